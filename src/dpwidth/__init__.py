@@ -1,0 +1,1 @@
+"""Publish the shape of sensitive low-dimensional data under pure differential privacy."""

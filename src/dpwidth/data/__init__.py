@@ -1,0 +1,1 @@
+"""From files and tables to grid points, and the passes over them."""

@@ -1,0 +1,111 @@
+"""From the user's rows to grid points. Each row is kept, dropped and rounded on its own."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.columns import Column, Ids, as_floats, raw_columns, read_ids
+from dpwidth.data.grid import Grid
+from dpwidth.data.points import Block, LocalPoints, Points
+from dpwidth.domain import Domain
+from dpwidth.native import in_parallel, kernel
+
+# Large enough to hide Python's overhead, small enough that a pass works in the processor's cache.
+BLOCK_ROWS = 2**18
+
+
+class Batch(NamedTuple):
+    """Consecutive rows as they were read: one array for each column of the bounds."""
+
+    columns: Sequence[NDArray[Any]]
+    ids: Ids | None
+
+
+class Reason(NamedTuple):
+    """Why a row was dropped: "missing" or "outside" in a column, or "no id"."""
+
+    fault: str
+    column: int | None = None
+
+
+@dataclass(frozen=True)
+class Intake:
+    """The kept rows, and for the data holder alone the count of the others by their first fault."""
+
+    domain: Domain
+    points: Points
+    dropped: Counter[Reason]
+
+
+def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
+    """Round an array or a data frame to the domain's grid."""
+    grid = Grid(domain.box)
+    name = person if isinstance(person, str) else None
+    columns = raw_columns(points, domain.columns, domain.dimension, name)
+    rows = len(columns[0])
+    ids = None if person is None else read_ids(points, person, rows)
+    cuts = [slice(start, start + BLOCK_ROWS) for start in range(0, max(rows, 1), BLOCK_ROWS)]
+    batches = [
+        Batch([column[cut] for column in columns], ids and Ids(ids.keys[cut], ids.missing[cut]))
+        for cut in cuts
+    ]
+    return _gather(domain, grid, in_parallel(partial(to_block, grid), batches))
+
+
+def take_in_batches(batches: Iterable[Batch], domain: Domain) -> Intake:
+    """Round rows as a reader yields them. It must yield a batch, if only an empty one."""
+    grid = Grid(domain.box)
+    return _gather(domain, grid, (to_block(grid, batch) for batch in batches))
+
+
+def to_block(grid: Grid, batch: Batch) -> tuple[Block, Counter[Reason]]:
+    """The batch's kept rows on the grid, and the count of its dropped rows."""
+    rows = len(batch.columns[0])
+    axes = np.empty((grid.dimension, rows), np.int32)
+    keep = np.ones(rows, np.bool_) if batch.ids is None else ~batch.ids.missing
+    dropped = Counter({Reason("no id"): rows - int(np.count_nonzero(keep))})
+    for axis, column in enumerate(batch.columns):
+        low, high = grid.box[axis]
+        # One layout, so that one compiled kernel serves every array.
+        values = np.require(as_floats(column), requirements=["C", "A"]).view()
+        values.flags.writeable = False
+        dropped[Reason("missing", axis)], dropped[Reason("outside", axis)] = _round(
+            values, low, high, grid.centre[axis], grid.side, float(grid.steps), axes[axis], keep
+        )
+    person = None if batch.ids is None else batch.ids.keys[keep]
+    if dropped.total():
+        axes = np.ascontiguousarray(axes.compress(keep, axis=1))
+    return Block(axes, person), +dropped
+
+
+def _gather(domain: Domain, grid: Grid, parts: Iterable[tuple[Block, Counter[Reason]]]) -> Intake:
+    blocks, dropped = zip(*parts, strict=True)
+    return Intake(domain, LocalPoints.of(grid, blocks), sum(dropped, Counter()))
+
+
+@kernel
+def _round(
+    values: Column,
+    low: float,
+    high: float,
+    centre: float,
+    side: float,
+    steps: float,
+    rounded: NDArray[np.int32],
+    keep: NDArray[np.bool_],
+) -> tuple[int, int]:
+    """Round one column and clear `keep` for its bad rows. Counts those missing and outside."""
+    missing = bad = 0
+    for row in range(len(values)):
+        value = values[row]
+        inside = (low <= value) & (value <= high)
+        missing += keep[row] & (not abs(value) < np.inf)
+        bad += keep[row] & (not inside)
+        keep[row] &= inside
+        rounded[row] = np.int32(np.rint(((value if inside else centre) - centre) / side * steps))
+    return missing, bad - missing

@@ -1,0 +1,1 @@
+"""Text, pictures and maps. This package sees releases, never points."""

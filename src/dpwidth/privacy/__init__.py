@@ -1,0 +1,1 @@
+"""Exact samplers and budgets. Nothing here knows any geometry."""

@@ -1,0 +1,40 @@
+"""Rational stand-ins for e^-ε, and the tail bounds that follow from them. All inputs are public."""
+
+import math
+from decimal import ROUND_FLOOR, Context
+from fractions import Fraction
+
+# Past this the noise is zero for every purpose, and a smaller ratio would only cost time.
+_LARGEST_LOSS = 256
+
+
+def ratio_for(loss: Fraction) -> Fraction:
+    """A short fraction ρ with e^-loss <= ρ < 1. Using it spends at most `loss`.
+
+    >>> ratio_for(Fraction(1, 4))
+    Fraction(1595, 2048)
+    """
+    loss = min(loss, Fraction(_LARGEST_LOSS))
+    context = Context(prec=40, rounding=ROUND_FLOOR)
+    # Decimal's exp is correctly rounded, so the next decimal up is above the true value.
+    exponent = context.minus(context.divide(loss.numerator, loss.denominator))
+    upper = Fraction(context.next_plus(context.exp(exponent)))
+    # Enough binary digits to waste under a thousandth of the loss.
+    scale: int = 2 ** (10 + math.ceil(1 / loss).bit_length() + int(loss * 3 / 2))
+    return Fraction(math.ceil(upper * scale), scale)
+
+
+def log_of(value: Fraction) -> float:
+    """The natural logarithm of a fraction of any size, accurate near 1 too."""
+    if Fraction(1, 2) < value < 2:
+        return math.log1p(value - 1)
+    return math.log(value.numerator) - math.log(value.denominator)
+
+
+def steps_until(ratio: Fraction, chance: Fraction) -> int:
+    """An integer k >= 0 with ratio**k <= chance: the least one, or at a near tie the next.
+
+    >>> steps_until(Fraction(1, 2), Fraction(1, 1000))
+    10
+    """
+    return max(0, math.ceil(log_of(chance) / log_of(ratio) * (1 + 2**-40)))

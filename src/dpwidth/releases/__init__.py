@@ -1,0 +1,6 @@
+"""The result types. Importing this package makes every kind of release known to `load`."""
+
+from dpwidth.releases.base import Release, Terms, from_dict, load
+from dpwidth.releases.slab import Slab, Width
+
+__all__ = ["Release", "Slab", "Terms", "Width", "from_dict", "load"]

@@ -1,0 +1,178 @@
+"""What all releases share: the public terms they were made under, and the saved format."""
+
+import json
+import math
+import os
+import typing
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.domain import Domain
+
+FORMAT = "dpwidth release"
+FORMAT_VERSION = 1
+SEEDED_WARNING = "NOT PRIVATE: made with a seed, for tests and demos only"
+
+Floats = NDArray[np.float64]
+
+_KINDS: dict[str, type["Release"]] = {}
+
+
+class Terms(TypedDict):
+    """The fields of `Release` itself, which every mechanism passes on unchanged."""
+
+    domain: Domain
+    epsilon: float
+    gamma: float
+    beta: float
+    outliers: int
+    by_person: bool
+    seeded: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Release:
+    """An immutable result that holds public parameters and private outputs, and nothing else.
+
+    A subclass names its `kind` and adds fields: numbers, text, arrays, other releases or None.
+    """
+
+    kind: ClassVar[str]
+    #: Attributes that `repr` shows. Those that are not fields are saved too, for other readers.
+    headline: ClassVar[tuple[str, ...]]
+
+    domain: Domain
+    epsilon: float
+    gamma: float
+    beta: float
+    outliers: int
+    by_person: bool
+    seeded: bool
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            _KINDS[cls.kind] = cls
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                # Backed by bytes, the array cannot be made writable again.
+                frozen = np.frombuffer(value.tobytes(), value.dtype).reshape(value.shape)
+                object.__setattr__(self, name, frozen)
+
+    @property
+    def bounds(self) -> tuple[tuple[float, float], ...]:
+        return self.domain.bounds
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        return self.domain.columns
+
+    def to_dict(self) -> dict[str, Any]:
+        """The release as plain lists, numbers and text."""
+        saved: dict[str, Any] = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "kind": self.kind,
+        }
+        if self.seeded:
+            saved["warning"] = SEEDED_WARNING
+        for name in (*self.headline, *(field.name for field in fields(self))):
+            if name != "domain":
+                saved[name] = _plain(getattr(self, name))
+        return saved | self.domain.to_dict()
+
+    def to_json(self) -> str:
+        """The release as JSON, which `dpwidth.load` reads back exactly."""
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+
+    @classmethod
+    def _restore(cls, saved: Mapping[str, Any]) -> Self:
+        hints = typing.get_type_hints(cls)
+        values = {
+            field.name: _typed(field.name, saved[field.name], hints[field.name])
+            for field in fields(cls)
+            if field.name != "domain"
+        }
+        return cls(domain=Domain.from_dict(saved), **values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_dict, (self.to_dict(),)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Release) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash(self.to_json())
+
+    def __repr__(self) -> str:
+        parts = [f"{name}={_short(getattr(self, name))}" for name in (*self.headline, "epsilon")]
+        if self.seeded:
+            parts.append("seeded=True (NOT PRIVATE)")
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+
+def from_dict(saved: Any) -> Release:
+    """The release that `to_dict` gave."""
+    if not isinstance(saved, Mapping) or saved.get("format") != FORMAT:
+        raise ValueError("it is not a dpwidth release; save one with to_json() or --out FILE.json")
+    try:
+        if saved["format_version"] != FORMAT_VERSION or saved["kind"] not in _KINDS:
+            raise ValueError(
+                f"this dpwidth does not know a {saved['kind']!r} release in format "
+                f"{saved['format_version']!r}; upgrade dpwidth"
+            )
+        return _KINDS[saved["kind"]]._restore(saved)
+    except KeyError as error:
+        raise ValueError(f"the release lacks {error}; use an unedited copy") from None
+    except (TypeError, OverflowError) as error:
+        raise ValueError(f"the release is damaged ({error}); use an unedited copy") from None
+
+
+def load(path: str | os.PathLike[str]) -> Release:
+    """Read a release that was saved as JSON."""
+    try:
+        return from_dict(json.loads(Path(path).read_bytes()))
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ValueError(f"cannot load {path}: it is not JSON ({error})") from None
+    except ValueError as error:
+        raise ValueError(f"cannot load {path}: {error}") from None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Release):
+        return value.to_dict()
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def _typed(name: str, value: Any, hint: Any) -> Any:
+    """A saved value as the type that its field declares."""
+    options = typing.get_args(hint)
+    if type(None) in options:
+        return None if value is None else _typed(name, value, options[0])
+    if not isinstance(hint, type):
+        array = np.array(value)
+        if array.ndim and array.dtype.kind in "if" and np.isfinite(array).all():
+            return array.astype(np.float64 if hint == Floats else np.int64)
+    elif issubclass(hint, Release):
+        if isinstance(part := from_dict(value), hint):
+            return part
+    elif hint is float:
+        if type(value) in (int, float) and math.isfinite(value):
+            return float(value)
+    elif type(value) is hint:
+        return value
+    raise TypeError(f"{name} has the wrong type")
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        if value.size > 36:
+            return f"<{' x '.join(map(str, value.shape))} array>"
+        return f"[{', '.join(map(_short, value))}]"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
