@@ -91,6 +91,12 @@ class Release:
         """The release as JSON, which `dpwidth.load` reads back exactly."""
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 
+    def plot(self) -> Any:
+        """A Matplotlib figure, drawn from the release alone and so as publishable as it is."""
+        from dpwidth.present.plots import figure
+
+        return figure(self)
+
     @classmethod
     def _restore(cls, saved: Mapping[str, Any]) -> Self:
         hints = typing.get_type_hints(cls)

@@ -1,0 +1,100 @@
+"""Stage 2: choose a direction and an offset, by the exponential mechanism, sampled exactly."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from dpwidth.data.grid import Direction, Grid, root_above
+from dpwidth.parameters import Parameters
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.privacy.ratios import ratio_for, steps_until
+from dpwidth.search import Run, Search
+
+#: A dart is a uniform integer of this many bits; its leading bits are drawn first, in batches.
+DART_BITS, LEADING_BITS = 128, 60
+
+
+class EnvelopeError(RuntimeError):
+    """A direction weighed more than its bound. That is a bug, and nothing may be released."""
+
+
+def position_ratio(parameters: Parameters) -> Fraction:
+    """ρ >= e^(-ε/2): a neighbour moves each weight, and so their sum, by at most a factor 1/ρ."""
+    return ratio_for(parameters.epsilon / 2)
+
+
+def score_cap(
+    grid: Grid, width: Fraction, wider: Fraction, outside: int, parameters: Parameters
+) -> int:
+    """A score that a slab of width `wider` reaches with probability at most β, provided that
+    some slab of `width` leaves out at most `outside` people."""
+    free, reach = grid.dimension - 1, grid.reach
+    slack = (wider - width) * reach
+    cost = 2 * (sum(grid.halves) - min(grid.halves)) + wider * root_above(free)
+    turns = min(reach, math.floor(slack * free / ((free + 1) * cost))) if free else 0
+    good = (turns + 1) ** free * (math.floor(slack / (free + 1)) + 1)
+    offsets = reach * (2 * sum(grid.halves) + wider * root_above(free + 1)) + 1
+    slabs = (free + 1) * (2 * reach + 1) ** free * offsets
+    return outside + steps_until(position_ratio(parameters), parameters.beta * good / slabs)
+
+
+def choose_position(
+    search: Search, width: Fraction, ratio: Fraction, cap: int, randomness: Randomness
+) -> tuple[Direction, int]:
+    """A slab (x, c) of this width, with probability proportional to ratio**min(out(x, c), cap).
+
+    Privacy: ε-DP for ratio >= e^(-ε/2), since `out` has sensitivity 1.
+    Accuracy: see `score_cap`.
+    Failure: raises EnvelopeError if the search's bound proves too low.
+
+    Each trial accepts each slab with probability proportional to its weight, whatever the
+    envelope is, so the envelope may depend on the data and change between trials.
+    """
+    envelope = search.envelope(width, ratio, cap)
+    while True:
+        ends = np.cumsum(envelope.masses)
+        tickets = randomness.below_each(np.full(envelope.batch, ends[-1]))
+        cells = np.searchsorted(ends, tickets, side="right")
+        places = randomness.below_each(envelope.sizes[cells])
+        leading = randomness.below_each(np.full(envelope.batch, 2**LEADING_BITS))
+        for trial, direction in envelope.hopeful(cells, places, leading / 2**LEADING_BITS):
+            rest = DART_BITS - LEADING_BITS
+            dart = int(leading[trial]) << rest | randomness.bits(rest)
+            runs = search.offsets(direction, width, cap)
+            offset = land(dart, runs, ratio, envelope.bound(cells[trial]), randomness)
+            if offset is not None:
+                return direction, offset
+        envelope.refine()
+
+
+def land(
+    dart: int, runs: Sequence[Run], ratio: Fraction, bound: Fraction, randomness: Randomness
+) -> int | None:
+    """For a uniform dart, each offset with probability exactly ratio**out / bound; else None.
+
+    Each offset owns a whole number of the dart's values, its share rounded up. One coin then
+    takes back the rounding.
+    """
+
+    def share(out: int) -> tuple[int, int]:
+        return (
+            ratio.numerator**out * bound.denominator << DART_BITS,
+            ratio.denominator**out * bound.numerator,
+        )
+
+    least = min(run.out for run in runs)
+    top, bottom = share(least)
+    owned = [-(-top // bottom)]
+    for _ in range(max(run.out for run in runs) - least):
+        owned.append(-(-owned[-1] * ratio.numerator // ratio.denominator))
+    if sum(run.length * owned[run.out - least] for run in runs) > 1 << DART_BITS:
+        raise EnvelopeError("a weight exceeded its bound; nothing was released; please report this")
+    for run in runs:
+        each = owned[run.out - least]
+        if dart < run.length * each:
+            top, bottom = share(run.out)
+            return run.start + dart // each if randomness.coin(top, bottom * each) else None
+        dart -= run.length * each
+    return None

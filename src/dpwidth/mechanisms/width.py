@@ -1,0 +1,77 @@
+"""Stage 1: choose a width, by AboveThreshold from thin to wide."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from dpwidth.data.points import Points
+from dpwidth.mechanisms.ladder import Ladder, additive_error
+from dpwidth.parameters import Parameters
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.privacy.ratios import ratio_for, steps_until
+from dpwidth.releases import Terms, Width
+from dpwidth.search import Search
+
+#: The first i with out(widths[i]) <= allowed[i], or len(widths) if there is none.
+FirstFit = Callable[[Sequence[Fraction], Sequence[int]], int]
+
+# The share of β for a width that is too wide. The rest is for one that leaves out too many.
+_TOO_WIDE = Fraction(3, 4)
+
+
+class Noise(NamedTuple):
+    """The ratios of the two geometric noises, and the margin that offsets the threshold's."""
+
+    threshold: Fraction
+    query: Fraction
+    margin: int
+
+    @classmethod
+    def of(cls, parameters: Parameters) -> "Noise":
+        # The proof shifts the threshold's noise by 1 and one query's by 2: ε/2 + 2·ε/4.
+        threshold, query = ratio_for(parameters.epsilon / 2), ratio_for(parameters.epsilon / 4)
+        return cls(threshold, query, _excess(threshold, query, parameters.beta * _TOO_WIDE))
+
+
+def choose_rung(
+    first_fit: FirstFit, widths: Sequence[Fraction], parameters: Parameters, randomness: Randomness
+) -> int:
+    """The index of one of `widths`, which rise to a last that leaves nobody out.
+
+    Privacy: ε-DP whenever each out(w) behind `first_fit` has sensitivity 1.
+    Accuracy: with probability 1 - β, no thinner rung has out(w) <= outliers, and this one has
+    out(w) <= `most_outside(len(widths), parameters)`.
+    """
+    noise = Noise.of(parameters)
+    threshold = parameters.outliers + noise.margin - randomness.geometric(noise.threshold)
+    allowed = [threshold + randomness.geometric(noise.query) for _ in widths[:-1]]
+    return first_fit(widths[:-1], allowed)
+
+
+def most_outside(rungs: int, parameters: Parameters) -> int:
+    """How many people the best slab of the chosen width may leave out."""
+    noise = Noise.of(parameters)
+    chance = parameters.beta * (1 - _TOO_WIDE) / rungs
+    return parameters.outliers + noise.margin + _excess(noise.query, noise.threshold, chance)
+
+
+def private_width(
+    points: Points, parameters: Parameters, randomness: Randomness, terms: Terms
+) -> Width:
+    """The width alone: `choose_rung` with all of ε, β and γ. It is ε-DP and keeps `Width`'s claim."""
+    ladder = Ladder.of(points.grid, 1 + parameters.gamma)
+    rung = choose_rung(Search(points).first_fit, ladder.widths, parameters, randomness)
+    return Width(
+        width=float(points.grid.padded(ladder.widths[rung])),
+        max_outside=most_outside(len(ladder.widths), parameters),
+        resolution=additive_error(points.grid, ladder.ratio),
+        method="default",
+        **terms,
+    )
+
+
+def _excess(first: Fraction, second: Fraction, chance: Fraction) -> int:
+    """An a >= 0 with Pr[G - H > a] <= chance, for independent geometrics with these ratios."""
+    # That probability is first**(a + 1) · E[first**H].
+    mean = (1 - second) / (1 - first * second)
+    return max(0, steps_until(first, chance / mean) - 1)

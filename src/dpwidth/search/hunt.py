@@ -1,0 +1,86 @@
+"""Branch and bound for a direction that fits any of several queries."""
+
+import math
+
+import numpy as np
+
+from dpwidth.data.grid import Direction
+from dpwidth.data.passes import Ints
+from dpwidth.native import THREADS, in_parallel, kernel
+from dpwidth.releases.base import Floats
+from dpwidth.search.cells import examine, narrow, split
+from dpwidth.search.ranking import may_fit
+from dpwidth.search.scene import Cells, Scene, Scratch, stacked
+
+#: Rows that a kernel may look at before it returns to Python, where Ctrl-C is heard.
+EFFORT = 4_000_000
+# The middle of every so many undecided cells is tried as a witness.
+_TRY_EVERY = 8
+
+
+def hunt(
+    scene: Scene, cells: Cells, widths: Floats, allowed: Ints
+) -> tuple[Cells, list[Direction]]:
+    """Work on `cells` for a moment. Returns the cells still open, and directions to check exactly.
+
+    Every other direction of `cells` leaves out more than allowed[i] people at widths[i], for all
+    i. The widths must fall and the allowances rise.
+    """
+
+    def work_on(share: Cells) -> tuple[Cells, list[Direction]]:
+        stack, work = stacked(share, scene), Scratch.of(scene)
+        effort = EFFORT + 64 * len(scene.person)
+        left, hopeful = _descend(scene, work, stack, len(share), widths, allowed, effort)
+        return stack[:left], [tuple(work.middle[: len(scene.slopes)].tolist())] if hopeful else []
+
+    # In the plane the whole search takes less time than starting a thread.
+    threads = min(THREADS, len(cells)) if len(scene.slopes) > 2 else 1
+    results = in_parallel(work_on, [cells[start::threads] for start in range(threads)])
+    return np.concatenate([left for left, _ in results]), [x for _, xs in results for x in xs]
+
+
+@kernel
+def _descend(
+    scene: Scene, work: Scratch, stack: Cells, size: int, widths: Floats, allowed: Ints, effort: int
+) -> tuple[int, bool]:
+    """Search depth first. Returns the stack's size, and whether `work.middle` may fit."""
+    undecided = 0
+    while size > 0 and effort > 0:
+        size -= 1
+        cell = stack[size]
+        first, last = 0, len(widths) - 1
+        while first <= last and widths[first] > cell.widest:
+            first += 1
+        while first <= last and allowed[last] > cell.deepest:
+            last -= 1
+        if first > last:
+            continue
+        effort -= 64 + cell.kept[0] + cell.kept[1]
+        width = widths[first]
+        norm, _ = examine(scene, work, cell, width, allowed[last] + 1, 1.0)
+        if norm == 0:
+            continue
+        while first <= last and not may_fit(work, allowed[first], _gap(width, widths[first], norm)):
+            first += 1
+        while first < last and not may_fit(work, allowed[last], _gap(width, widths[last], norm)):
+            last -= 1
+        if first > last:
+            continue
+        cell.widest, cell.deepest = widths[first], allowed[last]
+        narrow(work, cell, allowed[last] + 1)
+        if not split(scene, work, stack, size):
+            return size, True
+        size += 2
+        undecided += 1
+        if undecided % _TRY_EVERY == 0:
+            norm, _ = examine(scene, work, stack[size - 1], width, allowed[last] + 1, 0.0)
+            for query in range(first, last + 1):
+                if norm > 0 and may_fit(work, allowed[query], _gap(width, widths[query], norm)):
+                    return size, True
+    return size, False
+
+
+@kernel
+def _gap(examined: float, thinner: float, norm: float) -> float:
+    """At least how much shorter a thinner slab's span is than the examined one's."""
+    return (examined - thinner) * norm * (1 - math.ldexp(1.0, -40))

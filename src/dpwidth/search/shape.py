@@ -1,0 +1,52 @@
+"""A rough ellipsoid around the data. It steers the search and decides nothing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dpwidth.data.passes import Ints, Rows, highest
+from dpwidth.releases.base import Floats
+
+_ROUNDS = 4
+
+
+class Shape(NamedTuple):
+    """A centre, unit axes as rows, and the spread in steps along each, widest first."""
+
+    centre: Floats
+    axes: Floats
+    spreads: Floats
+
+    @classmethod
+    def of(cls, rows: Rows, outliers: int) -> "Shape":
+        """The mean and covariance of `rows`, without the `outliers` people farthest from them."""
+        shape = cls._fitted(rows.points)
+        trimmed = min(outliers, len(np.unique(rows.person)) // 4)
+        for _ in range(_ROUNDS if trimmed else 0):
+            far = rows.person[highest(shape.distances(rows.points), rows.person, trimmed)]
+            shape = cls._fitted(rows.points[~np.isin(rows.person, far)])
+        return shape
+
+    @classmethod
+    def _fitted(cls, points: Ints) -> "Shape":
+        centre = points.sum(axis=0) / max(len(points), 1)
+        # The added rows stand for the grid's rounding. A covariance matrix would square the
+        # condition number, and lose the thin axes of a needle.
+        scaled = np.vstack(
+            [(points - centre) / max(len(points), 1) ** 0.5, np.eye(len(centre)) / 4]
+        )
+        _, spreads, axes = np.linalg.svd(np.linalg.qr(scaled, mode="r"))
+        return cls(centre, axes, spreads)
+
+    def whitener(self) -> Floats:
+        """The matrix that makes the data round."""
+        return np.ascontiguousarray(self.axes / self.spreads[:, None])
+
+    def distances(self, points: Ints) -> Floats:
+        """Squared distances from the centre, once the data are round."""
+        squares: Floats = np.square((points - self.centre) @ self.whitener().T).sum(axis=1)
+        return squares
+
+    def metric(self, floor: float) -> Floats:
+        """A matrix A such that ‖Ax‖ is the spread of x·p, with no axis thinner than `floor`."""
+        return self.axes * np.hypot(self.spreads, floor)[:, None]
