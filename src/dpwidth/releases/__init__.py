@@ -1,6 +1,18 @@
 """The result types. Importing this package makes every kind of release known to `load`."""
 
 from dpwidth.releases.base import Release, Terms, from_dict, load
+from dpwidth.releases.box import Box, Fattening
+from dpwidth.releases.diameter import Diameter
 from dpwidth.releases.slab import Slab, Width
 
-__all__ = ["Release", "Slab", "Terms", "Width", "from_dict", "load"]
+__all__ = [
+    "Box",
+    "Diameter",
+    "Fattening",
+    "Release",
+    "Slab",
+    "Terms",
+    "Width",
+    "from_dict",
+    "load",
+]

@@ -1,0 +1,113 @@
+"""Boxes, and the affine maps that take them to a cube."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.columns import read_columns
+from dpwidth.releases.base import Floats, Release, Terms
+from dpwidth.releases.slab import project
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Box(Release):
+    """The points p with `low <= axes @ p <= high`.
+
+    The rows of `axes` are orthonormal, thinnest first, with determinant +1. With probability at
+    least 1 - `beta`, at most `max_outside` people have a point that is within the bounds but
+    outside the box; and each side is at most (1 + `gamma`) times the thinnest slab at right angles
+    to the sides found before it, plus `resolution`. It need not be the box of least volume.
+    """
+
+    kind = "box"
+    headline = ("widths", "axes", "low", "high", "max_outside", "resolution")
+
+    axes: Floats
+    low: Floats
+    high: Floats
+    max_outside: int
+    resolution: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        size = self.domain.dimension
+        if (self.axes.shape, self.low.shape, self.high.shape) != ((size, size), (size,), (size,)):
+            raise ValueError("a box needs one axis, one low and one high for each column")
+        if abs(self.axes).max() > 2 or abs(self.axes @ self.axes.T - np.eye(size)).max() > 1e-9:
+            raise ValueError("a box needs unit axes at right angles")
+        if not (self.low < self.high).all():
+            raise ValueError("a box needs low < high on every axis")
+
+    @property
+    def widths(self) -> Floats:
+        """The length of each side, thinnest first."""
+        return self.high - self.low
+
+    @property
+    def corners(self) -> Floats:
+        """The 2^d corners, one a row. In two dimensions they run counter-clockwise."""
+        ends = np.array(list(itertools.product((False, True), repeat=len(self.axes))))
+        if len(self.axes) == 2:
+            ends = ends[[0, 2, 3, 1]]
+        return np.where(ends, self.high, self.low) @ self.axes
+
+    def contains(self, points: Any) -> NDArray[np.bool_]:
+        """Which rows lie in the box. A row with a missing value does not."""
+        heights = _heights(self, points)
+        return np.asarray(((self.low <= heights) & (heights <= self.high)).all(axis=1))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Fattening(Release):
+    """The affine map that takes `box` to the cube [-1, 1]^d.
+
+    The map may be published. The rows that it transforms are as confidential as they were.
+    """
+
+    kind = "fattening"
+    headline = ("box", "max_outside")
+
+    box: Box
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.box.domain != self.domain:
+            raise ValueError("a fattening needs the same bounds as its box")
+
+    @classmethod
+    def of(cls, box: Box) -> "Fattening":
+        """The fattening of a released box. It reads no data and spends nothing more."""
+        return cls(box=box, **{name: getattr(box, name) for name in Terms.__annotations__})
+
+    @property
+    def max_outside(self) -> int:
+        """How many people may have a point that is within the bounds but lands outside the cube."""
+        return self.box.max_outside
+
+    def transform(self, points: Any) -> Floats:
+        """The points in the cube's frame, as an (n, d) array; column 0 is the thinnest axis.
+
+        Nothing is clipped or dropped. A row lands in [-1, 1]^d if the box contains it, and a row
+        with a missing value comes back as NaN.
+        """
+        with np.errstate(all="ignore"):
+            return (_heights(self.box, points) - self.box.low) / self.box.widths * 2 - 1
+
+    def inverse_transform(self, points: Any) -> Floats:
+        """Points of the cube's frame in the original coordinates, as an (n, d) array."""
+        box = self.box
+        columns = read_columns(points, None, len(box.axes))
+        with np.errstate(all="ignore"):
+            heights = [
+                low + (column + 1) * (width / 2)
+                for column, low, width in zip(columns, box.low, box.widths, strict=True)
+            ]
+        return np.column_stack([project(heights, components) for components in box.axes.T])
+
+
+def _heights(box: Box, points: Any) -> Floats:
+    columns = box.domain.coordinates(points)
+    return np.column_stack([project(columns, axis) for axis in box.axes])
