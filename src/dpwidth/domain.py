@@ -60,6 +60,11 @@ class Domain:
         """The user's points as float64 columns, in the coordinates of `box`."""
         return read_columns(points, self.columns, self.dimension)
 
+    def admitted(self, columns: list[Column]) -> list[Column]:
+        """Rows as read, in the coordinates of `box`. A value that is missing stays so, and a value
+        outside its bounds stays outside `box`, in its own column."""
+        return columns
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "columns": None if self.columns is None else list(self.columns),

@@ -54,25 +54,25 @@ def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
         Batch([column[cut] for column in columns], ids and Ids(ids.keys[cut], ids.missing[cut]))
         for cut in cuts
     ]
-    return _gather(domain, grid, in_parallel(partial(to_block, grid), batches))
+    return _gather(domain, grid, in_parallel(partial(to_block, domain, grid), batches))
 
 
 def take_in_batches(batches: Iterable[Batch], domain: Domain) -> Intake:
     """Round rows as a reader yields them. It must yield a batch, if only an empty one."""
     grid = Grid(domain.box)
-    return _gather(domain, grid, (to_block(grid, batch) for batch in batches))
+    return _gather(domain, grid, (to_block(domain, grid, batch) for batch in batches))
 
 
-def to_block(grid: Grid, batch: Batch) -> tuple[Block, Counter[Reason]]:
+def to_block(domain: Domain, grid: Grid, batch: Batch) -> tuple[Block, Counter[Reason]]:
     """The batch's kept rows on the grid, and the count of its dropped rows."""
     rows = len(batch.columns[0])
     axes = np.empty((grid.dimension, rows), np.int32)
     keep = np.ones(rows, np.bool_) if batch.ids is None else ~batch.ids.missing
     dropped = Counter({Reason("no id"): rows - int(np.count_nonzero(keep))})
-    for axis, column in enumerate(batch.columns):
+    for axis, column in enumerate(domain.admitted([as_floats(c) for c in batch.columns])):
         low, high = grid.box[axis]
         # One layout, so that one compiled kernel serves every array.
-        values = np.require(as_floats(column), requirements=["C", "A"]).view()
+        values = np.require(column, requirements=["C", "A"]).view()
         values.flags.writeable = False
         dropped[Reason("missing", axis)], dropped[Reason("outside", axis)] = _round(
             values, low, high, grid.centre[axis], grid.side, float(grid.steps), axes[axis], keep

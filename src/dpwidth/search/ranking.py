@@ -120,5 +120,6 @@ def log_weight(work: Scratch, powers: Floats, log_ratio: float, offsets: float) 
     total = offsets * powers[far - least]
     for stretch in range(count):
         total += work.lengths[stretch] * powers[min(work.levels[stretch], far) - least]
+    total = min(total, offsets)
     # The margins cover all the rounding in these sums and logarithms many times over.
     return float(np.log2(total) + least * log_ratio * (1 - 2.0**-45) + 2.0**-10)
