@@ -2,13 +2,18 @@
 
 from dpwidth.releases.base import Release, Terms, from_dict, load
 from dpwidth.releases.box import Box, Fattening
+from dpwidth.releases.description import Description
 from dpwidth.releases.diameter import Diameter
+from dpwidth.releases.outline import Density, Outline
 from dpwidth.releases.slab import Slab, Width
 
 __all__ = [
     "Box",
+    "Density",
+    "Description",
     "Diameter",
     "Fattening",
+    "Outline",
     "Release",
     "Slab",
     "Terms",

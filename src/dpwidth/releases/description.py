@@ -1,0 +1,79 @@
+"""The description: everything that one ε says about a shape, and the words for it."""
+
+import math
+from dataclasses import dataclass
+
+from dpwidth.releases.base import Release
+from dpwidth.releases.box import Box
+from dpwidth.releases.diameter import Diameter
+from dpwidth.releases.outline import Density, Outline
+
+#: From this aspect ratio up the data are called thin.
+_THIN = 3
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Description(Release):
+    """A noisy `count` of people, a `box`, a `diameter`, and in 2-D an `outline` and a `density`.
+
+    `epsilon` pays for all of them, and their guarantees hold together with probability at least
+    1 - `beta`. One of those is that `count` is within `count_error` of the truth. A part's own
+    `epsilon` is what publishing that part alone would reveal; parts overlap, so do not add them.
+    """
+
+    kind = "description"
+    headline = ("count", "aspect", "bearing")
+
+    count: int
+    count_error: int
+    box: Box
+    diameter: Diameter
+    outline: Outline | None
+    density: Density | None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        parts = (self.box, self.diameter, self.outline, self.density)
+        if any(part is not None and part.domain != self.domain for part in parts):
+            raise ValueError("the parts of a description need the same bounds")
+
+    @property
+    def aspect(self) -> float:
+        """The box's longest side over its shortest."""
+        sides = self.box.high - self.box.low
+        return float(sides.max() / sides.min())
+
+    @property
+    def bearing(self) -> float | None:
+        """In 2-D, the box's long axis in degrees from 0 to 180, clockwise from the second column's
+        axis: on a map, from north."""
+        if self.domain.dimension != 2:
+            return None
+        return math.degrees(math.atan2(*self.box.axes[-1])) % 180
+
+    def summary(self) -> str:
+        """What was found, in a few sentences."""
+        who = "people" if self.by_person else "rows"
+        count = f"About {self.count:,} {who} (±{self.count_error:,})."
+        if self.count <= self.box.max_outside:
+            return (
+                f"{count} That is too few to show a shape at this ε: the box may leave out "
+                f"{self.box.max_outside:,}."
+            )
+        across = f"{self.diameter.diameter:.3g}"
+        if self.domain.dimension == 1:
+            return f"{count} They span about {across}."
+        aspect = f"{self.aspect:,.0f}" if self.aspect >= 100 else f"{self.aspect:.1f}"
+        shape = "thin" if self.aspect >= _THIN else "fat"
+        found = f"The shape is {shape}, with aspect ratio {aspect} : 1 and diameter {across}."
+        return f"{count} {found} {self._heading()}"
+
+    def _heading(self) -> str:
+        if self.aspect < 1 + 4 * self.gamma:
+            return "No axis is clearly the longest."
+        names = self.columns or [f"column {i + 1}" for i in range(self.domain.dimension)]
+        if self.bearing is None:
+            nearest = names[int(abs(self.box.axes[-1]).argmax())]
+            return f"Its long axis is nearest to that of {nearest}."
+        degrees = round(self.bearing) % 180
+        return f"Its long axis has bearing {degrees}°, clockwise from the axis of {names[1]}."
