@@ -1,0 +1,106 @@
+"""One DuckDB query from a table's cells to numbers and keys."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import numpy as np
+
+from dpwidth.columns import Ids
+from dpwidth.data.files import cells
+from dpwidth.data.files.doubt import refuse_doubt
+from dpwidth.data.files.options import Request
+from dpwidth.data.intake import Batch
+
+Connection = duckdb.DuckDBPyConnection
+
+_POINT, _COMMA, _SURPLUS = 1, 2, 4
+
+
+class Job(NamedTuple):
+    """What every format's reader works with. `scratch` is a private folder, removed afterwards."""
+
+    request: Request
+    connection: Connection
+    scratch: Path
+
+
+class SurplusCellsError(Exception):
+    """A row has more cells than the header."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scan:
+    """A table in SQL: its FROM clause, and expressions over its rows."""
+
+    source: str
+    values: Sequence[str]
+    person: str | None
+    # Those of `values` that are numbers already. The others are text.
+    typed: frozenset[str] = frozenset()
+    # What the format leads one to expect. None is a decimal point that nothing can put in doubt.
+    usual_mark: str | None = None
+    surplus: str = "false"
+
+
+def connect() -> Connection:
+    """A database in memory that fetches no extension, so has no way to open a URL."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "allow_community_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": "",
+        }
+    )
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def path_literal(path: Path) -> str:
+    """A local file in SQL. DuckDB would take a bare a[1].csv for a pattern, and read a1.csv."""
+    return cells.literal(glob.escape(os.path.abspath(path)))
+
+
+def cause(error: Exception) -> str:
+    """The first line of a library's error, without DuckDB's class prefix."""
+    line = (str(error).strip() or type(error).__name__).splitlines()[0]
+    return re.sub(r"^[\w ]+ Error: ", "", line)[:200]
+
+
+def fetch(scan: Scan, job: Job) -> Batch:
+    """All the table's rows, in order. A cell that is not a number is NaN."""
+    decimal = job.request.options.decimal
+    texts = [value for value in scan.values if value not in scan.typed]
+    numbers = [
+        f"CAST({value} AS DOUBLE)" if value in scan.typed else cells.number(value, decimal)
+        for value in scan.values
+    ]
+    signs = {_SURPLUS: scan.surplus}
+    if decimal is None and texts:
+        signs[_COMMA] = " OR ".join(f"contains({text}, ',')" for text in texts)
+        if scan.usual_mark == ",":
+            signs[_POINT] = " OR ".join(f"contains({text}, '.')" for text in texts)
+    flags = " + ".join(f"CASE WHEN {test} THEN {bit} ELSE 0 END" for bit, test in signs.items())
+    outputs = [f"coalesce({value}, 'NaN'::DOUBLE) AS v{i}" for i, value in enumerate(numbers)]
+    outputs.append(f"CAST({flags} AS UTINYINT) AS flags")
+    if scan.person is not None:
+        outputs += [f"hash({cells.id_text(scan.person)}) AS key"]
+        outputs += [f"({cells.id_text(scan.person)}) IS NULL AS nobody"]
+    table = job.connection.execute(f"SELECT {', '.join(outputs)} FROM {scan.source}").fetchnumpy()
+    arrays = {name: np.asarray(column) for name, column in table.items()}
+    seen = int(np.bitwise_or.reduce(arrays["flags"]))
+    if seen & _SURPLUS:
+        raise SurplusCellsError
+    if seen & (_POINT if scan.usual_mark == "," else _COMMA):
+        named = zip(job.request.columns, scan.values, strict=True)
+        columns = {name: value for name, value in named if value in texts}
+        refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
+    ids = None if scan.person is None else Ids(arrays["key"].view(np.int64), arrays["nobody"])
+    return Batch([arrays[f"v{i}"] for i in range(len(numbers))], ids)

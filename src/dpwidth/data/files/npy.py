@@ -1,0 +1,57 @@
+"""NumPy's .npy files: a matrix, a vector, or records with named fields. Never a pickle."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.columns import Ids
+from dpwidth.data.files.cells import id_text
+from dpwidth.data.files.engine import Job, cause
+from dpwidth.data.files.names import locate, locate_unnamed
+from dpwidth.data.intake import Batch
+
+
+def read(path: Path, job: Job) -> Batch:
+    """The wanted columns, as views of the mapped file."""
+    try:
+        array = np.asarray(np.lib.format.open_memmap(path, mode="r"))  # type: ignore[no-untyped-call, unused-ignore]
+    except ValueError as error:
+        raise ValueError(
+            f"it is not an array of numbers ({cause(error)}): write it again with numpy.save"
+        ) from None
+    if array.dtype.names and array.ndim == 1:
+        fields = array.dtype.names
+        columns = [array[fields[index]] for index in locate(fields, job.request)]
+    elif array.ndim in (1, 2):
+        matrix = array[:, None] if array.ndim == 1 else array
+        columns = [matrix[:, index] for index in locate_unnamed(matrix.shape[1], job.request)]
+    else:
+        raise ValueError(f"its array has shape {array.shape}: save one row for each point")
+    for axis, (name, column) in enumerate(zip(job.request.names, columns, strict=True)):
+        kinds = "biuf" if axis < len(job.request.columns) else "biufSU"
+        if column.dtype.kind not in kinds or column.ndim != 1:
+            raise ValueError(f"column {name!r} does not hold one real number a row: convert it")
+    ids = None if job.request.person is None else _ids(columns.pop(), job)
+    return Batch(columns, ids)
+
+
+def _ids(column: NDArray[Any], job: Job) -> Ids:
+    """The keys that the same ids get in any other format."""
+    distinct, inverse = np.unique(column, return_inverse=True)
+    texts = json.dumps([_text(cell) for cell in distinct.tolist()])
+    table = job.connection.execute(
+        f"SELECT hash({id_text('id')}) AS key, ({id_text('id')}) IS NULL AS nobody "
+        """FROM (SELECT unnest(from_json(?, '["VARCHAR"]')) AS id)""",
+        [texts],
+    ).fetchnumpy()
+    keys, missing = np.asarray(table["key"]), np.asarray(table["nobody"])
+    return Ids(keys.view(np.int64)[inverse], missing[inverse])
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "backslashreplace")
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

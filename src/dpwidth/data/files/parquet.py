@@ -1,0 +1,64 @@
+"""Parquet. Each file is read under its own schema, so that no file changes another's types."""
+
+import shutil
+from pathlib import Path
+from urllib.parse import unquote
+
+from dpwidth.data.files.cells import literal, whole_as_text
+from dpwidth.data.files.engine import Job, Scan, fetch, path_literal
+from dpwidth.data.files.names import fold, locate
+from dpwidth.data.files.text import is_plain
+from dpwidth.data.intake import Batch
+
+_FRACTIONS = ("FLOAT", "DOUBLE", "DECIMAL")
+_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "BOOLEAN", '"NULL"', "NULL")
+
+
+def read(path: Path, job: Job) -> Batch:
+    """The wanted columns of one file. A folder named like year=2024 above it adds a column."""
+    partitions = dict(part.split("=", 1) for part in path.parent.parts if "=" in part)
+    if not is_plain(path, "utf-8"):
+        path = shutil.copyfile(path, job.scratch / "rows.parquet")
+    table = f"read_parquet({path_literal(path)}, hive_partitioning = false)"
+    types = [row[1] for row in job.connection.execute(f"DESCRIBE FROM {table}").fetchall()]
+    header = _stored_names(path, job)
+    cells = [f"c{index}" for index in range(len(types))]
+    source = f"{table} AS t({', '.join(cells)})"
+    for name, value in partitions.items():
+        if fold(unquote(name)) not in map(fold, header):
+            header.append(unquote(name))
+            types.append("VARCHAR")
+            cells.append(literal("" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)))
+    indices = locate(header, job.request)
+    values, typed = [], set()
+    for name, index in zip(job.request.columns, indices, strict=False):
+        values.append(cells[index])
+        if _is_fraction(types[index]) or types[index].removeprefix("U") in _INTEGERS:
+            typed.add(cells[index])
+        elif types[index] != "VARCHAR":
+            raise ValueError(
+                f"column {name!r} holds {types[index][:40]!r}, not numbers: pick another column "
+                "or convert it"
+            )
+    person = None
+    if job.request.person is not None:
+        cell, kind = cells[indices[-1]], types[indices[-1]]
+        person = whole_as_text(cell) if _is_fraction(kind) else f"CAST({cell} AS VARCHAR)"
+    return fetch(Scan(source=source, values=values, person=person, typed=frozenset(typed)), job)
+
+
+def _is_fraction(kind: str) -> bool:
+    return kind.startswith(_FRACTIONS) and not kind.endswith("]")
+
+
+def _stored_names(path: Path, job: Job) -> list[str]:
+    """The top-level names as written. A scan would rename the second of x and X."""
+    query = f"SELECT name, num_children FROM parquet_schema({path_literal(path)})"
+    names, nested = [], 0
+    for name, children in job.connection.execute(query).fetchall()[1:]:
+        if nested:
+            nested -= 1
+        else:
+            names.append(name)
+        nested += children or 0
+    return names
