@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dpwidth.api import plan, slab, width
-    from dpwidth.privacy.budget import Budget
+    from dpwidth.privacy.budget import Budget, BudgetError
+    from dpwidth.privacy.ledger import Ledger
     from dpwidth.releases import Release, Slab, Width, load
     from dpwidth.shapes.box import box, fatten
     from dpwidth.shapes.describe import describe
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api": ("plan", "slab", "width"),
-    "privacy.budget": ("Budget",),
+    "privacy.budget": ("Budget", "BudgetError"),
+    "privacy.ledger": ("Ledger",),
     "releases": ("Release", "Slab", "Width", "load"),
     "shapes.box": ("box", "fatten"),
     "shapes.describe": ("describe",),
@@ -28,6 +30,8 @@ _MODULES = ("nonprivate", "opendp", "paper", "progress", "sklearn")
 
 __all__ = [
     "Budget",
+    "BudgetError",
+    "Ledger",
     "Release",
     "Slab",
     "Width",

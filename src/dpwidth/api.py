@@ -117,8 +117,10 @@ def release(
     """Check the arguments, read the rows, charge the budget, and only then run the mechanism."""
     domain = Domain.checked(bounds)
     randomness = Randomness(None if seed is None else whole(seed, "seed"))
-    if budget is not None and not isinstance(budget, Budget):
-        raise TypeError(f"budget must be a dpwidth.Budget, not {type(budget).__name__}")
+    if budget is not None:
+        if not isinstance(budget, Budget):
+            raise TypeError(f"budget must be a dpwidth.Budget, not {type(budget).__name__}")
+        budget.check(parameters.epsilon)
     intake = points if isinstance(points, Intake) else take_in(points, domain, person)
     if intake.domain != domain or (person is not None and not intake.points.by_person):
         raise ValueError("points were read with other bounds or without person: read them again")

@@ -1,7 +1,7 @@
 """From the user's rows to grid points. Each row is kept, dropped and rounded on its own."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.columns import Column, Ids, as_floats, raw_columns, read_ids
+from dpwidth.columns import Column, Ids, as_floats, collected, raw_columns, read_ids
 from dpwidth.data.grid import Grid
 from dpwidth.data.points import Block, LocalPoints, Points
+from dpwidth.data.spill import gather
 from dpwidth.domain import Domain
 from dpwidth.native import in_parallel, kernel
 
@@ -43,24 +44,43 @@ class Intake:
 
 
 def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
-    """Round an array or a data frame to the domain's grid."""
+    """Round an array or a data frame, in memory or on Dask, to the domain's grid."""
+    if hasattr(points, "__dask_graph__"):
+        from dpwidth.data.cluster import take_in_collection
+
+        return take_in_collection(points, domain, person)
     grid = Grid(domain.box)
+    points = collected(points)
     name = person if isinstance(person, str) else None
     columns = raw_columns(points, domain.columns, domain.dimension, name)
-    rows = len(columns[0])
-    ids = None if person is None else read_ids(points, person, rows)
-    cuts = [slice(start, start + BLOCK_ROWS) for start in range(0, max(rows, 1), BLOCK_ROWS)]
-    batches = [
-        Batch([column[cut] for column in columns], ids and Ids(ids.keys[cut], ids.missing[cut]))
-        for cut in cuts
-    ]
-    return _gather(domain, grid, in_parallel(partial(to_block, domain, grid), batches))
+    ids = None if person is None else read_ids(points, person, len(columns[0]))
+    made = in_parallel(partial(to_block, domain, grid), cut_up(Batch(columns, ids)))
+    blocks, dropped = zip(*made, strict=True)
+    return Intake(domain, LocalPoints.of(grid, blocks), sum(dropped, Counter()))
 
 
 def take_in_batches(batches: Iterable[Batch], domain: Domain) -> Intake:
     """Round rows as a reader yields them. It must yield a batch, if only an empty one."""
-    grid = Grid(domain.box)
-    return _gather(domain, grid, (to_block(domain, grid, batch) for batch in batches))
+    grid, dropped = Grid(domain.box), Counter[Reason]()
+
+    def blocks() -> Iterator[Block]:
+        for batch in batches:
+            for part in cut_up(batch):
+                block, reasons = to_block(domain, grid, part)
+                dropped.update(reasons)
+                yield block
+
+    return Intake(domain, gather(grid, blocks()), dropped)
+
+
+def cut_up(batch: Batch) -> list[Batch]:
+    """The batch in parts of a block's size; at least one."""
+    columns, ids = batch
+    starts = range(0, max(len(columns[0]), 1), BLOCK_ROWS)
+    return [
+        Batch([column[cut] for column in columns], ids and Ids(ids.keys[cut], ids.missing[cut]))
+        for cut in (slice(start, start + BLOCK_ROWS) for start in starts)
+    ]
 
 
 def to_block(domain: Domain, grid: Grid, batch: Batch) -> tuple[Block, Counter[Reason]]:
@@ -81,11 +101,6 @@ def to_block(domain: Domain, grid: Grid, batch: Batch) -> tuple[Block, Counter[R
     if dropped.total():
         axes = np.ascontiguousarray(axes.compress(keep, axis=1))
     return Block(axes, person), +dropped
-
-
-def _gather(domain: Domain, grid: Grid, parts: Iterable[tuple[Block, Counter[Reason]]]) -> Intake:
-    blocks, dropped = zip(*parts, strict=True)
-    return Intake(domain, LocalPoints.of(grid, blocks), sum(dropped, Counter()))
 
 
 @kernel

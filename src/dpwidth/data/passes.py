@@ -132,7 +132,8 @@ def _block_sample(stride: int, block: Block) -> Rows:
 
 def _block_people(limit: int, block: Block) -> Ints:
     assert block.person is not None
-    return np.unique(block.person)[:limit]
+    early = np.unique(block.person[: 64 * limit])
+    return (early if len(early) >= limit else np.unique(block.person))[:limit]
 
 
 # The kernels work a tile at a time, in loops that the compiler turns into vector instructions.

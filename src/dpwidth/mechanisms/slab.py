@@ -8,7 +8,7 @@ from dpwidth.data.grid import Direction, Grid
 from dpwidth.data.points import Points
 from dpwidth.mechanisms.ladder import Ladder, additive_error
 from dpwidth.mechanisms.position import choose_position, position_ratio, score_cap
-from dpwidth.mechanisms.width import choose_rung, most_outside
+from dpwidth.mechanisms.width import choose_rung, handful, most_outside, unless_few
 from dpwidth.parameters import Parameters
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Slab, Terms
@@ -38,7 +38,8 @@ def find_slab(points: Points, parameters: Parameters, randomness: Randomness) ->
     first, second = stages(parameters)
     ladder = _ladder(points.grid, parameters.gamma)
     search = Search(points)
-    width = ladder.widths[choose_rung(search.first_fit, ladder.widths, first, randomness)]
+    first_fit = unless_few(search.first_fit, points, handful(points.grid.dimension, first))
+    width = ladder.widths[choose_rung(first_fit, ladder.widths, first, randomness)]
     wider, cap = width * ladder.ratio, _cap(points.grid, ladder, width, parameters)
     direction, offset = choose_position(search, wider, position_ratio(second), cap, randomness)
     return GridSlab(direction, offset, wider, cap - 1)
@@ -88,4 +89,5 @@ def _ladder(grid: Grid, gamma: Fraction) -> Ladder:
 def _cap(grid: Grid, ladder: Ladder, width: Fraction, parameters: Parameters) -> int:
     first, second = stages(parameters)
     outside = most_outside(len(ladder.widths), first)
-    return score_cap(grid, width, width * ladder.ratio, outside, second)
+    cap = score_cap(grid, width, width * ladder.ratio, outside, second)
+    return max(cap, outside + handful(grid.dimension, first) + 1)

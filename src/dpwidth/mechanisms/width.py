@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from dpwidth.data.passes import count_people
 from dpwidth.data.points import Points
 from dpwidth.mechanisms.ladder import Ladder, additive_error
 from dpwidth.parameters import Parameters
@@ -55,15 +56,37 @@ def most_outside(rungs: int, parameters: Parameters) -> int:
     return parameters.outliers + noise.margin + _excess(noise.query, noise.threshold, chance)
 
 
+def handful(dimension: int, parameters: Parameters) -> int:
+    """So few people that a slab which holds no more is not worth looking for."""
+    return Noise.of(parameters).margin * (dimension - 1) // 2
+
+
+def unless_few(first_fit: FirstFit, points: Points, few: int) -> FirstFit:
+    """`first_fit` for the score min(out(w), max(0, people - few)), which has sensitivity 1 too.
+
+    With barely more people than may be left out, the true score would ask for the thinnest slab
+    through any few of them. That takes hours in six dimensions, and means nothing.
+    """
+
+    def first_fit_or_few(widths: Sequence[Fraction], allowed: Sequence[int]) -> int:
+        score = max(0, count_people(points, max([0, *allowed]) + few + 1) - few)
+        end = next((i for i, limit in enumerate(allowed) if score <= limit), len(allowed))
+        return first_fit(widths[:end], allowed[:end])
+
+    return first_fit_or_few
+
+
 def private_width(
     points: Points, parameters: Parameters, randomness: Randomness, terms: Terms
 ) -> Width:
     """The width alone: `choose_rung` with all of ε, β and γ. It is ε-DP and keeps `Width`'s claim."""
     ladder = Ladder.of(points.grid, 1 + parameters.gamma)
-    rung = choose_rung(Search(points).first_fit, ladder.widths, parameters, randomness)
+    few = handful(points.grid.dimension, parameters)
+    first_fit = unless_few(Search(points).first_fit, points, few)
+    rung = choose_rung(first_fit, ladder.widths, parameters, randomness)
     return Width(
         width=float(points.grid.padded(ladder.widths[rung])),
-        max_outside=most_outside(len(ladder.widths), parameters),
+        max_outside=most_outside(len(ladder.widths), parameters) + few,
         resolution=additive_error(points.grid, ladder.ratio),
         method="default",
         **terms,

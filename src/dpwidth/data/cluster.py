@@ -1,0 +1,151 @@
+"""Grid points on Dask workers. Only a pass's few rows and counts come back to the driver."""
+
+import hashlib
+import numbers
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import dask
+import dask.array
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.columns import Ids, raw_columns, read_ids
+from dpwidth.data.grid import Grid
+from dpwidth.data.intake import Batch, Intake, Reason, cut_up, to_block
+from dpwidth.data.points import Block, Points, Result
+from dpwidth.domain import Domain
+
+# Dask does not annotate these.
+_delayed: Any = dask.delayed
+_compute: Any = dask.compute
+_persist: Any = dask.persist
+
+
+class SourceChangedError(RuntimeError):
+    """A lost partition was read again and held other rows, so the run cannot be private."""
+
+
+class _Part(NamedTuple):
+    """One partition on the grid, with a digest of the rows that it was made from."""
+
+    blocks: list[Block]
+    digest: bytes
+    dropped: Counter[Reason]
+
+
+@dataclass(frozen=True)
+class ClusterPoints(Points):
+    """Partitions that Dask keeps. If it must rebuild one, the digest shows whether it changed."""
+
+    parts: tuple[Any, ...]
+    digests: tuple[bytes, ...]
+    firsts: tuple[int, ...]
+
+    def map(self, task: Callable[[Block], Result]) -> list[Result]:
+        run = _delayed(_run)
+        shipped = _delayed(task, traverse=False)
+        answers = _compute(*map(run, [shipped] * len(self.parts), self.parts, self.firsts))
+        if tuple(digest for digest, _ in answers) != self.digests:
+            raise SourceChangedError(
+                "the rows changed during the run, so nothing was released: use a source that "
+                "gives the same rows in the same order each time it is read"
+            )
+        return [result for _, results in answers for result in results]
+
+    def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "ClusterPoints":
+        shipped = _delayed(move, traverse=False)
+        pairs = zip(self.parts, self.firsts, strict=True)
+        parts = _persist(*(_delayed(_move)(shipped, part, first) for part, first in pairs))
+        return replace(self, grid=grid, parts=parts)
+
+
+def take_in_collection(collection: Any, domain: Domain, person: Any) -> Intake:
+    """Round a Dask array or data frame to the grid, where its partitions are."""
+    grid = Grid(domain.box)
+    make, public = _delayed(_make_part), _delayed((domain, grid), traverse=False)
+    parts = _persist(*(make(public, *pair) for pair in _partitions(collection, person)))
+    sizes, digests, dropped = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
+    *firsts, rows = accumulate(sizes, initial=0)
+    points = ClusterPoints(grid, person is not None, rows, parts, digests, tuple(firsts))
+    return Intake(domain, points, sum(dropped, Counter()))
+
+
+def _partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
+    """Each partition of the points, with its ids, a column's name or None."""
+    if isinstance(collection, dask.array.Array):
+        if collection.ndim not in (1, 2):
+            raise ValueError(f"points must have shape (n, d), not {collection.shape}")
+        collection = collection.rechunk({1: -1}) if collection.ndim == 2 else collection
+        if person is not None and not isinstance(person, str):
+            if np.shape(person) != collection.shape[:1]:
+                raise ValueError("person must hold one id for each row of points")
+            if not dask.is_dask_collection(person):
+                ids = read_ids(None, person, len(person))
+                person = np.ma.array(ids.keys, mask=ids.missing)
+                person = dask.array.from_array(person, asarray=False)
+            person = person.rechunk(collection.chunks[:1])
+    parts = list(np.ravel(collection.to_delayed()))
+    if person is None or isinstance(person, str):
+        return [(part, person) for part in parts]
+    if not dask.is_dask_collection(person) or person.npartitions != len(parts):
+        raise TypeError("for a Dask data frame, person must be the name of one of its columns")
+    return list(zip(parts, np.ravel(person.to_delayed()), strict=True))
+
+
+def _make_part(public: tuple[Domain, Grid], table: Any, person: Any) -> _Part:
+    domain, grid = public
+    name = person if isinstance(person, str) else None
+    columns = raw_columns(table, domain.columns, domain.dimension, name)
+    ids = None
+    if person is not None:
+        ids = read_ids(table, person, len(columns[0]))
+        ids = _shared_ids(ids, person if name is None else table[name])
+    made = [to_block(domain, grid, batch) for batch in cut_up(Batch(columns, ids))]
+    digest = hashlib.sha256()
+    for block, _ in made:
+        digest.update(np.int64(len(block)).tobytes())
+        digest.update(block.axes.data)
+        digest.update(b"" if block.person is None else block.person.data)
+    return _Part(
+        [block for block, _ in made], digest.digest(), sum((d for _, d in made), Counter())
+    )
+
+
+def _shared_ids(ids: Ids, cells: Any) -> Ids:
+    """Keys that name a person alike in every partition, whatever type each holds its ids in."""
+    if cells.dtype.kind in "biu":
+        return ids
+    _, first, again = np.unique(ids.keys, return_index=True, return_inverse=True)
+    keys = np.array([_key(cell) for cell in np.asarray(cells, dtype=object)[first]], np.uint64)
+    return Ids(keys.view(np.int64)[again], ids.missing)
+
+
+def _key(cell: Any) -> int:
+    if isinstance(cell, numbers.Number):
+        number: Any = cell
+        if number == number and abs(number) < 2**64 and number == int(number):
+            return int(number) % 2**64
+    text = f"text {cell}" if isinstance(cell, str) else f"other {cell}"
+    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest)
+
+
+def _summary(part: _Part) -> tuple[int, bytes, Counter[Reason]]:
+    return sum(map(len, part.blocks)), part.digest, part.dropped
+
+
+def _numbered(part: _Part, first: int) -> Sequence[Block]:
+    firsts = accumulate(map(len, part.blocks), initial=first)
+    return [replace(block, first=start) for block, start in zip(part.blocks, firsts, strict=False)]
+
+
+def _run(task: Callable[[Block], Result], part: _Part, first: int) -> tuple[bytes, list[Result]]:
+    return part.digest, [task(block) for block in _numbered(part, first)]
+
+
+def _move(move: Callable[[Block], NDArray[np.int32]], part: _Part, first: int) -> _Part:
+    return part._replace(blocks=[replace(b, axes=move(b)) for b in _numbered(part, first)])

@@ -1,0 +1,140 @@
+"""Rows on disk and on a Dask cluster give the releases that rows in memory give."""
+
+import os
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from distributed import Client, LocalCluster
+
+import dpwidth
+from dpwidth import progress
+from dpwidth.columns import read_ids
+from dpwidth.data import spill
+from dpwidth.data.cluster import SourceChangedError
+from dpwidth.data.intake import Batch, take_in, take_in_batches
+from dpwidth.data.passes import count_people
+from dpwidth.domain import Domain
+
+BOUNDS = {"x": (-10, 10), "y": (-10, 10)}
+TERMS = {"bounds": BOUNDS, "epsilon": 1, "seed": 5}
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(30_000, 2)) @ [[1, 1], [0, 0.05]], columns=["x", "y"])
+    table["who"] = [f"p{person}" for person in rng.integers(6000, size=len(table))]
+    table.loc[::997, "x"] = np.nan
+    table.loc[::991, "who"] = None
+    return table
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def client(cluster):
+    with Client(cluster) as client:
+        client.wait_for_workers(2)
+        yield client
+
+
+def killing_a_worker(client, first=lambda: None):
+    """Kill the worker that holds the most partitions, once the search has begun."""
+    killed = []
+
+    def watch(news):
+        if "width" in news and not killed:
+            first()
+            address = max(held := client.has_what(), key=lambda worker: len(held[worker]))
+            killed.append(client.run(os.getpid, workers=[address])[address])
+            os.kill(killed[0], 9)
+
+    return progress.watching(watch), killed
+
+
+@pytest.mark.parametrize("person", [None, "who"])
+@pytest.mark.parametrize("kind", ["slab", "box", "describe"])
+def test_spilled_rows_give_the_same_release(table, monkeypatch, kind, person):
+    monkeypatch.setattr(spill, "MOST_BYTES", 50_000)
+    ids = read_ids(table, "who", len(table))
+    batches = (
+        Batch(
+            [table.x.values[cut], table.y.values[cut]], person and type(ids)(*(a[cut] for a in ids))
+        )
+        for cut in np.array_split(np.arange(len(table)), 9)
+    )
+    intake = take_in_batches(batches, Domain.checked(BOUNDS))
+    assert isinstance(intake.points, spill.SpilledPoints)
+    assert intake.dropped == take_in(table, intake.domain, person).dropped
+    release = getattr(dpwidth, kind)
+    assert release(intake, **TERMS) == release(table, person=person, **TERMS)
+
+
+@pytest.mark.parametrize("person", [None, "who"])
+@pytest.mark.parametrize("kind", ["slab", "width", "diameter", "box", "outline", "describe"])
+def test_a_cluster_keeps_the_guarantee_and_the_width(table, client, kind, person):
+    release = getattr(dpwidth, kind)
+    here = release(table, person=person, **TERMS)
+    there = release(dd.from_pandas(table, npartitions=3), person=person, **TERMS)
+    if kind in ("slab", "width", "diameter", "box"):
+        assert there == here
+    else:
+        outline = there if kind == "outline" else there.outline
+        kept = table.dropna()
+        assert kept.who[~outline.contains(kept)].nunique() <= outline.max_outside
+
+
+def test_partitions_and_row_order_do_not_change_the_width(table, client):
+    expected = dpwidth.slab(table, person="who", **TERMS).width
+    shuffled = table.sample(frac=1, random_state=1, ignore_index=True)
+    for parts in (1, 7):
+        frame = dd.from_pandas(shuffled, npartitions=parts)
+        assert dpwidth.slab(frame, person="who", **TERMS).width == expected
+    array = da.from_array(shuffled[["x", "y"]].to_numpy(), chunks=(7000, 1))
+    assert dpwidth.slab(array, person=shuffled.who, **TERMS).width == expected
+
+
+def test_a_person_is_one_whatever_type_a_partition_holds_ids_in(client):
+    ids = ([7, 8], [7.0, np.nan], pd.Series([8, "7"], dtype=object))
+    parts = [pd.DataFrame({"x": 0.0, "y": 0.0, "who": who}) for who in ids]
+    with dask.config.set({"dataframe.convert-string": False}):
+        frame = dd.from_map(lambda i: parts[i], range(3), meta=parts[2], enforce_metadata=False)
+    assert count_people(take_in(frame, Domain.checked(BOUNDS), "who").points, 10) == 3
+
+
+def test_a_lazy_table_is_computed_once(table):
+    calls = []
+    lazy = pl.from_pandas(table).lazy().map_batches(lambda rows: calls.append(1) or rows)
+    assert dpwidth.slab(lazy, person="who", **TERMS) == dpwidth.slab(table, person="who", **TERMS)
+    assert len(calls) == 1
+
+
+def test_a_killed_worker_does_not_change_the_release(table, client):
+    watching, killed = killing_a_worker(client)
+    with watching:
+        there = dpwidth.slab(dd.from_pandas(table, npartitions=4), person="who", **TERMS)
+    assert killed
+    assert there == dpwidth.slab(table, person="who", **TERMS)
+
+
+def test_a_source_that_changes_stops_the_run(table, client, tmp_path):
+    paths = [tmp_path / f"{part}.parquet" for part in range(4)]
+
+    def write(shift):
+        for part, path in enumerate(paths):
+            table[part::4].assign(x=lambda rows: rows.x + shift).to_parquet(path)
+
+    write(0)
+    watching, _ = killing_a_worker(client, first=lambda: write(0.5))
+    with watching, pytest.raises(SourceChangedError):
+        dpwidth.slab(dd.from_map(pd.read_parquet, paths), **TERMS)
