@@ -2,15 +2,20 @@
 
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Self
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from dpwidth.columns import Column, read_columns
+from dpwidth.columns import Column, as_floats, raw_columns
+from dpwidth.geometries import are_swapped, frame_lonlat, is_geoframe, names_geometry
+
+if TYPE_CHECKING:
+    from dpwidth.globe import Plane
 
 MOST_COLUMNS = 6
 # A slab's ends may lie a dozen box sizes from 0, and must still be floats.
@@ -28,10 +33,24 @@ class Domain:
 
     bounds: Box
     columns: tuple[str, ...] | None = None
+    #: If the columns are longitude and latitude, the plane on which they are measured in metres.
+    plane: "Plane | None" = None
 
     @classmethod
-    def checked(cls, bounds: Any) -> Self:
-        """The user's `bounds`, or a ValueError or TypeError that says what to give."""
+    def checked(cls, bounds: Any, lonlat: bool = False, crs: Any = None) -> Self:
+        """The user's `bounds`, or a ValueError or TypeError that says what to give.
+
+        A ready Domain is returned as it is.
+        """
+        if isinstance(bounds, cls):
+            return bounds
+        if not isinstance(lonlat, bool | np.bool_):
+            raise TypeError(f"lonlat must be True or False, not {type(lonlat).__name__}")
+        if crs is not None and not lonlat:
+            raise ValueError(
+                "crs names the plane on which longitude and latitude are measured: add --lonlat "
+                "(lonlat=True in Python), or leave crs out if the columns are lengths already"
+            )
         names = None
         if isinstance(bounds, Mapping):
             names, bounds = tuple(bounds), list(bounds.values())
@@ -45,7 +64,19 @@ class Domain:
         if not 1 <= len(pairs) <= MOST_COLUMNS:
             raise ValueError(f"bounds must cover 1 to {MOST_COLUMNS} columns, not {len(pairs)}")
         labels = names or range(len(pairs))
-        return cls(tuple(map(_checked_pair, pairs, labels)), names)
+        if not lonlat:
+            return cls(tuple(map(_checked_pair, pairs, labels)), names)
+        if len(pairs) != 2:
+            raise ValueError(f"lonlat needs 2 bounds, longitude then latitude, not {len(pairs)}")
+        if names and are_swapped(names):
+            raise ValueError(
+                f"bounds name {names[0]!r} and then {names[1]!r}, so longitude and latitude are "
+                "the wrong way round: give longitude first"
+            )
+        from dpwidth.globe import Plane
+
+        box = _checked_pair(pairs[0], labels[0], wraps=True), _checked_pair(pairs[1], labels[1])
+        return cls(box, names, Plane.checked(*box, crs))
 
     @property
     def dimension(self) -> int:
@@ -54,43 +85,80 @@ class Domain:
     @property
     def box(self) -> Box:
         """A box that holds the bounds, in the coordinates in which lengths are measured."""
-        return self.bounds
+        return self.bounds if self.plane is None else self.plane.box
+
+    def read(self, points: Any, person: str | None = None) -> list[NDArray[Any]]:
+        """The columns of the user's points that the bounds are for, in the bounds' own units."""
+        if is_geoframe(points) and names_geometry(self.columns):
+            if self.plane is not None:
+                return frame_lonlat(points)
+            if self.columns is None or not {*self.columns} <= {*getattr(points, "columns", ())}:
+                raise ValueError(
+                    "points holds geometries: pass lonlat=True with bounds in degrees, or give "
+                    "bounds as a dict to pick columns of numbers"
+                )
+        return raw_columns(points, self.columns, self.dimension, person)
 
     def coordinates(self, points: Any) -> list[Column]:
         """The user's points as float64 columns, in the coordinates of `box`."""
-        return read_columns(points, self.columns, self.dimension)
+        columns = [as_floats(column) for column in self.read(points)]
+        return columns if self.plane is None else self.plane.forward(*columns)
 
     def admitted(self, columns: list[Column]) -> list[Column]:
         """Rows as read, in the coordinates of `box`. A value that is missing stays so, and a value
         outside its bounds stays outside `box`, in its own column."""
-        return columns
+        return columns if self.plane is None else self.plane.admitted(*columns)
+
+    def unprojected(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """An (n, d) array in the coordinates of `box`, back in those of the bounds."""
+        if self.plane is None:
+            return points
+        return np.column_stack(self.plane.projection.inverse(*points.T))
+
+    def bearing(self, normal: NDArray[np.float64], height: float) -> float | None:
+        """On the globe, the compass bearing of the line `p @ normal == height`, from 0 to 180.
+
+        It is taken where the line comes nearest to the middle of `box`.
+        """
+        if self.plane is None:
+            return None
+        middle = np.mean(self.box, axis=1)
+        nearest = middle + (height - middle @ normal) * normal
+        return self.plane.bearing(nearest, (-normal[1], normal[0]))
 
     def to_dict(self) -> dict[str, Any]:
-        return {
+        saved: dict[str, Any] = {
             "columns": None if self.columns is None else list(self.columns),
             "bounds": [list(pair) for pair in self.bounds],
         }
+        if self.plane is not None:
+            saved |= {"lonlat": True, "crs": self.plane.crs, "distortion": self.plane.distortion}
+        return saved
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
         names, bounds = saved["columns"], saved["bounds"]
-        return cls.checked(bounds if names is None else dict(zip(names, bounds, strict=True)))
+        if names is not None:
+            bounds = dict(zip(names, bounds, strict=True))
+        lonlat = saved.get("lonlat", False)
+        return cls.checked(bounds, lonlat, saved["crs"] if lonlat else saved.get("crs"))
 
 
-def _checked_pair(pair: Any, label: str | int) -> tuple[float, float]:
-    ends = list(pair) if np.iterable(pair) and not isinstance(pair, str | set) else []
+def _checked_pair(pair: Any, label: str | int, wraps: bool = False) -> tuple[float, float]:
+    ordered = np.iterable(pair) and not isinstance(pair, str | bytes | Set | Mapping)
+    ends = list(islice(pair, 3)) if ordered else []
     if len(ends) != 2 or not all(isinstance(end, numbers.Real | Decimal) for end in ends):
         raise ValueError(f"bounds for column {label!r} are not two numbers: give {_EXAMPLE}")
     try:
         low, high = map(float, ends)
-    except OverflowError:
+    except (OverflowError, ValueError):
         low = high = math.inf
     if not (abs(low) <= LARGEST_BOUND and abs(high) <= LARGEST_BOUND):
         raise ValueError(
             f"bounds for column {label!r} must be finite and within ±{LARGEST_BOUND:g}: "
             "give a generous public range"
         )
-    if low >= high:
+    if low >= high and not wraps:
         raise ValueError(
             f"bounds for column {label!r} are {low:g} to {high:g}: the low end must come first "
             "and be below the high end"
