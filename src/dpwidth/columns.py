@@ -16,6 +16,9 @@ from numpy.typing import NDArray
 
 Column = NDArray[np.float64]
 
+# NumPy has no such types.
+_WIDE_INTEGERS = (nw.Int128, nw.UInt128)
+
 
 class Ids(NamedTuple):
     """Who each row belongs to: equal keys mean one person. A key is arbitrary where `missing`."""
@@ -64,23 +67,50 @@ def read_ids(points: Any, person: Any, rows: int) -> Ids:
         if frame is None:
             raise TypeError("person names a column, but points is not a table: pass the ids")
         person = _column(frame, person, "person")
-    series = nw.from_native(person, series_only=True, pass_through=True)
-    if isinstance(series, nw.Series) and series.dtype.is_integer():
-        # Through floats, one missing id would make other people's large ids collide.
-        values = np.ma.array(series.fill_null(0).to_numpy(), mask=series.is_null().to_numpy())
-    elif isinstance(series, nw.Series):
-        values = np.ma.array(series.to_numpy(), mask=series.is_null().to_numpy())
-    elif isinstance(person, list | tuple):
-        # Left to itself NumPy would pick one type for all, and turn 7 into "7" beside a text id.
-        values = np.ma.array(np.fromiter(person, object, len(person)))
-    else:
-        values = np.ma.asarray(person)
-    if values.shape != (rows,):
+    values, missing = _present(person)
+    if missing.shape != (rows,):
         raise ValueError(
-            f"person must hold one id for each row of points, not shape {values.shape}"
+            f"person must hold one id for each row of points, not shape {missing.shape}"
         )
-    ids = _keys(np.ma.getdata(values))
-    return Ids(ids.keys, ids.missing | np.ma.getmaskarray(values))
+    if not missing.any():
+        return _keys(values)
+    keys, absent = np.zeros(rows, np.int64), np.ones(rows, np.bool_)
+    keys[~missing], absent[~missing] = _keys(values)
+    return Ids(keys, absent)
+
+
+def collected(points: Any) -> Any:
+    """A lazy table as one in memory, and anything else as it is.
+
+    Call it once before reading both columns and ids: two runs of a query may order rows differently.
+    """
+    frame = _as_frame(points)
+    return points if frame is None else frame.to_native()
+
+
+def _present(person: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The ids that are not null, and which rows are null.
+
+    Nulls go first. With one among them libraries turn integers to floats, and large ids collide.
+    """
+    series = nw.from_native(person, series_only=True, pass_through=True)
+    if isinstance(series, nw.Series):
+        if series.dtype in _WIDE_INTEGERS:
+            series = series.cast(nw.String)
+        missing = np.asarray(series.is_null().to_numpy(), np.bool_)
+        return (series.drop_nulls() if missing.any() else series).to_numpy(), missing
+    if hasattr(person, "dropna") and getattr(person, "nlevels", 1) == 1 and person.ndim == 1:
+        # A pandas index or array.
+        return np.asarray(person.dropna()), np.asarray(person.isna())
+    if hasattr(person, "to_pylist"):
+        # An Arrow array.
+        person = person.to_pylist()
+    if isinstance(person, Sequence):
+        # Left to itself NumPy would pick one type for all, and turn 7 into "7" beside a text id.
+        person = np.fromiter(person, object, len(person))
+    values = np.ma.asarray(person)
+    missing = np.zeros(values.shape, np.bool_) if values.dtype.names else np.ma.getmaskarray(values)
+    return np.ma.getdata(values)[~missing], missing
 
 
 def _keys(values: NDArray[Any]) -> Ids:
@@ -107,8 +137,8 @@ def _is_missing(cell: Any) -> bool:
 
 def _as_float(cell: Any) -> float:
     try:
-        return float(cell) if isinstance(cell, numbers.Real | Decimal) else math.nan
-    except (OverflowError, ValueError):
+        return float(cell) if isinstance(cell, numbers.Real | Decimal | np.bool_) else math.nan
+    except (OverflowError, TypeError, ValueError):
         return math.nan
 
 
@@ -131,10 +161,18 @@ def _column(frame: nw.DataFrame[Any], name: str, argument: str) -> nw.Series[Any
 
 def _numeric(series: nw.Series[Any]) -> NDArray[Any]:
     dtype = series.dtype
+    if dtype.is_integer() and dtype not in _WIDE_INTEGERS:
+        # Arrow's own cast raises at an integer that a float cannot hold exactly.
+        if not series.null_count():
+            return series.to_numpy()
+        return np.ma.array(series.fill_null(0).to_numpy(), mask=series.is_null().to_numpy())
     if dtype.is_numeric() or dtype == nw.Boolean:
         return series.cast(nw.Float64).to_numpy()
+    stored = getattr(series.to_native(), "dtype", None)
+    if getattr(stored, "kind", None) == "c":
+        raise TypeError(f"column {series.name!r} of points holds {stored}: convert it to reals")
     # Libraries infer these types from the cells, so each cell is judged alone instead.
-    if dtype in (nw.Object, nw.Unknown) or getattr(series.to_native(), "dtype", None) == "O":
+    if dtype in (nw.Object, nw.Unknown) or stored == "O":
         return np.asarray(series.to_numpy(), dtype=object)
     raise TypeError(f"column {series.name!r} of points holds {dtype}: convert it to numbers")
 

@@ -27,16 +27,22 @@ def exact(value: object, name: str) -> Fraction:
     """
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    out_of_range = ValueError(f"{name} is out of range: keep its size between 1e-300 and 1e300")
     if isinstance(value, numbers.Rational):
         number = Fraction(int(value.numerator), int(value.denominator))
-        size = Decimal(number.numerator) / number.denominator
     else:
-        size = Decimal(str(value))
-    if not size.is_finite():
-        raise ValueError(f"{name} must be a finite number, not {value}")
-    if size and abs(size.adjusted()) > _MOST_DIGITS:
-        raise ValueError(f"{name} is out of range: keep its size between 1e-300 and 1e300")
-    return number if isinstance(value, numbers.Rational) else Fraction(size)
+        typed = Decimal(str(value))
+        if not typed.is_finite():
+            raise ValueError(f"{name} must be a finite number, not {value}")
+        # Before the fraction, which for 1e999999999 would take hours to build.
+        if typed and abs(typed.adjusted()) > _MOST_DIGITS:
+            raise out_of_range
+        number = Fraction(typed)
+    if number and not Fraction(1, 10**_MOST_DIGITS) <= abs(number) <= 10**_MOST_DIGITS:
+        raise out_of_range
+    if number.denominator > 10 ** (2 * _MOST_DIGITS):
+        raise ValueError(f"{name} has too many digits: round it to at most {_MOST_DIGITS}")
+    return number
 
 
 def whole(value: object, name: str) -> int:
