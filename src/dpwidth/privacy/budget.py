@@ -62,6 +62,7 @@ class Budget:
 
     def check(self, epsilon: Number) -> None:
         """Raise `BudgetError` if `epsilon` does not fit now. Nothing is spent or reserved."""
+        self._refuse_copy()
         refuse_excess(checked_epsilon(epsilon), *self._balance())
 
     @contextmanager
@@ -78,15 +79,18 @@ class Budget:
 
     def _spend(self, epsilon: Fraction, kind: str) -> Keep:
         # Before the lock, which a fork may have copied while it was held.
+        self._refuse_copy()
+        with self._lock:
+            refuse_excess(epsilon, self._total, self._spent)
+            self._spent += epsilon
+        return lambda release: None
+
+    def _refuse_copy(self) -> None:
         if self._owner is not _process:
             raise BudgetError(
                 "budget is a pickled or forked copy, which cannot spend: use the original, or "
                 "share a dpwidth.Ledger between processes"
             )
-        with self._lock:
-            refuse_excess(epsilon, self._total, self._spent)
-            self._spent += epsilon
-        return lambda release: None
 
     def __copy__(self) -> Self:
         return self

@@ -131,6 +131,9 @@ class Ledger(Budget):
             ).lastrowid
         return partial(self._keep, number)
 
+    def _refuse_copy(self) -> None:
+        """Any copy may spend, since the balance is in the file."""
+
     def _keep(self, number: int | None, release: str) -> None:
         try:
             with self._transaction("IMMEDIATE") as database:
