@@ -1,0 +1,99 @@
+"""The private slab as an OpenDP measurement. It needs the extra `dpwidth[opendp]`.
+
+Importing this module adds `private_slab` to the queries of an OpenDP context.
+"""
+
+import math
+import sys
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from dpwidth import api
+from dpwidth.data.grid import float_above
+from dpwidth.domain import Bounds, Domain
+from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
+from dpwidth.releases import Slab
+
+try:
+    import opendp.prelude as dp
+    from opendp.extras.numpy import NPArray2Domain
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "dpwidth.opendp needs OpenDP: pip install 'dpwidth[opendp]'", name=error.name
+    ) from None
+
+__all__ = ["make_private_slab"]
+
+_NUMBER_TYPES = ("f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "bool")
+
+
+def make_private_slab(
+    input_domain: dp.Domain,
+    input_metric: dp.Metric,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    outliers: int = 0,
+) -> dp.Measurement:
+    """A measurement that returns `dpwidth.slab` of its input, with each row as one person.
+
+    Privacy: adding or removing a row costs `epsilon`, so by group privacy the map under
+    `max_divergence` is d_in · epsilon, rounded up to a float. There is no seed. OpenDP's features
+    "contrib" and "honest-but-curious" must be enabled, as for any measurement made outside it.
+
+    Args:
+        input_domain: A `dp.numpy.array2_domain` of numbers, with one column for each bound.
+        input_metric: `dp.symmetric_distance()`.
+
+    The other arguments are those of `dpwidth.slab`.
+    """
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
+    domain = Domain.checked(bounds)
+    _check_space(input_domain, input_metric, domain.dimension)
+    # A copy, so that a later change to the caller's list cannot change the measurement.
+    names, pairs = domain.columns, domain.bounds
+    bounds = pairs if names is None else dict(zip(names, pairs, strict=True))
+    # A float stands for its decimal here but for its binary value in OpenDP. Spending the smaller
+    # keeps the map at the float that was given: 0.3 would otherwise cost 0.30000000000000004.
+    loss = parameters.epsilon
+    if isinstance(epsilon, float):
+        loss = min(loss, Fraction(epsilon))
+    # Bounds that the grid refuses must fail now, before a context has charged for the query.
+    api.plan(bounds, loss, gamma=gamma, beta=beta, outliers=outliers)
+
+    def function(points: Any) -> Slab:
+        return api.slab(points, bounds, loss, gamma=gamma, beta=beta, outliers=outliers)
+
+    return dp.m.make_user_measurement(
+        input_domain, input_metric, dp.max_divergence(), function, partial(_privacy_map, loss)
+    )
+
+
+def _privacy_map(loss: Fraction, d_in: int) -> float:
+    total = d_in * loss
+    return float_above(total) if total <= sys.float_info.max else math.inf
+
+
+def _check_space(input_domain: Any, input_metric: Any, dimension: int) -> None:
+    try:
+        array = input_domain.descriptor
+    except (AttributeError, ValueError, dp.OpenDPException):
+        array = None
+    if not isinstance(array, NPArray2Domain) or str(array.T) not in _NUMBER_TYPES:
+        raise TypeError("input_domain must be a dp.numpy.array2_domain of numbers")
+    if array.num_columns != dimension:
+        raise ValueError(
+            f"input_domain must have num_columns={dimension} to match bounds, "
+            f"not {array.num_columns}"
+        )
+    if not isinstance(input_metric, dp.Metric) or input_metric != dp.symmetric_distance():
+        raise ValueError("input_metric must be dp.symmetric_distance()")
+
+
+# OpenDP refuses a name that is taken, as it is when this module is reloaded.
+with suppress(ValueError):
+    dp.register(make_private_slab)
