@@ -1,0 +1,162 @@
+"""The two public calls, and the checks on their arguments."""
+
+import math
+import numbers
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dpwidth.api import release
+from dpwidth.data.intake import Intake, take_in
+from dpwidth.domain import Bounds, Domain
+from dpwidth.paper.cover import Vector, cover
+from dpwidth.paper.heights import Heights, Region, dot
+from dpwidth.paper.interval import IntervalScores
+from dpwidth.paper.pipeline import GAMMA_SHARE, paper_slab
+from dpwidth.paper.region import region_score
+from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters, exact
+from dpwidth.privacy.budget import Budget
+from dpwidth.releases import Slab
+
+#: The most rows in the bounds, by the number of columns. One score costs O(n^d log n).
+MOST_ROWS = {1: 10_000, 2: 500, 3: 40, 4: 10}
+MOST_DIRECTIONS = 500
+LEAST_GAMMA = Fraction(1, 100)
+# A binary search divides ε among hundreds of questions, and exact noise costs more as it widens.
+LEAST_EPSILON = Fraction(1, 10)
+
+_POINTER = "use the default method, dpwidth.slab"
+
+
+def slab(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    tau: Number = 2**-32,
+    outliers: int = 0,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+) -> Slab:
+    """Release a slab by the paper's whole pipeline. It is for study: see docs/paper.md.
+
+    The arguments and the result are those of `dpwidth.slab`, and `max_outside` is the paper's Δ′.
+    `tau` is the grid's step as a part of the longest side of the bounds; 1/tau is rounded to a
+    whole number. Each row is one person, so `person` is refused.
+
+    It takes up to 10,000 rows within the bounds in 1-D, 500 in 2-D, 40 in 3-D and 10 in 4-D. More
+    raise ValueError before any budget is spent. That refusal is not private: it reveals that the
+    number of rows is past the limit. Among inputs within the limit the release is `epsilon`-DP.
+
+    >>> strip = [(i / 20, i % 2 / 100) for i in range(20)]
+    >>> found = slab(strip, [(0, 1), (0, 1)], epsilon=1e6, gamma=0.25, seed=1)
+    >>> round(found.width, 2), found.max_outside
+    (0.01, 0)
+    """
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
+    domain, step = Domain.checked(bounds), exact(tau, "tau")
+    if not 2**-65 < step <= 1:
+        raise ValueError(f"tau must be from 2**-64 to 1, not {tau}; the default is 2**-32")
+    _check_public_limits(domain.dimension, parameters)
+    if person is not None or (isinstance(points, Intake) and points.points.by_person):
+        raise ValueError(f"the paper's method counts rows and cannot take person: {_POINTER}")
+    intake = points if isinstance(points, Intake) else take_in(points, domain)
+    if intake.points.rows > (limit := MOST_ROWS[domain.dimension]):
+        raise ValueError(
+            f"points has more than {limit:,} rows within the bounds, the limit of the paper's "
+            f"method in {domain.dimension}-D: {_POINTER}"
+        )
+    mechanism = partial(paper_slab, Fraction(1, round(1 / step)))
+    return release("slab", mechanism, intake, bounds, parameters, None, budget, seed)
+
+
+def _check_public_limits(dimension: int, parameters: Parameters) -> None:
+    if dimension not in MOST_ROWS:
+        raise ValueError(
+            f"bounds cover {dimension} columns, but the paper's method takes at most "
+            f"{max(MOST_ROWS)}: {_POINTER}"
+        )
+    if parameters.epsilon < LEAST_EPSILON:
+        raise ValueError(f"epsilon must be at least 0.1 for the paper's method; or {_POINTER}")
+    if (
+        parameters.gamma < LEAST_GAMMA
+        or len(cover(dimension, parameters.gamma * GAMMA_SHARE)) > MOST_DIRECTIONS
+    ):
+        raise ValueError(
+            f"gamma={float(parameters.gamma):g} is too small for the paper's method in "
+            f"{dimension}-D: raise it, or {_POINTER}"
+        )
+
+
+def score(points: Any, w: Any, a: Any, region: Any = None) -> int:
+    """The paper's sc(region), exactly. It is not private.
+
+    It is the most points whose products with one x = a/w + Σ μ_j·u_j lie in an interval of length
+    1, over all μ in the region. The time is O(n^d log n).
+
+    Args:
+        points: n rows of d ints or Fractions. A float counts as its exact binary value.
+        w: The guess of the width, above 0.
+        a: A rational vector of length exactly 1. In the plane u₁ = (-a₂, a₁); in general the u_j
+            are the images of axes 2 to d under the least rotation from the first axis to `a`.
+        region: d - 1 closed intervals (low, high), with None or an infinity for no end. Without
+            it μ is free. Equal ends give the score at a point.
+
+    >>> diagonal = [(0, 0), (2, 2), (4, 4), (0, 9)]
+    >>> score(diagonal, 1, (1, 0)), score(diagonal, 1, (1, 0), [(0, 0)])
+    (3, 2)
+    """
+    direction, guess = _vector(a, "a"), _rational(w, "w")
+    if dot(direction, direction) != 1:
+        raise ValueError("a must have length exactly 1, such as (Fraction(3, 5), Fraction(4, 5))")
+    if guess <= 0:
+        raise ValueError(f"w must be above 0, not {w}")
+    rows = [_vector(row, "each row of points") for row in _items(points, "points")]
+    if any(len(row) != len(direction) for row in rows):
+        raise ValueError(f"each row of points must have {len(direction)} numbers, as a does")
+    sides = _region(region, len(direction) - 1)
+    heights = Heights.of(rows, guess, direction)
+    if len(direction) == 2:
+        return IntervalScores(heights).score(sides)
+    return region_score(heights, sides)
+
+
+def _region(region: Any, free: int) -> Region:
+    if region is None:
+        return [(None, None)] * free
+    pairs = [_items(pair, "each side of region") for pair in _items(region, "region")]
+    if len(pairs) != free or any(len(pair) != 2 for pair in pairs):
+        raise ValueError(f"region must hold {free} (low, high) pairs, one fewer than a has numbers")
+    sides = [(_end(low, -math.inf), _end(high, math.inf)) for low, high in pairs]
+    if any(low is not None and high is not None and low > high for low, high in sides):
+        raise ValueError("region has an empty side: the low end must come first")
+    return sides
+
+
+def _end(end: Any, endless: float) -> Fraction | None:
+    return None if end is None or end == endless else _rational(end, "each end of region")
+
+
+def _vector(values: Any, name: str) -> Vector:
+    return tuple(_rational(value, name) for value in _items(values, name))
+
+
+def _items(values: Any, name: str) -> list[Any]:
+    if isinstance(values, str) or not np.iterable(values):
+        raise TypeError(f"{name} must be a sequence, not {type(values).__name__}")
+    return list(values)
+
+
+def _rational(value: Any, name: str) -> Fraction:
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} takes ints or Fractions, not {type(value).__name__}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} takes finite numbers, not {value}")
+    return Fraction(float(value))
