@@ -1,0 +1,85 @@
+"""`dpwidth budget`: make a ledger, read it, and get a paid release back."""
+
+import json
+from dataclasses import asdict
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dpwidth.cli.flags import Output, grouped, number
+from dpwidth.cli.terminal import publish
+from dpwidth.privacy.ledger import Entry, Ledger
+
+app = typer.Typer(help="Keep a total epsilon in a file, for --ledger.")
+
+LedgerFile = Annotated[Path, typer.Argument(metavar="FILE", help="The ledger.")]
+
+
+@app.command()
+def init(
+    file: LedgerFile,
+    epsilon: Annotated[
+        Decimal, typer.Option(metavar="NUMBER", parser=number, help="The total for all releases.")
+    ],
+) -> None:
+    """Make a ledger. An existing file is never overwritten."""
+    ledger = Ledger.create(file, epsilon)
+    publish(f"Made the ledger {file} with a budget of epsilon = {ledger.epsilon:.15g}.")
+
+
+@app.command()
+@grouped
+def show(
+    file: LedgerFile,
+    output: Output,
+    release: Annotated[
+        int | None, typer.Option(metavar="N", help="Give back release N of the list, at no cost.")
+    ] = None,
+) -> None:
+    """List what is spent and what is left, or give back a release that the ledger kept."""
+    ledger = Ledger(file)
+    if release is not None:
+        _give_back(ledger, release, output)
+    elif output.out:
+        raise ValueError("--out saves one release: add --release and its number")
+    else:
+        publish(_as_json(ledger) if output.json else _in_words(ledger))
+
+
+def _give_back(ledger: Ledger, number: int, output: Output) -> None:
+    from dpwidth.cli.saving import RELEASE_FILES, check_outputs, deliver
+    from dpwidth.releases import from_dict
+
+    entry = next((entry for entry in ledger.entries() if entry.number == number), None)
+    if entry is None:
+        raise ValueError(f"the ledger has no release {number}: omit --release to list them")
+    if entry.release is None:
+        raise ValueError(
+            f"charge {number} has no release, since its run was stopped or is still going: "
+            "wait for it, or make a new release"
+        )
+    check_outputs(output.out or [], RELEASE_FILES, [ledger.path.stat()])
+    deliver(from_dict(json.loads(entry.release)), output, ledger.path)
+
+
+def _in_words(ledger: Ledger) -> str:
+    balance = f"Budget: epsilon = {ledger.epsilon}; spent {ledger.spent}; {ledger.remaining} left."
+    return "\n".join([balance, *map(_line, ledger.entries())])
+
+
+def _line(entry: Entry) -> str:
+    note = "  NOT PRIVATE: made with a seed" if entry.seeded else ""
+    if entry.release is None:
+        note = "  no release: stopped or still running"
+    return f"{entry.number:>4}  {entry.time}  {entry.kind:<12} epsilon = {entry.epsilon}{note}"
+
+
+def _as_json(ledger: Ledger) -> str:
+    entries = [
+        asdict(entry) | {"release": entry.release and json.loads(entry.release)}
+        for entry in ledger.entries()
+    ]
+    balance = {"epsilon": ledger.epsilon, "spent": ledger.spent, "remaining": ledger.remaining}
+    return json.dumps(balance | {"entries": entries}, indent=2)

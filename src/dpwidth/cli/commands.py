@@ -1,0 +1,145 @@
+"""The subcommands. Each one imports its work when it runs, so that --help is instant."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import dpwidth
+from dpwidth.cli import budget
+from dpwidth.cli.flags import AsJson, Output, Promise, Spending, Table, grouped, step
+from dpwidth.cli.terminal import publish
+
+app = typer.Typer(
+    # A crash report that listed local variables would list rows.
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    # Rich would take longer to import than all the rest of --help.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["--help", "-h"]},
+    epilog="\b\nExample:\n  dpwidth slab places.csv --bound x=0:30 --bound y=30:50 --epsilon 1",
+)
+app.add_typer(budget.app, name="budget")
+
+Saved = Annotated[
+    Path,
+    typer.Argument(metavar="RELEASE.json", exists=True, dir_okay=False, help="A saved release."),
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        publish(f"dpwidth {dpwidth.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Publish the width and shape of sensitive data under pure differential privacy.
+
+    Standard output is the release. Standard error is confidential, for the data holder only.
+    """
+
+
+def _release(call: Callable[..., Any], *groups: Any, **options: Any) -> None:
+    from dpwidth.cli.releasing import run
+
+    run(call, *groups, **options)
+
+
+@app.command()
+@grouped
+def slab(
+    promise: Promise,
+    spending: Spending,
+    output: Output,
+    table: Table,
+    method: Annotated[
+        Literal["default", "paper"],
+        typer.Option(help="'paper' is Hale and Sheffet's own pipeline, for small tables."),
+    ] = "default",
+    tau: Annotated[
+        Fraction | None,
+        typer.Option(metavar="STEP", parser=step, help="The paper's grid step, such as 2^-16."),
+    ] = None,
+) -> None:
+    """Release a thin slab that holds nearly everyone."""
+    if tau is not None and method != "paper":
+        raise ValueError("--tau is for the paper's method: add --method paper, or omit --tau")
+    call = dpwidth.paper.slab if method == "paper" else dpwidth.slab
+    _release(call, table, promise, spending, output, **({} if tau is None else {"tau": tau}))
+
+
+@app.command()
+@grouped
+def width(
+    promise: Promise,
+    spending: Spending,
+    output: Output,
+    table: Table,
+    method: Annotated[
+        Literal["default", "svt"], typer.Option(help="'svt' is Hale and Sheffet's Algorithm 1.")
+    ] = "default",
+) -> None:
+    """Release how thin the data are. All of epsilon goes to that number."""
+    _release(dpwidth.width, table, promise, spending, output, method=method)
+
+
+def _add_shape(name: str, help: str) -> None:
+    @app.command(name, help=help)
+    @grouped
+    def shape(promise: Promise, spending: Spending, output: Output, table: Table) -> None:
+        _release(getattr(dpwidth, name), table, promise, spending, output)
+
+
+_add_shape("diameter", "Release how long the data are.")
+_add_shape("box", "Release a rotated box that holds nearly everyone.")
+_add_shape("fatten", "Release the map that takes such a box to a cube.")
+_add_shape("outline", "Release a convex polygon around data with two columns.")
+_add_shape("describe", "Release all the shapes and a count, under one epsilon.")
+
+
+@app.command()
+@grouped
+def plan(promise: Promise, json: AsJson = False) -> None:
+    """Show what a slab would promise. It reads no data and spends nothing."""
+    from dpwidth.present.text import plan_sentences
+
+    planned = dpwidth.plan(**promise.keywords())
+    publish(planned.to_json() if json else "\n".join(plan_sentences(planned)))
+
+
+@app.command()
+def plot(
+    saved: Saved,
+    out: Annotated[list[Path], typer.Option(metavar="FILE", help=".png or .svg; may be repeated.")],
+) -> None:
+    """Draw a saved release. It reads no data and spends nothing."""
+    from dpwidth.cli.saving import PICTURES, check_outputs, save
+
+    release = dpwidth.load(saved)
+    check_outputs(out, PICTURES, [saved.stat()])
+    for path in out:
+        save(release, path)
+
+
+@app.command()
+@grouped
+def transform(
+    saved: Saved,
+    table: Table,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv file to write.")],
+    inverse: Annotated[
+        bool, typer.Option("--inverse", help="Take axis_1, axis_2, ... back to the columns.")
+    ] = False,
+) -> None:
+    """Apply a saved fattening to a table. The rows it writes are still confidential."""
+    from dpwidth.cli import transforming
+
+    transforming.transform(saved, table, out, inverse)

@@ -1,0 +1,44 @@
+"""The steps of every subcommand that spends ε. All that can be refused comes before the charge."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
+from dpwidth.cli.flags import Output, Promise, Spending, Table
+from dpwidth.cli.reading import batches, input_files
+from dpwidth.cli.saving import RELEASE_FILES, check_outputs, deliver
+from dpwidth.cli.terminal import confide, showing_progress
+from dpwidth.data.intake import take_in_batches
+from dpwidth.domain import Domain
+from dpwidth.privacy.ledger import Ledger
+from dpwidth.releases import Release
+
+
+def run(
+    call: Callable[..., Release],
+    table: Table,
+    promise: Promise,
+    spending: Spending,
+    output: Output,
+    **options: Any,
+) -> None:
+    """Check the flags, read the table, let `call` charge and release, and deliver the result."""
+    keywords = promise.keywords()
+    domain = Domain.checked(promise.bounds)
+    inputs = input_files(table)
+    ledger = None if spending.ledger is None else Ledger(spending.ledger)
+    if ledger is not None:
+        ledger.check(promise.epsilon)
+        inputs.append(ledger.path.stat())
+    check_outputs(output.out or [], RELEASE_FILES, inputs)
+
+    with showing_progress():
+        intake = take_in_batches(batches(table, list(promise.bounds), spending.person), domain)
+        if not spending.keep_going:
+            refuse_misreading(intake, charged=ledger is not None)
+        confide(dropped_rows(intake))
+        release = call(intake, **keywords, budget=ledger, seed=spending.seed, **options)
+
+    deliver(release, output, spending.ledger)
+    if warning := too_few(release, intake.points):
+        confide(warning)

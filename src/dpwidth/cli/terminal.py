@@ -1,0 +1,70 @@
+"""The two streams. Standard output may be published; standard error is for the data holder."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from dpwidth import progress
+
+# Longer than the first run's compilation.
+_PATIENCE_SECONDS = 40
+_ADVICE = (
+    "Still working; 5 or 6 columns can take minutes or more. A larger --gamma or --epsilon, fewer "
+    "--outliers or fewer columns are faster. Ctrl-C stops, but does not refund a ledger."
+)
+
+
+def publish(text: str) -> None:
+    """Write to standard output, and fail now if it cannot be written."""
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Or Python would fail again on the same bytes as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise OSError(f"cannot write to standard output ({error.strerror})") from None
+
+
+def confide(news: str) -> None:
+    """Tell the data holder something that depends on the rows."""
+    _aside(f"confidential: {news}")
+
+
+def complain(cause: str) -> None:
+    _aside(f"error: {cause}")
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """On a terminal, keep one line up to date with the library's news, and erase it at the end."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    display = Progress(
+        SpinnerColumn(),
+        TimeElapsedColumn(),
+        TextColumn("confidential: {task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    task = display.add_task("starting", total=None)
+    advice = threading.Timer(_PATIENCE_SECONDS, _aside, [_ADVICE])
+    with display, progress.watching(lambda news: display.update(task, description=news)):
+        try:
+            advice.start()
+            yield
+        finally:
+            advice.cancel()
+
+
+def _aside(line: str) -> None:
+    """One line, in which a file's control characters cannot drive the terminal."""
+    plain = "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in line)
+    # A broken standard error must not stand between a paid release and standard output.
+    with suppress(OSError):
+        print(plain, file=sys.stderr, flush=True)

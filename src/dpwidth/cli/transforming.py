@@ -1,0 +1,63 @@
+"""Apply a saved fattening to a table. It spends nothing, and its output is not private."""
+
+import csv
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from dpwidth.cli.flags import Table
+from dpwidth.cli.reading import batches, input_files
+from dpwidth.cli.saving import check_outputs, replacing
+from dpwidth.cli.terminal import confide, showing_progress
+from dpwidth.releases import Box, Fattening, load
+from dpwidth.releases.base import SEEDED_WARNING, Floats
+from dpwidth.releases.description import Description
+
+
+def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
+    """Write one row for each row of `table`, in order, as nan where a number is missing."""
+    fattening = _fattening(saved)
+    check_outputs([out], (".csv",), [saved.stat(), *input_files(table)])
+    numbers = range(1, fattening.domain.dimension + 1)
+    axes = [f"axis_{number}" for number in numbers]
+    columns = list(fattening.columns or (f"column_{number}" for number in numbers))
+    if fattening.columns is None and not inverse and not table.column:
+        table = replace(table, column=[f"column_{number}={number}" for number in numbers])
+    move = fattening.inverse_transform if inverse else fattening.transform
+    source, header = (axes, columns) if inverse else (columns, axes)
+
+    rows = missing = 0
+    with showing_progress(), replacing(out, secret=True) as file:
+        file.write(_lines([list(header)]))
+        for batch in batches(table, source):
+            moved: Floats = move(np.column_stack(batch.columns))
+            unusable = ~np.isfinite(moved).all(axis=1)
+            # Not empty cells: readers skip an empty row, and the rows after it would shift.
+            moved[unusable] = np.nan
+            file.write(_lines(moved.tolist()))
+            rows, missing = rows + len(moved), missing + int(unusable.sum())
+    confide(
+        f"wrote {rows:,} rows to {out}, {missing:,} of them as nan for want of a number. "
+        "The transformed rows are still confidential: do not publish them"
+    )
+    if fattening.seeded:
+        confide(f"the fattening is {SEEDED_WARNING}")
+
+
+def _fattening(saved: Path) -> Fattening:
+    release = load(saved)
+    if isinstance(release, Box):
+        return Fattening.of(release)
+    if isinstance(release, Fattening | Description):
+        return Fattening.of(release.box)
+    raise ValueError(
+        f"{saved} is a release of kind {release.kind!r}: give one saved by 'dpwidth fatten'"
+    )
+
+
+def _lines(rows: list[list[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()

@@ -1,0 +1,55 @@
+"""The ledger from the command, and what becomes of a paid release when saving fails."""
+
+import errno
+import json
+import os
+from pathlib import Path
+
+import dpwidth
+
+
+def test_typed_decimals_add_up_exactly(run, refused):
+    assert run("budget init b.ledger --epsilon 0.3").status == 0
+    for epsilon in ("0.1", "0.2"):
+        assert run(f"width STRIP --epsilon {epsilon} --ledger b.ledger").status == 0
+    assert "no further release" in refused("width STRIP --epsilon 0.001 --ledger b.ledger")
+    assert "never overwritten" in refused("budget init b.ledger --epsilon 9")
+    shown = json.loads(run("budget show b.ledger --json").out)
+    assert (shown["epsilon"], shown["spent"], shown["remaining"]) == (0.3, 0.3, 0)
+    assert [entry["release"]["epsilon"] for entry in shown["entries"]] == [0.1, 0.2]
+
+
+def test_show_marks_seeded_and_stopped_runs(run, refused, ledger):
+    run("width STRIP --epsilon 1 --ledger study.ledger")
+    run("width STRIP --epsilon 1 --ledger study.ledger --seed 1")
+    with ledger.charge(0.5, "slab"):
+        pass
+    balance, plain, seeded, stopped = run("budget show study.ledger").out.splitlines()
+    assert "spent 2.5; 0.5 left" in balance
+    assert "NOT PRIVATE" not in plain
+    assert "NOT PRIVATE" in seeded
+    assert "no release" in stopped
+    assert "stopped" in refused("budget show study.ledger --release 3")
+    assert "no release 4" in refused("budget show study.ledger --release 4")
+    assert "--release" in refused("budget show study.ledger --out a.json")
+
+
+def test_a_kept_release_comes_back_at_no_cost(run, ledger):
+    words = run("slab STRIP --epsilon 1 --ledger study.ledger --out first.json").out
+    assert run("budget show study.ledger --release 1 --out again.json").out == words
+    assert dpwidth.load("again.json") == dpwidth.load("first.json")
+    assert ledger.spent == 1
+
+
+def test_a_full_disk_loses_neither_the_old_file_nor_the_release(run, folder, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    Path("release.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    status, out, err = run("slab STRIP --epsilon 1 --out release.json")
+    assert status == 1
+    assert json.loads(out)["kind"] == "slab"
+    assert "its JSON is on standard output" in err
+    assert Path("release.json").read_text() == "old"
+    assert sorted(path.name for path in folder.iterdir()) == ["release.json", "strip.csv"]
