@@ -81,6 +81,10 @@ def test_it_shares_a_context_with_a_measurement_of_opendp():
         context(make_private_slab(DOMAIN, METRIC, BOUNDS, 1.0))
 
 
+def test_a_context_finds_the_epsilon_that_fits():
+    assert context_of(contributions=2).query().private_slab(BOUNDS).release().epsilon == 0.5
+
+
 def test_a_context_counts_every_row_that_a_person_may_give():
     context = context_of(contributions=2)
     with pytest.raises(dp.OpenDPException):

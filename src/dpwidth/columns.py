@@ -82,7 +82,7 @@ def read_ids(points: Any, person: Any, rows: int) -> Ids:
 def collected(points: Any) -> Any:
     """A lazy table as one in memory, and anything else as it is.
 
-    Call it once before reading both columns and ids: two runs of a query may order rows differently.
+    Call it before reading both columns and ids: two runs of a query may order rows differently.
     """
     frame = _as_frame(points)
     return points if frame is None else frame.to_native()
