@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from dpwidth.domain import Domain
 from dpwidth.releases.base import Release
 from dpwidth.releases.box import Box
 from dpwidth.releases.diameter import Diameter
@@ -46,10 +47,13 @@ class Description(Release):
     @property
     def bearing(self) -> float | None:
         """In 2-D, the box's long axis in degrees from 0 to 180, clockwise from the second column's
-        axis: on a map, from north."""
+        axis, or on the globe from north."""
         if self.domain.dimension != 2:
             return None
-        return math.degrees(math.atan2(*self.box.axes[-1])) % 180
+        if self.domain.plane is not None:
+            centre = (self.box.low + self.box.high) / 2 @ self.box.axes
+            return self.domain.plane.bearing(centre, self.box.axes[-1])
+        return (math.degrees(math.atan2(*self.box.axes[-1])) + 180) % 180
 
     def summary(self) -> str:
         """What was found, in a few sentences."""
@@ -60,7 +64,7 @@ class Description(Release):
                 f"{count} That is too few to show a shape at this ε: the box may leave out "
                 f"{self.box.max_outside:,}."
             )
-        across = f"{self.diameter.diameter:.3g}"
+        across = length_text(self.diameter.diameter, self.domain)
         if self.domain.dimension == 1:
             return f"{count} They span about {across}."
         aspect = f"{self.aspect:,.0f}" if self.aspect >= 100 else f"{self.aspect:.1f}"
@@ -72,8 +76,20 @@ class Description(Release):
         if self.aspect < 1 + 4 * self.gamma:
             return "No axis is clearly the longest."
         names = self.columns or [f"column {i + 1}" for i in range(self.domain.dimension)]
+        if self.domain.plane is not None and self.bearing is None:
+            return "Its centre is off the map."
         if self.bearing is None:
             nearest = names[int(abs(self.box.axes[-1]).argmax())]
             return f"Its long axis is nearest to that of {nearest}."
         degrees = round(self.bearing) % 180
-        return f"Its long axis has bearing {degrees}°, clockwise from the axis of {names[1]}."
+        zero = f"the axis of {names[1]}" if self.domain.plane is None else "north"
+        return f"Its long axis has bearing {degrees}°, clockwise from {zero}."
+
+
+def length_text(length: float, domain: Domain) -> str:
+    """A length to three digits, with its unit if that is known."""
+    unit = "" if domain.plane is None else " m"
+    if unit and length >= 1000:
+        length, unit = length / 1000, " km"
+    rounded = float(f"{length:.3g}")
+    return f"{rounded:,.0f}{unit}" if 100 <= rounded < 1e9 else f"{rounded:g}{unit}"

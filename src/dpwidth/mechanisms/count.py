@@ -1,0 +1,28 @@
+"""The number of people, with discrete Laplace noise."""
+
+from typing import NamedTuple
+
+from dpwidth.data.passes import count_people
+from dpwidth.data.points import Points
+from dpwidth.parameters import Parameters
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.privacy.ratios import ratio_for, steps_until
+
+
+class Count(NamedTuple):
+    """With probability at least 1 - β, the number of people is within `error` of `people`."""
+
+    people: int
+    error: int
+
+
+def noisy_count(points: Points, parameters: Parameters, randomness: Randomness) -> Count:
+    """How many people have a row within the bounds, and never below 0.
+
+    Privacy: ε-DP, since a neighbour moves the count by at most 1. The proof is in docs/outline.md.
+    Accuracy: see `Count`.
+    """
+    ratio = ratio_for(parameters.epsilon)
+    people = count_people(points, points.rows) + randomness.laplace(ratio)
+    # Pr[|Z| > a] = 2·ratio**(a + 1) / (1 + ratio).
+    return Count(max(0, people), steps_until(ratio, parameters.beta * (1 + ratio) / 2) - 1)

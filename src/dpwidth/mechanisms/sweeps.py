@@ -1,0 +1,99 @@
+"""Sweeps: lines that move inward until they meet people. Any number of them costs one ε.
+
+The proofs are in docs/outline.md.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+import numpy as np
+
+from dpwidth.data.frame import HALF, front
+from dpwidth.data.passes import Ints
+from dpwidth.data.points import Points
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.privacy.ratios import log_of, ratio_for, steps_until
+from dpwidth.progress import report
+
+#: From the box's edge to its centre.
+STEPS = 64
+# The chance that noise alone stops a sweep in empty space. That only loosens one side.
+_EARLY_STOP = Fraction(1, 8)
+
+
+@dataclass(frozen=True)
+class Sweeps:
+    """The public settings of the sweeps."""
+
+    #: The ratio of every geometric noise.
+    ratio: Fraction
+    #: A sweep's threshold is this plus noise. It is at least 1.
+    margin: int
+    #: A step has sub-steps that admit 2^-halvings, ..., 1/2 and then all of its people.
+    halvings: int
+    steps: int = STEPS
+
+    @classmethod
+    def of(cls, epsilon: Fraction, most_people: int) -> Self:
+        # The person who leaves costs one query's noise, and the one who joins one threshold's.
+        ratio, halvings = ratio_for(epsilon / 2), most_people.bit_length()
+        margin = steps_until(ratio, _EARLY_STOP * (1 + ratio) / (STEPS * (halvings + 1)))
+        return cls(ratio, margin, halvings)
+
+    def run(
+        self, framed: Points, directions: Sequence[tuple[int, int]], randomness: Randomness
+    ) -> list[int]:
+        """For each direction x, an offset c >= 0 for the half-plane x·f <= c of the frame.
+
+        Privacy: ε-DP in all, for ratio >= e^(-ε/2), since only one sweep ever counts a person.
+        Accuracy: whoever has a row in the box and beyond a line was removed; see `most_removed`.
+        """
+        removed = np.empty(0, np.int64)
+        offsets: list[int] = []
+        for direction in directions:
+            report(f"outlining: side {len(offsets) + 1} of {len(directions)}")
+            edge = HALF * (abs(direction[0]) + abs(direction[1]))
+            lines = edge * np.arange(self.steps, -1, -1) // self.steps
+            threshold = self.margin + randomness.geometric(self.ratio)
+            passed = front(framed, direction, lines, removed, threshold)
+            step, counted = self._stop(passed, threshold, randomness)
+            removed = np.concatenate([removed, *passed[:step], counted])
+            offsets.append(int(lines[step]))
+        return offsets
+
+    def _stop(
+        self, passed: Sequence[Ints], threshold: int, randomness: Randomness
+    ) -> tuple[int, Ints]:
+        """AboveThreshold: the step that stops, and those of its people who were admitted by then.
+
+        `passed` ends where the count reaches `threshold`, or at the last step: both are stops.
+        """
+        before = 0
+        for step, people in enumerate(passed):
+            levels = randomness.below_each(np.full(len(people), 1 << self.halvings))
+            for power in range(self.halvings + 1):
+                admitted = levels < 1 << power
+                count = before + int(np.count_nonzero(admitted))
+                if randomness.geometric(self.ratio) >= threshold - count:
+                    return step, people[admitted]
+            before += len(people)
+        return len(passed) - 1, passed[-1]
+
+    def most_removed(self, sweeps: int, beta: Fraction) -> int:
+        """With probability 1 - beta, how many people that many sweeps remove at most, provided
+        that there are no more than 2^halvings. It is the sum of two Chernoff bounds."""
+        if not sweeps:
+            return 0
+        surprise, rate = -log_of(beta / 2), -log_of(self.ratio)
+        # Up to the sub-step that reaches the threshold t: t, and t geometrics of ratio 1/2.
+        log_y = min(rate, 4.0) * np.arange(1, 256) / 256
+        log_z = -np.log1p(np.expm1(-log_y) / 2)
+        moment = self.margin * log_y + np.log(math.expm1(-rate) / np.expm1(log_y - rate))
+        doubled = ((sweeps * moment + surprise) / log_z).min()
+        # A first sub-step that overshoots: a binomial of mean at most 1.
+        log_z = np.arange(1, 256) / 64
+        sudden = ((sweeps * np.expm1(log_z) + surprise) / log_z).min()
+        return math.ceil(float(doubled + sudden) * (1 + 2**-30))
