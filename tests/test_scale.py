@@ -1,6 +1,9 @@
 """Rows on disk and on a Dask cluster give the releases that rows in memory give."""
 
+import json
 import os
+import subprocess
+import sys
 
 import dask
 import dask.array as da
@@ -63,7 +66,7 @@ def killing_a_worker(client, first=lambda: None):
 
 
 @pytest.mark.parametrize("person", [None, "who"])
-@pytest.mark.parametrize("kind", ["slab", "box", "describe"])
+@pytest.mark.parametrize("kind", ["slab", "outline"])
 def test_spilled_rows_give_the_same_release(table, monkeypatch, kind, person):
     monkeypatch.setattr(spill, "MOST_BYTES", 50_000)
     ids = read_ids(table, "who", len(table))
@@ -80,18 +83,18 @@ def test_spilled_rows_give_the_same_release(table, monkeypatch, kind, person):
     assert release(intake, **TERMS) == release(table, person=person, **TERMS)
 
 
-@pytest.mark.parametrize("person", [None, "who"])
-@pytest.mark.parametrize("kind", ["slab", "width", "diameter", "box", "outline", "describe"])
-def test_a_cluster_keeps_the_guarantee_and_the_width(table, client, kind, person):
+@pytest.mark.parametrize(
+    ("kind", "person"), [("slab", None), ("width", "who"), ("diameter", None), ("describe", "who")]
+)
+def test_a_cluster_gives_the_same_release(table, client, kind, person):
     release = getattr(dpwidth, kind)
     here = release(table, person=person, **TERMS)
     there = release(dd.from_pandas(table, npartitions=3), person=person, **TERMS)
-    if kind in ("slab", "width", "diameter", "box"):
-        assert there == here
+    if kind == "describe":
+        # Which of a person's rows the density takes depends on the partitions.
+        assert (there.count, there.box, there.outline) == (here.count, here.box, here.outline)
     else:
-        outline = there if kind == "outline" else there.outline
-        kept = table.dropna()
-        assert kept.who[~outline.contains(kept)].nunique() <= outline.max_outside
+        assert there == here
 
 
 def test_partitions_and_row_order_do_not_change_the_width(table, client):
@@ -138,3 +141,13 @@ def test_a_source_that_changes_stops_the_run(table, client, tmp_path):
     watching, _ = killing_a_worker(client, first=lambda: write(0.5))
     with watching, pytest.raises(SourceChangedError):
         dpwidth.slab(dd.from_map(pd.read_parquet, paths), **TERMS)
+
+
+def test_the_command_reads_parquet_on_a_cluster(table, cluster, tmp_path):
+    for part, rows in enumerate(np.array_split(np.arange(len(table)), 3)):
+        table.iloc[rows].to_parquet(tmp_path / f"{part}.parquet")
+    command = [sys.executable, "-m", "dpwidth", "slab", tmp_path, "--person", "who", "--json"]
+    command += ["--bound", "x=-10:10", "--bound", "y=-10:10", "--epsilon", "1", "--seed", "5"]
+    command += ["--scheduler", cluster.scheduler_address]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout
+    assert json.loads(printed) == dpwidth.slab(table, person="who", **TERMS).to_dict()

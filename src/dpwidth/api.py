@@ -29,6 +29,8 @@ def slab(
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
 ) -> Slab:
     """Release two parallel hyperplanes that hold nearly everyone and are nearly the closest such.
 
@@ -46,6 +48,8 @@ def slab(
         person: One id a row, or a column's name. Without it each row is a person.
         budget: Charged `epsilon` before anything is released.
         seed: For tests and demos. A seeded release is not private.
+        lonlat: The columns are longitude and latitude in WGS 84, and lengths are metres.
+        crs: With `lonlat`, a projection to use in place of the one chosen from the bounds.
 
     >>> import numpy as np
     >>> strip = np.random.default_rng(0).uniform(size=(5000, 2)) * [1, 0.01]
@@ -54,7 +58,8 @@ def slab(
     (0.01, True)
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    return release("slab", private_slab, points, bounds, parameters, person, budget, seed)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release("slab", private_slab, points, domain, parameters, person, budget, seed)
 
 
 def width(
@@ -68,6 +73,8 @@ def width(
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
     method: Literal["default", "svt"] = "default",
 ) -> Width:
     """Release the width alone, with all of `epsilon`. The arguments are those of `slab`.
@@ -80,7 +87,8 @@ def width(
         raise ValueError(f"method must be 'default' or 'svt', not {method!r}")
     mechanism = svt_width if method == "svt" else private_width
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    return release("width", mechanism, points, bounds, parameters, person, budget, seed)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release("width", mechanism, points, domain, parameters, person, budget, seed)
 
 
 def plan(
@@ -90,10 +98,12 @@ def plan(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    lonlat: bool = False,
+    crs: Any = None,
 ) -> Plan:
     """What `slab` would promise at worst. It reads no data and spends nothing."""
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    grid = Grid(Domain.checked(bounds).box)
+    grid = Grid(Domain.checked(bounds, lonlat, crs).box)
     return Plan(
         max_outside=worst_outside(grid, parameters),
         resolution=resolution(grid, parameters.gamma),
@@ -108,7 +118,7 @@ def release(
     kind: str,
     mechanism: Callable[[Points, Parameters, Randomness, Terms], Result],
     points: Any,
-    bounds: Bounds,
+    bounds: Bounds | Domain,
     parameters: Parameters,
     person: Any,
     budget: Budget | None,

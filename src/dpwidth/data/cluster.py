@@ -3,8 +3,9 @@
 import hashlib
 import numbers
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ import dask.array
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.columns import Ids, raw_columns, read_ids
+from dpwidth.columns import Ids, read_ids
 from dpwidth.data.grid import Grid
 from dpwidth.data.intake import Batch, Intake, Reason, cut_up, to_block
 from dpwidth.data.points import Block, Points, Result
@@ -65,12 +66,23 @@ class ClusterPoints(Points):
 
 def take_in_collection(collection: Any, domain: Domain, person: Any) -> Intake:
     """Round a Dask array or data frame to the grid, where its partitions are."""
+    read = partial(_read_partition, domain)
+    return take_in_parts(domain, read, _partitions(collection, person), person is not None)
+
+
+def take_in_parts(
+    domain: Domain,
+    read: Callable[..., Iterable[Batch]],
+    sources: Sequence[tuple[Any, ...]],
+    by_person: bool,
+) -> Intake:
+    """Have a worker call `read(*source)` for each source. Ids must mean the same in them all."""
     grid = Grid(domain.box)
-    make, public = _delayed(_make_part), _delayed((domain, grid), traverse=False)
-    parts = _persist(*(make(public, *pair) for pair in _partitions(collection, person)))
+    make = _delayed(partial(_make_part, domain, grid, read), pure=False)
+    parts = _persist(*(make(*source) for source in sources))
     sizes, digests, dropped = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
     *firsts, rows = accumulate(sizes, initial=0)
-    points = ClusterPoints(grid, person is not None, rows, parts, digests, tuple(firsts))
+    points = ClusterPoints(grid, by_person, rows, parts, digests, tuple(firsts))
     return Intake(domain, points, sum(dropped, Counter()))
 
 
@@ -96,15 +108,20 @@ def _partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
     return list(zip(parts, np.ravel(person.to_delayed()), strict=True))
 
 
-def _make_part(public: tuple[Domain, Grid], table: Any, person: Any) -> _Part:
-    domain, grid = public
+def _read_partition(domain: Domain, table: Any, person: Any) -> list[Batch]:
     name = person if isinstance(person, str) else None
-    columns = raw_columns(table, domain.columns, domain.dimension, name)
+    columns = domain.read(table, name)
     ids = None
     if person is not None:
         ids = read_ids(table, person, len(columns[0]))
         ids = _shared_ids(ids, person if name is None else table[name])
-    made = [to_block(domain, grid, batch) for batch in cut_up(Batch(columns, ids))]
+    return [Batch(columns, ids)]
+
+
+def _make_part(
+    domain: Domain, grid: Grid, read: Callable[..., Iterable[Batch]], *source: Any
+) -> _Part:
+    made = [to_block(domain, grid, part) for batch in read(*source) for part in cut_up(batch)]
     digest = hashlib.sha256()
     for block, _ in made:
         digest.update(np.int64(len(block)).tobytes())

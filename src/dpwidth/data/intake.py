@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.columns import Column, Ids, as_floats, collected, raw_columns, read_ids
+from dpwidth.columns import Column, Ids, as_floats, collected, read_ids
 from dpwidth.data.grid import Grid
 from dpwidth.data.points import Block, LocalPoints, Points
 from dpwidth.data.spill import gather
@@ -52,7 +52,7 @@ def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
     grid = Grid(domain.box)
     points = collected(points)
     name = person if isinstance(person, str) else None
-    columns = raw_columns(points, domain.columns, domain.dimension, name)
+    columns = domain.read(points, name)
     ids = None if person is None else read_ids(points, person, len(columns[0]))
     made = in_parallel(partial(to_block, domain, grid), cut_up(Batch(columns, ids)))
     blocks, dropped = zip(*made, strict=True)

@@ -73,6 +73,21 @@ class Release:
     def columns(self) -> tuple[str, ...] | None:
         return self.domain.columns
 
+    @property
+    def distortion(self) -> float | None:
+        """On the globe, the most by which the projection changes a length, as a share of it."""
+        return None if self.domain.plane is None else self.domain.plane.distortion
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """The release as GeoJSON. One that is not on the globe lacks this attribute."""
+        from dpwidth.present.geojson import to_geojson
+
+        try:
+            return to_geojson(self)
+        except ValueError as error:
+            raise AttributeError(error) from None
+
     def to_dict(self) -> dict[str, Any]:
         """The release as plain lists, numbers and text."""
         saved: dict[str, Any] = {
@@ -85,6 +100,8 @@ class Release:
         for name in (*self.headline, *(field.name for field in fields(self))):
             if name != "domain":
                 saved[name] = _plain(getattr(self, name))
+        if self.domain.plane is not None and hasattr(self, "bearing"):
+            saved["bearing"] = self.bearing
         return saved | self.domain.to_dict()
 
     def to_json(self) -> str:

@@ -57,6 +57,11 @@ class Slab(Release):
     def width(self) -> float:
         return self.high - self.low
 
+    @property
+    def bearing(self) -> float | None:
+        """On the globe, the compass bearing in degrees along which the slab runs; else None."""
+        return self.domain.bearing(self.direction, (self.low + self.high) / 2)
+
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the slab. A row with a missing value does not."""
         heights = project(self.domain.coordinates(points), self.direction)

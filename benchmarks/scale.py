@@ -1,0 +1,67 @@
+"""Time and peak memory as the rows grow, each in a new process. `python -m benchmarks.scale`"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from benchmarks.common import ROOT, header, hull_time, row
+
+COMMAND = [sys.executable, "-m", "dpwidth"]
+IN_MEMORY = """
+import numpy as np, dpwidth
+dpwidth.slab(np.random.default_rng(0).normal(size=(10**7, 2)), [(-10, 10)] * 2, 1)
+"""
+
+
+def measured(command):
+    """The command's seconds, and its peak resident memory in MB (as Linux reports it)."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1000
+
+
+def write(path, millions):
+    rng = np.random.default_rng(0)
+    schema = pa.schema({"x": pa.float64(), "y": pa.float64()})
+    with pq.ParquetWriter(path, schema, use_dictionary=False) as writer:
+        for _ in range(millions):
+            writer.write_table(pa.table(list(rng.normal(size=(2, 10**6))), schema=schema))
+
+
+def main():
+    demo = [*COMMAND, "slab", ROOT / "examples/data/italy_places.csv", "--epsilon", "1"]
+    demo += ["--bound", "longitude=0:30", "--bound", "latitude=30:50"]
+    measured(demo)
+    unit = hull_time()
+    header(f"Whole processes (H = {unit:.3f} s)", "work", "H", "peak MB")
+
+    def show(name, command):
+        taken, peak = measured(command)
+        row(name, taken / unit, peak)
+
+    show("`dpwidth --help`", [*COMMAND, "--help"])
+    show("the demo", demo)
+    show("making a 160 MB array of 10⁷ × 2, and its slab", [sys.executable, "-c", IN_MEMORY])
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "points.parquet"
+        for millions in (1, 10, 100):
+            write(path, millions)
+            bounds = ["--bound", "x=-10:10", "--bound", "y=-10:10"]
+            show(
+                f"{millions} million rows of Parquet",
+                [*COMMAND, "slab", path, *bounds, "--epsilon", "1"],
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""People outside under other splits of ε and another stage 1. `python -m benchmarks.splits`"""
+
+import sys
+from contextlib import ExitStack
+from fractions import Fraction
+from unittest import mock
+
+import numpy as np
+
+import dpwidth
+from benchmarks.common import REAL, header, real, row, strip
+from dpwidth.mechanisms import slab
+from dpwidth.privacy.ratios import ratio_for, steps_until
+
+
+def shift(rungs, parameters):
+    return steps_until(ratio_for(parameters.epsilon / 2), parameters.beta / rungs)
+
+
+def shifted_inverse(first_fit, widths, parameters, randomness):
+    """Fang, Dong and Yi's mechanism (2022), sampled by rejection."""
+    ratio = ratio_for(parameters.epsilon / 2)
+    aim = parameters.outliers + shift(len(widths), parameters)
+    while True:
+        rung, slack = randomness.below(len(widths)), randomness.geometric(ratio)
+        if first_fit([widths[rung]], [aim + slack]) == 0 and (
+            rung == 0 or first_fit([widths[rung - 1]], [aim - slack]) == 1
+        ):
+            return rung
+
+
+def remembering(choose):
+    """`choose` with its questions answered from earlier answers where they settle them."""
+
+    def choose_rung(first_fit, widths, parameters, randomness):
+        answers = []
+
+        def recall(asked, allowed):
+            for width, limit, failed in answers:
+                harder = asked[0] <= width and allowed[0] <= limit
+                easier = asked[0] >= width and allowed[0] >= limit
+                if harder if failed else easier:
+                    return failed
+            answers.append((asked[0], allowed[0], first_fit(asked, allowed)))
+            return answers[-1][2]
+
+        return choose(recall, widths, parameters, randomness)
+
+    return choose_rung
+
+
+VARIANTS = {
+    **{f"thin to wide, {n}0%": {"EPSILON_SHARE": Fraction(n, 10)} for n in (4, 5, 6, 7)},
+    "shifted inverse, 50%": {
+        "EPSILON_SHARE": Fraction(1, 2),
+        "choose_rung": remembering(shifted_inverse),
+        "most_outside": lambda rungs, terms: terms.outliers + 2 * shift(rungs, terms),
+    },
+}
+
+
+def main(runs=21):
+    sets = [real(name) for name in REAL]
+    thin = strip(np.random.default_rng(0), 1000, 0.0001)
+    title = f"Median rows outside at ε=1, {runs} runs"
+    header(title, "stage 1 and its share of ε", *REAL, "`max_outside` on the strip")
+    for name, changes in VARIANTS.items():
+        with ExitStack() as stack:
+            for attribute, value in changes.items():
+                stack.enter_context(mock.patch.object(slab, attribute, value))
+            outside = [
+                [(~dpwidth.slab(*data, 1, seed=run).contains(data[0])).sum() for run in range(runs)]
+                for data in sets
+            ]
+            promised = max(dpwidth.slab(*thin, 1, seed=run).max_outside for run in range(runs))
+        row(name, *np.median(outside, axis=1).astype(int), promised)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
