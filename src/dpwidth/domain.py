@@ -139,6 +139,8 @@ class Domain:
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
         names, bounds = saved["columns"], saved["bounds"]
         if names is not None:
+            if not isinstance(names, list) or not len(set(names)) == len(names) == len(bounds):
+                raise TypeError("columns must give each pair of bounds its own name")
             bounds = dict(zip(names, bounds, strict=True))
         lonlat = saved.get("lonlat", False)
         return cls.checked(bounds, lonlat, saved["crs"] if lonlat else saved.get("crs"))

@@ -41,7 +41,14 @@ class Projection:
 
     def inverse(self, x: Column, y: Column) -> tuple[Column, Column]:
         lon, lat = _apply(self._transformer, x / self._metres, y / self._metres, "INVERSE")
-        return lon * self._degrees + self._meridian, lat * self._degrees
+        lon, lat = lon * self._degrees + self._meridian, lat * self._degrees
+        if (lost := np.isnan(lat)).any():
+            # Rounding can make PROJ take the arcsine of more than 1 within a metre of a pole.
+            for pole in (-90.0, 90.0):
+                pole_x, pole_y = self.forward(np.zeros(1), np.array([pole]))
+                near = lost & (abs(x - pole_x) < 1) & (abs(y - pole_y) < 1)
+                lon[near], lat[near] = 0, pole
+        return lon, lat
 
 
 @lru_cache(maxsize=32)
