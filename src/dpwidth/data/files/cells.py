@@ -16,12 +16,12 @@ def literal(text: str) -> str:
 def number(cell: str, decimal: str | None) -> str:
     """The text `cell` as a double, or NULL. With no `decimal`, a lone point or comma is decimal."""
     marks = [decimal] if decimal else [".", ","]
-    plain = _plain(cell)
     # COALESCE is lazy, so only the cells that the first cast turns down meet a regular expression.
     readings = [f"TRY_CAST({cell} AS DOUBLE)"] if "." in marks else []
     readings += [_ungrouped(cell, ",")] if "," in marks else []
-    readings += [_ungrouped(plain, mark) for mark in marks]
-    readings += [_grouped(plain, mark) for mark in marks]
+    others = ", ".join(form("plain", mark) for form in (_ungrouped, _grouped) for mark in marks)
+    rest = _let("plain", _plain(cell), f"coalesce({others})")
+    readings += [f"CASE WHEN regexp_matches({cell}, '[0-9０-９]') THEN {rest} END"]
     return f"coalesce({', '.join(readings)})"
 
 
@@ -35,10 +35,23 @@ def is_proof(cell: str, mark: str) -> str:
     return f"({number(cell, mark)} IS NOT NULL AND {number(cell, _OTHER_MARK[mark])} IS NULL)"
 
 
-def id_text(cell: str) -> str:
-    """The text `cell` as an id: as typed but for the spaces around it, or NULL if it is none."""
-    text = f"trim({cell}, {literal(_SPACES)})"
-    return f"CASE WHEN {text} NOT IN ({', '.join(map(literal, _NO_ID))}) THEN {text} END"
+def id_key(cell: str) -> str:
+    """A hash of the id in `cell`, as typed but for the spaces around it. NULL if there is none."""
+    # Two spellings of one accent look alike, and read as two ids they would split a person.
+    text = f"nfc_normalize(trim({cell}, {literal(_SPACES)}))"
+    absent = ", ".join(map(literal, _NO_ID))
+    # Trimming is slow, and changes nothing in an id of visible ASCII.
+    return (
+        f"CASE WHEN regexp_full_match({cell}, '[!-~]+') "
+        f"THEN CASE WHEN {cell} NOT IN ({absent}) THEN hash({cell}) END "
+        f"WHEN {text} NOT IN ({absent}) THEN hash({text}) END"
+    )
+
+
+def is_total(cell: str) -> str:
+    """Whether `cell` labels a row of sums, which is no one's point and depends on everyone."""
+    label = "'(?i)(grand |sub)?totals?:? *'"
+    return f"CASE WHEN {cell} ILIKE '%total%' THEN regexp_full_match({cell}, {label}) END"
 
 
 def whole_as_text(value: str) -> str:
@@ -48,12 +61,21 @@ def whole_as_text(value: str) -> str:
 
 
 def _plain(cell: str) -> str:
-    """Without a currency or degree sign, with an ASCII minus, and without spaces in thousands."""
-    text = f"trim(translate({cell}, '−–', '--'), {literal(_DECORATION)})"
+    """In ASCII, with any minus in front, and without a currency sign or spaces in thousands."""
+    text = f"translate({cell}, '−–－＋．，０１２３４５６７８９', '---+.,0123456789')"
+    text = f"trim({text}, {literal(_DECORATION)})"
+    text = f"regexp_replace({text}, '^\\((.*)\\)$|^(.*\\d)-$', '-\\1\\2')"
     text = f"regexp_replace({text}, '^([+-])[$€£¥₹]', '\\1')"
     spaced = literal(f"[+-]?\\d{{1,3}}({_GROUPING}\\d{{3}})+([.,]\\d*)?")
-    joined = f"regexp_replace({text}, {literal(_GROUPING)}, '', 'g')"
-    return f"(CASE WHEN regexp_full_match({text}, {spaced}) THEN {joined} ELSE {text} END)"
+    joined = f"regexp_replace(bare, {literal(_GROUPING)}, '', 'g')"
+    return _let(
+        "bare", text, f"CASE WHEN regexp_full_match(bare, {spaced}) THEN {joined} ELSE bare END"
+    )
+
+
+def _let(name: str, value: str, body: str) -> str:
+    """`body` with `name` standing for `value`, which is computed once."""
+    return f"list_transform([{value}], lambda {name}: {body})[1]"
 
 
 def _ungrouped(cell: str, mark: str) -> str:

@@ -130,6 +130,7 @@ def _scan(path: Path, layout: Layout, job: Job, *, parallel: bool) -> Scan:
         values=wanted[: len(job.request.columns)],
         person=None if job.request.person is None else wanted[-1],
         usual_mark={",": None, ";": ","}.get(layout.delimiter, "."),
+        label=names[0],
         surplus=f"trim({names[-1]}) <> ''",
     )
 

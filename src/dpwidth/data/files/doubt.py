@@ -27,9 +27,10 @@ def refuse_doubt(
             picks.append(
                 f"CASE WHEN {likely} THEN CASE WHEN {test(cell, mark)} THEN {cell} END END"
             )
+        names = ", ".join(f"p{index}" for index in range(len(picks)))
         row = connection.execute(
-            f"SELECT * FROM (SELECT {', '.join(picks)} FROM {source}) "
-            "WHERE coalesce(*COLUMNS(*)) IS NOT NULL LIMIT 1"
+            f"FROM (SELECT {', '.join(picks)} FROM {source}) AS picks({names}) "
+            f"WHERE coalesce({names}) IS NOT NULL LIMIT 1"
         ).fetchone()
         found = zip(columns, row or (), strict=False)
         return next(((name, cell) for name, cell in found if cell is not None), None)

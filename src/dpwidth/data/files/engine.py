@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
@@ -19,7 +19,7 @@ from dpwidth.data.intake import Batch
 
 Connection = duckdb.DuckDBPyConnection
 
-_POINT, _COMMA, _SURPLUS = 1, 2, 4
+_UNUSUAL, _SURPLUS = 1, 2
 
 
 class Job(NamedTuple):
@@ -46,6 +46,8 @@ class Scan:
     # What the format leads one to expect. None is a decimal point that nothing can put in doubt.
     usual_mark: str | None = None
     surplus: str = "false"
+    # The first cell of a row in a table made for people to read, where "Total" may stand.
+    label: str | None = None
 
 
 def connect() -> Connection:
@@ -82,25 +84,38 @@ def fetch(scan: Scan, job: Job) -> Batch:
         f"CAST({value} AS DOUBLE)" if value in scan.typed else cells.number(value, decimal)
         for value in scan.values
     ]
+    if scan.label is not None and scan.label not in scan.values:
+        numbers[0] = f"CASE WHEN {cells.is_total(scan.label)} THEN NULL ELSE {numbers[0]} END"
     signs = {_SURPLUS: scan.surplus}
     if decimal is None and texts:
-        signs[_COMMA] = " OR ".join(f"contains({text}, ',')" for text in texts)
-        if scan.usual_mark == ",":
-            signs[_POINT] = " OR ".join(f"contains({text}, '.')" for text in texts)
+        signs[_UNUSUAL] = " OR ".join(_is_unusual(text, scan.usual_mark) for text in texts)
     flags = " + ".join(f"CASE WHEN {test} THEN {bit} ELSE 0 END" for bit, test in signs.items())
     outputs = [f"coalesce({value}, 'NaN'::DOUBLE) AS v{i}" for i, value in enumerate(numbers)]
     outputs.append(f"CAST({flags} AS UTINYINT) AS flags")
     if scan.person is not None:
-        outputs += [f"hash({cells.id_text(scan.person)}) AS key"]
-        outputs += [f"({cells.id_text(scan.person)}) IS NULL AS nobody"]
+        outputs.append(f"{cells.id_key(scan.person)} AS key")
     table = job.connection.execute(f"SELECT {', '.join(outputs)} FROM {scan.source}").fetchnumpy()
     arrays = {name: np.asarray(column) for name, column in table.items()}
     seen = int(np.bitwise_or.reduce(arrays["flags"]))
     if seen & _SURPLUS:
         raise SurplusCellsError
-    if seen & (_POINT if scan.usual_mark == "," else _COMMA):
+    if seen & _UNUSUAL:
         named = zip(job.request.columns, scan.values, strict=True)
         columns = {name: value for name, value in named if value in texts}
         refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
-    ids = None if scan.person is None else Ids(arrays["key"].view(np.int64), arrays["nobody"])
+    ids = None if scan.person is None else as_ids(table["key"])
     return Batch([arrays[f"v{i}"] for i in range(len(numbers))], ids)
+
+
+def as_ids(keys: Any) -> Ids:
+    """A fetched column of `cells.id_key`."""
+    missing = np.ma.getmaskarray(keys)
+    return Ids(np.ma.filled(keys, 0).view(np.int64), missing)
+
+
+def _is_unusual(cell: str, usual_mark: str | None) -> str:
+    """A cheap test that some cell passes in every table that `refuse_doubt` would refuse."""
+    if usual_mark is None:
+        return f"contains({cell}, ',')"
+    other = "," if usual_mark == "." else "."
+    return f"contains({cell}, '{other}') OR {cell} LIKE '%{usual_mark}%{usual_mark}%'"

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.columns import Ids
-from dpwidth.data.files.cells import id_text
-from dpwidth.data.files.engine import Job, cause
+from dpwidth.data.files.cells import id_key
+from dpwidth.data.files.engine import Job, as_ids, cause
 from dpwidth.data.files.names import locate, locate_unnamed
 from dpwidth.data.intake import Batch
 
@@ -43,12 +43,12 @@ def _ids(column: NDArray[Any], job: Job) -> Ids:
     distinct, inverse = np.unique(column, return_inverse=True)
     texts = json.dumps([_text(cell) for cell in distinct.tolist()])
     table = job.connection.execute(
-        f"SELECT hash({id_text('id')}) AS key, ({id_text('id')}) IS NULL AS nobody "
+        f"SELECT {id_key('id')} AS key "
         """FROM (SELECT unnest(from_json(?, '["VARCHAR"]')) AS id)""",
         [texts],
     ).fetchnumpy()
-    keys, missing = np.asarray(table["key"]), np.asarray(table["nobody"])
-    return Ids(keys.view(np.int64)[inverse], missing[inverse])
+    keys, missing = as_ids(table["key"])
+    return Ids(keys[inverse], missing[inverse])
 
 
 def _text(cell: Any) -> str:

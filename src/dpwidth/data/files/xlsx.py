@@ -37,7 +37,7 @@ def read(path: Path, job: Job) -> Batch:
         ) from None
     count = len(job.request.names)
     request = job.request._replace(options=replace(job.request.options, quotes=True))
-    layout = Layout(",", 0, count + 1, list(range(count)))
+    layout = Layout(",", 0, count + 1, list(range(1, count + 1)))
     return read_rows(body, layout, job._replace(request=request))
 
 
@@ -81,8 +81,8 @@ def _write(sheet: Any, layout: Layout, request: Request, target: Path) -> None:
         for row in _rows(sheet, request.options.skip + layout.start):
             if any(_text(cell).strip() for cell in row):
                 cells = [row[index] if index < len(row) else None for index in layout.indices]
-                # The last cell tells a row with nothing in the wanted columns from an empty row.
-                writer.writerow([*map(_text, cells, marks), "row"])
+                # The label is never empty, so a row without the wanted cells still counts.
+                writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks)])
 
 
 def _text(cell: Any, mark: str = ".") -> str:

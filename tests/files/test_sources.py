@@ -1,0 +1,81 @@
+"""Paths, globs, pipes and options."""
+
+import gzip
+import io
+import os
+import sys
+import tempfile
+import threading
+
+import pytest
+
+from dpwidth.data.files import ReadOptions, source_files
+from dpwidth.data.files.engine import connect
+
+TABLE = b"x,y\n1,2\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [(TABLE, {}), (gzip.compress(TABLE), {}), (b'{"x":1,"y":2}', {"format": "jsonl"})],
+)
+def test_standard_input(monkeypatch, rows, content, options):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert rows("-", **options) == [[1, 2]]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_named_pipe(tmp_path, rows):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[TABLE], daemon=True).start()
+    assert rows(pipe) == [[1, 2]]
+
+
+def test_each_file_of_a_glob_has_its_own_header(tmp_path, save, rows):
+    files = [save(TABLE, "a.csv"), save("y;x\n4;3,5\n", "b.csv")]
+    assert source_files(str(tmp_path / "*.csv")) == files
+    assert rows(tmp_path / "*.csv") == [[1, 2], [3.5, 4]]
+
+
+@pytest.mark.parametrize("name", ["a[1].csv", "it's 東京.csv", "x=9/a.csv", "a.csv.gz"])
+def test_a_file_name_is_only_a_name(save, rows, name):
+    save("x,y\n9,9\n", "a1.csv")
+    assert rows(save(TABLE, name)) == [[1, 2]]
+
+
+def test_sources_that_hold_nothing(tmp_path, refusal):
+    assert "check the path" in refusal(tmp_path / "*.csv")
+    assert "no Parquet file" in refusal(tmp_path)
+    assert "never a URL" in refusal(tmp_path.as_uri())
+
+
+def test_duckdb_fetches_no_extension():
+    names = ["autoinstall_known_extensions", "autoload_known_extensions"]
+    with connect() as connection:
+        for name in names:
+            assert connection.execute("SELECT current_setting(?)", [name]).fetchone() == (False,)
+
+
+def test_no_copy_of_the_rows_is_left(tmp_path, monkeypatch, save, rows, refusal):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    assert rows(save(gzip.compress(TABLE))) == [[1, 2]]
+    refusal(save(gzip.compress(TABLE + b"1,2,3\n")))
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "flag"),
+    [
+        ({"format": "xml"}, "--format"),
+        ({"delimiter": ";;"}, "--delimiter"),
+        ({"decimal": ";"}, "--decimal"),
+        ({"encoding": "klingon"}, "--encoding"),
+        ({"encoding": "base64"}, "--encoding"),
+        ({"skip": -1}, "--skip"),
+        ({"positions": {"x": 0}}, "--column"),
+    ],
+)
+def test_bad_options(options, flag):
+    with pytest.raises(ValueError, match=flag):
+        ReadOptions(**options)
