@@ -88,7 +88,8 @@ def _caption(picture: Figure, release: Release, panels: float) -> None:
     bottom = _MARGIN + _LINE * (len(foot) + release.seeded)
     height = top + panels + bottom
     picture.set_size_inches(_WIDTH, height)
-    picture.set_layout_engine("constrained", rect=(0.01, bottom / height, 0.98, panels / height))
+    area = (0.01, bottom / height, 0.98, panels / height)
+    picture.set_layout_engine("constrained", rect=area, wspace=0.05)
     left, edge = _MARGIN / _WIDTH, 0.6 * _MARGIN / height
     picture.text(left, 1 - edge, "\n".join(head), va="top", size=12, color=INK)
     above = edge + release.seeded * _LINE / height
