@@ -42,6 +42,8 @@ def slab(
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
 ) -> Slab:
     """Release a slab by the paper's whole pipeline. It is for study: see docs/paper.md.
 
@@ -59,7 +61,7 @@ def slab(
     (0.01, 0)
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain, step = Domain.checked(bounds), exact(tau, "tau")
+    domain, step = Domain.checked(bounds, lonlat, crs), exact(tau, "tau")
     if not 2**-65 < step <= 1:
         raise ValueError(f"tau must be from 2**-64 to 1, not {tau}; the default is 2**-32")
     _check_public_limits(domain.dimension, parameters)
@@ -72,7 +74,7 @@ def slab(
             f"method in {domain.dimension}-D: {_POINTER}"
         )
     mechanism = partial(paper_slab, Fraction(1, round(1 / step)))
-    return release("slab", mechanism, intake, bounds, parameters, None, budget, seed)
+    return release("slab", mechanism, intake, domain, parameters, None, budget, seed)
 
 
 def _check_public_limits(dimension: int, parameters: Parameters) -> None:
