@@ -69,13 +69,13 @@ def _complement(unit: Floats) -> Floats:
     pivot = int(abs(unit).argmax())
     mirror = unit.copy()
     mirror[pivot] += math.copysign(1, unit[pivot])
-    reflection = np.eye(len(unit)) - np.outer(mirror, mirror) / abs(mirror[pivot])
+    reflection: Floats = np.eye(len(unit)) - np.outer(mirror, mirror) / abs(mirror[pivot])
     return np.delete(reflection, pivot, axis=0)
 
 
 def _product(left: Floats, right: Floats) -> Floats:
     """`left @ right`, rounded alike on every machine, so that a seed gives one box."""
-    return np.array([project(list(right), row) for row in left]).reshape(-1, right.shape[1])
+    return np.array([project(list(right), row) for row in left], np.float64)
 
 
 def _shadow(grid: Grid, frame: Floats) -> Grid:

@@ -47,8 +47,17 @@ class Box(Release):
         return self.high - self.low
 
     @property
+    def bearing(self) -> float | None:
+        """With `lonlat`, the compass bearing of the longer side, from 0 to 180 degrees."""
+        plane, middle = self.domain.plane, (self.low + self.high) / 2 @ self.axes
+        return None if plane is None else plane.bearing(middle, self.axes[-1])
+
+    @property
     def corners(self) -> Floats:
-        """The 2^d corners, one a row. In two dimensions they run counter-clockwise."""
+        """The 2^d corners, one a row. In two dimensions they run counter-clockwise.
+
+        With `lonlat` they are in metres on the plane, like `low` and `high`.
+        """
         ends = np.array(list(itertools.product((False, True), repeat=len(self.axes))))
         if len(self.axes) == 2:
             ends = ends[[0, 2, 3, 1]]
@@ -105,7 +114,8 @@ class Fattening(Release):
                 low + (column + 1) * (width / 2)
                 for column, low, width in zip(columns, box.low, box.widths, strict=True)
             ]
-        return np.column_stack([project(heights, components) for components in box.axes.T])
+        restored = np.column_stack([project(heights, components) for components in box.axes.T])
+        return self.domain.unprojected(restored)
 
 
 def _heights(box: Box, points: Any) -> Floats:

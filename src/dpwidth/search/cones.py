@@ -69,8 +69,8 @@ class Cloud(NamedTuple):
         depth = allowed + 1
         size = max(len(self.radii), depth)
         lengths = np.empty((len(boxes), 2))
-        scratch = np.empty((4, size)), np.empty((2, depth), np.int64), np.zeros(size, np.int64)
-        _lengths(self, *_cones(boxes), core, *scratch, lengths)
+        work, marks = np.empty((4, size)), np.zeros(size, np.int64)
+        _lengths(self, *_cones(boxes), core, work, np.empty((2, depth), np.int64), marks, lengths)
         return lengths
 
 
@@ -111,6 +111,7 @@ def _lengths(
     marks: Ints,
     lengths: Floats,
 ) -> None:
+    """Fill in `Cloud.lengths`. Places in `work` that are no person's stay at -∞."""
     ups, heights, allowed = work[:2], work[2:4], who.shape[1] - 1
     for cone in range(len(sines)):
         _bound_rows(cloud.offsets, cloud.radii, axes[cone], sines[cone], ups)

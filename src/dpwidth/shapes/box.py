@@ -3,7 +3,7 @@
 from typing import Any
 
 from dpwidth.api import release
-from dpwidth.domain import Bounds
+from dpwidth.domain import Bounds, Domain
 from dpwidth.mechanisms.box import private_box, private_fattening
 from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
 from dpwidth.privacy.budget import Budget
@@ -21,6 +21,8 @@ def box(
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
 ) -> Box:
     """Release a rotated box that holds nearly everyone, found thinnest side first.
 
@@ -33,7 +35,8 @@ def box(
     [0.0, 1.0]
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    return release("box", private_box, points, bounds, parameters, person, budget, seed)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release("box", private_box, points, domain, parameters, person, budget, seed)
 
 
 def fatten(
@@ -47,6 +50,8 @@ def fatten(
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
 ) -> Fattening:
     """Release an invertible affine map that takes nearly everyone into the cube [-1, 1]^d.
 
@@ -60,4 +65,5 @@ def fatten(
     [0.6, 0.6]
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    return release("fattening", private_fattening, points, bounds, parameters, person, budget, seed)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release("fattening", private_fattening, points, domain, parameters, person, budget, seed)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from dpwidth.api import release
-from dpwidth.domain import Bounds
+from dpwidth.domain import Bounds, Domain
 from dpwidth.mechanisms.diameter import private_diameter
 from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
 from dpwidth.privacy.budget import Budget
@@ -21,6 +21,8 @@ def diameter(
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
 ) -> Diameter:
     """Release how far the data stretch in their longest direction.
 
@@ -33,4 +35,5 @@ def diameter(
     1.0
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    return release("diameter", private_diameter, points, bounds, parameters, person, budget, seed)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release("diameter", private_diameter, points, domain, parameters, person, budget, seed)

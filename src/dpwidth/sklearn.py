@@ -1,0 +1,116 @@
+"""The fattening as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import narwhals as nw
+import numpy as np
+
+from dpwidth.domain import Bounds, Domain
+from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number
+from dpwidth.privacy.budget import Budget
+from dpwidth.releases.base import Floats
+from dpwidth.shapes.box import fatten
+
+try:
+    from scipy.sparse import issparse
+    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ModuleNotFoundError as error:
+    raise ImportError(
+        "dpwidth.sklearn needs scikit-learn: pip install 'dpwidth[sklearn]'"
+    ) from error
+
+__all__ = ["Fattener"]
+
+
+class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns, under `epsilon`-DP, an affine map that takes nearly everyone into [-1, 1]^d.
+
+    The parameters are those of `dpwidth.fatten`, except that `person` is a column's name; ids go
+    to `fit`, so that the estimator never holds anything about a row. The fitted estimator may be
+    published, but the rows that it transforms stay confidential.
+
+    Every `fit` spends `epsilon` again, with fresh noise from the operating system, and clones share
+    one `budget`. Only a `seed` repeats noise, and a seeded fit is not private.
+
+    Attributes:
+        fattening_: The release, a `Fattening`.
+        n_features_in_, feature_names_in_: The columns seen by `fit`.
+
+    >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]
+    >>> fattener = Fattener(bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
+    >>> fattener.fit_transform(strip).std(axis=0).round(1).tolist()
+    [0.6, 0.6]
+    """
+
+    def __init__(
+        self,
+        *,
+        bounds: Bounds,
+        epsilon: Number,
+        gamma: Number = DEFAULT_GAMMA,
+        beta: Number = DEFAULT_BETA,
+        outliers: int = 0,
+        person: str | None = None,
+        budget: Budget | None = None,
+        seed: int | None = None,
+        lonlat: bool = False,
+        crs: Any = None,
+    ) -> None:
+        self.bounds = bounds
+        self.epsilon = epsilon
+        self.gamma = gamma
+        self.beta = beta
+        self.outliers = outliers
+        self.person = person
+        self.budget = budget
+        self.seed = seed
+        self.lonlat = lonlat
+        self.crs = crs
+
+    def fit(self, X: Any, y: Any = None, *, person: Any = None) -> Self:
+        """Release the map. `person` is one id a row, or a column's name; `y` is ignored."""
+        if not isinstance(self.person, str | None):
+            raise TypeError("Fattener's person must be a column's name: give ids to fit(person=)")
+        if person is not None and self.person is not None:
+            raise ValueError("person was given to both Fattener and fit: give it once")
+        person = self.person if person is None else person
+        X = self._table(X)
+        # On a blank estimator first, so that bad names cost nothing and spoil no earlier fit.
+        validate_data(BaseEstimator(), X, skip_check_array=True)
+        self.fattening_ = fatten(X, **self.get_params(deep=False) | {"person": person})
+        validate_data(self, X, skip_check_array=True)
+        self._n_features_out = self.fattening_.domain.dimension
+        self._id_column = person if isinstance(person, str) else None
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """The rows in the cube's frame, thinnest axis first. None is clipped or dropped."""
+        check_is_fitted(self)
+        X = self._table(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        frame = nw.from_native(X, eager_only=True, pass_through=True)
+        if self._id_column and not self.fattening_.columns and isinstance(frame, nw.DataFrame):
+            X = frame.drop(self._id_column, strict=False).to_native()
+        return self.fattening_.transform(X)
+
+    def inverse_transform(self, X: Any) -> Floats:
+        """Points of the cube's frame in the columns of `bounds`."""
+        check_is_fitted(self)
+        return self.fattening_.inverse_transform(self._table(X))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.non_deterministic = self.seed is None
+        return tags
+
+    def _table(self, X: Any) -> Any:
+        """X, if it is a dense table. An empty list is a table with no rows."""
+        if issparse(X):
+            raise TypeError("Fattener does not take sparse input: convert it with toarray()")
+        if isinstance(X, list | tuple) and not X:
+            return np.empty((0, Domain.checked(self.bounds, self.lonlat, self.crs).dimension))
+        if getattr(X, "ndim", 2) == 1 or (isinstance(X, list | tuple) and np.isscalar(X[0])):
+            raise ValueError("X must have one row a point. Reshape your data to (n, columns)")
+        return X
