@@ -17,12 +17,10 @@ def number(cell: str, decimal: str | None) -> str:
     """The text `cell` as a double, or NULL. With no `decimal`, a lone point or comma is decimal."""
     marks = [decimal] if decimal else [".", ","]
     # COALESCE is lazy, so only the cells that the first cast turns down meet a regular expression.
-    readings = [f"TRY_CAST({cell} AS DOUBLE)"] if "." in marks else []
-    readings += [_ungrouped(cell, ",")] if "," in marks else []
     others = ", ".join(form("plain", mark) for form in (_ungrouped, _grouped) for mark in marks)
     rest = _let("plain", _plain(cell), f"coalesce({others})")
-    readings += [f"CASE WHEN regexp_matches({cell}, '[0-9０-９]') THEN {rest} END"]
-    return f"coalesce({', '.join(readings)})"
+    rest = f"CASE WHEN regexp_matches({cell}, '[0-9０-９]') THEN {rest} END"
+    return f"coalesce({_ungrouped(cell, decimal)}, {rest})"
 
 
 def is_doubtful(cell: str, mark: str) -> str:
@@ -78,10 +76,15 @@ def _let(name: str, value: str, body: str) -> str:
     return f"list_transform([{value}], lambda {name}: {body})[1]"
 
 
-def _ungrouped(cell: str, mark: str) -> str:
+def _ungrouped(cell: str, mark: str | None) -> str:
+    # A cast that fails is several times slower than one that works, so pick the right one first.
+    point = f"TRY_CAST({cell} AS DOUBLE)"
+    comma = f"TRY_CAST(replace({cell}, ',', '.') AS DOUBLE)"
+    if mark is None:
+        return f"CASE WHEN contains({cell}, ',') THEN {comma} ELSE {point} END"
     if mark == ".":
-        return f"TRY_CAST({cell} AS DOUBLE)"
-    return f"TRY_CAST(replace(replace({cell}, '.', '?'), ',', '.') AS DOUBLE)"
+        return f"CASE WHEN NOT contains({cell}, ',') THEN {point} END"
+    return f"CASE WHEN NOT contains({cell}, '.') THEN {comma} END"
 
 
 def _grouped(cell: str, mark: str) -> str:
