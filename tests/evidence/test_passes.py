@@ -1,0 +1,80 @@
+"""Each pass against a sort in Python integers, however the rows are cut into blocks."""
+
+import numpy as np
+import pytest
+from evidence.twins import on_grid, small_grid
+
+from dpwidth.data import passes
+
+cuts = pytest.mark.parametrize("blocks", [1, 7])
+people = pytest.mark.parametrize("people", [None, 3, 40])
+
+
+def data(half, people, blocks, count=600, dimension=3):
+    rng = np.random.default_rng(count)
+    rows = rng.integers(-half, half + 1, (count, dimension))
+    rows[:2] = np.array([[half], [-half]])[:count]
+    person = None if people is None else rng.integers(0, people, count) * -(2**55)
+    points = on_grid(small_grid(dimension, 2 * half, 2**32), rows, person, blocks)
+    return points, rows, list(range(count)) if person is None else person.tolist()
+
+
+def best_rows(scores, person, floor, depth):
+    """The number of each person's best row above the floor, best first, earlier rows on ties."""
+    firsts = {}
+    for row in sorted(range(len(scores)), key=lambda row: -scores[row]):
+        if scores[row] > floor:
+            firsts.setdefault(person[row], row)
+    return list(firsts.values())[:depth]
+
+
+@cuts
+@people
+@pytest.mark.parametrize(("half", "dimension"), [(2, 2), (2**27, 6)])
+@pytest.mark.parametrize("depth", [1, 9, 1000])
+def test_extremes_are_exact_up_to_the_largest_products(half, dimension, depth, people, blocks):
+    points, rows, person = data(half, people, blocks, dimension=dimension)
+    directions = np.array([[2**32] * 6, [2**32, 0, 1, -1, 5, 1 - 2**32]] * 2)[:, :dimension].copy()
+    floors = np.array([[passes.NO_FLOOR] * 2] * 2 + [[0, 2**32], [-(2**32), 0]])
+    found = passes.extremes(points, directions, floors, depth)
+    for direction, pair, sides in zip(directions, floors.tolist(), found, strict=True):
+        heights = rows.astype(object) @ direction.astype(object)
+        for scores, floor, side in zip((heights, -heights), pair, sides, strict=True):
+            expected = best_rows(scores, person, floor, depth)
+            assert side.number.tolist() == expected
+            assert side.person.tolist() == [person[row] for row in expected]
+            assert (side.points == rows[expected]).all()
+
+
+@cuts
+@people
+def test_farthest_gives_the_farthest_rows_and_people(people, blocks):
+    points, rows, person = data(6, people, blocks)
+    centre, metric = np.array([1.0, 0, -2]), np.array([[1.0, 2, 0], [0, 1, 0], [3, 0, 1]])
+    squares = np.square((rows - centre) @ metric.T).sum(axis=1)
+    expected = {*best_rows(squares, range(600), 300, 10), *best_rows(squares, person, 300, 10)}
+    assert set(passes.farthest(points, centre, metric, 300.0, 10).number.tolist()) == expected
+
+
+@cuts
+@pytest.mark.parametrize(("size", "stride"), [(1, 600), (70, 9), (600, 1), (5000, 1)])
+def test_a_sample_is_evenly_spaced(size, stride, blocks):
+    points, rows, _ = data(6, None, blocks)
+    assert passes.sample(points, size).points.tolist() == rows[::stride].tolist()
+
+
+@cuts
+@people
+@pytest.mark.parametrize("limit", [2, 39, 10**6])
+def test_people_are_counted_once_across_blocks(limit, people, blocks):
+    points, _, person = data(6, people, blocks)
+    assert passes.count_people(points, limit) == min(len(set(person)), limit)
+
+
+@people
+def test_no_rows_give_empty_passes(people):
+    points, _, _ = data(6, people, blocks=2, count=0)
+    [sides] = passes.extremes(points, np.array([[1, 2, 3]]), np.full((1, 2), passes.NO_FLOOR), 4)
+    far = passes.farthest(points, np.zeros(3), np.eye(3), -1.0, 4)
+    assert [rows.points.shape for rows in (*sides, far, passes.sample(points, 5))] == [(0, 3)] * 4
+    assert passes.count_people(points, 9) == 0
