@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 #: The cores this process may use, unless NUMBA_NUM_THREADS says otherwise.
 THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
+
+_worker = threading.local()
 
 
 def kernel(function: Function) -> Function:
@@ -31,8 +33,18 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     """`task` of each item, in order. No thread outlives the call, so forking stays safe."""
     if len(items) < 2 or THREADS < 2:
         return [task(item) for item in items]
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(task, items))
+    over = threading.Event()
+    with ThreadPoolExecutor(THREADS, initializer=lambda: setattr(_worker, "over", over)) as pool:
+        try:
+            return list(pool.map(task, items))
+        finally:
+            over.set()
+
+
+def checkpoint() -> None:
+    """End a task whose caller has stopped waiting, as after Ctrl-C. Call it between kernels."""
+    if hasattr(_worker, "over") and _worker.over.is_set():
+        raise CancelledError
 
 
 class _CompileNotice(event.Listener):

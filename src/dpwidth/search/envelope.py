@@ -12,7 +12,7 @@ import numpy as np
 from dpwidth import progress
 from dpwidth.data.grid import Direction
 from dpwidth.data.passes import Ints
-from dpwidth.native import in_parallel, kernel
+from dpwidth.native import checkpoint, in_parallel, kernel
 from dpwidth.privacy.ratios import log_of
 from dpwidth.releases.base import Floats
 from dpwidth.search.bases import SIDES, Bases
@@ -26,7 +26,8 @@ from dpwidth.search.scene import CELL, Cells, Scene, Scratch, stacked
 # The heaviest cell's mass has this many bits. Lighter cells are rounded up, to 1 at the least.
 _MASS_BITS = 34
 # Work is cut into a fixed number of shares, so that a seeded release ignores the number of cores.
-_SHARES = 4
+_SHARES = 8
+_ROWS_A_SHARE = 50_000
 
 
 class Envelope:
@@ -101,20 +102,20 @@ class Envelope:
 
     def _bounded(self, cells: Cells) -> Cells:
         """The leaves of `cells`, each split down to its target."""
-        scene, done = self._scene(), []
+        scene = self._scene()
+        terms = (self._width, self._powers, self._log_ratio, EFFORT)
 
-        def work_on(share: Cells) -> tuple[Cells, Cells]:
-            stack, leaves = stacked(share, scene), np.empty(4096, CELL)
-            terms = (self._width, self._powers, self._log_ratio, EFFORT + 64 * len(scene.person))
-            left, count = _descend(scene, Scratch.of(scene), stack, len(share), leaves, *terms)
-            return stack[:left], leaves[:count]
+        def work_on(share: Cells) -> Cells:
+            stack, size, work, done = stacked(share, scene), len(share), Scratch.of(scene), []
+            while size:
+                checkpoint()
+                leaves = np.empty(1024, CELL)
+                size, count = _descend(scene, work, stack, size, leaves, *terms)
+                done.append(leaves[:count])
+            return np.concatenate(done)
 
-        while len(cells):
-            shares = min(_SHARES, 1 + len(cells) // 16)
-            results = in_parallel(work_on, [cells[start::shares] for start in range(shares)])
-            cells = np.concatenate([left for left, _ in results])
-            done += [leaves for _, leaves in results]
-        return np.concatenate(done)
+        count = min(_SHARES, 1 + len(cells) * len(scene.person) // _ROWS_A_SHARE, len(cells))
+        return np.concatenate(in_parallel(work_on, [cells[start::count] for start in range(count)]))
 
     def _settle(self, cells: Cells) -> None:
         self.cells = cells

@@ -6,7 +6,7 @@ import numpy as np
 
 from dpwidth.data.grid import Direction
 from dpwidth.data.passes import Ints
-from dpwidth.native import THREADS, in_parallel, kernel
+from dpwidth.native import THREADS, checkpoint, in_parallel, kernel
 from dpwidth.releases.base import Floats
 from dpwidth.search.cells import examine, narrow, split
 from dpwidth.search.ranking import may_fit
@@ -29,9 +29,15 @@ def hunt(
 
     def work_on(share: Cells) -> tuple[Cells, list[Direction]]:
         stack, work = stacked(share, scene), Scratch.of(scene)
-        effort = EFFORT + 64 * len(scene.person)
-        left, hopeful = _descend(scene, work, stack, len(share), widths, allowed, effort)
-        return stack[:left], [tuple(work.middle[: len(scene.slopes)].tolist())] if hopeful else []
+        size = len(share)
+        # Open cells start over from all the rows, so a large working set needs a long moment.
+        for _ in range(1 + 256 * len(scene.person) // EFFORT):
+            checkpoint()
+            size, hopeful = _descend(scene, work, stack, size, widths, allowed, EFFORT)
+            if hopeful:
+                # Large cells next: this dive may have ended in a tip too sharp to hold a witness.
+                return stack[:size][::-1], [tuple(work.middle[: len(scene.slopes)].tolist())]
+        return stack[:size], []
 
     # In the plane the whole search takes less time than starting a thread.
     threads = min(THREADS, len(cells)) if len(scene.slopes) > 2 else 1
@@ -44,7 +50,6 @@ def _descend(
     scene: Scene, work: Scratch, stack: Cells, size: int, widths: Floats, allowed: Ints, effort: int
 ) -> tuple[int, bool]:
     """Search depth first. Returns the stack's size, and whether `work.middle` may fit."""
-    undecided = 0
     while size > 0 and effort > 0:
         size -= 1
         cell = stack[size]
@@ -71,8 +76,8 @@ def _descend(
         if not split(scene, work, stack, size):
             return size, True
         size += 2
-        undecided += 1
-        if undecided % _TRY_EVERY == 0:
+        work.splits[0] += 1
+        if work.splits[0] % _TRY_EVERY == 0:
             norm, _ = examine(scene, work, stack[size - 1], width, allowed[last] + 1, 0.0)
             for query in range(first, last + 1):
                 if norm > 0 and may_fit(work, allowed[query], _gap(width, widths[query], norm)):

@@ -82,6 +82,8 @@ class Scratch(NamedTuple):
     half: Floats
     tilt: Floats
     votes: Floats
+    #: How many cells this thread has split.
+    splits: Ints
 
     @classmethod
     def of(cls, scene: Scene) -> "Scratch":
@@ -102,6 +104,7 @@ class Scratch(NamedTuple):
             np.zeros(SIDES),
             np.zeros((2, SIDES)),
             np.zeros((3, SIDES)),
+            np.zeros(1, np.int64),
         )
 
 

@@ -25,7 +25,7 @@ class WorkingSet:
         if points.rows > _SAMPLE:
             # The share of the rows that is `depth` deep in some direction grows with the dimension.
             size = 512 + depth * 3 * 2 ** (points.grid.dimension - 1)
-            rough = Shape.of(sample, depth)
+            rough = Shape.of(sample, depth - 1)
             metric = rough.whitener()
             distances = np.sort(rough.distances(sample.points))
             rank = 4 + 2 * size * len(distances) // points.rows
@@ -33,7 +33,7 @@ class WorkingSet:
             self.rows = sample.pick(np.arange(0, len(distances), 16))
             self.add(passes.farthest(points, rough.centre, metric, floor, size))
             sample = Rows.join([sample, self.rows])
-        self.shape = Shape.of(sample, depth)
+        self.shape = Shape.of(sample, depth - 1)
 
     def __len__(self) -> int:
         return len(self.rows.number)
