@@ -1,0 +1,117 @@
+"""The Fattener among scikit-learn's own tools."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import dpwidth
+from dpwidth.sklearn import Fattener
+
+BOUNDS = {"x": (-5, 5), "y": (-5, 5)}
+PAIRS = list(BOUNDS.values())
+
+
+def strip(rows=3000):
+    along, across = np.random.default_rng(0).uniform(-1, 1, (2, rows))
+    return pd.DataFrame({"x": along, "y": along + across / 1000}), across > 0
+
+
+def test_it_lets_a_pipeline_see_the_thin_direction():
+    table, labels = strip()
+    fat = make_pipeline(Fattener(bounds=BOUNDS, epsilon=2, seed=0), LogisticRegression())
+    assert fat.fit(table, labels).score(table, labels) > 0.95
+    assert LogisticRegression().fit(table, labels).score(table, labels) < 0.6
+
+
+def test_clones_and_pickles_draw_fresh_noise_from_one_budget():
+    """Two fits agree with probability under 1e-9."""
+    table, budget = strip()[0], dpwidth.Budget(3)
+    first = Fattener(bounds=BOUNDS, epsilon=1, budget=budget).fit(table)
+    restored = pickle.loads(pickle.dumps(first))
+    assert (restored.transform(table) == first.transform(table)).all()
+    with pytest.raises(ValueError, match="copy"):
+        restored.fit(table)
+    others = [clone(first), clone(first), restored.set_params(budget=None)]
+    assert len({first.fattening_, *(other.fit(table).fattening_ for other in others)}) == 4
+    with pytest.raises(ValueError, match="budget"):
+        clone(first).fit(table)
+
+
+def test_it_keeps_nothing_about_the_rows():
+    fitted = Fattener(bounds=PAIRS, epsilon=1).fit(strip()[0], person=np.arange(3000) // 2)
+    assert fitted.fattening_.by_person
+    kept = set(vars(fitted)) - set(fitted.get_params())
+    public = {"n_features_in_", "feature_names_in_", "_n_features_out", "_id_column"}
+    assert kept == {"fattening_", *public}
+    assert len(pickle.dumps(fitted)) < 2000
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize("bounds", [BOUNDS, PAIRS])
+def test_tables_keep_their_names_and_may_hold_the_ids(bounds, library):
+    table = strip()[0]
+    table.insert(0, "who", np.arange(len(table)) // 2)
+    fattener = Fattener(bounds=bounds, epsilon=2, person="who").set_output(transform=library)
+    fat = fattener.fit_transform(table)
+    assert type(fat).__module__.startswith(library)
+    assert list(fat.columns) == ["fattener0", "fattener1"]
+    assert fattener.feature_names_in_.tolist() == ["who", "x", "y"]
+    np.testing.assert_allclose(fattener.inverse_transform(fat), table[["x", "y"]], atol=1e-12)
+    with pytest.raises(ValueError, match="feature names"):
+        fattener.transform(table[["who", "y", "x"]])
+
+
+@pytest.mark.parametrize("rows", [np.empty((0, 2)), [], [[1, 1]], [[np.nan, np.inf]]])
+def test_what_the_rows_hold_never_raises(rows):
+    assert Fattener(bounds=PAIRS, epsilon=1).fit_transform(rows).shape == (len(rows), 2)
+
+
+def test_a_refused_fit_spends_nothing_and_leaves_it_unfitted():
+    table, budget = strip(10)[0], dpwidth.Budget(1)
+    fattener = Fattener(bounds=PAIRS, epsilon=1, budget=budget)
+    with pytest.raises(TypeError, match="string names"):
+        fattener.fit(table.set_axis(["x", 0], axis=1))
+    with pytest.raises(ValueError, match="columns"):
+        fattener.fit(table.assign(z=0))
+    with pytest.raises(TypeError, match=r"fit\(person=\)"):
+        clone(fattener).set_params(person=range(10)).fit(table)
+    with pytest.raises(ValueError, match="once"):
+        clone(fattener).set_params(person="x").fit(table, person=range(10))
+    with pytest.raises(NotFittedError):
+        fattener.transform(table)
+    assert budget.spent == 0
+
+
+class AnyWidth(Fattener):
+    """The checks bring tables of many widths, and bounds need one pair a column."""
+
+    def fit(self, X, y=None):
+        shape, given = getattr(X, "shape", None) or np.asarray(X).shape, self.bounds
+        self.bounds = given * (shape[1] if len(shape) > 1 else 1)
+        try:
+            return super().fit(X, y)
+        finally:
+            self.bounds = given
+
+
+CANNOT_APPLY = {
+    "check_estimators_empty_data_messages": "an error for no rows would reveal that there are none",
+    "check_dtype_object": "it uses 10 columns, and wants an error for what one cell holds",
+    "check_fit2d_1sample": "it uses 10 columns; one row of up to 6 is tested above",
+    "check_complex_data": "complex input is refused with a TypeError, and it wants a ValueError",
+}
+
+
+@parametrize_with_checks(
+    [AnyWidth(bounds=((-200, 200),), epsilon=1, gamma=1, seed=0)],
+    expected_failed_checks=lambda _: CANNOT_APPLY,
+)
+def test_estimator_checks(estimator, check):
+    check(estimator)
