@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from decimal import Decimal
 
 import dask
 import dask.array as da
@@ -88,13 +89,11 @@ def test_spilled_rows_give_the_same_release(table, monkeypatch, kind, person):
 )
 def test_a_cluster_gives_the_same_release(table, client, kind, person):
     release = getattr(dpwidth, kind)
+    # Ids as numbers, so that people are in one order in memory and on the cluster.
+    table = table.assign(who=table.who.str[1:].astype("Int64"))
     here = release(table, person=person, **TERMS)
     there = release(dd.from_pandas(table, npartitions=3), person=person, **TERMS)
-    if kind == "describe":
-        # Which of a person's rows the density takes depends on the partitions.
-        assert (there.count, there.box, there.outline) == (here.count, here.box, here.outline)
-    else:
-        assert there == here
+    assert there == here
 
 
 def test_partitions_and_row_order_do_not_change_the_width(table, client):
@@ -107,8 +106,16 @@ def test_partitions_and_row_order_do_not_change_the_width(table, client):
     assert dpwidth.slab(array, person=shuffled.who, **TERMS).width == expected
 
 
-def test_a_person_is_one_whatever_type_a_partition_holds_ids_in(client):
-    ids = ([7, 8], [7.0, np.nan], pd.Series([8, "7"], dtype=object))
+@pytest.mark.parametrize(
+    "ids",
+    [
+        ([7, 8], [7.0, np.nan], pd.Series([8, "7"], dtype=object)),
+        ([None, "a"], [None, "b"], [None, "c"]),
+        ([np.nan, 1.0], [np.nan, 2.5], [np.nan, np.inf]),
+        ([Decimal("1.5"), Decimal(2)], [Decimal("1.50"), 2], [1.5, Decimal(3)]),
+    ],
+)
+def test_a_partition_does_not_change_who_is_one_person(ids):
     parts = [pd.DataFrame({"x": 0.0, "y": 0.0, "who": who}) for who in ids]
     with dask.config.set({"dataframe.convert-string": False}):
         frame = dd.from_map(lambda i: parts[i], range(3), meta=parts[2], enforce_metadata=False)

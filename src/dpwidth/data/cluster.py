@@ -1,29 +1,34 @@
 """Grid points on Dask workers. Only a pass's few rows and counts come back to the driver."""
 
 import hashlib
+import math
 import numbers
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-import dask
 import dask.array
 import numpy as np
+from dask.base import compute, is_dask_collection, persist
+from dask.delayed import delayed
 from numpy.typing import NDArray
 
 from dpwidth.columns import Ids, read_ids
 from dpwidth.data.grid import Grid
 from dpwidth.data.intake import Batch, Intake, Reason, cut_up, to_block
-from dpwidth.data.points import Block, Points, Result
+from dpwidth.data.points import Block, Merged, Points, Result
 from dpwidth.domain import Domain
 
 # Dask does not annotate these.
-_delayed: Any = dask.delayed
-_compute: Any = dask.compute
-_persist: Any = dask.persist
+_delayed: Any = delayed
+_compute: Any = compute
+_persist: Any = persist
+_rechunk: Any = dask.array.rechunk
+_from_array: Any = dask.array.from_array
 
 
 class SourceChangedError(RuntimeError):
@@ -47,15 +52,20 @@ class ClusterPoints(Points):
     firsts: tuple[int, ...]
 
     def map(self, task: Callable[[Block], Result]) -> list[Result]:
-        run = _delayed(_run)
-        shipped = _delayed(task, traverse=False)
-        answers = _compute(*map(run, [shipped] * len(self.parts), self.parts, self.firsts))
-        if tuple(digest for digest, _ in answers) != self.digests:
+        return self.fold(task, list)
+
+    def fold(
+        self, task: Callable[[Block], Result], merge: Callable[[list[Result]], Merged]
+    ) -> Merged:
+        answers = map(_delayed(partial(_run, task), pure=False), self.parts, self.firsts)
+        merged: Merged
+        [(digests, merged)] = _compute(_delayed(partial(_merge, merge), pure=False)(*answers))
+        if digests != self.digests:
             raise SourceChangedError(
                 "the rows changed during the run, so nothing was released: use a source that "
                 "gives the same rows in the same order each time it is read"
             )
-        return [result for _, results in answers for result in results]
+        return merged
 
     def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "ClusterPoints":
         shipped = _delayed(move, traverse=False)
@@ -90,20 +100,20 @@ def _partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
     """Each partition of the points, with its ids, a column's name or None."""
     if isinstance(collection, dask.array.Array):
         if collection.ndim not in (1, 2):
-            raise ValueError(f"points must have shape (n, d), not {collection.shape}")
-        collection = collection.rechunk({1: -1}) if collection.ndim == 2 else collection
+            raise ValueError(f"points must have shape (n, d), not {collection.ndim} axes")
+        collection = _rechunk(collection, {1: -1}) if collection.ndim == 2 else collection
         if person is not None and not isinstance(person, str):
             if np.shape(person) != collection.shape[:1]:
                 raise ValueError("person must hold one id for each row of points")
-            if not dask.is_dask_collection(person):
+            if not is_dask_collection(person):
                 ids = read_ids(None, person, len(person))
                 person = np.ma.array(ids.keys, mask=ids.missing)
-                person = dask.array.from_array(person, asarray=False)
+                person = _from_array(person, asarray=False)
             person = person.rechunk(collection.chunks[:1])
     parts = list(np.ravel(collection.to_delayed()))
     if person is None or isinstance(person, str):
         return [(part, person) for part in parts]
-    if not dask.is_dask_collection(person) or person.npartitions != len(parts):
+    if not is_dask_collection(person) or person.npartitions != len(parts):
         raise TypeError("for a Dask data frame, person must be the name of one of its columns")
     return list(zip(parts, np.ravel(person.to_delayed()), strict=True))
 
@@ -136,16 +146,22 @@ def _shared_ids(ids: Ids, cells: Any) -> Ids:
     """Keys that name a person alike in every partition, whatever type each holds its ids in."""
     if cells.dtype.kind in "biu":
         return ids
-    _, first, again = np.unique(ids.keys, return_index=True, return_inverse=True)
-    keys = np.array([_key(cell) for cell in np.asarray(cells, dtype=object)[first]], np.uint64)
-    return Ids(keys.view(np.int64)[again], ids.missing)
+    # A missing id's key is arbitrary, and may equal a real person's.
+    present = np.flatnonzero(~ids.missing)
+    _, first, again = np.unique(ids.keys[present], return_index=True, return_inverse=True)
+    keys = np.zeros(len(ids.keys), np.uint64)
+    named = np.asarray(cells, dtype=object)[present[first]]
+    keys[present] = np.array([_key(cell) for cell in named], np.uint64)[again]
+    return Ids(keys.view(np.int64), ids.missing)
 
 
 def _key(cell: Any) -> int:
-    if isinstance(cell, numbers.Number):
-        number: Any = cell
-        if number == number and abs(number) < 2**64 and number == int(number):
-            return int(number) % 2**64
+    """Equal numbers have one key, whatever their types. Other ids go by their text."""
+    if hasattr(cell, "as_integer_ratio") and abs(cell) != math.inf:
+        top, bottom = cell.as_integer_ratio()
+        cell = top if bottom == 1 else Fraction(top, bottom)
+    if isinstance(cell, numbers.Integral) and -(2**63) <= int(cell) < 2**64:
+        return int(cell) % 2**64
     text = f"text {cell}" if isinstance(cell, str) else f"other {cell}"
     digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest)
@@ -162,6 +178,13 @@ def _numbered(part: _Part, first: int) -> Sequence[Block]:
 
 def _run(task: Callable[[Block], Result], part: _Part, first: int) -> tuple[bytes, list[Result]]:
     return part.digest, [task(block) for block in _numbered(part, first)]
+
+
+def _merge(
+    merge: Callable[[list[Result]], Merged], *answers: tuple[bytes, list[Result]]
+) -> tuple[tuple[bytes, ...], Merged]:
+    results = [result for _, results in answers for result in results]
+    return tuple(digest for digest, _ in answers), merge(results)
 
 
 def _move(move: Callable[[Block], NDArray[np.int32]], part: _Part, first: int) -> _Part:

@@ -85,12 +85,33 @@ def rows_by_cell(points: Points, cells: int) -> Ints:
     return np.asarray(sum(points.map(partial(_block_histogram, cells))))
 
 
-def rows_by_person(points: Points, cells: int) -> tuple[Ints, Ints, Ints]:
-    """(person, cell, how many of their rows are in it), in order of person."""
-    found = points.map(partial(_block_visits, cells))
+def rows_of_each(points: Points, cells: int) -> Ints:
+    """How many rows in the box each person has, if any, in order of person."""
+    return points.fold(partial(_block_visits, cells), _totals)
+
+
+def chosen_by_cell(points: Points, cells: int, chosen: Ints) -> Ints:
+    """As `rows_by_cell`, of one row a person: of the i-th in `rows_of_each`, row `chosen[i]`."""
+    return points.fold(partial(_block_visits, cells), partial(_chosen_histogram, cells, chosen))
+
+
+def _visits(found: list[tuple[Ints, Ints, Ints]]) -> tuple[NDArray[np.intp], Ints, Ints]:
+    """(where each person starts, cell, how many of their rows are in it), by person and cell."""
     person, cell, rows = map(np.concatenate, zip(*found, strict=True))
-    order = np.argsort(person, kind="stable")
-    return person[order], cell[order], rows[order]
+    order = np.lexsort((cell, person))
+    return np.unique(person[order], return_index=True)[1], cell[order], rows[order]
+
+
+def _totals(found: list[tuple[Ints, Ints, Ints]]) -> Ints:
+    starts, _, rows = _visits(found)
+    return np.add.reduceat(rows, starts)
+
+
+def _chosen_histogram(cells: int, chosen: Ints, found: list[tuple[Ints, Ints, Ints]]) -> Ints:
+    starts, cell, rows = _visits(found)
+    ends = np.cumsum(rows)
+    picked = cell[np.searchsorted(ends, (ends - rows)[starts] + chosen, side="right")]
+    return np.bincount(picked, minlength=cells**2)
 
 
 def _block_framed(

@@ -81,7 +81,7 @@ def count_people(points: Points, limit: int) -> int:
     """The number of people, or `limit` if there are more."""
     if not points.by_person:
         return min(points.rows, limit)
-    return min(len(np.unique(np.concatenate(points.map(partial(_block_people, limit))))), limit)
+    return min(points.fold(partial(_block_people, limit), _distinct), limit)
 
 
 def _rows(block: Block, chosen: NDArray[np.intp]) -> Rows:
@@ -128,6 +128,10 @@ def _block_farthest(
 
 def _block_sample(stride: int, block: Block) -> Rows:
     return _rows(block, np.arange(-block.first % stride, len(block), stride))
+
+
+def _distinct(parts: list[Ints]) -> int:
+    return len(np.unique(np.concatenate(parts)))
 
 
 def _block_people(limit: int, block: Block) -> Ints:

@@ -13,6 +13,7 @@ from dpwidth.data.grid import Grid
 from dpwidth.native import in_parallel
 
 Result = TypeVar("Result")
+Merged = TypeVar("Merged")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,12 @@ class Points(ABC):
 
         The task may be sent to another machine, so it must be picklable and its result small.
         """
+
+    def fold(
+        self, task: Callable[[Block], Result], merge: Callable[[list[Result]], Merged]
+    ) -> Merged:
+        """`merge` of the results of `map`, computed where the rows are: only it need be small."""
+        return merge(self.map(task))
 
     @abstractmethod
     def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "Points":

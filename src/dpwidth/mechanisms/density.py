@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from dpwidth.data.frame import rows_by_cell, rows_by_person
+from dpwidth.data.frame import chosen_by_cell, rows_by_cell, rows_of_each
 from dpwidth.data.passes import Ints
 from dpwidth.data.points import Points
 from dpwidth.privacy.randomness import Randomness
@@ -27,21 +27,13 @@ def noisy_histogram(
     """The `cells` × `cells` noisy counts, and the standard deviation of their noise.
 
     Privacy: ε-DP, since replacing a person moves two counts by 1. The proof is in docs/outline.md.
-    Accuracy: each count is unbiased. A person with no row in the box is in no cell.
+    Accuracy: each count is unbiased for the rows as rounded to the grid. A person with no row in
+    the box, or within rounding of it, is in no cell.
     """
     ratio = ratio_for(epsilon / 2)
     if framed.by_person:
-        counts = np.bincount(_one_cell_each(framed, cells, randomness), minlength=cells**2)
+        counts = chosen_by_cell(framed, cells, randomness.below_each(rows_of_each(framed, cells)))
     else:
         counts = rows_by_cell(framed, cells)
     noise = np.array([randomness.laplace(ratio) for _ in counts], np.int64)
     return (counts + noise).reshape(cells, cells), math.sqrt(2 * ratio / (1 - ratio) ** 2)
-
-
-def _one_cell_each(framed: Points, cells: int, randomness: Randomness) -> Ints:
-    """For each person, the cell of a uniform one of their rows in the box."""
-    person, cell, rows = rows_by_person(framed, cells)
-    starts = np.unique(person, return_index=True)[1]
-    ends = np.cumsum(rows)
-    chosen = (ends - rows)[starts] + randomness.below_each(np.add.reduceat(rows, starts))
-    return cell[np.searchsorted(ends, chosen, side="right")]
