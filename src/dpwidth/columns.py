@@ -69,9 +69,7 @@ def read_ids(points: Any, person: Any, rows: int) -> Ids:
         person = _column(frame, person, "person")
     values, missing = _present(person)
     if missing.shape != (rows,):
-        raise ValueError(
-            f"person must hold one id for each row of points, not shape {missing.shape}"
-        )
+        raise ValueError("person must hold one id for each row of points, in one dimension")
     if not missing.any():
         return _keys(values)
     keys, absent = np.zeros(rows, np.int64), np.ones(rows, np.bool_)
@@ -136,8 +134,9 @@ def _is_missing(cell: Any) -> bool:
 
 
 def _as_float(cell: Any) -> float:
+    readable = isinstance(cell, numbers.Real | Decimal | np.bool_ | str)
     try:
-        return float(cell) if isinstance(cell, numbers.Real | Decimal | np.bool_) else math.nan
+        return float(cell) if readable else math.nan
     except (OverflowError, TypeError, ValueError):
         return math.nan
 
@@ -184,9 +183,15 @@ def _as_array(points: Any, dimension: int) -> NDArray[Any]:
     except ValueError:
         raise ValueError(f"{wanted}, but its rows differ in length") from None
     if array.dtype.kind not in "biufO":
-        raise TypeError(f"points must hold real numbers, not {array.dtype}: convert them first")
+        if not isinstance(points, list | tuple):
+            kind = array.dtype.type.__name__
+            raise TypeError(f"points must hold real numbers, not {kind}: convert them first")
+        # NumPy inferred that type from some of the cells, so each is judged alone instead.
+        array = np.array(points, dtype=object)
     if array.ndim == 1 and (dimension == 1 or array.size == 0):
         return array.reshape(-1, dimension)
     if array.ndim != 2 or array.shape[1] != dimension:
-        raise ValueError(f"{wanted}, with one row a point, not {array.shape}")
+        # The number of rows is confidential.
+        shape = ", ".join(["n", *map(str, array.shape[1:])]) if array.ndim else ""
+        raise ValueError(f"{wanted}, with one row a point, not ({shape})")
     return array

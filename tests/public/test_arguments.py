@@ -49,7 +49,7 @@ PRIVATE = [
     ),
     ({"points": np.zeros((5, 7)), "bounds": [(0, 1)] * 7}, "1 to 6 columns"),
     ({"points": np.zeros((5, 2), complex)}, "points must hold real numbers"),
-    ({"points": [["0", "1"]]}, "points must hold real numbers"),
+    ({"points": np.array([["0", "1"]])}, "points must hold real numbers"),
     ({"points": FRAME}, "points has 3 columns but bounds has 2"),
     ({"points": FRAME, "bounds": {"x": (0, 1), "z": (0, 1)}}, "bounds names the column 'z'"),
     ({"points": FRAME.assign(y=pd.Timestamp(0)), "bounds": NAMED}, "'y' of points .* convert"),

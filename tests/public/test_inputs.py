@@ -135,3 +135,17 @@ def test_small_and_huge_epsilon(epsilon):
 
 def test_the_least_epsilon():
     assert_promise_kept(STRIP, SQUARE, 0.01, 0.001)
+
+
+@pytest.mark.parametrize("bad", ["n/a", 1j, None])
+def test_each_cell_of_a_list_is_judged_alone(bad):
+    terms = {"bounds": [(0, 1), (0, 1)], "epsilon": 1e6, "seed": 0}
+    clean = dpwidth.slab([[0.1, 0.2], [0.7, 0.5]], **terms)
+    assert dpwidth.slab([[0.1, 0.2], [0.3, bad], ["0.7", 0.5]], **terms) == clean
+
+
+def test_an_error_does_not_tell_the_number_of_rows():
+    for keywords in ({"points": np.zeros((1234, 3))}, {"points": [[0, 0]], "person": [1] * 1234}):
+        with pytest.raises(ValueError, match="must") as caught:
+            dpwidth.slab(bounds=[(0, 1), (0, 1)], epsilon=1, **keywords)
+        assert "1234" not in str(caught.value)
