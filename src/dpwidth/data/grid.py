@@ -95,14 +95,15 @@ class Grid:
     @cached_property
     def float_error(self) -> Fraction:
         """The most that floats can be off in a row's product with a unit vector, in user units."""
-        size = sum(Fraction(max(-low, high)) for low, high in self.box)
+        size = sum((Fraction(max(-low, high)) for low, high in self.box), Fraction(0))
         return (self.dimension + 3) * (size / 2**53 + Fraction(1, 2**1074))
 
     @cached_property
     def blur(self) -> Fraction:
         """The most, in user units, that a row's height along a unit vector moves by rounding."""
         return (
-            root_above(self.dimension) * self.step * Fraction(2**20 + 1, 2**20) / 2 + self.float_error
+            root_above(self.dimension) * self.step * Fraction(2**20 + 1, 2**20) / 2
+            + self.float_error
         )
 
     def radius(self, direction: Sequence[int]) -> int:

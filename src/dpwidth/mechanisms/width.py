@@ -79,7 +79,7 @@ def unless_few(first_fit: FirstFit, points: Points, few: int) -> FirstFit:
 def private_width(
     points: Points, parameters: Parameters, randomness: Randomness, terms: Terms
 ) -> Width:
-    """The width alone: `choose_rung` with all of ε, β and γ. It is ε-DP and keeps `Width`'s claim."""
+    """The width alone: `choose_rung` with all of ε. It is ε-DP and keeps `Width`'s claim."""
     ladder = Ladder.of(points.grid, 1 + parameters.gamma)
     few = handful(points.grid.dimension, parameters)
     first_fit = unless_few(Search(points).first_fit, points, few)

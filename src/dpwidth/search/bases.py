@@ -65,7 +65,7 @@ def _reduced(metric: Floats, reach: int) -> tuple[Ints, Ints] | None:
     for _ in range(4000):
         if row >= size:
             break
-        gram = np.linalg.qr(metric @ basis[: row + 1].T, mode="r")
+        gram = np.asarray(np.linalg.qr(metric @ basis[: row + 1].T, mode="r"))
         for other in range(row - 1, -1, -1):
             if times := round(gram[other, row] / gram[other, other]):
                 basis[row] -= times * basis[other]

@@ -59,8 +59,9 @@ class Envelope:
         return 16 + len(self.cells) // 4
 
     def bound(self, cell: int) -> Fraction:
-        places = math.prod(self.sizes[cell].tolist())
-        return Fraction(int(self.masses[cell]), places) * Fraction(2) ** self._scale
+        places: int = math.prod(self.sizes[cell].tolist())
+        unit: Fraction = Fraction(2) ** self._scale
+        return unit * int(self.masses[cell]) / places
 
     def hopeful(self, cells: Ints, places: Ints, darts: Floats) -> Iterator[tuple[int, Direction]]:
         """In order, the trials that may be accepted, with their directions.

@@ -68,7 +68,7 @@ class Regions(NamedTuple):
         x = np.zeros((len(chosen), AXES), np.int64)
         np.put_along_axis(x, bases.order[face], values, axis=1)
         x[own] = boxed[own]
-        valid = (abs(x) <= reach).all(axis=1)
+        valid = abs(x).max(axis=1) <= reach
         t = np.einsum("ca,caj->cj", x * valid[:, None], bases.inverses[face])
         valid &= ((cells["low"][chosen] <= t) & (t <= cells["high"][chosen])).all(axis=1)
         x[np.arange(len(chosen)), face] = reach

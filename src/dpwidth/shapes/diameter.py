@@ -27,7 +27,8 @@ def diameter(
     """Release how far the data stretch in their longest direction.
 
     The release is `epsilon`-DP. The arguments are those of `slab`; see `Diameter` for the
-    guarantee. No rows, one row and equal rows give a diameter of at most `resolution`.
+    guarantee. With probability 1 - beta, no rows, one row and equal rows give a diameter of at
+    most `resolution`.
 
     >>> import numpy as np
     >>> strip = np.random.default_rng(0).uniform(size=(5000, 2)) * [1, 0.01]

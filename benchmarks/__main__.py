@@ -1,0 +1,21 @@
+"""Every figure in the docs but the audit's, each benchmark in its own process."""
+
+import subprocess
+import sys
+
+from benchmarks.common import IMAGES, ROOT
+
+RUNS = [
+    ["benchmarks.speed"],
+    ["benchmarks.scale"],
+    ["benchmarks.accuracy"],
+    ["benchmarks.splits"],
+    ["benchmarks.reading"],
+    ["benchmarks.box"],
+    ["benchmarks.outline"],
+    ["benchmarks.paper", "--plot", str(IMAGES / "paper.png")],
+    ["examples.private_mean"],
+]
+
+for arguments in RUNS:
+    subprocess.run([sys.executable, "-m", *arguments], cwd=ROOT, check=True)
