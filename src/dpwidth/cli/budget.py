@@ -49,7 +49,7 @@ def show(
 
 
 def _give_back(ledger: Ledger, number: int, output: Output) -> None:
-    from dpwidth.cli.saving import RELEASE_FILES, check_outputs, deliver
+    from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs, deliver
     from dpwidth.releases import from_dict
 
     entry = next((entry for entry in ledger.entries() if entry.number == number), None)
@@ -61,7 +61,9 @@ def _give_back(ledger: Ledger, number: int, output: Output) -> None:
             "wait for it, or make a new release"
         )
     check_outputs(output.out or [], RELEASE_FILES, [ledger.path.stat()])
-    deliver(from_dict(json.loads(entry.release)), output, ledger.path)
+    release = from_dict(json.loads(entry.release))
+    check_maps(output.out or [], release.kind, release.domain)
+    deliver(release, output, ledger.path)
 
 
 def _in_words(ledger: Ledger) -> str:

@@ -72,6 +72,8 @@ def slab(
     """Release a thin slab that holds nearly everyone."""
     if tau is not None and method != "paper":
         raise ValueError("--tau is for the paper's method: add --method paper, or omit --tau")
+    if spending.scheduler is not None and method == "paper":
+        raise ValueError("the paper's method is for small tables on one machine: omit --scheduler")
     call = dpwidth.paper.slab if method == "paper" else dpwidth.slab
     _release(call, table, promise, spending, output, **({} if tau is None else {"tau": tau}))
 
@@ -118,13 +120,16 @@ def plan(promise: Promise, json: AsJson = False) -> None:
 @app.command()
 def plot(
     saved: Saved,
-    out: Annotated[list[Path], typer.Option(metavar="FILE", help=".png or .svg; may be repeated.")],
+    out: Annotated[
+        list[Path], typer.Option(metavar="FILE", help=".png, .svg or .geojson; may be repeated.")
+    ],
 ) -> None:
     """Draw a saved release. It reads no data and spends nothing."""
-    from dpwidth.cli.saving import PICTURES, check_outputs, save
+    from dpwidth.cli.saving import MAP, PICTURES, check_maps, check_outputs, save
 
     release = dpwidth.load(saved)
-    check_outputs(out, PICTURES, [saved.stat()])
+    check_outputs(out, (*PICTURES, MAP), [saved.stat()])
+    check_maps(out, release.kind, release.domain)
     for path in out:
         save(release, path)
 

@@ -18,6 +18,11 @@ _REMEDIES = {
     "outside": "check that the bounds are not swapped or in other units",
     "no id": "check --person",
 }
+_REMEDIES_ON_THE_GLOBE = _REMEDIES | {
+    "missing": "check that each row is one point, in decimal degrees",
+    "outside": "longitude and latitude may be the wrong way round; check that the first bound and "
+    "its column are longitude, west end first",
+}
 
 
 def dropped_rows(intake: Intake) -> str:
@@ -34,7 +39,8 @@ def refuse_misreading(intake: Intake, charged: bool) -> None:
     """Stop a run that would spend its ε on a table that was probably misread."""
     if intake.dropped.total() > intake.points.rows:
         [(reason, _)] = intake.dropped.most_common(1)
-        cause, remedy = "most rows are unusable", _REMEDIES[reason.fault]
+        remedies = _REMEDIES if intake.domain.plane is None else _REMEDIES_ON_THE_GLOBE
+        cause, remedy = "most rows are unusable", remedies[reason.fault]
     elif charged and not intake.points.rows:
         cause, remedy = "the table has no rows", "check the file"
     else:
@@ -47,7 +53,8 @@ def refuse_misreading(intake: Intake, charged: bool) -> None:
 
 def too_few(release: Release, points: Points) -> str | None:
     """A warning if the promise lets the release leave out half of the people or more."""
-    promised = release.box if isinstance(release, Description) else release
+    # A description's weakest promise is its outline's, which is cut from its box.
+    promised = (release.outline or release.box) if isinstance(release, Description) else release
     outside: int = getattr(promised, "max_outside")  # noqa: B009
     people = _people(points)
     if outside < people * _WEAK:

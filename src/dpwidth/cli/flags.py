@@ -63,6 +63,14 @@ class Promise:
         Decimal, _flag("NUMBER", "The chance that the promise fails.", parser=number)
     ] = Decimal(str(DEFAULT_BETA))
     outliers: Annotated[int, _flag("N", "People that the best fit may ignore.")] = 0
+    lonlat: Annotated[
+        bool,
+        _flag(None, "The columns are longitude, then latitude; lengths are metres.", "--lonlat"),
+    ] = False
+    crs: Annotated[
+        str | None,
+        _flag("NAME", "With --lonlat, the projection to measure on, such as EPSG:3035.", "--crs"),
+    ] = None
 
     @property
     def bounds(self) -> dict[str, tuple[float, float]]:
@@ -71,13 +79,13 @@ class Promise:
     def keywords(self) -> dict[str, Any]:
         """The library's arguments, checked."""
         Parameters.checked(self.epsilon, self.gamma, self.beta, self.outliers)
-        names = ("bounds", "epsilon", "gamma", "beta", "outliers")
+        names = ("bounds", "epsilon", "gamma", "beta", "outliers", "lonlat", "crs")
         return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Spending:
-    """Who is protected, and what pays."""
+    """Who is protected, what pays, and where the work is done."""
 
     person: Annotated[
         str | None, _flag("COLUMN", "Protect all rows that share this id as one person.")
@@ -91,6 +99,9 @@ class Spending:
     keep_going: Annotated[
         bool, _flag(None, "Release even if most rows are dropped.", "--keep-going")
     ] = False
+    scheduler: Annotated[
+        str | None, _flag("ADDRESS", "Read Parquet and pass over it on this Dask cluster.")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,11 +112,16 @@ class Table:
         str,
         typer.Argument(
             metavar="FILE",
-            help="CSV, TSV, Parquet, JSON Lines, xlsx or .npy; - is standard input.",
+            help="CSV, TSV, Parquet, JSON Lines, xlsx, .npy, GeoJSON, GeoPackage or GPX; "
+            "- is standard input.",
         ),
     ]
     format: Annotated[
-        str | None, _flag("KIND", "csv, parquet, jsonl, xlsx or npy, if the name does not say.")
+        str | None,
+        _flag(
+            "KIND",
+            "csv, parquet, jsonl, xlsx, npy, geojson, gpkg or gpx, if the name does not say.",
+        ),
     ] = None
     delimiter: Annotated[
         str | None, _flag("CHAR", "What separates cells: a character, 'tab' or 'space'.")
@@ -120,6 +136,7 @@ class Table:
         bool, _flag(None, "A quotation mark is an ordinary character.", "--no-quotes")
     ] = False
     sheet: Annotated[str | None, _flag("NAME", "The sheet of a workbook.")] = None
+    layer: Annotated[str | None, _flag("NAME", "The layer of a GeoPackage.")] = None
     column: Annotated[
         list[str] | None, _flag("NAME=NUMBER", "Name a column by its position, from 1.")
     ] = None
@@ -138,7 +155,8 @@ class Output:
 
     json: AsJson = False
     out: Annotated[
-        list[Path] | None, _flag("FILE", "Also save as .json, .png or .svg; may be repeated.")
+        list[Path] | None,
+        _flag("FILE", "Also save as .json, .geojson, .png or .svg; may be repeated."),
     ] = None
 
 

@@ -3,30 +3,44 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from dpwidth import progress
-from dpwidth.cli.flags import Table
+from dpwidth.cli.flags import Spending, Table
+from dpwidth.data import geofiles
 from dpwidth.data.files import ReadOptions, read_batches, source_files
-from dpwidth.data.intake import Batch
+from dpwidth.data.intake import Batch, Intake, take_in_batches
+from dpwidth.data.remote import on_cluster
+from dpwidth.domain import Domain
 
 
-def batches(table: Table, columns: Sequence[str], person: str | None = None) -> Iterator[Batch]:
+@contextmanager
+def taken_in(table: Table, domain: Domain, spending: Spending) -> Iterator[Intake]:
+    """The table's rows on the grid, here or on a cluster, until the block ends."""
+    columns, person = domain.columns or (), spending.person
+    if spending.scheduler is None:
+        lonlat = domain.plane is not None
+        yield take_in_batches(batches(table, columns, person, lonlat=lonlat), domain)
+    elif geofiles.holds_geometry(table.file, columns, table.format):
+        raise ValueError("a cluster reads no geometries: save plain columns, or omit --scheduler")
+    else:
+        with on_cluster(spending.scheduler, table.file, domain, person, _options(table)) as intake:
+            yield intake
+
+
+def batches(
+    table: Table, columns: Sequence[str], person: str | None = None, *, lonlat: bool = False
+) -> Iterator[Batch]:
     """The chosen columns, in the table's order."""
-    options = ReadOptions(
-        format=table.format,
-        delimiter=table.delimiter,
-        decimal=table.decimal,
-        encoding=table.encoding,
-        skip=table.skip,
-        header=not table.no_header,
-        quotes=not table.no_quotes,
-        sheet=table.sheet,
-        positions=table.positions,
-    )
+    if geofiles.holds_geometry(table.file, columns, table.format):
+        source = geofiles.read_batches(
+            table.file, columns, person, lonlat=lonlat, format=table.format, layer=table.layer
+        )
+    else:
+        source = read_batches(table.file, columns, person, _options(table))
     rows = 0
     progress.report("reading the table")
-    for batch in read_batches(table.file, columns, person, options):
+    for batch in source:
         rows += len(batch.columns[0])
         progress.report(f"reading the table: {rows:,} rows")
         yield batch
@@ -38,3 +52,19 @@ def input_files(table: Table) -> list[os.stat_result]:
         with suppress(OSError, ValueError):
             return [os.fstat(sys.stdin.fileno())]
     return [path.stat() for path in source_files(table.file)]
+
+
+def _options(table: Table) -> ReadOptions:
+    if table.layer is not None:
+        raise ValueError("only a GeoPackage has layers: leave --layer out")
+    return ReadOptions(
+        format=table.format,
+        delimiter=table.delimiter,
+        decimal=table.decimal,
+        encoding=table.encoding,
+        skip=table.skip,
+        header=not table.no_header,
+        quotes=not table.no_quotes,
+        sheet=table.sheet,
+        positions=table.positions,
+    )

@@ -1,14 +1,14 @@
 """The steps of every subcommand that spends ε. All that can be refused comes before the charge."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
 from dpwidth.cli.flags import Output, Promise, Spending, Table
-from dpwidth.cli.reading import batches, input_files
-from dpwidth.cli.saving import RELEASE_FILES, check_outputs, deliver
+from dpwidth.cli.reading import input_files, taken_in
+from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs, deliver
 from dpwidth.cli.terminal import confide, showing_progress
-from dpwidth.data.intake import take_in_batches
 from dpwidth.domain import Domain
 from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Release
@@ -24,21 +24,23 @@ def run(
 ) -> None:
     """Check the flags, read the table, let `call` charge and release, and deliver the result."""
     keywords = promise.keywords()
-    domain = Domain.checked(promise.bounds)
+    domain = Domain.checked(promise.bounds, promise.lonlat, promise.crs)
     inputs = input_files(table)
     ledger = None if spending.ledger is None else Ledger(spending.ledger)
     if ledger is not None:
         ledger.check(promise.epsilon)
         inputs.append(ledger.path.stat())
     check_outputs(output.out or [], RELEASE_FILES, inputs)
+    check_maps(output.out or [], call.__name__, domain)
 
-    with showing_progress():
-        intake = take_in_batches(batches(table, list(promise.bounds), spending.person), domain)
-        if not spending.keep_going:
-            refuse_misreading(intake, charged=ledger is not None)
-        confide(dropped_rows(intake))
-        release = call(intake, **keywords, budget=ledger, seed=spending.seed, **options)
-
-    deliver(release, output, spending.ledger)
-    if warning := too_few(release, intake.points):
-        confide(warning)
+    with ExitStack() as rows:
+        with showing_progress():
+            intake = rows.enter_context(taken_in(table, domain, spending))
+            if not spending.keep_going:
+                refuse_misreading(intake, charged=ledger is not None)
+            confide(dropped_rows(intake))
+            release = call(intake, **keywords, budget=ledger, seed=spending.seed, **options)
+        # What is paid for goes out first: the warning needs the rows, and a cluster may fail.
+        deliver(release, output, spending.ledger)
+        if warning := too_few(release, intake.points):
+            confide(warning)

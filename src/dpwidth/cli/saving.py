@@ -11,11 +11,14 @@ from typing import BinaryIO
 
 from dpwidth.cli.flags import Output
 from dpwidth.cli.terminal import publish
+from dpwidth.domain import Domain
+from dpwidth.present import geojson
 from dpwidth.present.text import sentences
 from dpwidth.releases import Release
 
 PICTURES = (".png", ".svg")
-RELEASE_FILES = (".json", *PICTURES)
+MAP = ".geojson"
+RELEASE_FILES = (".json", MAP, *PICTURES)
 
 
 def check_outputs(
@@ -38,6 +41,12 @@ def check_outputs(
             draft.touch()
 
 
+def check_maps(paths: Sequence[Path], kind: str, domain: Domain) -> None:
+    """Raise if a path asks for GeoJSON of a release that has no shape on the globe."""
+    if any(path.suffix.lower() == MAP for path in paths):
+        geojson.check_mappable(kind, domain)
+
+
 @contextmanager
 def replacing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once the block ends well and its bytes are on disk."""
@@ -54,13 +63,15 @@ def replacing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
 
 
 def save(release: Release, path: Path) -> None:
-    """Write JSON or a picture, as the name's ending says."""
+    """Write JSON, GeoJSON or a picture, as the name's ending says."""
     suffix = path.suffix.lower()
     with replacing(path) as file:
         if suffix in PICTURES:
             from dpwidth.present import plots
 
             plots.save(release, file, suffix.removeprefix("."))
+        elif suffix == MAP:
+            file.write(geojson.dumps(release).encode())
         else:
             file.write(f"{release.to_json()}\n".encode())
 

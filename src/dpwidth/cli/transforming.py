@@ -28,10 +28,11 @@ def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
     move = fattening.inverse_transform if inverse else fattening.transform
     source, header = (axes, columns) if inverse else (columns, axes)
 
+    lonlat = fattening.domain.plane is not None and not inverse
     rows = missing = 0
     with showing_progress(), replacing(out, secret=True) as file:
         file.write(_lines([list(header)]))
-        for batch in batches(table, source):
+        for batch in batches(table, source, lonlat=lonlat):
             moved: Floats = move(np.column_stack(batch.columns))
             unusable = ~np.isfinite(moved).all(axis=1)
             # Not empty cells: readers skip an empty row, and the rows after it would shift.

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import shapely
-from shapely.affinity import translate
 
 from dpwidth.globe import Plane
 from dpwidth.projections import Projection
@@ -68,7 +67,9 @@ def _in_degrees(shape: Any, projection: Projection, stray: float) -> list[Any] |
         elif shapely.contains(polygon, poles).all():
             return None
         else:
-            areas += [translate(shapely.Polygon(ring), 360 * k) for k in (-1, 0, 1)]
+            first, last = np.floor((np.array([ring[:, 0].min(), ring[:, 0].max()]) + 180) / 360)
+            turns = np.arange(first, last + 1)
+            areas += [shapely.Polygon(ring - np.array([360 * k, 0])) for k in turns]
     return list(shapely.make_valid(areas))
 
 

@@ -33,14 +33,14 @@ def to_geojson(release: Release) -> dict[str, Any]:
     check_mappable(release.kind, release.domain)
     match release:
         case Slab():
-            return _feature(release, _strip(release), _guarantee(release))
+            return _feature(release, _strip(release), _properties(release))
         case Box():
             sides = dict(zip(("width", "length"), release.widths.tolist(), strict=True))
-            return _feature(release, release.corners, sides | _guarantee(release))
+            return _feature(release, release.corners, _properties(release) | sides)
         case Fattening():
             return to_geojson(release.box)
         case Outline():
-            return _feature(release, release.vertices, _guarantee(release))
+            return _feature(release, release.vertices, _properties(release))
         case Density():
             return _collection(_cells(release))
         case Description():
@@ -74,7 +74,7 @@ def _feature(release: Release, corners: Floats, properties: dict[str, Any]) -> d
     return {
         "type": "Feature",
         "geometry": draped(corners, release.domain.plane, clip=isinstance(release, Slab)),
-        "properties": _scalars(release) | properties,
+        "properties": properties,
     }
 
 
@@ -87,10 +87,10 @@ def _scalars(release: Release) -> dict[str, Any]:
     } | {"units": "metres"}
 
 
-def _guarantee(release: Slab | Box | Outline) -> dict[str, Any]:
+def _properties(release: Slab | Box | Outline) -> dict[str, Any]:
     (west, east), (south, north) = release.bounds
     who = "people have a row" if release.by_person else "rows are"
-    return {
+    return _scalars(release) | {
         "guarantee": f"Except with probability {release.beta:.15g}, at most "
         f"{release.max_outside:,} {who} outside this {release.kind} but within longitude "
         f"{west:.15g} to {east:.15g} and latitude {south:.15g} to {north:.15g}."
@@ -111,7 +111,10 @@ def _cells(density: Density) -> list[dict[str, Any]]:
     box = density.box
     size = box.widths / density.counts.shape
     square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    shared = _scalars(density)
     return [
-        _feature(density, (box.low + (square + cell) * size) @ box.axes, {"count": int(count)})
+        _feature(
+            density, (box.low + (square + cell) * size) @ box.axes, shared | {"count": int(count)}
+        )
         for cell, count in np.ndenumerate(density.counts)
     ]

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from dpwidth.releases import Box, Diameter, Fattening, Release, Slab, Width
 from dpwidth.releases.base import SEEDED_WARNING
 from dpwidth.releases.description import Description
@@ -15,6 +17,9 @@ def sentences(release: Release) -> list[str]:
     found, promises = _account(release)
     lines = [f"{SEEDED_WARNING}."] if release.seeded else []
     lines += [f"Found: {found[0]}", *(f"  {line}" for line in found[1:])]
+    if release.distortion is not None:
+        percent = np.format_float_positional(round(100 * release.distortion, 9), trim="-")
+        lines.append(f"  Lengths on the map differ from those on the ground by at most {percent}%.")
     lines.append(f"Promised, except with probability {release.beta:.15g}:")
     lines += [f"  - {promise}" for promise in promises]
     unit = "person, with all their rows" if release.by_person else "row"
@@ -40,21 +45,17 @@ def _account(release: Release) -> tuple[list[str], list[str]]:
     who = "people" if release.by_person else "rows"
     match release:
         case Slab():
-            return [
-                f"a slab {release.width:.4g} wide, in the columns' units. It is the points with",
-                _between(release, release.direction, release.low, release.high),
-                *_slope(release),
-            ], [
+            return _strip(release), [
                 _outside(release, release.max_outside, "the slab"),
                 _near_best(release, release.resolution, "as wide as the thinnest slab"),
             ]
         case Width():
-            return [f"the width is {release.width:.4g}, in the columns' units."], [
+            return [f"the width is {_length(release, release.width)}."], [
                 f"some slab of that width leaves out at most {release.max_outside:,} {who};",
                 _near_best(release, release.resolution, "as wide as the thinnest slab"),
             ]
         case Diameter():
-            return [f"the diameter is {release.diameter:.4g}, in the columns' units."], [
+            return [f"the diameter is {_length(release, release.diameter)}."], [
                 f"along each direction tried, that length spans all but {release.max_outside:,} "
                 f"{who} (not always the same ones);",
                 _near_best(release, release.resolution, "the diameter of the set"),
@@ -63,7 +64,7 @@ def _account(release: Release) -> tuple[list[str], list[str]]:
             return _sides(release), [
                 _outside(release, release.max_outside, "the box"),
                 f"each side is at most {1 + release.gamma:.15g} times the thinnest at right angles "
-                f"to those found before it, plus {release.resolution:.2g}.",
+                f"to those found before it, plus {release.resolution:.2g}{_unit(release)}.",
             ]
         case Fattening():
             found, promises = _account(release.box)
@@ -74,10 +75,12 @@ def _account(release: Release) -> tuple[list[str], list[str]]:
             ], promises
         case Outline():
             digits = _digits(release, float(release.box.widths.min()))
+            form = f".{digits}g" if release.domain.plane is None else ".7f"
+            corners = release.domain.unprojected(release.vertices)
             return [
                 f"a convex outline with these {len(release.vertices)} corners, "
                 f"as ({', '.join(_names(release))}):",
-                *(f"({x:.{digits}g}, {y:.{digits}g})" for x, y in release.vertices),
+                *(f"({x:{form}}, {y:{form}})" for x, y in corners),
             ], [_outside(release, release.max_outside, "the outline", end=".")]
         case Description():
             promises = [_outside(release, release.box.max_outside, "the box")]
@@ -99,11 +102,44 @@ def _near_best(terms: Release | Plan, resolution: float, best: str) -> str:
     held = f"all but {terms.outliers:,}" if terms.outliers else "everyone"
     return (
         f"it is at most {1 + terms.gamma:.15g} times {best} that holds {held}, "
-        f"plus {resolution:.2g}."
+        f"plus {resolution:.2g}{_unit(terms)}."
     )
 
 
+def _unit(terms: Release | Plan) -> str:
+    return " m" if isinstance(terms, Release) and terms.domain.plane is not None else ""
+
+
+def _length(release: Release, length: float) -> str:
+    if release.domain.plane is None:
+        return f"{length:.4g}, in the columns' units"
+    return f"{length:,.0f} m" if length >= 1000 else f"{length:.4g} m"
+
+
+def _heading(subject: str, bearing: float | None) -> list[str]:
+    if bearing is None:
+        return []
+    return [f"{subject} runs at a compass bearing of {round(bearing, 1) % 180:.1f} degrees."]
+
+
+def _strip(slab: Slab) -> list[str]:
+    if slab.domain.plane is not None:
+        return [f"a slab {_length(slab, slab.width)} wide.", *_heading("It", slab.bearing)]
+    return [
+        f"a slab {slab.width:.4g} wide, in the columns' units. It is the points with",
+        _between(slab, slab.direction, slab.low, slab.high),
+        *_slope(slab),
+    ]
+
+
 def _sides(box: Box) -> list[str]:
+    if box.domain.plane is not None:
+        lon, lat = box.domain.unprojected(box.corners.mean(axis=0, keepdims=True))[0]
+        return [
+            f"a box of {' by '.join(_length(box, width) for width in box.widths)}, "
+            f"around longitude {lon:.5f} and latitude {lat:.5f}.",
+            *_heading("Its long side", box.bearing),
+        ]
     sides = " by ".join(f"{width:.4g}" for width in box.widths)
     return [
         f"a box of {sides}, in the columns' units. It is the points with",
@@ -131,7 +167,7 @@ def _between(release: Release, direction: Iterable[float], low: float, high: flo
 
 def _digits(release: Release, width: float) -> int:
     """Enough significant digits that printing moves no edge by a thousandth of `width`."""
-    reach = sum(max(-low, high) for low, high in release.bounds)
+    reach = sum(max(-low, high) for low, high in release.domain.box)
     if width <= 0:
         return 17
     return min(17, max(4, 4 + math.ceil(math.log10(reach) - math.log10(width))))
