@@ -149,3 +149,19 @@ def test_a_forked_budget_has_nothing_to_spend():
     assert answers.get(timeout=60) == [False, True]
     child.join()
     assert spend(budget, 1)
+
+
+def test_a_charge_counts_without_a_with_statement():
+    budget = Budget(1)
+    budget.charge(0.75, "count")
+    assert budget.spent == 0.75
+    with pytest.raises(BudgetError):
+        budget.charge(0.75, "count")
+
+
+@pytest.mark.parametrize("kind", [None, b"count"])
+def test_a_kind_that_is_not_text_spends_nothing(kind):
+    budget = Budget(1)
+    with pytest.raises(TypeError, match="kind"):
+        budget.charge(0.5, kind)
+    assert budget.spent == 0

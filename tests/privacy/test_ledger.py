@@ -265,3 +265,12 @@ def test_a_kill_before_any_statement_leaves_a_sound_ledger_or_none(tmp_path):
         if child.exitcode != -signal.SIGKILL:
             break
     assert states == [None, (0, []), (0.5, [None]), (0.5, [release])]
+
+
+@pytest.mark.parametrize("release", ["42", "[1]", "about 42", {"count": 42}])
+def test_a_release_that_is_not_a_json_object_leaves_the_ledger_readable(path, release, caplog):
+    ledger = Ledger.create(path, 1)
+    spend(ledger, 0.5, release)
+    assert [(entry.epsilon, entry.release) for entry in ledger.entries()] == [(0.5, None)]
+    assert "no copy" in caplog.text
+    assert "JSON object" in caplog.text

@@ -3,14 +3,14 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
 from typing import Any, Self
 
 from dpwidth.parameters import LEAST_EPSILON, Number, exact
 
-#: Takes the JSON of the release that a charge paid for.
+#: Takes the release that a charge paid for, as the text of a JSON object.
 Keep = Callable[[str], None]
 
 # Stands for this process. A process id would not do, since a later child can be given the same one.
@@ -65,13 +65,15 @@ class Budget:
         self._refuse_copy()
         refuse_excess(checked_epsilon(epsilon), *self._balance())
 
-    @contextmanager
-    def charge(self, epsilon: Number, kind: str) -> Iterator[Keep]:
-        """Spend `epsilon` on entry, or raise `BudgetError`. The block makes the release.
+    def charge(self, epsilon: Number, kind: str) -> AbstractContextManager[Keep]:
+        """Spend `epsilon` at once, or raise `BudgetError`. Make the release afterwards.
 
-        It yields a function to call with the release's JSON, which a `Ledger` stores.
+        In a `with` statement it gives a function to call with the release, as the text of a JSON
+        object, which a `Ledger` stores.
         """
-        yield self._spend(checked_epsilon(epsilon), kind)
+        if not isinstance(kind, str):
+            raise TypeError(f"kind must be a string such as 'count', not {type(kind).__name__}")
+        return nullcontext(self._spend(checked_epsilon(epsilon), kind))
 
     def _balance(self) -> tuple[Fraction, Fraction]:
         """The total and what is spent. To a copy in another process, all of it is."""

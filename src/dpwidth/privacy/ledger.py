@@ -136,6 +136,8 @@ class Ledger(Budget):
 
     def _keep(self, number: int | None, release: str) -> None:
         try:
+            # Stored, anything else would make `entries` fail for good.
+            _json_object(release)
             with self._transaction("IMMEDIATE") as database:
                 database.execute(
                     "UPDATE charges SET release = ? WHERE number = ? AND release IS NULL",
@@ -202,8 +204,8 @@ class Ledger(Budget):
 
     def _entry(self, number: int, time: str, kind: str, epsilon: str, release: str | None) -> Entry:
         try:
-            seeded = release is not None and bool(json.loads(release).get("seeded"))
-        except (ValueError, TypeError, AttributeError):
+            seeded = release is not None and bool(_json_object(release).get("seeded"))
+        except ValueError:
             raise self._damaged(f"release {number} is not a JSON object") from None
         amount = float(self._amount(epsilon))
         return Entry(
@@ -236,6 +238,13 @@ class Ledger(Budget):
 
     def __repr__(self) -> str:
         return f"Ledger({str(self._path)!r})"
+
+
+def _json_object(release: object) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(release, str) and isinstance(fields := json.loads(release), dict):
+            return fields
+    raise ValueError("it is not the text of a JSON object")
 
 
 def _exists(path: Path) -> FileExistsError:
