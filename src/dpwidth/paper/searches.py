@@ -53,7 +53,8 @@ def find_direction(
     """Algorithm 3's first half: the first direction whose region passes, or else the last.
 
     Privacy: ε-DP, as a sparse vector search on queries of sensitivity 1.
-    Accuracy: with probability 1 - β it adds at most (12/ε)·ln((|V| + 1)/β) to `target`.
+    Accuracy: with probability 1 - β the answer leaves out at most the returned count, which is
+    `target` plus about (12/ε)·ln((|V| + 1)/β).
     """
     progress.report("finding the direction")
     noise = SparseVector.of(len(directions), parameters)
@@ -76,7 +77,8 @@ def halve(
     """Algorithm 3's second half: halve each side `halvings` times, keeping a half that passes.
 
     Privacy: ε-DP, as t questions of sensitivity 1 with noise Lap(t/ε) each.
-    Accuracy: with probability 1 - β it adds at most (2t²/ε)·ln(t/β) to `target`.
+    Accuracy: with probability 1 - β the cell's best point leaves out at most the returned count,
+    which is `target` plus about (2t²/ε)·ln(t/β).
     """
     cell, questions = list(region), halvings * len(region)
     if not questions:
