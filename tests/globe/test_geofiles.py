@@ -81,7 +81,7 @@ def test_geojson_judges_each_feature_alone(tmp_path):
     text = collection(point(1, 2, who=7), point(3, 4, WHO="7"), *odd)
     (tmp_path / "a.json").write_text("\ufeff" + text, "utf-8")
     places, people = read(tmp_path / "a.json", "who", format="geojson")
-    assert np.isfinite(places).all(axis=1).tolist() == [True, True] + [False] * 5
+    assert np.isfinite(places).all(axis=1).tolist() == [True] * 3 + [False] * 4
     assert people == [0, 0, 1, 0, -1, -1, -1]
 
 
