@@ -49,9 +49,9 @@ def test_sources_that_hold_nothing(tmp_path, refusal):
     assert "never a URL" in refusal(tmp_path.as_uri())
 
 
-def test_duckdb_fetches_no_extension():
+def test_duckdb_fetches_no_extension(tmp_path):
     names = ["autoinstall_known_extensions", "autoload_known_extensions"]
-    with connect() as connection:
+    with connect(tmp_path) as connection:
         for name in names:
             assert connection.execute("SELECT current_setting(?)", [name]).fetchone() == (False,)
 

@@ -24,7 +24,7 @@ _DELIMITERS = "\t,;| "
 _TOO_LONG = f"a row is longer than {LONGEST_LINE:,} bytes: check --format, or close its quote"
 
 
-def read(path: Path, job: Job) -> Batch:
+def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns of a text file."""
     options = job.request.options
     layout = _layout(path, job)
@@ -50,7 +50,7 @@ def read(path: Path, job: Job) -> Batch:
         raise ValueError(_explain(error, above)) from None
 
 
-def read_rows(path: Path, layout: Layout, job: Job) -> Batch:
+def read_rows(path: Path, layout: Layout, job: Job) -> Iterator[Batch]:
     """The rows of a plain UTF-8 file whose layout is known."""
     try:
         try:

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,10 +16,14 @@ from dpwidth.data.files import cells
 from dpwidth.data.files.doubt import refuse_doubt
 from dpwidth.data.files.options import Request
 from dpwidth.data.intake import Batch
+from dpwidth.native import THREADS
 
 Connection = duckdb.DuckDBPyConnection
 
 _UNUSUAL, _SURPLUS = 1, 2
+_PART_ROWS = 2**21
+# Past this, DuckDB moves parsed rows to the scratch folder.
+_MEMORY = "768MB"
 
 
 class Job(NamedTuple):
@@ -50,7 +54,7 @@ class Scan:
     label: str | None = None
 
 
-def connect() -> Connection:
+def connect(scratch: Path) -> Connection:
     """A database in memory that fetches no extension, so has no way to open a URL."""
     connection = duckdb.connect(
         config={
@@ -58,7 +62,10 @@ def connect() -> Connection:
             "autoload_known_extensions": False,
             "allow_community_extensions": False,
             "python_enable_replacements": False,
-            "temp_directory": "",
+            "temp_directory": str(scratch / "spill"),
+            "memory_limit": _MEMORY,
+            # Each thread needs its own buffers within that limit.
+            "threads": min(THREADS, 4),
         }
     )
     connection.execute("SET enable_progress_bar = false")
@@ -76,8 +83,11 @@ def cause(error: Exception) -> str:
     return re.sub(r"^[\w ]+ Error: ", "", line)[:200]
 
 
-def fetch(scan: Scan, job: Job) -> Batch:
-    """All the table's rows, in order. A cell that is not a number is NaN."""
+def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
+    """The table's rows, in order. A cell that is not a number is NaN.
+
+    The whole table is parsed, and refused if need be, before this returns.
+    """
     decimal = job.request.options.decimal
     texts = [value for value in scan.values if value not in scan.typed]
     numbers = [
@@ -94,17 +104,23 @@ def fetch(scan: Scan, job: Job) -> Batch:
     outputs.append(f"CAST({flags} AS UTINYINT) AS flags")
     if scan.person is not None:
         outputs.append(f"{cells.id_key(scan.person)} AS key")
-    table = job.connection.execute(f"SELECT {', '.join(outputs)} FROM {scan.source}").fetchnumpy()
-    arrays = {name: np.asarray(column) for name, column in table.items()}
-    seen = int(np.bitwise_or.reduce(arrays["flags"]))
+    run = job.connection.execute
+    run(f"CREATE OR REPLACE TEMP TABLE parsed AS SELECT {', '.join(outputs)} FROM {scan.source}")
+    [(rows, seen)] = run("SELECT count(*), coalesce(bit_or(flags), 0) FROM parsed").fetchall()
     if seen & _SURPLUS:
         raise SurplusCellsError
     if seen & _UNUSUAL:
         named = zip(job.request.columns, scan.values, strict=True)
         columns = {name: value for name, value in named if value in texts}
         refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
-    ids = None if scan.person is None else as_ids(table["key"])
-    return Batch([arrays[f"v{i}"] for i in range(len(numbers))], ids)
+
+    def part(start: int) -> Batch:
+        query = f"FROM parsed WHERE rowid >= {start} AND rowid < {start + _PART_ROWS}"
+        table = run(query).fetchnumpy()
+        ids = None if scan.person is None else as_ids(table["key"])
+        return Batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
+
+    return map(part, range(0, max(rows, 1), _PART_ROWS))
 
 
 def as_ids(keys: Any) -> Ids:

@@ -1,6 +1,7 @@
 """JSON Lines, or one JSON array of objects. No type is inferred: each value is judged alone."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -14,7 +15,7 @@ from dpwidth.data.files.text import copy_rest, open_text
 from dpwidth.data.intake import Batch
 
 
-def read(path: Path, job: Job) -> Batch:
+def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted keys of every object."""
     options = job.request.options
     if options.positions:
@@ -40,7 +41,7 @@ def _form(path: Path) -> str:
         return "array" if file.read(4096).lstrip().startswith(b"[") else "unstructured"
 
 
-def _read(source: str, job: Job) -> Batch:
+def _read(source: str, job: Job) -> Iterator[Batch]:
     request = job.request
     keys = job.connection.execute(
         "SELECT key, bool_or(len(list_filter(keys, lambda k: k = key)) > 1) FROM (SELECT keys, "
@@ -49,7 +50,9 @@ def _read(source: str, job: Job) -> Batch:
     ).fetchall()
     if not keys and not job.connection.execute(f"FROM {source} LIMIT 1").fetchone():
         nobody = Ids(np.empty(0, np.int64), np.empty(0, np.bool_))
-        return Batch([np.empty(0) for _ in request.columns], nobody if request.person else None)
+        return iter(
+            [Batch([np.empty(0) for _ in request.columns], nobody if request.person else None)]
+        )
     picks = ", ".join(f"{_pick(name, dict(keys))} AS c{i}" for i, name in enumerate(request.names))
     mark = request.options.decimal or "."
     values = [

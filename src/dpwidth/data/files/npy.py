@@ -1,6 +1,7 @@
 """NumPy's .npy files: a matrix, a vector, or records with named fields. Never a pickle."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from dpwidth.data.files.names import locate, locate_unnamed
 from dpwidth.data.intake import Batch
 
 
-def read(path: Path, job: Job) -> Batch:
+def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns, as views of the mapped file."""
     try:
         array = np.asarray(np.lib.format.open_memmap(path, mode="r"))  # type: ignore[no-untyped-call, unused-ignore]
@@ -35,7 +36,7 @@ def read(path: Path, job: Job) -> Batch:
         if column.dtype.kind not in kinds or column.ndim != 1:
             raise ValueError(f"column {name!r} does not hold one real number a row: convert it")
     ids = None if job.request.person is None else _ids(columns.pop(), job)
-    return Batch(columns, ids)
+    return iter([Batch(columns, ids)])
 
 
 def _ids(column: NDArray[Any], job: Job) -> Ids:

@@ -1,6 +1,7 @@
 """Parquet. Each file is read under its own schema, so that no file changes another's types."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,7 +15,7 @@ _FRACTIONS = ("FLOAT", "DOUBLE", "DECIMAL")
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "BOOLEAN", '"NULL"', "NULL")
 
 
-def read(path: Path, job: Job) -> Batch:
+def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns of one file. A folder named like year=2024 above it adds a column."""
     partitions = dict(part.split("=", 1) for part in path.parent.parts if "=" in part)
     if not is_plain(path, "utf-8"):

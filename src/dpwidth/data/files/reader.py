@@ -11,12 +11,11 @@ from pathlib import Path
 
 import duckdb
 
-from dpwidth.columns import Ids
 from dpwidth.data.files import delimited, jsonl, npy, parquet, xlsx
 from dpwidth.data.files.engine import Job, cause, connect
 from dpwidth.data.files.options import ReadOptions, Request
 from dpwidth.data.files.sources import format_of, source_files
-from dpwidth.data.intake import BLOCK_ROWS, Batch
+from dpwidth.data.intake import Batch
 from dpwidth.progress import report
 
 _READERS = {
@@ -40,18 +39,17 @@ def read_batches(
     for name in options.positions.keys() - request.names:
         raise ValueError(f"--column names {name!r}, which no --bound or --person uses: remove it")
     paths: Sequence[Path | None] = source_files(source) or [None]
-    with connect() as connection:
-        for path in paths:
-            label = "standard input" if path is None else repr(str(path))
-            report(f"Reading {label}")
-            with (
-                _one_line(label, options),
-                tempfile.TemporaryDirectory(prefix="dpwidth-") as folder,
-            ):
-                file = _on_disk(path, Path(folder))
-                read = _READERS[options.format or format_of(file)]
-                table = read(file, Job(request, connection, Path(folder)))
-            yield from _cut(table)
+    for path in paths:
+        label = "standard input" if path is None else repr(str(path))
+        report(f"Reading {label}")
+        with (
+            _one_line(label, options),
+            tempfile.TemporaryDirectory(prefix="dpwidth-") as folder,
+            connect(Path(folder)) as connection,
+        ):
+            file = _on_disk(path, Path(folder))
+            read = _READERS[options.format or format_of(file)]
+            yield from read(file, Job(request, connection, Path(folder)))
 
 
 def _on_disk(path: Path | None, scratch: Path) -> Path:
@@ -68,13 +66,6 @@ def _on_disk(path: Path | None, scratch: Path) -> Path:
             with path.open("rb") as pipe:
                 shutil.copyfileobj(pipe, target)
     return copy
-
-
-def _cut(table: Batch) -> Iterator[Batch]:
-    for start in range(0, max(len(table.columns[0]), 1), BLOCK_ROWS):
-        cut = slice(start, start + BLOCK_ROWS)
-        ids = table.ids and Ids(table.ids.keys[cut], table.ids.missing[cut])
-        yield Batch([column[cut] for column in table.columns], ids)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from dpwidth.data.files.options import Request
 from dpwidth.data.intake import Batch
 
 
-def read(path: Path, job: Job) -> Batch:
+def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns of the one sheet that has them. A formula gives its saved value."""
     try:
         import openpyxl  # type: ignore[import-untyped, unused-ignore]
