@@ -1,6 +1,7 @@
 """What each format's reader yields, and how its ids become keys."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -45,5 +46,5 @@ def _text(cell: Any) -> str | None:
     """An id as a table's would be read: 7, 7.0 and "7" are one person, and "007" is another."""
     if isinstance(cell, float | Decimal) and math.isfinite(cell) and cell == int(cell):
         cell = int(cell)
-    text = str(cell).strip(_SPACES)
+    text = unicodedata.normalize("NFC", str(cell).strip(_SPACES))
     return None if cell is None or text in _NO_ID else text
