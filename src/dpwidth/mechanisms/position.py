@@ -35,7 +35,8 @@ def score_cap(
     cost = 2 * (sum(grid.halves) - min(grid.halves)) + wider * root_above(free)
     turns = min(reach, math.floor(slack * free / ((free + 1) * cost))) if free else 0
     good = (turns + 1) ** free * (math.floor(slack / (free + 1)) + 1)
-    offsets = reach * (2 * sum(grid.halves) + wider * root_above(free + 1)) + 1
+    mean_size = Fraction(reach + free * Fraction(reach + 1, 2), free + 1)
+    offsets = 2 * mean_size * sum(grid.halves) + reach * wider * root_above(free + 1) + 1
     slabs = (free + 1) * (2 * reach + 1) ** free * offsets
     return outside + steps_until(position_ratio(parameters), parameters.beta * good / slabs)
 
