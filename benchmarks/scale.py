@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -18,16 +17,19 @@ IN_MEMORY = """
 import numpy as np, dpwidth
 dpwidth.slab(np.random.default_rng(0).normal(size=(10**7, 2)), [(-10, 10)] * 2, 1)
 """
+# A child's peak counts its parent's memory, so the parent must be a small process of its own.
+WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
 
 
-def measured(command):
+def measured(command, **settings):
     """The command's seconds, and its peak resident memory in MB (as Linux reports it)."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    watcher = [sys.executable, "-c", WATCHER, *command]
+    return map(float, subprocess.check_output(watcher, env=os.environ | settings).split())
 
 
 def write(path, millions):
@@ -45,14 +47,15 @@ def main():
     unit = hull_time()
     header(f"Whole processes (H = {unit:.3f} s)", "work", "H", "peak MB")
 
-    def show(name, command):
-        taken, peak = measured(command)
+    def show(name, command, **settings):
+        taken, peak = measured(command, **settings)
         row(name, taken / unit, peak)
 
     show("`dpwidth --help`", [*COMMAND, "--help"])
     show("the demo", demo)
     show("making a 160 MB array of 10⁷ × 2, and its slab", [sys.executable, "-c", IN_MEMORY])
     with tempfile.TemporaryDirectory() as folder:
+        show("the demo's first run, which compiles", demo, NUMBA_CACHE_DIR=folder)
         path = Path(folder) / "points.parquet"
         for millions in (1, 10, 100):
             write(path, millions)

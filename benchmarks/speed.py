@@ -63,9 +63,9 @@ def main(runs=50):
         taken = times(data, max(1, round(runs * share)), **keywords)
         row(name, statistics.median(taken) / unit, max(taken) / unit, len(taken))
 
-    header("Other settings, median of 3, in H", "work", *SETTINGS)
+    header("Other settings, one run each, in H", "work", *SETTINGS)
     for name, data, _, _ in WORK[:4]:
-        row(name, *(statistics.median(times(data, 3, **keywords)) / unit for keywords in SETTINGS))
+        row(name, *(times(data, 1, **keywords)[0] / unit for keywords in SETTINGS))
 
     header("Flights as they are, median of 9", "unit of privacy", "H")
     table, aircraft = (
