@@ -13,6 +13,7 @@ RUNS = [
     ["benchmarks.reading"],
     ["benchmarks.box"],
     ["benchmarks.outline"],
+    ["benchmarks.outline", "--picture"],
     ["benchmarks.paper", "--plot", str(IMAGES / "paper.png")],
     ["examples.private_mean"],
 ]

@@ -1,6 +1,6 @@
 """Compare the paper's algorithms with the default. It prints the tables of docs/paper.md.
 
-python benchmarks/paper.py [--plot docs/paper.png] [--runs 3]
+python -m benchmarks.paper [--plot docs/images/paper.png] [--runs 3]
 """
 
 import argparse

@@ -16,6 +16,7 @@ from pyproj import Geod
 
 import dpwidth
 from dpwidth.cli import main
+from dpwidth.present import plots_words
 
 GEOD = Geod(ellps="WGS84")
 ROOT = Path(__file__).parents[2]
@@ -193,3 +194,10 @@ def test_the_walk_through_runs_from_the_file_to_the_map(run):
     assert names["inside"].tolist() == [True, False]
     assert names["corridor"].by_person
     assert Path("map.png").stat().st_size
+
+
+def test_a_picture_states_the_bearing_and_the_distortion():
+    east = np.column_stack([np.linspace(9, 11, 2000), np.zeros(2000)])
+    slab = dpwidth.slab(east, [(0, 20), (-10, 10)], 1, lonlat=True, seed=0)
+    assert plots_words.title(slab).endswith("at bearing 90°")
+    assert f"at most {100 * slab.distortion:.3g}%" in plots_words.guarantee(slab)

@@ -25,7 +25,10 @@ def title(release: Release) -> str:
         case Diameter():
             return f"Diameter {length_text(release.diameter, release.domain)}"
         case Slab():
-            return f"A slab of width {length_text(release.width, release.domain)}"
+            heading = (
+                "" if release.bearing is None else f", at bearing {round(release.bearing) % 180}°"
+            )
+            return f"A slab of width {length_text(release.width, release.domain)}{heading}"
         case Box():
             return f"A box of {_sides(release)}"
         case Fattening():
@@ -42,8 +45,9 @@ def guarantee(release: Release) -> str:
     unit = "person" if release.by_person else "row"
     cost = f"ε = {release.epsilon:.6g} for each {unit}"
     privacy = f"Made with {cost}." if release.seeded else f"Differentially private, with {cost}."
-    plane = release.domain.plane
-    units = "in the columns' units" if plane is None else "measured on a map projection"
+    units = "in the columns' units"
+    if release.distortion is not None:
+        units = f"measured on a map that distorts them by at most {100 * release.distortion:.3g}%"
     return (
         f"{privacy} Except with probability {release.beta:.3g}, {_promise(release)}. "
         f"Only rows within the bounds count. Lengths are {units}."
