@@ -135,3 +135,17 @@ def test_a_damaged_file_gets_one_line_that_names_it(tmp_path, damage):
 def test_a_missing_file_is_an_os_error(tmp_path):
     with pytest.raises(FileNotFoundError):
         dpwidth.load(tmp_path / "absent.json")
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.json")), ids=lambda path: path.stem)
+def test_every_stored_release_opens_whole(path):
+    """Between them, these files hold every kind of release, on the plane and on the globe."""
+
+    def leaves(value, place=()):
+        if isinstance(value, dict | list):
+            pairs = value.items() if isinstance(value, dict) else enumerate(value)
+            return {k: v for key, part in pairs for k, v in leaves(part, (*place, key)).items()}
+        return {place: value}
+
+    saved, loaded = leaves(json.loads(path.read_text())), leaves(dpwidth.load(path).to_dict())
+    assert {place: loaded[place] for place in saved} == pytest.approx(saved, rel=1e-9)
