@@ -77,9 +77,9 @@ def main(runs=9):
             for name, line in zip(METHODS, lines, strict=True):
                 panel.loglog(values, np.maximum(line, 1), "o-", label=name)
         pair[1].set_xlabel(key)
-    panels[0, 0].set_ylabel("rows outside")
+    panels[0, 0].set_ylabel("rows outside (0 shown as 1)")
     panels[1, 0].set_ylabel("width / best")
-    panels[0, 0].legend()
+    panels[1, 0].legend()
     figure.savefig(IMAGES / "accuracy.png", dpi=90)
 
 

@@ -148,4 +148,5 @@ def test_every_stored_release_opens_whole(path):
         return {place: value}
 
     saved, loaded = leaves(json.loads(path.read_text())), leaves(dpwidth.load(path).to_dict())
-    assert {place: loaded[place] for place in saved} == pytest.approx(saved, rel=1e-9)
+    for place, value in saved.items():
+        assert loaded[place] == (pytest.approx(value, rel=1e-9) if type(value) is float else value)
