@@ -60,7 +60,8 @@ def test_offsets_equal_brute_force(size, setting, monkeypatch):
             offsets, scores = twins.outs(grid, rows, person, x, width)
             runs = search.offsets(x, width, cap)
             listed = [(run.start + i, run.out) for run in runs for i in range(run.length)]
-            assert listed == list(zip(offsets, np.minimum(scores, cap), strict=True))
+            # As arrays: on CI, pytest takes minutes to explain how two long lists differ.
+            assert np.array_equal(listed, np.column_stack([offsets, np.minimum(scores, cap)]))
 
 
 @pytest.mark.parametrize("setting", [ordinary, starved])
