@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy.spatial import ConvexHull
 
 import dpwidth
 from benchmarks.common import ROOT, gaussian, header, hull_time, real, row, seconds, turned
+from dpwidth import progress
 
 
 def sphere(rng):
@@ -44,6 +46,8 @@ WORK = [
     ("20,000 round 5-D Gaussian, γ=0.25", spreads(20_000, 1, 1, 1, 1, 1), 0.2, {"gamma": 0.25}),
 ]
 SETTINGS = [{"epsilon": 0.1}, {"epsilon": 0.01}, {"outliers": 5000}, {"gamma": 0.01}]
+# In H: a run with one of those settings is given up on after this long.
+PATIENCE = 150
 
 
 def times(data, runs, **keywords):
@@ -55,17 +59,33 @@ def times(data, runs, **keywords):
     ]
 
 
+def patiently(data, unit, keywords):
+    """One run's time in H, or word that it was given up on."""
+    end = time.perf_counter() + PATIENCE * unit
+
+    def watch(_):
+        if time.perf_counter() > end:
+            raise TimeoutError
+
+    try:
+        with progress.watching(watch):
+            return times(data, 1, **keywords)[0] / unit
+    except TimeoutError:
+        return f"over {PATIENCE}"
+
+
 def main(runs=50):
     times(WORK[3][1], 1)
     unit = hull_time()
     header(f"A slab at ε=1 (H = {unit:.3f} s)", "work", "median, H", "slowest, H", "runs")
-    for name, data, share, keywords in WORK:
+    for name, data, share, keywords in WORK if runs else []:
         taken = times(data, max(1, round(runs * share)), **keywords)
         row(name, statistics.median(taken) / unit, max(taken) / unit, len(taken))
 
-    header("Other settings, one run each, in H", "work", *SETTINGS)
+    names = [f"{key}={value}" for keywords in SETTINGS for key, value in keywords.items()]
+    header("Other settings, one run each, in H", "work", *names)
     for name, data, _, _ in WORK[:4]:
-        row(name, *(times(data, 1, **keywords)[0] / unit for keywords in SETTINGS))
+        row(name, *(patiently(data, unit, keywords) for keywords in SETTINGS))
 
     header("Flights as they are, median of 9", "unit of privacy", "H")
     table, aircraft = (
