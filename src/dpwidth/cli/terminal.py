@@ -11,7 +11,7 @@ from dpwidth import progress
 # Longer than the first run's compilation.
 _PATIENCE_SECONDS = 40
 _ADVICE = (
-    "Still working; 5 or 6 columns can take minutes or more. A larger --gamma or --epsilon, fewer "
+    "Still working; some runs take minutes or more. A larger --gamma or --epsilon, fewer "
     "--outliers or fewer columns are faster. Ctrl-C stops, but does not refund a ledger."
 )
 
