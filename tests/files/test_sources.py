@@ -17,7 +17,7 @@ TABLE = b"x,y\n1,2\n"
 
 @pytest.mark.parametrize(
     ("content", "options"),
-    [(TABLE, {}), (gzip.compress(TABLE), {}), (b'{"x":1,"y":2}', {"format": "jsonl"})],
+    [(TABLE, {}), (gzip.compress(TABLE, mtime=0), {}), (b'{"x":1,"y":2}', {"format": "jsonl"})],
 )
 def test_standard_input(monkeypatch, rows, content, options):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
