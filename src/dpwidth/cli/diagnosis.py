@@ -3,9 +3,8 @@
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 
-import numpy as np
-
 from dpwidth.data.intake import Intake, Reason
+from dpwidth.data.passes import count_people
 from dpwidth.data.points import Points
 from dpwidth.releases import Release
 from dpwidth.releases.description import Description
@@ -56,7 +55,7 @@ def too_few(release: Release, points: Points) -> str | None:
     # A description's weakest promise is its outline's, which is cut from its box.
     promised = (release.outline or release.box) if isinstance(release, Description) else release
     outside: int = getattr(promised, "max_outside")  # noqa: B009
-    people = _people(points)
+    people = count_people(points, points.rows)
     if outside < people * _WEAK:
         return None
     who = "people" if points.by_person else "rows"
@@ -74,13 +73,6 @@ def too_few(release: Release, points: Points) -> str | None:
         f"{warning}; it would take more data, or about --epsilon {rounded:f} (weaker privacy), "
         "to bring that to one in ten"
     )
-
-
-def _people(points: Points) -> int:
-    if not points.by_person:
-        return points.rows
-    ids = points.map(lambda block: np.unique(np.asarray(block.person)))
-    return len(np.unique(np.concatenate(ids)))
 
 
 def _reason(intake: Intake, reason: Reason) -> str:

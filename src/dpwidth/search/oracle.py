@@ -34,7 +34,7 @@ class Search:
 
     def __init__(self, points: Points) -> None:
         self._points, self._grid = points, points.grid
-        self._depth, self._basis_width = 0, 0.0
+        self._prepared, self._basis_width = False, 0.0
         self._built: Scene | None = None
         #: The best direction so far, checked against all the rows, and to what depth.
         self._witness: tuple[Profile, int] | None = None
@@ -85,9 +85,9 @@ class Search:
     def _prepare(self, depth: int) -> int:
         """Seed the working set for the first question. Returns `depth`, cut to what can matter."""
         depth = min(depth, self._points.rows + 1)
-        if not self._depth:
+        if not self._prepared:
             progress.report("finding the extreme rows")
-            self._working, self._depth = WorkingSet(self._points, depth), depth
+            self._working, self._prepared = WorkingSet(self._points, depth), True
             self._bases = Bases.plain(self._grid.dimension)
         return depth
 
