@@ -21,7 +21,7 @@ from dpwidth.columns import read_ids
 from dpwidth.data import spill
 from dpwidth.data.cluster import SourceChangedError
 from dpwidth.data.intake import Batch, take_in, take_in_batches
-from dpwidth.data.passes import count_people
+from dpwidth.data.passes import Rows, count_people
 from dpwidth.domain import Domain
 
 BOUNDS = {"x": (-10, 10), "y": (-10, 10)}
@@ -87,7 +87,16 @@ def test_spilled_rows_give_the_same_release(table, monkeypatch, kind, person):
 
 
 @pytest.mark.parametrize(
-    ("kind", "person"), [("slab", None), ("width", "who"), ("diameter", None), ("describe", "who")]
+    ("kind", "person"),
+    [
+        ("slab", None),
+        ("width", "who"),
+        ("box", None),
+        ("fatten", "who"),
+        ("diameter", None),
+        ("outline", None),
+        ("describe", "who"),
+    ],
 )
 def test_a_cluster_gives_the_same_release(table, client, kind, person):
     release = getattr(dpwidth, kind)
@@ -96,6 +105,59 @@ def test_a_cluster_gives_the_same_release(table, client, kind, person):
     here = release(table, person=person, **TERMS)
     there = release(dd.from_pandas(table, npartitions=3), person=person, **TERMS)
     assert there == here
+
+
+def leaves(value):
+    if isinstance(value, Rows) or not isinstance(value, tuple | list | dict):
+        return [value]
+    return [
+        leaf
+        for part in (value.values() if isinstance(value, dict) else value)
+        for leaf in leaves(part)
+    ]
+
+
+@pytest.fixture
+def received(monkeypatch):
+    """Everything that the driver fetches from the workers."""
+    fetched, compute = [], dpwidth.data.cluster._compute
+
+    def recording(*tasks):
+        results = compute(*tasks)
+        fetched.extend(leaves(results))
+        return results
+
+    monkeypatch.setattr(dpwidth.data.cluster, "_compute", recording)
+    return fetched
+
+
+@pytest.mark.parametrize("person", [None, "who"])
+@pytest.mark.parametrize("kind", ["slab", "diameter", "describe"])
+def test_only_extreme_rows_and_counts_reach_the_driver(received, kind, person):
+    # In a square, one step of a sweep passes thousands of people.
+    rng, size = np.random.default_rng(1), 400_000
+    table = pd.DataFrame(rng.uniform(-9, 9, (size, 2)), columns=["x", "y"])
+    table["who"] = rng.integers(size, size=size)
+    frame = dd.from_pandas(table, npartitions=3)
+    getattr(dpwidth, kind)(frame, person=person, **{**TERMS, "epsilon": 4})
+
+    numbers = Rows.join(
+        [leaf._replace(points=leaf.number) for leaf in received if isinstance(leaf, Rows)]
+    ).number
+    assert table[["x", "y"]].iloc[numbers].abs().max(axis=1).min() > 7
+    assert len(np.unique(numbers)) < size / 20
+    others = [leaf for leaf in received if not isinstance(leaf, Rows | bytes)]
+    assert all(np.asarray(leaf).dtype.kind in "bi" for leaf in others)
+    # The largest is the density's 64 × 64 counts, and the people removed by a sweep come next.
+    assert sorted(map(np.size, others))[-2] < 1000
+    assert max(map(np.size, others)) <= 64**2
+
+
+def test_the_diameter_of_a_ring_leaves_most_rows_on_the_workers(received):
+    turns = np.random.default_rng(2).uniform(0, 2 * np.pi, 200_000)
+    ring = da.from_array(5 * np.column_stack([np.cos(turns), np.sin(turns)]) + 1, chunks=70_000)
+    assert 10 <= dpwidth.diameter(ring, **TERMS).diameter <= 10.5
+    assert sum(len(leaf.number) for leaf in received if isinstance(leaf, Rows)) < len(turns) / 10
 
 
 def test_partitions_and_row_order_do_not_change_the_width(table, client):

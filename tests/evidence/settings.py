@@ -13,8 +13,9 @@ def ordinary(monkeypatch):
 
 def starved(monkeypatch):
     """The working set starts from one row, so that the full passes must supply the rest."""
-    monkeypatch.setattr(working, "_SAMPLE", 1)
-    monkeypatch.setattr(passes, "farthest", lambda points, *_: passes.sample(points, 1))
+    monkeypatch.setattr(
+        working, "first_rows", lambda points, _: passes.every_row(points).pick(slice(1))
+    )
 
 
 def skewed(monkeypatch):

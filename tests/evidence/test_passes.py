@@ -5,6 +5,7 @@ import pytest
 from evidence.twins import on_grid, small_grid
 
 from dpwidth.data import passes
+from dpwidth.data.outermost import Gauge, outermost
 
 cuts = pytest.mark.parametrize("blocks", [1, 7])
 people = pytest.mark.parametrize("people", [None, 3, 40])
@@ -46,21 +47,36 @@ def test_extremes_are_exact_up_to_the_largest_products(half, dimension, depth, p
             assert (side.points == rows[expected]).all()
 
 
+GAUGE = Gauge(
+    np.array([1.0, 0, -2]), np.array([[1.0, 2, 0], [0, 1, 0], [3, 0, 1]]), np.array([[5, -1, 2]])
+)
+
+
 @cuts
 @people
-def test_farthest_gives_the_farthest_rows_and_people(people, blocks):
+def test_the_outermost_are_the_farthest_rows_and_people_and_the_ends(people, blocks):
     points, rows, person = data(6, people, blocks)
-    centre, metric = np.array([1.0, 0, -2]), np.array([[1.0, 2, 0], [0, 1, 0], [3, 0, 1]])
-    squares = np.square((rows - centre) @ metric.T).sum(axis=1)
-    expected = {*best_rows(squares, range(600), 300, 10), *best_rows(squares, person, 300, 10)}
-    assert set(passes.farthest(points, centre, metric, 300.0, 10).number.tolist()) == expected
+    squares = np.square((rows - GAUGE.centre) @ GAUGE.metric.T).sum(axis=1)
+    heights = rows @ GAUGE.directions[0]
+    far, others = outermost(points, lambda _: GAUGE, 10, 4)
+    assert far.number.tolist() == best_rows(squares, range(600), -1, 10)
+    expected = best_rows(squares, person, -1, 10) if people else []
+    expected += best_rows(heights, person, -99, 4) + best_rows(-heights, person, -99, 4)
+    assert others.number.tolist() == expected
 
 
 @cuts
-@pytest.mark.parametrize(("size", "stride"), [(1, 600), (70, 9), (600, 1), (5000, 1)])
-def test_a_sample_is_evenly_spaced(size, stride, blocks):
-    points, rows, _ = data(6, None, blocks)
-    assert passes.sample(points, size).points.tolist() == rows[::stride].tolist()
+@people
+@pytest.mark.parametrize("sample", [1, 30, 100])
+def test_a_poor_sample_never_skips_a_farther_row(sample, people, blocks, monkeypatch):
+    monkeypatch.setattr("dpwidth.data.outermost._SAMPLE", sample)
+    _, rows, person = data(6, people, blocks)
+    rows[:: -(-600 // sample)] *= 9
+    points = on_grid(small_grid(3, 108, 2**32), rows, people and np.array(person), blocks)
+    squares = np.square((rows - GAUGE.centre) @ GAUGE.metric.T).sum(axis=1)
+    far = outermost(points, lambda _: GAUGE, 50, 0)[0].number.tolist()
+    assert far
+    assert far == best_rows(squares, range(600), -1, 50)[: len(far)]
 
 
 @cuts
@@ -75,6 +91,6 @@ def test_people_are_counted_once_across_blocks(limit, people, blocks):
 def test_no_rows_give_empty_passes(people):
     points, _, _ = data(6, people, blocks=2, count=0)
     [sides] = passes.extremes(points, np.array([[1, 2, 3]]), np.full((1, 2), passes.NO_FLOOR), 4)
-    far = passes.farthest(points, np.zeros(3), np.eye(3), -1.0, 4)
-    assert [rows.points.shape for rows in (*sides, far, passes.sample(points, 5))] == [(0, 3)] * 4
+    found = (*sides, *outermost(points, lambda _: GAUGE, 4, 4), passes.every_row(points))
+    assert [rows.points.shape for rows in found] == [(0, 3)] * 5
     assert passes.count_people(points, 9) == 0

@@ -6,7 +6,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from dpwidth.data.frame import FRAME_GRID, HALF, OUTSIDE, front
+from dpwidth.data.frame import FRAME_GRID, HALF, OUTSIDE
+from dpwidth.data.front import Front
 from dpwidth.data.points import Block, LocalPoints
 from dpwidth.mechanisms import describe, outline
 from dpwidth.mechanisms.count import noisy_count
@@ -40,13 +41,20 @@ def test_the_front_equals_its_slow_twin(seed, by_person):
         if len(seen) - len(removed) >= depth:
             break
     points = framed(rows, person if by_person else None, blocks=1 + seed % 3)
-    found = front(points, (3, -1), lines, removed, depth)
-    assert [sorted(step) for step in found] == [sorted(step) for step in expected]
+    front = Front(points, (3, -1), lines, removed, depth)
+    assert front.counts == [len(step) for step in expected]
+    for step, count in enumerate(front.counts):
+        assert sorted(front.people(step, np.arange(count))) == sorted(
+            set().union(*expected[: step + 1])
+        )
+        assert (
+            len(front.people(step, np.arange(count // 2))) == sum(front.counts[:step]) + count // 2
+        )
 
 
 def test_a_town_loses_no_more_people_than_the_bound():
     """False alarms: the bound fails at most once in 1,000 runs, so under 1 in 100 seeds."""
-    sweeps, town = Sweeps.of(Fraction(1, 2), 20_000), np.arange(20_000)
+    sweeps, town = Sweeps.of(Fraction(1, 2), 20_000), 20_000
     randomness = Randomness(0)
 
     def removed():

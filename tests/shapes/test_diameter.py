@@ -36,7 +36,7 @@ def test_the_search_agrees_with_the_definition(size, reach, kind, starved, monke
     monkeypatch.setattr(cones, "_FEW_DIRECTIONS", 2)
     if starved:
         monkeypatch.setattr(lengths, "_FIRST_ROWS", 1)
-        monkeypatch.setattr(lengths, "_SAMPLE", 7)
+        monkeypatch.setattr("dpwidth.data.outermost._SAMPLE", 7)
         monkeypatch.setattr(lengths, "_MOST_DOUBTS", 5)
     rng = np.random.default_rng([size, starved, twins.KINDS.index(kind)])
     for steps, by_person in itertools.product((12, 2**28), (False, True)):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import dask.array
 import numpy as np
@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from dpwidth.columns import Ids, read_ids
 from dpwidth.data.grid import Grid
 from dpwidth.data.intake import Batch, Intake, Reason, cut_up, to_block
-from dpwidth.data.points import Block, Merged, Points, Result
+from dpwidth.data.points import Block, Held, Merged, Points, Result
 from dpwidth.domain import Domain
 
 # Dask does not annotate these.
@@ -29,6 +29,10 @@ _compute: Any = compute
 _persist: Any = persist
 _rechunk: Any = dask.array.rechunk
 _from_array: Any = dask.array.from_array
+
+# Whether the rows were the expected ones and, if so, a result.
+_Checked = tuple[bool, Any]
+_CHANGED = False, None
 
 
 class SourceChangedError(RuntimeError):
@@ -44,6 +48,22 @@ class _Part(NamedTuple):
 
 
 @dataclass(frozen=True)
+class _HeldThere(Held[Merged]):
+    #: A Dask task for the result, and for whether all the rows behind it were the expected ones.
+    task: Any
+
+    def ask(self, question: Callable[[Merged], Result]) -> Result:
+        answer: Result
+        [(same, answer)] = _compute(_delayed(partial(_answer, question), pure=False)(self.task))
+        if not same:
+            raise SourceChangedError(
+                "the rows changed during the run, so nothing was released: use a source that "
+                "gives the same rows in the same order each time it is read"
+            )
+        return answer
+
+
+@dataclass(frozen=True)
 class ClusterPoints(Points):
     """Partitions that Dask keeps. If it must rebuild one, the digest shows whether it changed."""
 
@@ -51,21 +71,17 @@ class ClusterPoints(Points):
     digests: tuple[bytes, ...]
     firsts: tuple[int, ...]
 
-    def map(self, task: Callable[[Block], Result]) -> list[Result]:
-        return self.fold(task, list)
-
-    def fold(
-        self, task: Callable[[Block], Result], merge: Callable[[list[Result]], Merged]
-    ) -> Merged:
-        answers = map(_delayed(partial(_run, task), pure=False), self.parts, self.firsts)
-        merged: Merged
-        [(digests, merged)] = _compute(_delayed(partial(_merge, merge), pure=False)(*answers))
-        if digests != self.digests:
-            raise SourceChangedError(
-                "the rows changed during the run, so nothing was released: use a source that "
-                "gives the same rows in the same order each time it is read"
-            )
-        return merged
+    def hold(
+        self,
+        task: Callable[..., Result],
+        merge: Callable[[list[Result]], Merged],
+        *given: Held[Any],
+    ) -> Held[Merged]:
+        run = _delayed(partial(_run, task), pure=False)
+        earlier = [cast(_HeldThere[Any], each).task for each in given]
+        parts = zip(self.parts, self.digests, self.firsts, strict=True)
+        answers = (run(*part, *earlier) for part in parts)
+        return _HeldThere(*_persist(_delayed(partial(_merge, merge), pure=False)(*answers)))
 
     def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "ClusterPoints":
         shipped = _delayed(move, traverse=False)
@@ -176,15 +192,24 @@ def _numbered(part: _Part, first: int) -> Sequence[Block]:
     return [replace(block, first=start) for block, start in zip(part.blocks, firsts, strict=False)]
 
 
-def _run(task: Callable[[Block], Result], part: _Part, first: int) -> tuple[bytes, list[Result]]:
-    return part.digest, [task(block) for block in _numbered(part, first)]
+def _run(
+    task: Callable[..., Result], part: _Part, digest: bytes, first: int, *given: _Checked
+) -> _Checked:
+    # Raising would make the worker write the task's arguments, which are rows, to its log.
+    if part.digest != digest or not all(same for same, _ in given):
+        return _CHANGED
+    return True, [task(*(result for _, result in given), block) for block in _numbered(part, first)]
 
 
-def _merge(
-    merge: Callable[[list[Result]], Merged], *answers: tuple[bytes, list[Result]]
-) -> tuple[tuple[bytes, ...], Merged]:
-    results = [result for _, results in answers for result in results]
-    return tuple(digest for digest, _ in answers), merge(results)
+def _merge(merge: Callable[[list[Result]], Merged], *answers: _Checked) -> _Checked:
+    if not all(same for same, _ in answers):
+        return _CHANGED
+    return True, merge([result for _, results in answers for result in results])
+
+
+def _answer(question: Callable[[Merged], Result], held: _Checked) -> _Checked:
+    same, result = held
+    return (True, question(result)) if same else _CHANGED
 
 
 def _move(move: Callable[[Block], NDArray[np.int32]], part: _Part, first: int) -> _Part:

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from dpwidth.data.points import Block, Points
 from dpwidth.native import kernel
-from dpwidth.releases.base import Floats
 
 Ints = NDArray[np.int64]
 
 #: A floor that every height is above.
 NO_FLOOR = -(2**63) + 1
+#: Kernels take this many rows at a time, in loops that compile to vector instructions.
+TILE = 256
 
 
 class Rows(NamedTuple):
@@ -26,6 +27,10 @@ class Rows(NamedTuple):
     points: Ints
     person: Ints
     number: Ints
+
+    def distinct(self) -> "Rows":
+        """Each row once, in order of number."""
+        return self.pick(np.unique(self.number, return_index=True)[1])
 
     def pick(self, chosen: NDArray[Any]) -> "Rows":
         return Rows(self.points[chosen], self.person[chosen], self.number[chosen])
@@ -60,21 +65,14 @@ def extremes(points: Points, directions: Ints, floors: Ints, depth: int) -> list
     Each person comes as their most extreme row, best first. Only heights above `floors`, of shape
     (directions, 2), are looked at. The arithmetic is exact.
     """
-    found = points.map(partial(_block_extremes, directions, floors, depth))
-    sides = [_merge(parts, depth, points.by_person) for parts in zip(*found, strict=True)]
+    task = partial(block_extremes, directions, floors, depth)
+    sides = points.fold(task, partial(merged, [(depth, points.by_person)] * floors.size))
     return list(zip(sides[::2], sides[1::2], strict=True))
 
 
-def farthest(points: Points, centre: Floats, metric: Floats, floor: float, depth: int) -> Rows:
-    """The `depth` rows, and the `depth` people, with the largest ‖metric·(p - centre)‖² > floor."""
-    found = points.map(partial(_block_farthest, centre, metric, floor, depth))
-    kinds = zip(zip(*found, strict=True), (False, True), strict=False)
-    return Rows.join([_merge(parts, depth, by_person) for parts, by_person in kinds])
-
-
-def sample(points: Points, size: int) -> Rows:
-    """At most `size` evenly spaced rows."""
-    return Rows.join(points.map(partial(_block_sample, max(1, -(-points.rows // size)))))
+def every_row(points: Points) -> Rows:
+    """All of a small table."""
+    return points.fold(partial(block_sample, 1), Rows.join)
 
 
 def count_people(points: Points, limit: int) -> int:
@@ -84,50 +82,47 @@ def count_people(points: Points, limit: int) -> int:
     return min(points.fold(partial(_block_people, limit), _distinct), limit)
 
 
-def _rows(block: Block, chosen: NDArray[np.intp]) -> Rows:
-    number = block.first + chosen.astype(np.int64)
-    person = number if block.person is None else block.person[chosen]
-    return Rows(block.axes[:, chosen].T.astype(np.int64, order="C"), person, number)
-
-
-def _best(
+def best_of(
     block: Block, hits: NDArray[np.intp], scores: NDArray[Any], depth: int, by_person: bool = True
 ) -> Ranked:
+    """Of the block's rows `hits`, the `depth` best rows or the best rows of `depth` people."""
     person = block.person[hits] if by_person and block.person is not None else None
     chosen = highest(scores, person, depth)
     return _rows(block, hits[chosen]), scores[chosen]
 
 
-def _merge(parts: Sequence[Ranked], depth: int, by_person: bool) -> Rows:
-    rows = Rows.join([rows for rows, _ in parts])
-    scores = np.concatenate([scores for _, scores in parts])
-    return rows.pick(highest(scores, rows.person if by_person else None, depth))
+def merged(kinds: Sequence[tuple[int, bool]], found: list[list[Ranked]]) -> list[Rows]:
+    """Each block has several rankings. Merge each to its kind: a depth, in people or in rows."""
+    best = []
+    for parts, (depth, by_person) in zip(zip(*found, strict=True), kinds, strict=True):
+        rows = Rows.join([rows for rows, _ in parts])
+        scores = np.concatenate([scores for _, scores in parts])
+        best.append(rows.pick(highest(scores, rows.person if by_person else None, depth)))
+    return best
 
 
-def _block_extremes(directions: Ints, floors: Ints, depth: int, block: Block) -> list[Ranked]:
+def block_extremes(directions: Ints, floors: Ints, depth: int, block: Block) -> list[Ranked]:
+    """One block's share of `extremes`: two rankings a direction."""
     hits, heights = np.empty(len(block), np.int64), np.empty(len(block), np.int64)
-    tile = np.empty(_TILE, np.int64)
+    tile = np.empty(TILE, np.int64)
     found = []
     for direction, (above, below) in zip(directions, floors, strict=True):
         count = _beyond(block.axes, direction, above, -below, tile, hits, heights)
         for scores, floor in ((heights[:count], above), (-heights[:count], below)):
             side = scores > floor
-            found.append(_best(block, hits[:count][side], scores[side], depth))
+            found.append(best_of(block, hits[:count][side], scores[side], depth))
     return found
 
 
-def _block_farthest(
-    centre: Floats, metric: Floats, floor: float, depth: int, block: Block
-) -> list[Ranked]:
-    hits, distances = np.empty(len(block), np.int64), np.empty(len(block))
-    tiles = np.empty((2, _TILE))
-    count = _outlying(block.axes, centre, metric, floor, tiles, hits, distances)
-    kinds = (False,) if block.person is None else (False, True)
-    return [_best(block, hits[:count], distances[:count], depth, kind) for kind in kinds]
-
-
-def _block_sample(stride: int, block: Block) -> Rows:
+def block_sample(stride: int, block: Block) -> Rows:
+    """The block's rows whose numbers are multiples of `stride`."""
     return _rows(block, np.arange(-block.first % stride, len(block), stride))
+
+
+def _rows(block: Block, chosen: NDArray[np.intp]) -> Rows:
+    number = block.first + chosen.astype(np.int64)
+    person = number if block.person is None else block.person[chosen]
+    return Rows(block.axes[:, chosen].T.astype(np.int64, order="C"), person, number)
 
 
 def _distinct(parts: list[Ints]) -> int:
@@ -140,18 +135,14 @@ def _block_people(limit: int, block: Block) -> Ints:
     return (early if len(early) >= limit else np.unique(block.person))[:limit]
 
 
-# The kernels work a tile at a time, in loops that the compiler turns into vector instructions.
-_TILE = 256
-
-
 @kernel
 def _beyond(
     axes: NDArray[np.int32], x: Ints, above: int, below: int, tile: Ints, hits: Ints, heights: Ints
 ) -> int:
     """List the rows with x·p > above or x·p < below, with their heights; return how many."""
     count = 0
-    for start in range(0, axes.shape[1], _TILE):
-        size = min(_TILE, axes.shape[1] - start)
+    for start in range(0, axes.shape[1], TILE):
+        size = min(TILE, axes.shape[1] - start)
         tile[:] = 0
         for axis in range(len(x)):
             column, factor = axes[axis][start:], x[axis]
@@ -163,36 +154,5 @@ def _beyond(
         for row in range(size if found else 0):
             if tile[row] > above or tile[row] < below:
                 hits[count], heights[count] = start + row, tile[row]
-                count += 1
-    return count
-
-
-@kernel
-def _outlying(
-    axes: NDArray[np.int32],
-    centre: Floats,
-    metric: Floats,
-    floor: float,
-    tiles: Floats,
-    hits: Ints,
-    distances: Floats,
-) -> int:
-    """List the rows with ‖metric·(p - centre)‖² > floor, with those squares; return how many."""
-    count = 0
-    component, square = tiles[0], tiles[1]
-    for start in range(0, axes.shape[1], _TILE):
-        size = min(_TILE, axes.shape[1] - start)
-        square[:] = 0.0
-        for line in range(len(centre)):
-            component[:] = 0.0
-            for axis in range(len(centre)):
-                column, factor, middle = axes[axis][start:], metric[line, axis], centre[axis]
-                for row in range(size):
-                    component[row] += factor * (column[row] - middle)
-            for row in range(size):
-                square[row] += component[row] * component[row]
-        for row in range(size):
-            if square[row] > floor:
-                hits[count], distances[count] = start + row, square[row]
                 count += 1
     return count

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,14 @@ class Block:
         return int(self.axes.shape[1])
 
 
+class Held(ABC, Generic[Merged]):
+    """The result of a pass, left where the rows are. Only answers about it travel."""
+
+    @abstractmethod
+    def ask(self, question: Callable[[Merged], Result]) -> Result:
+        """`question` of the result."""
+
+
 @dataclass(frozen=True)
 class Points(ABC):
     """All the kept rows, wherever they are stored. A person's rows may be in many blocks."""
@@ -40,25 +49,62 @@ class Points(ABC):
     rows: int
 
     @abstractmethod
-    def map(self, task: Callable[[Block], Result]) -> list[Result]:
-        """`task` of every block, in order. Each call sees the same rows; there is always a block.
+    def hold(
+        self,
+        task: Callable[..., Result],
+        merge: Callable[[list[Result]], Merged],
+        *given: Held[Any],
+    ) -> Held[Merged]:
+        """A pass: `merge` of `task(*given, block)` for every block, in order.
 
-        The task may be sent to another machine, so it must be picklable and its result small.
+        Each pass sees the same rows, and there is always a block. The functions may be sent to
+        another machine, so they must be picklable.
         """
 
     def fold(
-        self, task: Callable[[Block], Result], merge: Callable[[list[Result]], Merged]
+        self,
+        task: Callable[..., Result],
+        merge: Callable[[list[Result]], Merged],
+        *given: Held[Any],
     ) -> Merged:
-        """`merge` of the results of `map`, computed where the rows are: only it need be small."""
-        return merge(self.map(task))
+        """As `hold`, but the result travels, so it may only be extreme rows or counts."""
+        return self.hold(task, merge, *given).ask(whole)
 
     @abstractmethod
     def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "Points":
         """The same rows and people on another grid, at the coordinates that `move` gives them."""
 
 
+def whole(result: Result) -> Result:
+    return result
+
+
 @dataclass(frozen=True)
-class LocalPoints(Points):
+class _HeldHere(Held[Merged]):
+    result: Merged
+
+    def ask(self, question: Callable[[Merged], Result]) -> Result:
+        return question(self.result)
+
+
+class NearPoints(Points):
+    """Rows that this process reads itself."""
+
+    @abstractmethod
+    def map(self, task: Callable[[Block], Result]) -> list[Result]:
+        """`task` of every block, in order."""
+
+    def hold(
+        self,
+        task: Callable[..., Result],
+        merge: Callable[[list[Result]], Merged],
+        *given: Held[Any],
+    ) -> Held[Merged]:
+        return _HeldHere(merge(self.map(partial(task, *(each.ask(whole) for each in given)))))
+
+
+@dataclass(frozen=True)
+class LocalPoints(NearPoints):
     """Blocks in this process's memory."""
 
     blocks: tuple[Block, ...]

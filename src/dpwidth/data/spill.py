@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.data.grid import Grid
-from dpwidth.data.points import Block, LocalPoints, Points, Result
+from dpwidth.data.points import Block, LocalPoints, NearPoints, Points, Result
 from dpwidth.native import in_parallel
 
 #: Streamed rows stay in memory up to this many bytes: 4 a coordinate, and 8 an id.
@@ -54,7 +54,7 @@ class _Shelf:
 
 
 @dataclass(frozen=True)
-class SpilledPoints(Points):
+class SpilledPoints(NearPoints):
     """Each pass reads the blocks back, a few at a time."""
 
     shelf: _Shelf

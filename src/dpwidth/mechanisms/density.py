@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from dpwidth.data.frame import chosen_by_cell, rows_by_cell, rows_of_each
+from dpwidth.data.histogram import Visitors, rows_by_cell
 from dpwidth.data.passes import Ints
 from dpwidth.data.points import Points
 from dpwidth.privacy.randomness import Randomness
@@ -32,7 +32,8 @@ def noisy_histogram(
     """
     ratio = ratio_for(epsilon / 2)
     if framed.by_person:
-        counts = chosen_by_cell(framed, cells, randomness.below_each(rows_of_each(framed, cells)))
+        visitors = Visitors(framed, cells)
+        counts = visitors.chosen_by_cell(randomness.below_each(visitors.rows_of_each()))
     else:
         counts = rows_by_cell(framed, cells)
     noise = np.array([randomness.laplace(ratio) for _ in counts], np.int64)

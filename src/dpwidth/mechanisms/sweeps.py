@@ -10,9 +10,10 @@ from fractions import Fraction
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dpwidth.data.frame import HALF, front
-from dpwidth.data.passes import Ints
+from dpwidth.data.frame import HALF
+from dpwidth.data.front import Front
 from dpwidth.data.points import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import log_of, ratio_for, steps_until
@@ -58,29 +59,28 @@ class Sweeps:
             edge = HALF * (abs(direction[0]) + abs(direction[1]))
             lines = edge * np.arange(self.steps, -1, -1) // self.steps
             threshold = self.margin + randomness.geometric(self.ratio)
-            passed = front(framed, direction, lines, removed, threshold)
-            step, counted = self._stop(passed, threshold, randomness)
-            removed = np.concatenate([removed, *passed[:step], counted])
+            front = Front(framed, direction, lines, removed, threshold)
+            step, admitted = self._stop(front.counts, threshold, randomness)
+            removed = np.concatenate([removed, front.people(step, admitted)])
             offsets.append(int(lines[step]))
         return offsets
 
     def _stop(
-        self, passed: Sequence[Ints], threshold: int, randomness: Randomness
-    ) -> tuple[int, Ints]:
-        """AboveThreshold: the step that stops, and those of its people who were admitted by then.
+        self, counts: Sequence[int], threshold: int, randomness: Randomness
+    ) -> tuple[int, NDArray[np.intp]]:
+        """AboveThreshold: the step that stops, and which of its people were admitted by then.
 
-        `passed` ends where the count reaches `threshold`, or at the last step: both are stops.
+        `counts` ends where their sum reaches `threshold`, or at the last step: both are stops.
         """
         before = 0
-        for step, people in enumerate(passed):
-            levels = randomness.below_each(np.full(len(people), 1 << self.halvings))
+        for step, people in enumerate(counts):
+            levels = randomness.below_each(np.full(people, 1 << self.halvings))
             for power in range(self.halvings + 1):
-                admitted = levels < 1 << power
-                count = before + int(np.count_nonzero(admitted))
-                if randomness.geometric(self.ratio) >= threshold - count:
-                    return step, people[admitted]
-            before += len(people)
-        return len(passed) - 1, passed[-1]
+                admitted = np.flatnonzero(levels < 1 << power)
+                if randomness.geometric(self.ratio) >= threshold - before - len(admitted):
+                    return step, admitted
+            before += people
+        return len(counts) - 1, np.arange(counts[-1])
 
     def most_removed(self, sweeps: int, beta: Fraction) -> int:
         """With probability 1 - beta, how many people that many sweeps remove at most, provided

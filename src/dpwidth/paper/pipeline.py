@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from dpwidth.data.grid import Grid, float_above, root_above
-from dpwidth.data.passes import sample
+from dpwidth.data.passes import every_row
 from dpwidth.data.points import Points
 from dpwidth.paper.cover import Vector, coordinate_bound, cover, guesses, least_width
 from dpwidth.paper.heights import Heights, dot, solution
@@ -75,7 +75,7 @@ def paper_slab(
     half = max(grid.halves)
     in_cube = [
         tuple(round(Fraction(step + half, 2 * half) / tau) * tau for step in row)
-        for row in sample(points, max(1, points.rows)).points.tolist()
+        for row in every_row(points).points.tolist()
     ]
     found = find_slab(in_cube, grid.dimension, tau, parameters, randomness)
 

@@ -7,18 +7,20 @@ Floats only ever clear a direction, with a margin. Every other direction is scor
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from dpwidth import progress
 from dpwidth.data import passes
+from dpwidth.data.outermost import Gauge, outermost
 from dpwidth.data.passes import NO_FLOOR, Ints, Rows, highest
 from dpwidth.data.points import Points
 from dpwidth.search.cones import ROUNDING, Cloud, faces, split
 from dpwidth.search.score import Profile
 from dpwidth.search.shape import Shape
+from dpwidth.search.working import first_rows
 
-_SAMPLE = 2048
 _FIRST_ROWS = 4096
 # When the core leaves more directions than this in doubt, it is cheaper to shrink the core.
 _MOST_DOUBTS = 256
@@ -33,14 +35,13 @@ class Lengths:
     exact, so it depends on the rows and the question alone. Nothing here is random.
     """
 
+    _centre: Ints
     _rows: Rows
     _cloud: Cloud
     _core: float
 
     def __init__(self, points: Points, reach: int) -> None:
         self._points, self._faces = points, faces(points.grid.dimension, reach)
-        self._sample = passes.sample(points, _SAMPLE)
-        self._centre = _middle(self._sample)
         self._size = 0
 
     def first_fit(self, widths: Sequence[Fraction], allowed: Sequence[int]) -> int:
@@ -54,6 +55,7 @@ class Lengths:
             if limit < 0 or not all(known.fits(grid, width, limit) for known in witnesses):
                 continue
             if not self._size:
+                self._centre = _middle(self._points, depth // 2 + 1)
                 self._fetch(_FIRST_ROWS + 8 * depth)
             progress.report(f"finding the diameter: round {len(witnesses) + 1:,}")
             suspects = self._suspects(float(width) * (1 - ROUNDING), limit)
@@ -79,6 +81,8 @@ class Lengths:
                 for start in range(0, len(doubts), _DIRECTIONS_A_PASS):
                     yield np.array(doubts[start : start + _DIRECTIONS_A_PASS])
                 return
+            # One misfit among these ends the question, and spares fetching more rows.
+            yield np.array(doubts[:_DIRECTIONS_A_PASS])
             self._fetch(4 * self._size)
 
     def _uncleared(
@@ -97,22 +101,11 @@ class Lengths:
 
     def _fetch(self, size: int) -> None:
         """Hold about `size` of the farthest rows, and a core that holds all the others."""
-        points, centre = self._points, self._centre.astype(np.float64)
-        self._size, self._core = size, -math.inf
-        if size >= points.rows:
-            self._rows = passes.sample(points, points.rows)
-        else:
-            squares = np.sort(np.square(self._sample.points - centre).sum(axis=1))
-            rank = min(len(squares), 2 + 2 * size * len(squares) // points.rows)
-            # Just below that row, so that rows tied with it are fetched too.
-            floor = float(squares[-rank]) * (1 - ROUNDING)
-            self._rows = passes.farthest(points, centre, np.eye(len(centre)), floor, size)
-            # The first `size` rows are the farthest, in order, unless fewer are above the floor.
-            _, first = np.unique(self._rows.number, return_index=True)
-            if len(first) >= size:
-                floor = float(np.square(self._rows.points[size - 1] - centre).sum())
-            self._rows = self._rows.pick(first)
-            self._core = math.sqrt(floor) * (1 + ROUNDING)
+        far, people = outermost(self._points, partial(_ball, self._centre), size, 0)
+        self._size, self._rows, self._core = size, Rows.join([far, people]).distinct(), -math.inf
+        if len(self._rows.number) < self._points.rows:
+            radii = np.linalg.norm(far.points - self._centre, axis=1)
+            self._core = float(radii.min(initial=math.inf)) * (1 + ROUNDING)
         self._cloud = Cloud.of(self._rows, self._centre)
 
     def _profiles(self, directions: Ints, depth: int) -> Iterator[Profile]:
@@ -132,10 +125,18 @@ class Lengths:
             yield Profile(tuple(direction.tolist()), tops, bottoms)
 
 
-def _middle(sample: Rows) -> Ints:
-    """The middle of a box around most of the sample, turned to its principal axes."""
-    if not len(sample.points):
-        return np.zeros(sample.points.shape[1], np.int64)
-    axes = Shape.of(sample, 0).axes
-    ends = np.quantile(sample.points @ axes.T, [0.002, 0.998], axis=0)
-    return np.asarray(np.rint(ends.mean(axis=0) @ axes), np.int64)
+def _ball(centre: Ints, _: Rows) -> Gauge:
+    """The plain distance from a centre."""
+    return Gauge(centre.astype(np.float64), np.eye(len(centre)), centre[None][:0])
+
+
+def _middle(points: Points, depth: int) -> Ints:
+    """The middle of a box around all but `depth` people a side, turned to the principal axes."""
+    rows = first_rows(points, depth)
+    axes = Shape.of(rows, depth - 1).axes
+    middles = [
+        (heights[highest(heights, rows.person, depth)[-1]])
+        + (heights[highest(-heights, rows.person, depth)[-1]])
+        for heights in axes @ rows.points.T / 2
+    ]
+    return np.asarray(np.rint(middles @ axes), np.int64)

@@ -3,44 +3,44 @@
 Leaving rows out can only lower `out`, so every lower bound found here holds for all the rows.
 """
 
+from functools import partial
+
 import numpy as np
 
 from dpwidth.data import passes
 from dpwidth.data.grid import Direction
+from dpwidth.data.outermost import Gauge, outermost
 from dpwidth.data.passes import NO_FLOOR, Ints, Rows, highest
 from dpwidth.data.points import Points
 from dpwidth.search.score import Profile
 from dpwidth.search.shape import Shape
 
-_SAMPLE = 2048
+
+def first_rows(points: Points, depth: int) -> Rows:
+    """The rows farthest from the middle, and those at both ends of each principal axis."""
+    # The share of the rows that is `depth` deep in some direction grows with the dimension.
+    size = 512 + depth * 3 * 2 ** (points.grid.dimension - 1)
+    return Rows.join(outermost(points, partial(_gauge, depth), size, depth + 64)).distinct()
+
+
+def _gauge(depth: int, sample: Rows) -> Gauge:
+    rough = Shape.of(sample, depth - 1)
+    return Gauge(rough.centre, rough.whitener(), np.rint(rough.axes * 2**30).astype(np.int64))
 
 
 class WorkingSet:
-    """Rows that start as the farthest from the middle, and grow with every exact pass."""
+    """Rows that start as the outermost, and grow with every exact pass."""
 
     def __init__(self, points: Points, depth: int) -> None:
-        self.points = points
-        sample = passes.sample(points, _SAMPLE)
-        self.rows = sample
-        if points.rows > _SAMPLE:
-            # The share of the rows that is `depth` deep in some direction grows with the dimension.
-            size = 512 + depth * 3 * 2 ** (points.grid.dimension - 1)
-            rough = Shape.of(sample, depth - 1)
-            metric = rough.whitener()
-            distances = np.sort(rough.distances(sample.points))
-            rank = 4 + 2 * size * len(distances) // points.rows
-            floor = float(distances[-rank]) if rank < len(distances) else -1.0
-            self.rows = sample.pick(np.arange(0, len(distances), 16))
-            self.add(passes.farthest(points, rough.centre, metric, floor, size))
-            sample = Rows.join([sample, self.rows])
-        self.shape = Shape.of(sample, depth - 1)
+        self.points, self.rows = points, first_rows(points, depth)
+        self.shape = Shape.of(self.rows, depth - 1)
 
     def __len__(self) -> int:
         return len(self.rows.number)
 
     def add(self, rows: Rows) -> None:
-        numbers, first = np.unique(rows.number, return_index=True)
-        self.rows = Rows.join([self.rows, rows.pick(first[~np.isin(numbers, self.rows.number)])])
+        new = rows.pick(~np.isin(rows.number, self.rows.number))
+        self.rows = Rows.join([self.rows, new.distinct()])
 
     def profile(self, direction: Direction, depth: int) -> Profile:
         """The profile of the working set alone."""
