@@ -25,6 +25,8 @@ _MEAN_RADIUS = 6_371_000
 _LINES = 65
 # Between those lines an edge of the bounds bulges by less than a fifth of this share of the box.
 _PADDING = 0.01
+# Enough to shrink a step of the survey to under a metre, even where the scale is 10,000.
+_HALVINGS = 34
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,8 @@ class Plane:
         """The plane that `crs` names, or else the stereographic one that suits the bounds best."""
         area = _checked_area(longitudes, latitudes)
         if crs is None:
-            crs = _stereographic(*area, longitudes)
-        elif hasattr(crs, "to_wkt"):
+            return cls(*area, _stereographic(*area, longitudes))
+        if hasattr(crs, "to_wkt"):
             crs = crs.srs if hasattr(crs, "srs") else crs.to_wkt()
         elif isinstance(crs, int | np.integer) and not isinstance(crs, bool):
             crs = f"EPSG:{crs}"
@@ -131,9 +133,9 @@ class Plane:
         turns = np.where(lon < self.west, 360, np.where(lon > self.east, -360, 0))
         return np.where(real | ~np.isfinite(lon), lon + turns, 1000.0)
 
-    def _survey(self) -> tuple[Column, Column]:
+    def _survey(self, lines: int = _LINES) -> tuple[Column, Column]:
         lon, lat = np.meshgrid(
-            np.linspace(self.west, self.east, _LINES), np.linspace(self.south, self.north, _LINES)
+            np.linspace(self.west, self.east, lines), np.linspace(self.south, self.north, lines)
         )
         return lon.ravel(), lat.ravel()
 
@@ -148,18 +150,32 @@ class Plane:
         return metres_between(lon, lat, *back) < 1
 
     def _is_whole(self) -> bool:
-        """Whether the plane shows all of the bounds, with no tear."""
-        lon, lat = self._survey()
-        if not self._maps_back(lon, lat).all():
+        """Whether the plane shows all of the bounds, with no tear and inside `box`."""
+        if not self._maps_back(*self._survey()).all():
             return False
-        points = np.reshape(self.projection.forward(lon, lat), (2, _LINES, _LINES))
-        for lines in (points, points.swapaxes(1, 2)):
-            steps = np.hypot(*np.diff(lines))
-            # A tear is one step far longer than its neighbour.
-            longer, shorter = (f(steps[:, 1:], steps[:, :-1]) for f in (np.maximum, np.minimum))
-            if (longer > 10 * shorter + 1).any():
-                return False
-        return True
+        # The survey can step over a place where the plane runs off toward infinity.
+        finer = self.projection.forward(*self._survey(4 * _LINES - 3))
+        if not all(
+            low <= x.min() and x.max() <= high
+            for x, (low, high) in zip(finer, self.box, strict=True)
+        ):
+            return False
+        places = np.reshape(self._survey(), (2, _LINES, _LINES))
+        lines = np.concatenate([places, places.swapaxes(1, 2)], axis=1)
+        return not self._is_torn(lines[..., :-1].reshape(2, -1), lines[..., 1:].reshape(2, -1))
+
+    def _is_torn(self, start: Any, end: Any) -> bool:
+        """Halve each step again and again, keeping the half that is longer on the plane.
+
+        A step across a tear stays long.
+        """
+        ends = np.array([[*places, *self.projection.forward(*places)] for places in (start, end)])
+        for _ in range(_HALVINGS):
+            places = ends[:, :2].mean(axis=0)
+            middle = np.array([*places, *self.projection.forward(*places)])
+            first, second = (np.hypot(*(side - middle)[2:]) for side in ends)
+            ends = np.where(first > second, [ends[0], middle], [middle, ends[1]])
+        return not (np.hypot(*(ends[0] - ends[1])[2:]) < 1).all()
 
 
 def _checked_area(longitudes: Pair, latitudes: Pair) -> tuple[float, float, float, float]:

@@ -115,6 +115,8 @@ def test_no_far_place_is_folded_onto_the_bounds():
         (ITALY, {"crs": "nonsense"}, "not one that PROJ can use"),
         ([(160, -170), (0, 8)], {"crs": 3857}, "in one piece"),
         (ITALY, {"crs": "+proj=ortho +lon_0=-160"}, "in one piece"),
+        ([(-177, 170), (-60, 63)], {"crs": "+proj=stere +lat_0=0"}, "in one piece"),
+        ([(-61, -20), (-5, 5)], {"crs": "+proj=igh"}, "in one piece"),
         (ITALY, {"crs": 3035, "lonlat": False}, "add --lonlat"),
         (ITALY, {"crs": 3.5}, "crs must be text"),
         (ITALY, {"lonlat": "yes"}, "True or False"),
