@@ -1,10 +1,12 @@
 """Rows on disk and on a Dask cluster give the releases that rows in memory give."""
 
+import itertools
 import json
 import os
 import subprocess
 import sys
 from decimal import Decimal
+from uuid import UUID
 
 import dask
 import dask.array as da
@@ -177,13 +179,43 @@ def test_partitions_and_row_order_do_not_change_the_width(table, client):
         ([None, "a"], [None, "b"], [None, "c"]),
         ([np.nan, 1.0], [np.nan, 2.5], [np.nan, np.inf]),
         ([Decimal("1.5"), Decimal(2)], [Decimal("1.50"), 2], [1.5, Decimal(3)]),
+        (
+            [Decimal("1e5000"), b"a"],
+            [UUID(int=1), b"a"],
+            pd.Series([10**5000, UUID(int=1)], dtype=object),
+        ),
+        [
+            pd.Categorical.from_codes(codes, 2**60 + np.arange(3))
+            for codes in ([0, 1], [0, 1, 2, -1], [2])
+        ],
+        (pd.array([2**60, None, 2**60 + 1], "Int64"), [2**60, 2**60 + 1], [2**60 + 2]),
     ],
+    ids=itertools.count(),
 )
 def test_a_partition_does_not_change_who_is_one_person(ids):
+    assert count_people(in_partitions(ids), 10) == 3
+
+
+@pytest.mark.parametrize(
+    ("ids", "error", "cause"),
+    [
+        ([2**60, None], ValueError, "floats too large"),
+        (np.float32([2**24]), ValueError, "floats too large"),
+        ([(1, 2)], TypeError, "convert the ids to text"),
+        ([pd.Timestamp(0, tz="UTC")], TypeError, "convert the ids to text"),
+        ([pd.Timedelta(1)], TypeError, "convert the ids to text"),
+    ],
+)
+def test_ids_that_partitions_could_spell_differently_are_refused(ids, error, cause):
+    with pytest.raises(error, match=cause):
+        in_partitions([ids] * 3)
+
+
+def in_partitions(ids):
     parts = [pd.DataFrame({"x": 0.0, "y": 0.0, "who": who}) for who in ids]
     with dask.config.set({"dataframe.convert-string": False}):
         frame = dd.from_map(lambda i: parts[i], range(3), meta=parts[2], enforce_metadata=False)
-    assert count_people(take_in(frame, Domain.checked(BOUNDS), "who").points, 10) == 3
+    return take_in(frame, Domain.checked(BOUNDS), "who").points
 
 
 def test_a_lazy_table_is_computed_once(table):

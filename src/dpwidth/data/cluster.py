@@ -1,12 +1,9 @@
 """Grid points on Dask workers. Only a pass's few rows and counts come back to the driver."""
 
 import hashlib
-import math
-import numbers
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple, cast
@@ -17,10 +14,11 @@ from dask.base import compute, is_dask_collection, persist
 from dask.delayed import delayed
 from numpy.typing import NDArray
 
-from dpwidth.columns import Ids, read_ids
+from dpwidth.columns import read_ids
 from dpwidth.data.grid import Grid
 from dpwidth.data.intake import Batch, Intake, Reason, cut_up, to_block
 from dpwidth.data.points import Block, Held, Merged, Points, Result
+from dpwidth.data.shared_ids import shared_ids
 from dpwidth.domain import Domain
 
 # Dask does not annotate these.
@@ -140,7 +138,7 @@ def _read_partition(domain: Domain, table: Any, person: Any) -> list[Batch]:
     ids = None
     if person is not None:
         ids = read_ids(table, person, len(columns[0]))
-        ids = _shared_ids(ids, person if name is None else table[name])
+        ids = shared_ids(ids, person if name is None else table[name])
     return [Batch(columns, ids)]
 
 
@@ -156,31 +154,6 @@ def _make_part(
     return _Part(
         [block for block, _ in made], digest.digest(), sum((d for _, d in made), Counter())
     )
-
-
-def _shared_ids(ids: Ids, cells: Any) -> Ids:
-    """Keys that name a person alike in every partition, whatever type each holds its ids in."""
-    if cells.dtype.kind in "biu":
-        return ids
-    # A missing id's key is arbitrary, and may equal a real person's.
-    present = np.flatnonzero(~ids.missing)
-    _, first, again = np.unique(ids.keys[present], return_index=True, return_inverse=True)
-    keys = np.zeros(len(ids.keys), np.uint64)
-    named = np.asarray(cells, dtype=object)[present[first]]
-    keys[present] = np.array([_key(cell) for cell in named], np.uint64)[again]
-    return Ids(keys.view(np.int64), ids.missing)
-
-
-def _key(cell: Any) -> int:
-    """Equal numbers have one key, whatever their types. Other ids go by their text."""
-    if hasattr(cell, "as_integer_ratio") and abs(cell) != math.inf:
-        top, bottom = cell.as_integer_ratio()
-        cell = top if bottom == 1 else Fraction(top, bottom)
-    if isinstance(cell, numbers.Integral) and -(2**63) <= int(cell) < 2**64:
-        return int(cell) % 2**64
-    text = f"text {cell}" if isinstance(cell, str) else f"other {cell}"
-    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
-    return int.from_bytes(digest)
 
 
 def _summary(part: _Part) -> tuple[int, bytes, Counter[Reason]]:
