@@ -56,8 +56,8 @@ def test_a_person_counted_on_both_sides(monkeypatch):
 def test_an_envelope_that_is_too_low(monkeypatch):
     bounded = Envelope._bounded
 
-    def lowered(self, cells):
-        leaves = bounded(self, cells)
+    def lowered(*given):
+        leaves = bounded(*given)
         leaves["bound"] -= 1 / 4
         return leaves
 

@@ -92,18 +92,31 @@ def examine(
 
 
 @kernel
-def narrow(work: Scratch, cell: Cell, depth: int) -> None:
-    """Keep as candidates only the rows that can be `depth` deep somewhere in the examined cell."""
+def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
+    """Settle the people in `work.sure`. Of the others, keep as candidates only the rows that can
+    be among the `depth` most extreme, settled ones included, somewhere in the examined cell."""
+    above, below, rank = work.sure[0], work.sure[1], work.rank
+    settled = above
+    for place in range(below):
+        settled += rank[0, work.who[1, place]] >= above
+    cell.settled += settled
     for side in range(2):
-        if work.found[side] >= depth:
-            order, uppers, floor = work.order[side], work.uppers[side], work.best[side, depth - 1]
-            kept = np.uint64(0)
-            for place in range(cell.kept[side]):
-                row = order[place]
-                order[place] = order[kept]
-                order[kept] = row
-                kept += np.uint64(uppers[place] >= floor)
-            cell.kept[side] = kept
+        floor, wanted = -np.inf, depth - settled
+        for place in range(work.sure[side], work.found[side]):
+            wanted -= rank[1 - side, work.who[side, place]] >= work.sure[1 - side]
+            if wanted == 0:
+                floor = work.best[side, place]
+                break
+        order, uppers = work.order[side], work.uppers[side]
+        kept = np.uint64(0)
+        for place in range(cell.kept[side]):
+            row = order[place]
+            order[place] = order[kept]
+            order[kept] = row
+            person = np.uint64(scene.person[np.uint64(row)])
+            open_ = (rank[0, person] >= above) & (rank[1, person] >= below)
+            kept += np.uint64(open_ & (uppers[place] >= floor))
+        cell.kept[side] = kept
 
 
 @kernel

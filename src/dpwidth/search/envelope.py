@@ -12,22 +12,21 @@ import numpy as np
 from dpwidth import progress
 from dpwidth.data.grid import Direction
 from dpwidth.data.passes import Ints
-from dpwidth.native import checkpoint, in_parallel, kernel
 from dpwidth.privacy.ratios import log_of
 from dpwidth.releases.base import Floats
-from dpwidth.search.bases import SIDES, Bases
-from dpwidth.search.cells import examine, narrow, split
+from dpwidth.search.bases import AXES, Bases
 from dpwidth.search.hunt import EFFORT
-from dpwidth.search.probe import weigh
-from dpwidth.search.ranking import log_weight
+from dpwidth.search.probe import Weights, weigh
+from dpwidth.search.refining import Aims, refined
 from dpwidth.search.regions import Regions
-from dpwidth.search.scene import CELL, Cells, Scene, Scratch, stacked
+from dpwidth.search.scene import Cells, Scene, Scratch
 
 # The heaviest cell's mass has this many bits. Lighter cells are rounded up, to 1 at the least.
 _MASS_BITS = 34
-# Work is cut into a fixed number of shares, so that a seeded release ignores the number of cores.
-_SHARES = 8
-_ROWS_A_SHARE = 50_000
+# How many times a cell may be split in one round, for being heavier than all directions can be.
+_CREDIT = 3
+# More than any mass, as log2.
+_HUGE = 2.0**100
 
 
 class Envelope:
@@ -46,17 +45,28 @@ class Envelope:
         width: Fraction,
         ratio: Fraction,
         depth: int,
+        good: Direction,
     ) -> None:
-        self._scene, self._bases, self._width = scene, bases, float(width)
-        self._log_ratio = log_of(ratio) / math.log(2)
-        self._powers = np.exp2(np.maximum(np.arange(depth + 1) * self._log_ratio, -900))
-        cells["target"] = np.inf
-        self._settle(self._bounded(cells))
+        """`good` is a direction that is likely to be among the heaviest."""
+        self._scene, self._bases = scene, bases
+        log_ratio, reach = log_of(ratio) / math.log(2), scene().reach
+        powers = np.exp2(np.maximum(np.arange(depth + 1) * log_ratio, -900))
+        offsets = reach * (2 * scene().halves.sum() + float(width))
+        self._weights = Weights(float(width), powers, log_ratio, math.log2(offsets))
+        self._directions = math.log2(len(good) * (2 * reach + 1) ** (len(good) - 1))
+        #: About log2 of the largest weight of a direction so far.
+        self._best = -math.inf
+        self._weigh(np.array([good + (0,) * (AXES - len(good))]), np.array([math.inf]))
+        cells["target"] = _HUGE
+        self._settle(self._bounded(cells, Aims(0.0, 2 * _HUGE)))
 
     @property
     def batch(self) -> int:
-        """How many trials to make before refining: about as much work as refining takes."""
-        return 16 + len(self.cells) // 4
+        """How many trials to make before refining: a part of the work that refining took."""
+        if self._total > self._best + self._directions + 10:
+            # Few trials can be accepted yet. These are only to find heavier directions.
+            return 8
+        return 16 + self._spent // (2 + 2 * len(self._scene().person))
 
     def bound(self, cell: int) -> Fraction:
         places: int = math.prod(self.sizes[cell].tolist())
@@ -80,8 +90,7 @@ class Envelope:
         while len(trials):
             scene = self._scene()
             now = trials[: 1 + EFFORT // (1 + len(scene.person))]
-            terms = (self._width, self._powers, self._log_ratio)
-            first = weigh(scene, Scratch.of(scene), x[now].astype(np.float64), needed[now], *terms)
+            first = self._weigh(x[now], needed[now])
             if first < len(now):
                 yield int(now[first]), tuple(x[now[first], : len(scene.slopes)].tolist())
             trials = trials[min(first + 1, len(now)) :]
@@ -92,31 +101,31 @@ class Envelope:
         masses = self.cells["bound"] + self._volumes
         # Lighter than the heaviest cells by a factor that about doubles the number of cells.
         order = np.sort(masses)[::-1]
-        total = np.logaddexp2.reduce(order)
-        target = min(order[0] - 1, total - math.log2(2 * len(order) + 8))
-        target = max(target, order[min(len(order) // 8 + 16, len(order) - 1)] - 1)
-        heavy = masses > target
+        target = min(order[0] - 1, self._total - math.log2(2 * len(order) + 8))
+        target = max(target, order[min(len(order) // 4 + 16, len(order) - 1)] - 2)
+        # A cell that outweighs all directions together must be split sooner or later.
+        most = self._best + self._directions
+        bold = min(target, max(most, order[len(order) // 2]))
+        # A bound that is cut off must stay below the targets of the next few rounds.
+        negligible = min(target, most) - 3 + 30 * self._weights.log_ratio
+        heavy = np.flatnonzero(masses > bold)
         cells = self.cells[heavy]
         boxes = np.log2(cells["high"] - cells["low"] + 1).sum(axis=1)
-        cells["target"] = target + boxes - self._volumes[heavy]
-        self._settle(np.concatenate([self.cells[~heavy], self._bounded(cells)]))
+        cells["target"], cells["credit"] = target + boxes - self._volumes[heavy], _CREDIT
+        parts = self._bounded(cells, Aims(target - bold, target - negligible))
+        # Parts take their cell's place, so that neighbours in the list stay near each other.
+        light = np.flatnonzero(masses <= bold)
+        places = np.argsort(np.concatenate([light, heavy[parts["members"][:, 0]]]), kind="stable")
+        self._settle(np.concatenate([self.cells[light], parts])[places])
 
-    def _bounded(self, cells: Cells) -> Cells:
-        """The leaves of `cells`, each split down to its target."""
-        scene = self._scene()
-        terms = (self._width, self._powers, self._log_ratio, EFFORT)
+    def _weigh(self, directions: Ints, needed: Floats) -> int:
+        scene, x = self._scene(), directions.astype(np.float64)
+        first, self._best = weigh(scene, Scratch.of(scene), self._weights, x, needed, self._best)
+        return first
 
-        def work_on(share: Cells) -> Cells:
-            stack, size, work, done = stacked(share, scene), len(share), Scratch.of(scene), []
-            while size:
-                checkpoint()
-                leaves = np.empty(1024, CELL)
-                size, count = _descend(scene, work, stack, size, leaves, *terms)
-                done.append(leaves[:count])
-            return np.concatenate(done)
-
-        count = min(_SHARES, 1 + len(cells) * len(scene.person) // _ROWS_A_SHARE, len(cells))
-        return np.concatenate(in_parallel(work_on, [cells[start::count] for start in range(count)]))
+    def _bounded(self, cells: Cells, aims: Aims) -> Cells:
+        parts, self._spent = refined(self._scene(), self._weights, cells, aims)
+        return parts
 
     def _settle(self, cells: Cells) -> None:
         self.cells = cells
@@ -126,37 +135,4 @@ class Envelope:
         masses = cells["bound"] + self._volumes
         self._scale = math.ceil(masses.max()) - _MASS_BITS
         self.masses = np.exp2(np.maximum(masses - self._scale, -1)).astype(np.int64) + 1
-
-
-@kernel
-def _descend(
-    scene: Scene,
-    work: Scratch,
-    stack: Cells,
-    size: int,
-    leaves: Cells,
-    width: float,
-    powers: Floats,
-    log_ratio: float,
-    effort: int,
-) -> tuple[int, int]:
-    """Bound cells, and split those above their target. Returns the sizes of stack and leaves."""
-    count, depth = 0, len(powers) - 1
-    while size > 0 and effort > 0 and count < len(leaves):
-        size -= 1
-        cell = stack[size]
-        effort -= 64 + cell.kept[0] + cell.kept[1]
-        norm, offsets = examine(scene, work, cell, width, depth, 1.0)
-        if norm == 0:
-            continue
-        mass = cell.bound = log_weight(work, powers, log_ratio, offsets)
-        for j in range(SIDES):
-            mass += np.log2(cell.high[j] - cell.low[j] + 1)
-        if mass > cell.target:
-            narrow(work, cell, depth)
-            if split(scene, work, stack, size):
-                size += 2
-                continue
-        leaves[count] = cell
-        count += 1
-    return size, count
+        self._total = self._scale + math.log2(self.masses.sum())

@@ -10,7 +10,7 @@ from dpwidth.native import THREADS, checkpoint, in_parallel, kernel
 from dpwidth.releases.base import Floats
 from dpwidth.search.cells import examine, narrow, split
 from dpwidth.search.ranking import may_fit
-from dpwidth.search.scene import Cells, Scene, Scratch, stacked
+from dpwidth.search.scene import Cell, Cells, Scene, Scratch, stacked
 
 #: Rows that a kernel may look at before it returns to Python, where Ctrl-C is heard.
 EFFORT = 4_000_000
@@ -61,28 +61,37 @@ def _descend(
         if first > last:
             continue
         effort -= 64 + cell.kept[0] + cell.kept[1]
-        width = widths[first]
-        norm, _ = examine(scene, work, cell, width, allowed[last] + 1, 1.0)
-        if norm == 0:
-            continue
-        while first <= last and not may_fit(work, allowed[first], _gap(width, widths[first], norm)):
-            first += 1
-        while first < last and not may_fit(work, allowed[last], _gap(width, widths[last], norm)):
-            last -= 1
+        width, depth = widths[first], allowed[last] + 1 - cell.settled
+        norm, _ = examine(scene, work, cell, width, depth, 1.0)
+        first, last = _open(work, cell, widths, allowed, first, last, norm)
         if first > last:
             continue
         cell.widest, cell.deepest = widths[first], allowed[last]
-        narrow(work, cell, allowed[last] + 1)
+        narrow(scene, work, cell, allowed[last] + 1 - cell.settled)
         if not split(scene, work, stack, size):
             return size, True
         size += 2
         work.splits[0] += 1
         if work.splits[0] % _TRY_EVERY == 0:
-            norm, _ = examine(scene, work, stack[size - 1], width, allowed[last] + 1, 0.0)
-            for query in range(first, last + 1):
-                if norm > 0 and may_fit(work, allowed[query], _gap(width, widths[query], norm)):
-                    return size, True
+            half, depth = stack[size - 1], allowed[last] + 1 - cell.settled
+            norm, _ = examine(scene, work, half, widths[first], depth, 0.0)
+            first, last = _open(work, half, widths, allowed, first, last, norm)
+            if first <= last:
+                return size, True
     return size, False
+
+
+@kernel
+def _open(
+    work: Scratch, cell: Cell, widths: Floats, allowed: Ints, first: int, last: int, norm: float
+) -> tuple[int, int]:
+    """Of these queries, the first and the last that may fit in a cell examined at the first."""
+    low, high = last + 1, last
+    for query in range(first, last + 1 if norm > 0 else first):
+        gap = _gap(widths[first], widths[query], norm)
+        if may_fit(work, allowed[query] - cell.settled, gap):
+            low, high = min(low, query), query
+    return low, high
 
 
 @kernel

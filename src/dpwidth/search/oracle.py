@@ -80,7 +80,12 @@ class Search:
         depth = self._prepare(cap)
         self._fit_bases(float(width))
         cells = whole_faces(self._working, self._bases)
-        return Envelope(self._scene, self._bases, cells, width, ratio, depth)
+        good = (
+            self._witness[0].direction
+            if self._witness
+            else self._polished(self._working.shape.axes[-1], 0)
+        )
+        return Envelope(self._scene, self._bases, cells, width, ratio, depth, good)
 
     def _prepare(self, depth: int) -> int:
         """Seed the working set for the first question. Returns `depth`, cut to what can matter."""

@@ -1,6 +1,7 @@
 """Single directions on the working set, in floats: their weights, and a local search among them."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -50,22 +51,39 @@ def _rank_along(scene: Scene, work: Scratch, x: Floats, width: float, depth: int
     return offsets
 
 
+class Weights(NamedTuple):
+    """What a direction's weight is made of. `powers[k]` is at least ratio**k, up to the cap."""
+
+    width: float
+    powers: Floats
+    log_ratio: float
+    #: log2 of about the most offsets that a direction has.
+    log_offsets: float
+
+
+@kernel
+def depth_for(weights: Weights, negligible: float) -> int:
+    """How deep to rank, so that all offsets which leave out more weigh about 2**negligible."""
+    depth = (negligible - weights.log_offsets) / weights.log_ratio
+    return int(max(1.0, min(depth + 1, len(weights.powers) - 1.0)))
+
+
 @kernel
 def weigh(
-    scene: Scene,
-    work: Scratch,
-    directions: Floats,
-    needed: Floats,
-    width: float,
-    powers: Floats,
-    log_ratio: float,
-) -> int:
-    """The first direction whose weight may reach 2**needed, or their number if there is none."""
+    scene: Scene, work: Scratch, weights: Weights, directions: Floats, needed: Floats, best: float
+) -> tuple[int, float]:
+    """The first direction whose weight may reach 2**needed, or their number if there is none.
+
+    Also about log2 of the largest weight met, if it is above `best`.
+    """
     for trial in range(len(directions)):
-        offsets = _rank_along(scene, work, directions[trial], width, len(powers) - 1)
-        if log_weight(work, powers, log_ratio, offsets) >= needed[trial]:
-            return trial
-    return len(directions)
+        depth = depth_for(weights, min(needed[trial], best) - 8)
+        offsets = _rank_along(scene, work, directions[trial], weights.width, depth)
+        weight = log_weight(work, weights.powers, weights.log_ratio, depth, offsets)
+        best = max(best, weight)
+        if weight >= needed[trial]:
+            return trial, best
+    return len(directions), best
 
 
 @kernel

@@ -20,19 +20,25 @@ CELL = np.dtype(
         ("drift", np.float64, (SIDES,)),
         # How many rows at the front of `Scratch.order` can matter to the top and to the bottom.
         ("kept", np.int64, (2,)),
-        # Queries wider or deeper than these are known not to fit.
+        # How many people are outside every slab that still matters. None of them is a candidate.
+        ("settled", np.int64),
+        # Slabs that are wider, or leave out more people, no longer matter.
         ("widest", np.float64),
         ("deepest", np.int64),
         # log2 of a bound on each direction's weight, and of the mass at which splitting stops.
         ("bound", np.float64),
         ("target", np.float64),
+        # How many more splits may be made on the way to a bolder target.
+        ("credit", np.int64),
+        # The range of the cells being refined that this one encloses, or the one it is part of.
+        ("members", np.int64, (2,)),
     ]
 )
 Cells = NDArray[Any]
 Cell = Any
 
-#: More than the splits from a whole face down to one direction.
-MOST_SPLITS = 64 * SIDES
+#: More than the splits from a whole face down to one direction, and the groups above a cell.
+MOST_SPLITS = 64 * SIDES + 128
 #: The rank of a person who is not among the extreme ones.
 UNRANKED = 2**62
 
@@ -72,9 +78,12 @@ class Scratch(NamedTuple):
     best: Floats
     who: Ints
     rank: Ints
-    #: Stretches of offsets, and how many people are surely out in each.
+    #: How many at the head of each list are outside every slab that still matters.
+    sure: Ints
+    #: Stretches of offsets, how many people are surely out in each, and how many on each side.
     lengths: Floats
     levels: Ints
+    beyond: Ints
     #: The sort's pending partitions.
     ends: Ints
     #: The cell's middle direction, its half sides, each side's slopes, and votes for a split.
@@ -97,8 +106,10 @@ class Scratch(NamedTuple):
             np.empty((2, size)),
             np.empty((2, size), np.int64),
             np.full((2, size), UNRANKED),
+            np.zeros(2, np.int64),
             np.empty(2 * size),
             np.empty(2 * size, np.int64),
+            np.empty((2, 2 * size), np.int64),
             np.empty(size + 1, np.int64),
             np.zeros(AXES, np.int64),
             np.zeros(SIDES),
@@ -124,5 +135,5 @@ def stacked(cells: Cells, scene: Scene) -> Cells:
     """`cells` at the bottom of a stack with room to split, each with every row as a candidate."""
     stack = np.zeros(len(cells) + MOST_SPLITS, CELL)
     stack[: len(cells)] = cells
-    stack["kept"] = len(scene.person)
+    stack["kept"], stack["settled"] = len(scene.person), 0
     return stack
