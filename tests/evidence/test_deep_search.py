@@ -64,7 +64,7 @@ def test_fits_equals_brute_force(size, people):
 
 @sizes
 @people
-@pytest.mark.parametrize("ratio", [Fraction(1, 4), Fraction(7, 9)], ids=str)
+@pytest.mark.parametrize("ratio", [Fraction(1, 4), Fraction(1, 2)], ids=str)
 def test_no_direction_outweighs_its_bound(size, people, ratio):
     grid, rows, person = crowd(size, people)
     width, cap = Fraction(grid.steps, 5), 170

@@ -9,7 +9,7 @@ from dpwidth.data.passes import Ints
 from dpwidth.native import THREADS, checkpoint, in_parallel, kernel
 from dpwidth.releases.base import Floats
 from dpwidth.search.cells import examine, narrow, split
-from dpwidth.search.ranking import may_fit
+from dpwidth.search.counting import may_fit
 from dpwidth.search.scene import Cell, Cells, Scene, Scratch, stacked
 
 #: Rows that a kernel may look at before it returns to Python, where Ctrl-C is heard.

@@ -9,7 +9,8 @@ from dpwidth.data.grid import Direction
 from dpwidth.native import kernel
 from dpwidth.releases.base import Floats
 from dpwidth.search.bases import AXES
-from dpwidth.search.ranking import log_weight, rank_people
+from dpwidth.search.counting import log_weight
+from dpwidth.search.ranking import rank_people
 from dpwidth.search.scene import Scene, Scratch
 from dpwidth.search.shape import Shape
 

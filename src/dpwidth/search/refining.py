@@ -11,9 +11,9 @@ import numpy as np
 from dpwidth.native import checkpoint, in_parallel, kernel
 from dpwidth.search.bases import SIDES
 from dpwidth.search.cells import examine, narrow, split
+from dpwidth.search.counting import log_power, log_weight
 from dpwidth.search.hunt import EFFORT
 from dpwidth.search.probe import Weights, depth_for
-from dpwidth.search.ranking import log_power, log_weight
 from dpwidth.search.scene import CELL, Cells, Scene, Scratch, stacked
 
 # Work is cut into a fixed number of shares, so that a seeded release ignores the number of cores.

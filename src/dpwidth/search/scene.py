@@ -84,8 +84,10 @@ class Scratch(NamedTuple):
     lengths: Floats
     levels: Ints
     beyond: Ints
-    #: The sort's pending partitions.
+    #: The sort's pending partitions; its buckets' counts, each key's bucket and owner; the keys.
     ends: Ints
+    deal: Ints
+    spare: Floats
     #: The cell's middle direction, its half sides, each side's slopes, and votes for a split.
     middle: Ints
     half: Floats
@@ -111,6 +113,8 @@ class Scratch(NamedTuple):
             np.empty(2 * size, np.int64),
             np.empty((2, 2 * size), np.int64),
             np.empty(size + 1, np.int64),
+            np.empty((3, size), np.int64),
+            np.empty(size),
             np.zeros(AXES, np.int64),
             np.zeros(SIDES),
             np.zeros((2, SIDES)),
