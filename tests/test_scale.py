@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from dask.sizeof import sizeof
 from distributed import Client, LocalCluster
 
 import dpwidth
@@ -23,7 +24,7 @@ from dpwidth.columns import read_ids
 from dpwidth.data import spill
 from dpwidth.data.cluster import SourceChangedError
 from dpwidth.data.intake import Batch, take_in, take_in_batches
-from dpwidth.data.passes import Rows, count_people
+from dpwidth.data.passes import Rows, count_people, every_row
 from dpwidth.domain import Domain
 
 BOUNDS = {"x": (-10, 10), "y": (-10, 10)}
@@ -216,6 +217,28 @@ def in_partitions(ids):
     with dask.config.set({"dataframe.convert-string": False}):
         frame = dd.from_map(lambda i: parts[i], range(3), meta=parts[2], enforce_metadata=False)
     return take_in(frame, Domain.checked(BOUNDS), "who").points
+
+
+def test_ids_that_dask_could_pair_with_other_rows_are_refused(table):
+    frame = dd.from_pandas(table, npartitions=3)
+    with pytest.raises(TypeError, match="name of one of its columns"):
+        dpwidth.slab(frame, person=frame.who, **TERMS)
+    with pytest.raises(TypeError, match="must be an array too"):
+        dpwidth.slab(da.from_array(table[["x", "y"]].to_numpy()), person=frame.who, **TERMS)
+
+
+def test_an_array_and_its_ids_come_from_one_run_of_their_source():
+    rng = np.random.default_rng(0)
+    rows = np.repeat(np.arange(9.0), 3).reshape(9, 3)
+    source = da.from_delayed(dask.delayed(lambda: rng.permutation(rows))(), (9, 3), float)
+    points = take_in(source[:, :2], Domain.checked(BOUNDS), source[:, 2].astype(int)).points
+    found = every_row(points)
+    assert np.array_equal(found.person, np.rint(found.points[:, 0] * float(points.grid.step)))
+
+
+def test_dask_knows_the_size_of_a_partition(table):
+    points = take_in(dd.from_pandas(table, npartitions=1), Domain.checked(BOUNDS), "who").points
+    assert 16 * points.rows < sizeof(points.parts[0].compute()) < 17 * points.rows
 
 
 def test_a_lazy_table_is_computed_once(table):

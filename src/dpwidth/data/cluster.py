@@ -12,6 +12,7 @@ import dask.array
 import numpy as np
 from dask.base import compute, is_dask_collection, persist
 from dask.delayed import delayed
+from dask.sizeof import sizeof
 from numpy.typing import NDArray
 
 from dpwidth.columns import read_ids
@@ -27,6 +28,10 @@ _compute: Any = compute
 _persist: Any = persist
 _rechunk: Any = dask.array.rechunk
 _from_array: Any = dask.array.from_array
+_sizeof: Any = sizeof
+
+# Dask places and spills partitions by their size.
+_sizeof.register(Block, lambda block: block.nbytes)
 
 # Whether the rows were the expected ones and, if so, a result.
 _Checked = tuple[bool, Any]
@@ -112,24 +117,26 @@ def take_in_parts(
 
 def _partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
     """Each partition of the points, with its ids, a column's name or None."""
-    if isinstance(collection, dask.array.Array):
-        if collection.ndim not in (1, 2):
-            raise ValueError(f"points must have shape (n, d), not {collection.ndim} axes")
-        collection = _rechunk(collection, {1: -1}) if collection.ndim == 2 else collection
-        if person is not None and not isinstance(person, str):
-            if np.shape(person) != collection.shape[:1]:
-                raise ValueError("person must hold one id for each row of points")
-            if not is_dask_collection(person):
-                ids = read_ids(None, person, len(person))
-                person = np.ma.array(ids.keys, mask=ids.missing)
-                person = _from_array(person, asarray=False)
-            person = person.rechunk(collection.chunks[:1])
-    parts = list(np.ravel(collection.to_delayed()))
+    is_array = isinstance(collection, dask.array.Array)
+    if is_array and collection.ndim not in (1, 2):
+        raise ValueError(f"points must have shape (n, d), not {collection.ndim} axes")
+    if is_array and collection.ndim == 2:
+        collection = _rechunk(collection, {1: -1})
     if person is None or isinstance(person, str):
-        return [(part, person) for part in parts]
-    if not is_dask_collection(person) or person.npartitions != len(parts):
+        return [(part, person) for part in np.ravel(collection.to_delayed())]
+    # Dask computes a frame and its column apart, and may order their rows differently.
+    if not is_array:
         raise TypeError("for a Dask data frame, person must be the name of one of its columns")
-    return list(zip(parts, np.ravel(person.to_delayed()), strict=True))
+    if is_dask_collection(person) and not isinstance(person, dask.array.Array):
+        raise TypeError("for a Dask array, person must be an array too: or pass a data frame")
+    if np.shape(person) != collection.shape[:1]:
+        raise ValueError("person must hold one id for each row of points")
+    if not is_dask_collection(person):
+        ids = read_ids(None, person, len(person))
+        person = _from_array(np.ma.array(ids.keys, mask=ids.missing), asarray=False)
+    # Left as they are, the two graphs compute whatever they have in common once.
+    arrays = (collection, person.rechunk(collection.chunks[:1]))
+    return list(zip(*(np.ravel(a.to_delayed(optimize_graph=False)) for a in arrays), strict=True))
 
 
 def _read_partition(domain: Domain, table: Any, person: Any) -> list[Batch]:

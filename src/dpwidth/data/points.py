@@ -30,6 +30,10 @@ class Block:
     def __len__(self) -> int:
         return int(self.axes.shape[1])
 
+    @property
+    def nbytes(self) -> int:
+        return self.axes.nbytes + (0 if self.person is None else self.person.nbytes)
+
 
 class Held(ABC, Generic[Merged]):
     """The result of a pass, left where the rows are. Only answers about it travel."""

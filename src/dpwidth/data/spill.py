@@ -27,7 +27,7 @@ def gather(grid: Grid, blocks: Iterable[Block]) -> Points:
     stream, held, size = iter(blocks), [], 0
     for block in stream:
         held.append(block)
-        size += block.axes.nbytes + (0 if block.person is None else block.person.nbytes)
+        size += block.nbytes
         if size > MOST_BYTES:
             return SpilledPoints.of(grid, chain((held.pop(0) for _ in range(len(held))), stream))
     return LocalPoints.of(grid, held)
