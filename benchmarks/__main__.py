@@ -7,6 +7,7 @@ from benchmarks.common import IMAGES, ROOT
 
 RUNS = [
     ["benchmarks.speed"],
+    ["benchmarks.settings"],
     ["benchmarks.scale"],
     ["benchmarks.accuracy"],
     ["benchmarks.splits"],

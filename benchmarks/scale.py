@@ -9,10 +9,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from distributed import LocalCluster
+from matplotlib.figure import Figure
 
-from benchmarks.common import ROOT, header, hull_time, row
+from benchmarks.common import IMAGES, ROOT, header, hull_time, row
 
 COMMAND = [sys.executable, "-m", "dpwidth"]
+DEMO = [*COMMAND, "slab", ROOT / "examples/data/italy_places.csv", "--epsilon", "1"]
+DEMO += ["--bound", "longitude=0:30", "--bound", "latitude=30:50"]
+MILLIONS = [1, 10, 30, 60, 100]
 IN_MEMORY = """
 import numpy as np, dpwidth
 dpwidth.slab(np.random.default_rng(0).normal(size=(10**7, 2)), [(-10, 10)] * 2, 1)
@@ -29,22 +34,24 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 def measured(command, **settings):
     """The command's seconds, and its peak resident memory in MB (as Linux reports it)."""
     watcher = [sys.executable, "-c", WATCHER, *command]
-    return map(float, subprocess.check_output(watcher, env=os.environ | settings).split())
+    return [*map(float, subprocess.check_output(watcher, env=os.environ | settings).split())]
 
 
 def write(path, millions):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(list(path.name.encode()))
     schema = pa.schema({"x": pa.float64(), "y": pa.float64()})
     with pq.ParquetWriter(path, schema, use_dictionary=False) as writer:
         for _ in range(millions):
             writer.write_table(pa.table(list(rng.normal(size=(2, 10**6))), schema=schema))
 
 
-def main():
-    demo = [*COMMAND, "slab", ROOT / "examples/data/italy_places.csv", "--epsilon", "1"]
-    demo += ["--bound", "longitude=0:30", "--bound", "latitude=30:50"]
-    measured(demo)
-    unit = hull_time()
+def slab_of(path, *flags):
+    """The median seconds and peak MB of three runs of the command."""
+    command = [*COMMAND, "slab", path, "--bound", "x=-10:10", "--bound", "y=-10:10"]
+    return np.median([measured([*command, "--epsilon", "1", *flags]) for _ in range(3)], axis=0)
+
+
+def start_up(unit):
     header(f"Whole processes (H = {unit:.3f} s)", "work", "H", "peak MB")
 
     def show(name, command, **settings):
@@ -52,18 +59,49 @@ def main():
         row(name, taken / unit, peak)
 
     show("`dpwidth --help`", [*COMMAND, "--help"])
-    show("the demo", demo)
+    show("the demo", DEMO)
     show("making a 160 MB array of 10⁷ × 2, and its slab", [sys.executable, "-c", IN_MEMORY])
     with tempfile.TemporaryDirectory() as folder:
-        show("the demo's first run, which compiles", demo, NUMBA_CACHE_DIR=folder)
-        path = Path(folder) / "points.parquet"
-        for millions in (1, 10, 100):
-            write(path, millions)
-            bounds = ["--bound", "x=-10:10", "--bound", "y=-10:10"]
-            show(
-                f"{millions} million rows of Parquet",
-                [*COMMAND, "slab", path, *bounds, "--epsilon", "1"],
-            )
+        show("the demo's first run, which compiles", DEMO, NUMBA_CACHE_DIR=folder)
+
+
+def growth(unit, folder, cluster):
+    """One file on this machine, and the same number of rows in files of a million on a cluster."""
+    ways = ["one process", "a cluster's driver"]
+    columns = [f"{way}: {what}" for way in ways for what in ("H", "peak MB")]
+    header("Parquet, medians of 3", "million rows", *columns)
+    (parts := folder / "parts").mkdir()
+    results = []
+    for millions in MILLIONS:
+        write(folder / "whole.parquet", millions)
+        for part in range(len(list(parts.iterdir())), millions):
+            write(parts / f"{part}.parquet", 1)
+        here = slab_of(folder / "whole.parquet")
+        there = slab_of(parts, "--scheduler", cluster.scheduler_address)
+        results.append(np.array([here, there]) / [unit, 1])
+        row(millions, *results[-1].ravel())
+
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    labels = ["time, H", "peak MB"]
+    for panel, lines, label in zip(
+        figure.subplots(1, 2), np.transpose(results), labels, strict=True
+    ):
+        panel.plot(MILLIONS, lines.T, "o-", label=ways)
+        panel.set(xlabel="million rows", ylabel=label, ylim=0)
+    panel.legend()
+    figure.savefig(IMAGES / "scale.png", dpi=90)
+
+
+def main():
+    measured(DEMO)
+    unit = hull_time()
+    start_up(unit)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+    ):
+        growth(unit, Path(folder), cluster)
 
 
 if __name__ == "__main__":

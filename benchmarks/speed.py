@@ -2,16 +2,15 @@
 
 import statistics
 import sys
-import time
 
 import numpy as np
 import pandas as pd
 import shapely
+from matplotlib.figure import Figure
 from scipy.spatial import ConvexHull
 
 import dpwidth
-from benchmarks.common import ROOT, gaussian, header, hull_time, real, row, seconds, turned
-from dpwidth import progress
+from benchmarks.common import IMAGES, ROOT, gaussian, header, hull_time, real, row, seconds, turned
 
 
 def sphere(rng):
@@ -45,64 +44,70 @@ WORK = [
     ),
     ("20,000 round 5-D Gaussian, γ=0.25", spreads(20_000, 1, 1, 1, 1, 1), 0.2, {"gamma": 0.25}),
 ]
-SETTINGS = [{"epsilon": 0.1}, {"epsilon": 0.01}, {"outliers": 5000}, {"gamma": 0.01}]
-# In H: a run with one of those settings is given up on after this long.
-PATIENCE = 150
+SIZES = [10**4, 10**5, 10**6, 10**7]
+# What is timed on 2-D points, and what its input is made by.
+RIVALS = {
+    "dpwidth.slab": (lambda points: dpwidth.slab(points, [(-10, 10)] * 2, 1), np.asarray),
+    "one NumPy pass": (lambda points: np.ptp(points @ [0.6, 0.8]), np.asarray),
+    "Shapely's minimum_width": (shapely.minimum_width, shapely.linestrings),
+    "SciPy's ConvexHull": (ConvexHull, np.asarray),
+}
 
 
-def times(data, runs, **keywords):
+def times(data, runs, first=0, **keywords):
     """Each run has new data, a new rotation and new noise."""
     keywords = {"epsilon": 1, **keywords}
     return [
         seconds(dpwidth.slab, *data(np.random.default_rng(run)), seed=run, **keywords)
-        for run in range(runs)
+        for run in range(first, first + runs)
     ]
 
 
-def patiently(data, unit, keywords):
-    """One run's time in H, or word that it was given up on."""
-    end = time.perf_counter() + PATIENCE * unit
+def by_work(runs, unit, panel):
+    header(f"A slab at ε=1 (H = {unit:.3f} s)", "work", "median, H", "slowest, H", "runs")
+    for name, data, share, keywords in WORK:
+        taken = np.array(times(data, max(1, round(runs * share)), **keywords)) / unit
+        row(name, np.median(taken), taken.max(), len(taken))
+        panel.semilogx(taken, [name] * len(taken), "|", color="C0", alpha=0.5)
+        panel.semilogx(np.median(taken), name, "o", color="black")
+    panel.invert_yaxis()
+    panel.set(xlabel="time, H", title="Each run of dpwidth.slab, and the median")
 
-    def watch(_):
-        if time.perf_counter() > end:
-            raise TimeoutError
 
-    try:
-        with progress.watching(watch):
-            return times(data, 1, **keywords)[0] / unit
-    except TimeoutError:
-        return f"over {PATIENCE}"
+def by_unit_of_privacy(unit):
+    header("Flights as they are, median of 9", "unit of privacy", "H")
+    table = real("flights.csv.gz")
+    aircraft = pd.read_csv(ROOT / "examples/data/flights.csv.gz").unit
+    for name, person in (("row", None), ("aircraft", aircraft)):
+        row(name, statistics.median(times(lambda _: table, 9, person=person)) / unit)
+
+
+def beside_rivals(unit, panel):
+    header("2-D Gaussian points, median of 5, in H", "rows", *RIVALS)
+    lines = []
+    for size in SIZES:
+        points, _ = gaussian(np.random.default_rng(0), size, 1, 1)
+        lines.append(
+            [
+                statistics.median(seconds(work, made(points)) for _ in range(5)) / unit
+                for work, made in RIVALS.values()
+            ]
+        )
+        row(f"{size:,}", *lines[-1])
+    panel.loglog(SIZES, lines, "o-", label=list(RIVALS))
+    panel.set(xlabel="2-D Gaussian rows", ylabel="time, H", title="Beside work without privacy")
+    panel.legend(fontsize="small")
+    panel.set_ylim(bottom=1e-5)
 
 
 def main(runs=50):
     times(WORK[3][1], 1)
-    unit = hull_time()
-    header(f"A slab at ε=1 (H = {unit:.3f} s)", "work", "median, H", "slowest, H", "runs")
-    for name, data, share, keywords in WORK if runs else []:
-        taken = times(data, max(1, round(runs * share)), **keywords)
-        row(name, statistics.median(taken) / unit, max(taken) / unit, len(taken))
-
-    names = [f"{key}={value}" for keywords in SETTINGS for key, value in keywords.items()]
-    header("Other settings, one run each, in H", "work", *names)
-    for name, data, _, _ in WORK[:4]:
-        row(name, *(patiently(data, unit, keywords) for keywords in SETTINGS))
-
-    header("Flights as they are, median of 9", "unit of privacy", "H")
-    table, aircraft = (
-        real("flights.csv.gz"),
-        pd.read_csv(ROOT / "examples/data/flights.csv.gz").unit,
-    )
-    for name, person in (("row", None), ("aircraft", aircraft)):
-        row(name, statistics.median(times(lambda _: table, 9, person=person)) / unit)
-
-    header("Without privacy, on 10⁷ 2-D Gaussian points", "work", "H")
-    points, _ = WORK[0][1](np.random.default_rng(0))
-    row("one NumPy pass", seconds(lambda: np.ptp(points @ [0.6, 0.8])) / unit)
-    row(
-        "Shapely's minimum_width",
-        seconds(shapely.minimum_width, shapely.linestrings(points)) / unit,
-    )
-    row("SciPy's ConvexHull", seconds(ConvexHull, points) / unit)
+    unit, figure = hull_time(), Figure(figsize=(11, 4), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    by_work(runs, unit, left)
+    by_unit_of_privacy(unit)
+    beside_rivals(unit, right)
+    figure.savefig(IMAGES / "speed.png", dpi=90)
 
 
 if __name__ == "__main__":
