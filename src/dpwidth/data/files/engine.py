@@ -52,6 +52,8 @@ class Scan:
     surplus: str = "false"
     # The first cell of a row in a table made for people to read, where "Total" may stand.
     label: str | None = None
+    # For a source that can be read in stretches: its row number, from 0, and how many rows it has.
+    numbered: tuple[str, int] | None = None
 
 
 def connect(scratch: Path) -> Connection:
@@ -86,7 +88,7 @@ def cause(error: Exception) -> str:
 def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
     """The table's rows, in order. A cell that is not a number is NaN.
 
-    The whole table is parsed, and refused if need be, before this returns.
+    A table with numbers as text is parsed whole, and refused if need be, before this returns.
     """
     decimal = job.request.options.decimal
     texts = [value for value in scan.values if value not in scan.typed]
@@ -105,7 +107,18 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
     if scan.person is not None:
         outputs.append(f"{cells.id_key(scan.person)} AS key")
     run = job.connection.execute
-    run(f"CREATE OR REPLACE TEMP TABLE parsed AS SELECT {', '.join(outputs)} FROM {scan.source}")
+
+    def parts(select: str, number: str, rows: int) -> Iterator[Batch]:
+        for start in range(0, max(rows, 1), _PART_ROWS):
+            query = f"{select} WHERE {number} >= {start} AND {number} < {start + _PART_ROWS}"
+            table = run(query).fetchnumpy()
+            ids = None if scan.person is None else as_ids(table["key"])
+            yield Batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
+
+    select = f"SELECT {', '.join(outputs)} FROM {scan.source}"
+    if scan.numbered is not None and not texts:
+        return parts(select, *scan.numbered)
+    run(f"CREATE OR REPLACE TEMP TABLE parsed AS {select}")
     [(rows, seen)] = run("SELECT count(*), coalesce(bit_or(flags), 0) FROM parsed").fetchall()
     if seen & _SURPLUS:
         raise SurplusCellsError
@@ -113,14 +126,7 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         named = zip(job.request.columns, scan.values, strict=True)
         columns = {name: value for name, value in named if value in texts}
         refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
-
-    def part(start: int) -> Batch:
-        query = f"FROM parsed WHERE rowid >= {start} AND rowid < {start + _PART_ROWS}"
-        table = run(query).fetchnumpy()
-        ids = None if scan.person is None else as_ids(table["key"])
-        return Batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
-
-    return map(part, range(0, max(rows, 1), _PART_ROWS))
+    return parts("FROM parsed", "rowid", rows)
 
 
 def as_ids(keys: Any) -> Ids:
