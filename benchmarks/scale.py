@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,8 @@ def write(path, millions):
 
 def slab_of(path, *flags):
     """The median seconds and peak MB of three runs of the command."""
+    # Or the runs would wait for the new files to reach the disk.
+    os.sync()
     command = [*COMMAND, "slab", path, "--bound", "x=-10:10", "--bound", "y=-10:10"]
     return np.median([measured([*command, "--epsilon", "1", *flags]) for _ in range(3)], axis=0)
 
@@ -65,28 +68,38 @@ def start_up(unit):
         show("the demo's first run, which compiles", DEMO, NUMBA_CACHE_DIR=folder)
 
 
-def growth(unit, folder, cluster):
-    """One file on this machine, and the same number of rows in files of a million on a cluster."""
-    ways = ["one process", "a cluster's driver"]
-    columns = [f"{way}: {what}" for way in ways for what in ("H", "peak MB")]
-    header("Parquet, medians of 3", "million rows", *columns)
-    (parts := folder / "parts").mkdir()
-    results = []
+def in_one_process(folder):
     for millions in MILLIONS:
         write(folder / "whole.parquet", millions)
-        for part in range(len(list(parts.iterdir())), millions):
-            write(parts / f"{part}.parquet", 1)
-        here = slab_of(folder / "whole.parquet")
-        there = slab_of(parts, "--scheduler", cluster.scheduler_address)
-        results.append(np.array([here, there]) / [unit, 1])
-        row(millions, *results[-1].ravel())
+        yield slab_of(folder / "whole.parquet")
+
+
+def on_a_cluster(folder):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        for before, millions in pairwise([0, *MILLIONS]):
+            for part in range(before, millions):
+                write(folder / f"{part}.parquet", 1)
+            yield slab_of(folder, "--scheduler", cluster.scheduler_address)
+
+
+def growth(unit):
+    ways, series = {"one process": in_one_process, "a cluster's driver": on_a_cluster}, []
+    for way in ways.values():
+        with tempfile.TemporaryDirectory() as folder:
+            series.append(list(way(Path(folder))))
+    results = np.swapaxes(series, 0, 1) / [unit, 1]
+    columns = [f"{way}: {what}" for way in ways for what in ("H", "peak MB")]
+    header("Parquet, medians of 3", "million rows", *columns)
+    for millions, figures in zip(MILLIONS, results, strict=True):
+        row(millions, *figures.ravel())
 
     figure = Figure(figsize=(9, 3.2), layout="constrained")
     labels = ["time, H", "peak MB"]
     for panel, lines, label in zip(
         figure.subplots(1, 2), np.transpose(results), labels, strict=True
     ):
-        panel.plot(MILLIONS, lines.T, "o-", label=ways)
+        panel.plot(MILLIONS, lines.T, "o-", label=list(ways))
         panel.set(xlabel="million rows", ylabel=label, ylim=0)
     panel.legend()
     figure.savefig(IMAGES / "scale.png", dpi=90)
@@ -96,12 +109,7 @@ def main():
     measured(DEMO)
     unit = hull_time()
     start_up(unit)
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-    ):
-        growth(unit, Path(folder), cluster)
+    growth(unit)
 
 
 if __name__ == "__main__":
