@@ -21,7 +21,7 @@ from evidence.test_privacy_loss import (
 )
 
 from dpwidth.data.grid import Grid
-from dpwidth.data.passes import sample
+from dpwidth.data.passes import every_row
 from dpwidth.domain import Domain
 from dpwidth.mechanisms import box, diameter, position, width
 from dpwidth.mechanisms.slab import GridSlab
@@ -106,7 +106,7 @@ def test_the_slabs_of_a_box_share_epsilon_and_see_each_row_on_its_own(size):
         part = levels(twins.on_grid(grid, rows[kept], person[kept]), directions)
         for (all_rows, each), (some_rows, same) in zip(whole, part, strict=True):
             assert (all_rows.grid, each) == (some_rows.grid, same)
-            many, few = sample(all_rows, 99), sample(some_rows, 99)
+            many, few = every_row(all_rows), every_row(some_rows)
             assert (abs(many.points) <= all_rows.grid.halves).all()
             assert np.array_equal(many.points[kept], few.points)
             assert np.array_equal(person[kept], few.person)
@@ -119,7 +119,7 @@ def test_the_second_slab_of_a_box_spends_at_most_its_half(monkeypatch):
     # Many data sets have the same shadow.
     shadows, searches = {}, {}
     for data, (points, _) in asked.items():
-        rows = sample(points, 9)
+        rows = every_row(points)
         shadows[data] = rows.points.tobytes(), rows.person.tobytes()
         searches.setdefault(shadows[data], Search(points))
 
