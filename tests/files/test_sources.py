@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 
+import pandas as pd
 import pytest
 
 from dpwidth.data.files import ReadOptions, source_files
@@ -41,6 +42,27 @@ def test_each_file_of_a_glob_has_its_own_header(tmp_path, save, rows):
 def test_a_file_name_is_only_a_name(save, rows, name):
     save("x,y\n9,9\n", "a1.csv")
     assert rows(save(TABLE, name)) == [[1, 2]]
+
+
+@pytest.mark.parametrize("pattern", ["", "*/*.parquet"])
+def test_each_file_is_read_once_however_it_is_linked(tmp_path, rows, pattern):
+    folder = tmp_path / "table"
+    for x, place in enumerate([folder / "y=1", tmp_path / "elsewhere"]):
+        place.mkdir(parents=True)
+        pd.DataFrame({"x": [x]}).to_parquet(place / "a.parquet")
+    (folder / "y=2").symlink_to(tmp_path / "elsewhere")
+    (folder / "latest").symlink_to("y=1")
+    (folder / "y=1/loop").symlink_to(folder)
+    (folder / "y=1/soft.parquet").symlink_to("a.parquet")
+    (folder / "y=1/hard.parquet").hardlink_to(folder / "y=1/a.parquet")
+    assert rows(folder / pattern) == [[0, 1], [1, 2]]
+
+
+def test_the_parent_of_a_link_is_that_of_its_target(tmp_path, save, rows):
+    save("x,y\n9,9\n", "t.csv")
+    save(TABLE, "a/t.csv")
+    (tmp_path / "link").symlink_to(save("", "a/b/empty").parent)
+    assert rows(tmp_path / "link/../t.csv") == [[1, 2]]
 
 
 def test_sources_that_hold_nothing(tmp_path, refusal):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from dpwidth.data.files import ReadOptions, read_batches, source_files
+from dpwidth.data.files import ReadOptions, read_batches, source_files, steady_files
 from dpwidth.data.files.sources import format_of
 from dpwidth.data.intake import Intake
 from dpwidth.domain import Domain
@@ -39,5 +39,7 @@ def on_cluster(
         if not client.nthreads():
             raise ValueError(f"the scheduler at {address} has no workers: start some first")
         read = partial(read_batches, columns=domain.columns or (), person=person, options=options)
-        files = [(str(path.absolute()),) for path in paths]
-        yield take_in_parts(domain, read, files, by_person=person is not None)
+        with steady_files(source) as paths:
+            files = [(str(path.absolute()),) for path in paths]
+            intake = take_in_parts(domain, read, files, by_person=person is not None)
+        yield intake

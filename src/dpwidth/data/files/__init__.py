@@ -6,6 +6,6 @@ Other rows can make the reader refuse a file, but never make it read a cell diff
 
 from dpwidth.data.files.options import ReadOptions
 from dpwidth.data.files.reader import read_batches
-from dpwidth.data.files.sources import source_files
+from dpwidth.data.files.sources import source_files, steady_files
 
-__all__ = ["ReadOptions", "read_batches", "source_files"]
+__all__ = ["ReadOptions", "read_batches", "source_files", "steady_files"]

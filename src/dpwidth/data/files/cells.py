@@ -38,11 +38,12 @@ def id_key(cell: str) -> str:
     # Two spellings of one accent look alike, and read as two ids they would split a person.
     text = f"nfc_normalize(trim({cell}, {literal(_SPACES)}))"
     absent = ", ".join(map(literal, _NO_ID))
+    # NOT IN would become a join, which DuckDB 1.4 runs out of order.
     # Trimming is slow, and changes nothing in an id of visible ASCII.
     return (
         f"CASE WHEN regexp_full_match({cell}, '[!-~]+') "
-        f"THEN CASE WHEN {cell} NOT IN ({absent}) THEN hash({cell}) END "
-        f"WHEN {text} NOT IN ({absent}) THEN hash({text}) END"
+        f"THEN CASE WHEN NOT list_contains([{absent}], {cell}) THEN hash({cell}) END "
+        f"WHEN NOT list_contains([{absent}], {text}) THEN hash({text}) END"
     )
 
 

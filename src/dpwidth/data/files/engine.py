@@ -1,7 +1,6 @@
 """One DuckDB query from a table's cells to numbers and keys."""
 
 import glob
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from dpwidth.columns import Ids
 from dpwidth.data.files import cells
 from dpwidth.data.files.doubt import refuse_doubt
 from dpwidth.data.files.options import Request
+from dpwidth.data.files.text import resolved
 from dpwidth.data.intake import Batch
 from dpwidth.native import THREADS
 
@@ -76,7 +76,7 @@ def connect(scratch: Path) -> Connection:
 
 def path_literal(path: Path) -> str:
     """A local file in SQL. DuckDB would take a bare a[1].csv for a pattern, and read a1.csv."""
-    return cells.literal(glob.escape(os.path.abspath(path)))
+    return cells.literal(glob.escape(str(resolved(path))))
 
 
 def cause(error: Exception) -> str:

@@ -20,7 +20,6 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
     partitions = dict(part.split("=", 1) for part in path.parent.parts if "=" in part)
     if not is_plain(path, "utf-8"):
         path = shutil.copyfile(path, job.scratch / "rows.parquet")
-    stamp = _stamp(path)
     table = f"read_parquet({path_literal(path)}, hive_partitioning = false)"
     types = [row[1] for row in job.connection.execute(f"DESCRIBE FROM {table}").fetchall()]
     header = _stored_names(path, job)
@@ -54,15 +53,7 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         typed=frozenset(typed),
         numbered=("file_row_number", rows),
     )
-    yield from fetch(scan, job)
-    # Stretches from two versions of the file could hold one person twice.
-    if _stamp(path) != stamp:
-        raise ValueError("it changed while it was read: wait until it is written, and run again")
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return fetch(scan, job)
 
 
 def _is_fraction(kind: str) -> bool:

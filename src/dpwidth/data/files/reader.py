@@ -14,7 +14,7 @@ import duckdb
 from dpwidth.data.files import delimited, jsonl, npy, parquet, xlsx
 from dpwidth.data.files.engine import Job, cause, connect
 from dpwidth.data.files.options import ReadOptions, Request
-from dpwidth.data.files.sources import format_of, source_files
+from dpwidth.data.files.sources import format_of, steady_files
 from dpwidth.data.intake import Batch
 from dpwidth.progress import report
 
@@ -38,18 +38,24 @@ def read_batches(
     request = Request(columns, person, options)
     for name in options.positions.keys() - request.names:
         raise ValueError(f"--column names {name!r}, which no --bound or --person uses: remove it")
-    paths: Sequence[Path | None] = source_files(source) or [None]
-    for path in paths:
-        label = "standard input" if path is None else repr(str(path))
-        report(f"Reading {label}")
-        with (
-            _one_line(label, options),
-            tempfile.TemporaryDirectory(prefix="dpwidth-") as folder,
-            connect(Path(folder)) as connection,
-        ):
-            file = _on_disk(path, Path(folder))
-            read = _READERS[options.format or format_of(file)]
-            yield from read(file, Job(request, connection, Path(folder)))
+    with steady_files(source) as paths:
+        for path in paths:
+            yield from _read_file(path, request)
+    if not paths:
+        yield from _read_file(None, request)
+
+
+def _read_file(path: Path | None, request: Request) -> Iterator[Batch]:
+    label = "standard input" if path is None else repr(str(path))
+    report(f"Reading {label}")
+    with (
+        _one_line(label, request.options),
+        tempfile.TemporaryDirectory(prefix="dpwidth-") as folder,
+        connect(Path(folder)) as connection,
+    ):
+        file = _on_disk(path, Path(folder))
+        read = _READERS[request.options.format or format_of(file)]
+        yield from read(file, Job(request, connection, Path(folder)))
 
 
 def _on_disk(path: Path | None, scratch: Path) -> Path:

@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 STANDARD_INPUT = "-"
@@ -33,15 +35,29 @@ def source_files(source: str) -> list[Path]:
         return _parquet_files(Path(path))
     if os.path.exists(path):
         return [Path(path)]
-    # A file that the pattern reaches twice, through a link, must not count its people twice.
-    matches = {
-        os.path.realpath(match): Path(match)
+    matches = _once_each(
+        Path(match)
         for match in sorted(glob.glob(path, recursive=True))
         if os.path.isfile(match) and (_is_data(Path(match).name) or Path(path).name[0] in "._")
-    }
+    )
     if not matches:
         raise ValueError(f"no file is named or matched by {source!r}: check the path")
-    return list(matches.values())
+    return matches
+
+
+@contextmanager
+def steady_files(source: str) -> Iterator[list[Path]]:
+    """The files of `source`, which is refused afterwards if any has changed, come or gone.
+
+    Rows from two versions of a table could hold one person twice.
+    """
+    paths = source_files(source)
+    before = _stamps(paths)
+    yield paths
+    if _stamps(source_files(source)) != before:
+        raise ValueError(
+            f"{source!r} changed while it was read: wait until it is written, and run again"
+        )
 
 
 def format_of(path: Path) -> str:
@@ -63,12 +79,8 @@ def plain_suffix(path: Path) -> str:
 
 
 def _parquet_files(folder: Path) -> list[Path]:
-    files = sorted(
-        path
-        for path in folder.rglob("*")
-        if _SUFFIXES.get(path.suffix.lower()) == "parquet"
-        and all(map(_is_data, path.relative_to(folder).parts))
-        and path.is_file()
+    files = _once_each(
+        path for path in _under(folder) if _SUFFIXES.get(path.suffix.lower()) == "parquet"
     )
     if not files:
         raise ValueError(
@@ -76,6 +88,45 @@ def _parquet_files(folder: Path) -> list[Path]:
             f"such as {str(folder / '*.csv')!r}"
         )
     return files
+
+
+def _under(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """The data files at every depth, in order. Links are followed, but not round a loop."""
+    if (real := folder.resolve()) in above:
+        return
+    try:
+        entries = sorted(path for path in folder.iterdir() if _is_data(path.name))
+    except OSError as error:
+        raise ValueError(
+            f"the folder {str(folder)!r} cannot be read ({error.strerror}): check its permissions"
+        ) from None
+    for path in entries:
+        if path.is_dir():
+            yield from _under(path, (*above, real))
+        elif path.is_file():
+            yield path
+
+
+def _once_each(paths: Iterable[Path]) -> list[Path]:
+    """One name for each file, since a file that is read twice counts its people twice."""
+    found = list(paths)
+    names: dict[object, Path] = {}
+    # A link such as latest/ lacks the column that its target's name, year=2024/, adds.
+    for path in sorted(found, key=lambda path: sum(map(Path.is_symlink, (path, *path.parents)))):
+        status = path.stat()
+        # Some file systems number no file.
+        names.setdefault((status.st_dev, status.st_ino or path.resolve()), path)
+    kept = set(names.values())
+    return [path for path in dict.fromkeys(found) if path in kept]
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, ...]]:
+    """What a write alters. A pipe has none of it, and is read in one go."""
+    statuses = {path: path.stat() for path in paths if path.is_file()}
+    return {
+        path: (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        for path, status in statuses.items()
+    }
 
 
 def _is_data(name: str) -> bool:

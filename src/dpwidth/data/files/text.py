@@ -22,11 +22,16 @@ def open_text(path: Path, encoding: str) -> TextIO:
     return io.TextIOWrapper(_opener(path)(path, "rb"), "utf-8-sig" if _utf8(encoding) else encoding)
 
 
+def resolved(path: Path) -> Path:
+    """The path to give DuckDB, which would take link/../a.csv for a.csv."""
+    return path.parent.resolve() / path.name
+
+
 def is_plain(path: Path, encoding: str) -> bool:
     """Whether DuckDB can read the file where it lies."""
-    name = str(path.absolute())
+    name = resolved(path).as_posix()
     # DuckDB cannot spell a name that is not UTF-8, and takes a backslash for a folder's end.
-    spelled = name.isprintable() and "\\" not in path.absolute().as_posix()
+    spelled = name.isprintable() and "\\" not in name
     return spelled and _utf8(encoding) and _opener(path) is open
 
 

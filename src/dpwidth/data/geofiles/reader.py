@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dpwidth.data.files import source_files
+from dpwidth.data.files import source_files, steady_files
 from dpwidth.data.geofiles import geojson, gpx, layers
 from dpwidth.data.geofiles.rows import Register, Rows
 from dpwidth.data.intake import Batch
@@ -41,21 +41,21 @@ def read_batches(
             f"{source} holds points on the globe: give --lonlat --bound longitude=WEST:EAST "
             "--bound latitude=SOUTH:NORTH"
         )
-    paths = source_files(source)
-    if not paths:
-        raise ValueError(f"{format} is not read from standard input: name the file")
     register = Register()
-    yield Batch([np.empty(0), np.empty(0)], None if person is None else register.ids([]))
-    for path in paths:
-        try:
-            for rows in _read(path, format or _suffix(path), person, layer):
-                yield Batch(rows.columns, None if person is None else register.ids(rows.people))
-        except ValueError as error:
-            raise ValueError(f"cannot read {path}: {error}") from None
-        except ImportError as error:
-            raise ImportError(
-                f"reading {path} needs {error.name}: run pip install 'dpwidth[geo]'"
-            ) from None
+    with steady_files(source) as paths:
+        if not paths:
+            raise ValueError(f"{format} is not read from standard input: name the file")
+        yield Batch([np.empty(0), np.empty(0)], None if person is None else register.ids([]))
+        for path in paths:
+            try:
+                for rows in _read(path, format or _suffix(path), person, layer):
+                    yield Batch(rows.columns, None if person is None else register.ids(rows.people))
+            except ValueError as error:
+                raise ValueError(f"cannot read {path}: {error}") from None
+            except ImportError as error:
+                raise ImportError(
+                    f"reading {path} needs {error.name}: run pip install 'dpwidth[geo]'"
+                ) from None
 
 
 def _read(path: Path, format: str, person: str | None, layer: str | None) -> Iterator[Rows]:
