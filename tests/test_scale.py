@@ -176,15 +176,15 @@ def test_partitions_and_row_order_do_not_change_the_width(table, client):
 @pytest.mark.parametrize(
     "ids",
     [
-        ([7, 8], [7.0, np.nan], pd.Series([8, "7"], dtype=object)),
+        ([7, 8], [7.0, np.nan], pd.Series([8, 9], dtype=object)),
         ([None, "a"], [None, "b"], [None, "c"]),
         ([np.nan, 1.0], [np.nan, 2.5], [np.nan, np.inf]),
         ([Decimal("1.5"), Decimal(2)], [Decimal("1.50"), 2], [1.5, Decimal(3)]),
-        (
-            [Decimal("1e5000"), b"a"],
-            [UUID(int=1), b"a"],
-            pd.Series([10**5000, UUID(int=1)], dtype=object),
-        ),
+        ([Decimal("1e5000"), 1], [2], pd.Series([10**5000, 2], dtype=object)),
+        ([b"a", b"b"], [b"a", None], [b"\xff"]),
+        ([UUID(int=1), UUID(int=2)], [UUID(int=1)], [UUID(int=3)]),
+        (["a", "b"], [np.nan], ["c"]),
+        (["a", "b"], pd.array([None], "Int64"), ["c"]),
         [
             pd.Categorical.from_codes(codes, 2**60 + np.arange(3))
             for codes in ([0, 1], [0, 1, 2, -1], [2])
@@ -212,6 +212,20 @@ def test_ids_that_partitions_could_spell_differently_are_refused(ids, error, cau
         in_partitions([ids] * 3)
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "mix"),
+    [
+        (7, "7", "numbers and text"),
+        (7.0, "7", "numbers and text"),
+        (b"a", "a", "bytes and text"),
+        (UUID(int=1), str(UUID(int=1)), "UUIDs and text"),
+    ],
+)
+def test_ids_of_two_kinds_are_refused(one, other, mix):
+    with pytest.raises(ValueError, match=f"a mix of {mix}"):
+        in_partitions([[one], [one], [other]])
+
+
 def in_partitions(ids):
     parts = [pd.DataFrame({"x": 0.0, "y": 0.0, "who": who}) for who in ids]
     with dask.config.set({"dataframe.convert-string": False}):
@@ -223,8 +237,37 @@ def test_ids_that_dask_could_pair_with_other_rows_are_refused(table):
     frame = dd.from_pandas(table, npartitions=3)
     with pytest.raises(TypeError, match="name of one of its columns"):
         dpwidth.slab(frame, person=frame.who, **TERMS)
-    with pytest.raises(TypeError, match="must be an array too"):
+    with pytest.raises(TypeError, match="pass a Dask data frame"):
         dpwidth.slab(da.from_array(table[["x", "y"]].to_numpy()), person=frame.who, **TERMS)
+    with pytest.raises(ValueError, match="chunks of unknown size"):
+        dpwidth.slab(frame[["x", "y"]].values, person=table.who, **TERMS)
+    with pytest.raises(TypeError, match="keep the ids in the table"):
+        dpwidth.slab(table, person=da.arange(len(table)), **TERMS)
+    with pytest.raises(TypeError, match="keep the ids in the table"):
+        dpwidth.slab(pl.from_pandas(table).lazy(), person=table.who, **TERMS)
+
+
+@pytest.mark.parametrize("method", ["disk", "tasks", "p2p"])
+@pytest.mark.parametrize("step", ["merge", "shuffle", "sort_values"])
+def test_arrays_from_a_shuffled_frame_take_no_ids(request, step, method):
+    if method == "p2p":
+        request.getfixturevalue("client")
+    rows = pd.DataFrame({"x": np.arange(24) * 7 % 24 / 4, "y": 0.0, "who": np.arange(24) % 3})
+    frame = dd.from_pandas(rows, npartitions=3)
+    arguments = (frame[["x"]], "inner", "x") if step == "merge" else ("x",)
+    frame = getattr(frame, step)(*arguments, shuffle_method=method)
+    points, ids = (part.to_dask_array(lengths=True) for part in (frame[["x", "y"]], frame.who))
+    for pair in [(points, ids), (points, rows.who), (da.zeros((24, 2)), ids)]:
+        with pytest.raises(ValueError, match="after a merge, a sort or a shuffle"):
+            take_in(pair[0], Domain.checked(BOUNDS), pair[1])
+    assert count_people(take_in(frame, Domain.checked(BOUNDS), "who").points, 10) == 3
+
+
+def test_an_array_that_is_only_indexed_or_rechunked_takes_ids(client):
+    order = np.arange(24)[::-1]
+    points = da.zeros((24, 2), chunks=(5, 1))[order].rechunk(7, method="p2p")
+    intake = take_in(points, Domain.checked(BOUNDS), da.arange(24, chunks=5)[order] % 3)
+    assert count_people(intake.points, 10) == 3
 
 
 def test_an_array_and_its_ids_come_from_one_run_of_their_source():

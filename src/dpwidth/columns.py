@@ -77,6 +77,11 @@ def read_ids(points: Any, person: Any, rows: int) -> Ids:
     return Ids(keys, absent)
 
 
+def is_lazy(points: Any) -> bool:
+    """Whether `points` is a query that is yet to be run, such as a Polars LazyFrame."""
+    return isinstance(_wrapped(points), nw.LazyFrame)
+
+
 def collected(points: Any) -> Any:
     """A lazy table as one in memory, and anything else as it is.
 
@@ -141,11 +146,15 @@ def _as_float(cell: Any) -> float:
         return math.nan
 
 
-def _as_frame(points: Any) -> nw.DataFrame[Any] | None:
+def _wrapped(points: Any) -> Any:
     try:
-        frame = nw.from_native(points, pass_through=True)
+        return nw.from_native(points, pass_through=True)
     except nw.exceptions.DuplicateError:
         raise ValueError("points has two columns of one name: rename one of them") from None
+
+
+def _as_frame(points: Any) -> nw.DataFrame[Any] | None:
+    frame = _wrapped(points)
     if isinstance(frame, nw.LazyFrame):
         return frame.collect()
     return frame if isinstance(frame, nw.DataFrame) else None

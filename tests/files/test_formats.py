@@ -62,6 +62,42 @@ def test_one_table_gives_one_seeded_release_in_every_format(tmp_path, save):
     assert len(releases) == 1
 
 
+def test_a_fraction_is_one_id_in_every_type(tmp_path, keys):
+    ids = [[Decimal("0.10")], [0.1], np.float32([0.1]), ["0.1"]]
+    found = [keys(parquet(tmp_path / "t.parquet", x=[1], id=id_)) for id_ in ids]
+    assert found == found[:1] * len(ids)
+
+
+@pytest.mark.parametrize(
+    ("form", "dtype", "limit"),
+    [(form, np.float64, 2**53) for form in ("parquet", "npy", "jsonl")]
+    + [(form, np.float32, 2**24) for form in ("parquet", "npy")]
+    + [("xlsx", np.float64, 10**17), ("jsonl", np.float64, 10**30)],
+)
+def test_ids_that_a_float_may_have_rounded_are_refused(tmp_path, save, keys, form, dtype, limit):
+    def saved(id_):
+        table = np.array([[1, id_]], dtype)
+        if form == "parquet":
+            return parquet(tmp_path / "t.parquet", x=table[:, 0], id=table[:, 1])
+        if form == "jsonl":
+            return save(json.dumps({"x": 1, "id": float(id_)}), "t.jsonl")
+        if form == "xlsx":
+            return workbook(tmp_path / "t.xlsx", data=[["x", "id"], *table.tolist()])
+        np.save(tmp_path / "t.npy", table)
+        return tmp_path / "t.npy"
+
+    exact = min(limit, 2**53) - 1
+    assert keys(saved(exact)) == keys(save(f"x,id\n1,{exact}\n"))
+    for id_ in (limit, -limit):
+        with pytest.raises(ValueError, match="floats too large to be exact"):
+            keys(saved(id_))
+
+
+def test_a_long_integer_in_json_keeps_its_digits(save, keys):
+    long = 10**30 + 1
+    assert keys(save(f'{{"x":1,"id":{long}}}', "t.jsonl")) == keys(save(f"x,id\n1,{long}\n"))
+
+
 def test_an_id_has_one_key_in_every_format(tmp_path, save, keys):
     np.save(tmp_path / "t.npy", np.array([[1, 7.0], [1, np.nan]]))
     sources = [

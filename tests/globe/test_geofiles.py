@@ -3,8 +3,10 @@
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import geopandas
 import numpy as np
@@ -68,6 +70,33 @@ def test_what_is_not_a_point_is_missing_and_large_ids_stay_apart(name, tmp_path)
     assert places[0].tolist() == [1, 2]
     assert np.isnan(places[1:]).all()
     assert people == [0, 1, -1, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "large"),
+    [(name, 2.0**53) for name in list(WRITERS)[:3]]
+    + [(name, np.float32(2**24)) for name in list(WRITERS)[1:3]],
+)
+def test_ids_that_a_float_may_have_rounded_are_refused(name, large, tmp_path):
+    WRITERS[name](FRAME.assign(Who=large), tmp_path / name)
+    with pytest.raises(ValueError, match="floats too large to be exact"):
+        read(tmp_path / name, "who")
+
+
+def test_a_geopackage_with_a_write_ahead_log_is_not_taken_for_changed(tmp_path):
+    FRAME.to_file(tmp_path / "a.gpkg")
+    with closing(sqlite3.connect(tmp_path / "a.gpkg")) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+    assert read(tmp_path / "a.gpkg") == pytest.approx(PLACES)
+
+
+def test_a_file_that_comes_during_the_reading_is_refused(tmp_path):
+    FRAME.to_file(tmp_path / "a.geojson")
+    batches = read_batches(str(tmp_path / "*.geojson"), NAMES, None, lonlat=True)
+    next(batches)
+    FRAME.to_file(tmp_path / "b.geojson")
+    with pytest.raises(ValueError, match="changed while it was read"):
+        list(batches)
 
 
 @pytest.mark.parametrize("name", list(WRITERS)[:3])

@@ -8,9 +8,8 @@ from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple, cast
 
-import dask.array
 import numpy as np
-from dask.base import compute, is_dask_collection, persist
+from dask.base import compute, persist
 from dask.delayed import delayed
 from dask.sizeof import sizeof
 from numpy.typing import NDArray
@@ -18,16 +17,15 @@ from numpy.typing import NDArray
 from dpwidth.columns import read_ids
 from dpwidth.data.grid import Grid
 from dpwidth.data.intake import Batch, Intake, Reason, cut_up, to_block
+from dpwidth.data.partitions import partitions
 from dpwidth.data.points import Block, Held, Merged, Points, Result
-from dpwidth.data.shared_ids import shared_ids
+from dpwidth.data.shared_ids import refuse_mixed, shared_ids
 from dpwidth.domain import Domain
 
 # Dask does not annotate these.
 _delayed: Any = delayed
 _compute: Any = compute
 _persist: Any = persist
-_rechunk: Any = dask.array.rechunk
-_from_array: Any = dask.array.from_array
 _sizeof: Any = sizeof
 
 # Dask places and spills partitions by their size.
@@ -48,6 +46,7 @@ class _Part(NamedTuple):
     blocks: list[Block]
     digest: bytes
     dropped: Counter[Reason]
+    id_kinds: tuple[bytes, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -95,8 +94,7 @@ class ClusterPoints(Points):
 
 def take_in_collection(collection: Any, domain: Domain, person: Any) -> Intake:
     """Round a Dask array or data frame to the grid, where its partitions are."""
-    read = partial(_read_partition, domain)
-    return take_in_parts(domain, read, _partitions(collection, person), person is not None)
+    return _take_in(domain, _from_partition, partitions(collection, person), person is not None)
 
 
 def take_in_parts(
@@ -106,53 +104,40 @@ def take_in_parts(
     by_person: bool,
 ) -> Intake:
     """Have a worker call `read(*source)` for each source. Ids must mean the same in them all."""
+    return _take_in(domain, partial(_from_source, read), sources, by_person)
+
+
+def _take_in(
+    domain: Domain, make: Callable[..., _Part], sources: Sequence[tuple[Any, ...]], by_person: bool
+) -> Intake:
     grid = Grid(domain.box)
-    make = _delayed(partial(_make_part, domain, grid, read), pure=False)
-    parts = _persist(*(make(*source) for source in sources))
-    sizes, digests, dropped = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
+    task = _delayed(partial(make, domain, grid), pure=False)
+    parts = _persist(*(task(*source) for source in sources))
+    sizes, digests, dropped, kinds = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
+    refuse_mixed(set().union(*kinds))
     *firsts, rows = accumulate(sizes, initial=0)
     points = ClusterPoints(grid, by_person, rows, parts, digests, tuple(firsts))
     return Intake(domain, points, sum(dropped, Counter()))
 
 
-def _partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
-    """Each partition of the points, with its ids, a column's name or None."""
-    is_array = isinstance(collection, dask.array.Array)
-    if is_array and collection.ndim not in (1, 2):
-        raise ValueError(f"points must have shape (n, d), not {collection.ndim} axes")
-    if is_array and collection.ndim == 2:
-        collection = _rechunk(collection, {1: -1})
-    if person is None or isinstance(person, str):
-        return [(part, person) for part in np.ravel(collection.to_delayed())]
-    # Dask computes a frame and its column apart, and may order their rows differently.
-    if not is_array:
-        raise TypeError("for a Dask data frame, person must be the name of one of its columns")
-    if is_dask_collection(person) and not isinstance(person, dask.array.Array):
-        raise TypeError("for a Dask array, person must be an array too: or pass a data frame")
-    if np.shape(person) != collection.shape[:1]:
-        raise ValueError("person must hold one id for each row of points")
-    if not is_dask_collection(person):
-        ids = read_ids(None, person, len(person))
-        person = _from_array(np.ma.array(ids.keys, mask=ids.missing), asarray=False)
-    # Left as they are, the two graphs compute whatever they have in common once.
-    arrays = (collection, person.rechunk(collection.chunks[:1]))
-    return list(zip(*(np.ravel(a.to_delayed(optimize_graph=False)) for a in arrays), strict=True))
-
-
-def _read_partition(domain: Domain, table: Any, person: Any) -> list[Batch]:
+def _from_partition(domain: Domain, grid: Grid, table: Any, person: Any) -> _Part:
     name = person if isinstance(person, str) else None
     columns = domain.read(table, name)
-    ids = None
-    if person is not None:
-        ids = read_ids(table, person, len(columns[0]))
-        ids = shared_ids(ids, person if name is None else table[name])
-    return [Batch(columns, ids)]
+    if person is None:
+        return _make_part(domain, grid, [Batch(columns, None)])
+    ids = read_ids(table, person, len(columns[0]))
+    ids, kinds = shared_ids(ids, person if name is None else table[name])
+    return _make_part(domain, grid, [Batch(columns, ids)])._replace(id_kinds=kinds)
 
 
-def _make_part(
-    domain: Domain, grid: Grid, read: Callable[..., Iterable[Batch]], *source: Any
+def _from_source(
+    read: Callable[..., Iterable[Batch]], domain: Domain, grid: Grid, *source: Any
 ) -> _Part:
-    made = [to_block(domain, grid, part) for batch in read(*source) for part in cut_up(batch)]
+    return _make_part(domain, grid, read(*source))
+
+
+def _make_part(domain: Domain, grid: Grid, batches: Iterable[Batch]) -> _Part:
+    made = [to_block(domain, grid, part) for batch in batches for part in cut_up(batch)]
     digest = hashlib.sha256()
     for block, _ in made:
         digest.update(np.int64(len(block)).tobytes())
@@ -163,8 +148,8 @@ def _make_part(
     )
 
 
-def _summary(part: _Part) -> tuple[int, bytes, Counter[Reason]]:
-    return sum(map(len, part.blocks)), part.digest, part.dropped
+def _summary(part: _Part) -> tuple[int, bytes, Counter[Reason], tuple[bytes, ...]]:
+    return sum(map(len, part.blocks)), part.digest, part.dropped, part.id_kinds
 
 
 def _numbered(part: _Part, first: int) -> Sequence[Block]:

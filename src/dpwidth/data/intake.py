@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.columns import Column, Ids, as_floats, collected, read_ids
+from dpwidth.columns import Column, Ids, as_floats, collected, is_lazy, read_ids
 from dpwidth.data.grid import Grid
 from dpwidth.data.points import Block, LocalPoints, Points
 from dpwidth.data.spill import gather
@@ -45,18 +45,27 @@ class Intake:
 
 def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
     """Round an array or a data frame, in memory or on Dask, to the domain's grid."""
-    if hasattr(points, "__dask_graph__"):
+    if _is_dask(points):
         from dpwidth.data.cluster import take_in_collection
 
         return take_in_collection(points, domain, person)
+    name = person if isinstance(person, str) else None
+    if person is not None and name is None and (_is_dask(person) or is_lazy(points)):
+        raise TypeError(
+            "a lazy table or column may order its rows differently each time it is computed: "
+            "keep the ids in the table, and give person as the name of their column"
+        )
     grid = Grid(domain.box)
     points = collected(points)
-    name = person if isinstance(person, str) else None
     columns = domain.read(points, name)
     ids = None if person is None else read_ids(points, person, len(columns[0]))
     made = in_parallel(partial(to_block, domain, grid), cut_up(Batch(columns, ids)))
     blocks, dropped = zip(*made, strict=True)
     return Intake(domain, LocalPoints.of(grid, blocks), sum(dropped, Counter()))
+
+
+def _is_dask(value: Any) -> bool:
+    return hasattr(value, "to_delayed") and hasattr(value, "__dask_graph__")
 
 
 def take_in_batches(batches: Iterable[Batch], domain: Domain) -> Intake:

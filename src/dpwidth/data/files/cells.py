@@ -1,5 +1,7 @@
 """What one cell means, as SQL expressions of that cell alone."""
 
+from dpwidth.data.float_ids import exact_below
+
 # Programs write these for an absent value. Read as an id, one would split a person in two.
 _NO_ID = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "None", "\\N")
 _SPACES = " \t\r\n\u00a0\u2009\u202f\u200b\u200e\u200f\ufeff"
@@ -56,7 +58,14 @@ def is_total(cell: str) -> str:
 def whole_as_text(value: str) -> str:
     """A number as an id. It is 7 for 7.0, which writers turn 7 into when another id is missing."""
     whole = f"CASE WHEN {value} = trunc({value}) THEN TRY_CAST({value} AS HUGEINT) END"
-    return f"coalesce(CAST({whole} AS VARCHAR), CAST({value} AS VARCHAR))"
+    # By way of its text, a decimal 7.10 and a single-precision 7.1 become one double.
+    other = f"CAST(CAST({value} AS VARCHAR) AS DOUBLE)"
+    return f"coalesce(CAST({whole} AS VARCHAR), CAST({other} AS VARCHAR))"
+
+
+def is_rounded(value: str, dtype: str) -> str:
+    """Whether the float `value`, of NumPy's `dtype`, is too large to be an exact id."""
+    return f"(isfinite({value}) AND abs({value}) >= {exact_below(dtype)})"
 
 
 def _plain(cell: str) -> str:

@@ -15,12 +15,13 @@ from dpwidth.data.files import cells
 from dpwidth.data.files.doubt import refuse_doubt
 from dpwidth.data.files.options import Request
 from dpwidth.data.files.text import resolved
+from dpwidth.data.float_ids import ROUNDED
 from dpwidth.data.intake import Batch
 from dpwidth.native import THREADS
 
 Connection = duckdb.DuckDBPyConnection
 
-_UNUSUAL, _SURPLUS = 1, 2
+_UNUSUAL, _SURPLUS, _ROUNDED = 1, 2, 4
 _PART_ROWS = 2**21
 # Past this, DuckDB moves parsed rows to the scratch folder.
 _MEMORY = "768MB"
@@ -50,6 +51,7 @@ class Scan:
     # What the format leads one to expect. None is a decimal point that nothing can put in doubt.
     usual_mark: str | None = None
     surplus: str = "false"
+    rounded_id: str = "false"
     # The first cell of a row in a table made for people to read, where "Total" may stand.
     label: str | None = None
     # For a source that can be read in stretches: its row number, from 0, and how many rows it has.
@@ -98,7 +100,7 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
     ]
     if scan.label is not None and scan.label not in scan.values:
         numbers[0] = f"CASE WHEN {cells.is_total(scan.label)} THEN NULL ELSE {numbers[0]} END"
-    signs = {_SURPLUS: scan.surplus}
+    signs = {_SURPLUS: scan.surplus, _ROUNDED: scan.rounded_id}
     if decimal is None and texts:
         signs[_UNUSUAL] = " OR ".join(_is_unusual(text, scan.usual_mark) for text in texts)
     flags = " + ".join(f"CASE WHEN {test} THEN {bit} ELSE 0 END" for bit, test in signs.items())
@@ -112,6 +114,8 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         for start in range(0, max(rows, 1), _PART_ROWS):
             query = f"{select} WHERE {number} >= {start} AND {number} < {start + _PART_ROWS}"
             table = run(query).fetchnumpy()
+            if (np.asarray(table["flags"]) & _ROUNDED).any():
+                raise ValueError(ROUNDED)
             ids = None if scan.person is None else as_ids(table["key"])
             yield Batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
 

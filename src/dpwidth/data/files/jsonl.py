@@ -8,7 +8,7 @@ import duckdb
 import numpy as np
 
 from dpwidth.columns import Ids
-from dpwidth.data.files.cells import literal, whole_as_text
+from dpwidth.data.files.cells import is_rounded, literal, whole_as_text
 from dpwidth.data.files.engine import Job, Scan, fetch, path_literal
 from dpwidth.data.files.names import fold, unknown_column
 from dpwidth.data.files.text import copy_rest, open_text
@@ -60,15 +60,16 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
         f"WHEN json_type(c{i}) NOT IN ('ARRAY', 'OBJECT') THEN c{i} ->> '$' END)"
         for i in range(len(request.columns))
     ]
-    person = None
+    person, rounded = None, "false"
     if request.person is not None:
         cell = f"c{len(values)}"
-        whole = whole_as_text(f"TRY_CAST({cell} AS DOUBLE)")
-        person = (
-            f"(CASE WHEN json_type({cell}) = 'DOUBLE' AND contains({cell}, '.') THEN {whole} "
-            f"ELSE {cell} ->> '$' END)"
-        )
-    return fetch(Scan(source=f"(SELECT {picks} FROM {source})", values=values, person=person), job)
+        # DuckDB also calls an integer past 64 bits a double, but keeps its digits.
+        is_float = f"json_type({cell}) = 'DOUBLE' AND regexp_matches({cell}, '[.eE]')"
+        number = f"TRY_CAST({cell} AS DOUBLE)"
+        person = f"(CASE WHEN {is_float} THEN {whole_as_text(number)} ELSE {cell} ->> '$' END)"
+        rounded = f"{is_float} AND {is_rounded(number, 'float64')}"
+    table = f"(SELECT {picks} FROM {source})"
+    return fetch(Scan(source=table, values=values, person=person, rounded_id=rounded), job)
 
 
 def _pick(name: str, repeated: dict[str, bool]) -> str:

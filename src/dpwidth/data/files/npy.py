@@ -12,6 +12,7 @@ from dpwidth.columns import Ids
 from dpwidth.data.files.cells import id_key
 from dpwidth.data.files.engine import Job, as_ids, cause
 from dpwidth.data.files.names import locate, locate_unnamed
+from dpwidth.data.float_ids import refuse_rounded
 from dpwidth.data.intake import Batch
 
 
@@ -41,6 +42,8 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
 
 def _ids(column: NDArray[Any], job: Job) -> Ids:
     """The keys that the same ids get in any other format."""
+    if column.dtype.kind == "f":
+        refuse_rounded(column)
     distinct, inverse = np.unique(column, return_inverse=True)
     texts = json.dumps([_text(cell) for cell in distinct.tolist()])
     table = job.connection.execute(

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from dpwidth.data.files.cells import literal, whole_as_text
+from dpwidth.data.files.cells import is_rounded, literal, whole_as_text
 from dpwidth.data.files.engine import Job, Scan, fetch, path_literal
 from dpwidth.data.files.names import fold, locate
 from dpwidth.data.files.text import is_plain
 from dpwidth.data.intake import Batch
 
-_FRACTIONS = ("FLOAT", "DOUBLE", "DECIMAL")
+_FLOATS = {"FLOAT": "float32", "DOUBLE": "float64"}
+_FRACTIONS = (*_FLOATS, "DECIMAL")
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "BOOLEAN", '"NULL"', "NULL")
 
 
@@ -41,15 +42,18 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
                 f"column {name!r} holds {types[index][:40]!r}, not numbers: pick another column "
                 "or convert it"
             )
-    person = None
+    person, rounded = None, "false"
     if job.request.person is not None:
         cell, kind = cells[indices[-1]], types[indices[-1]]
         person = whole_as_text(cell) if _is_fraction(kind) else f"CAST({cell} AS VARCHAR)"
+        if kind in _FLOATS:
+            rounded = is_rounded(cell, _FLOATS[kind])
     [(rows,)] = job.connection.execute(f"SELECT count(*) FROM {table}").fetchall()
     scan = Scan(
         source=source,
         values=values,
         person=person,
+        rounded_id=rounded,
         typed=frozenset(typed),
         numbered=("file_row_number", rows),
     )

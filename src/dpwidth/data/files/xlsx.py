@@ -15,6 +15,7 @@ from dpwidth.data.files.engine import Job, cause
 from dpwidth.data.files.header import HEAD_LINES, Layout, Record, find_layout
 from dpwidth.data.files.names import fold, shown
 from dpwidth.data.files.options import Request
+from dpwidth.data.float_ids import refuse_rounded
 from dpwidth.data.intake import Batch
 
 
@@ -81,6 +82,8 @@ def _write(sheet: Any, layout: Layout, request: Request, target: Path) -> None:
         for row in _rows(sheet, request.options.skip + layout.start):
             if any(_text(cell).strip() for cell in row):
                 cells = [row[index] if index < len(row) else None for index in layout.indices]
+                if request.person is not None and isinstance(cells[-1], float):
+                    refuse_rounded(cells[-1])
                 # The label is never empty, so a row without the wanted cells still counts.
                 writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks)])
 

@@ -12,6 +12,7 @@ import numpy as np
 from dpwidth.columns import Column
 from dpwidth.data.files.engine import path_literal
 from dpwidth.data.files.names import shown
+from dpwidth.data.float_ids import refuse_rounded
 from dpwidth.data.geofiles.rows import BATCH_ROWS, Rows, field_named
 from dpwidth.geometries import lonlat_of
 
@@ -42,7 +43,7 @@ def read_geopackage(path: Path, person: str | None, layer: str | None) -> Iterat
         raise ValueError("it is not a GeoPackage, or is damaged: save it again") from None
     for batch in table.to_batches(BATCH_ROWS):
         columns = _from_wkb(batch[meta["geometry_name"] or "wkb_geometry"], info["crs"])
-        yield Rows(columns, batch[fields[0]].to_pylist() if fields else [])
+        yield Rows(columns, _people(batch[fields[0]]) if fields else [])
 
 
 def is_geoparquet(path: Path) -> bool:
@@ -80,9 +81,16 @@ def read_geoparquet(path: Path, person: str | None) -> Iterator[Rows]:
                 else:
                     x, y, *_ = (axis.to_numpy(zero_copy_only=False) for axis in stored.flatten())
                     columns = to_lonlat(crs, x, y)
-                yield Rows(columns, batch[fields[0]].to_pylist() if fields else [])
+                yield Rows(columns, _people(batch[fields[0]]) if fields else [])
         except (pyarrow.ArrowException, OSError):
             raise ValueError("it is not Parquet, or is damaged: save it again") from None
+
+
+def _people(column: Any) -> list[Any]:
+    # As Python's floats they would no longer show how few digits they had.
+    if column.type == "float32":
+        refuse_rounded(column.to_numpy(zero_copy_only=False))
+    return list(column.to_pylist())
 
 
 def _geometry_column(metadata: Any) -> tuple[str, str, Any]:

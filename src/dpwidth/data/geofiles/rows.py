@@ -11,6 +11,7 @@ import numpy as np
 from dpwidth.columns import Column, Ids
 from dpwidth.data.files.cells import _NO_ID, _SPACES
 from dpwidth.data.files.names import fold, unknown_column
+from dpwidth.data.float_ids import refuse_rounded
 
 BATCH_ROWS = 2**16
 
@@ -29,6 +30,7 @@ class Register:
         self._keys: dict[str | None, int] = {None: 0}
 
     def ids(self, people: Sequence[Any]) -> Ids:
+        refuse_rounded([cell for cell in people if isinstance(cell, float)])
         known = self._keys
         keys = np.array([known.setdefault(_text(cell), len(known)) for cell in people], np.int64)
         return Ids(keys, keys == 0)
@@ -44,7 +46,7 @@ def field_named(person: str, fields: Sequence[str]) -> str:
 
 def _text(cell: Any) -> str | None:
     """An id as a table's would be read: 7, 7.0 and "7" are one person, and "007" is another."""
-    if isinstance(cell, float | Decimal) and math.isfinite(cell) and cell == int(cell):
-        cell = int(cell)
+    if isinstance(cell, float | Decimal) and math.isfinite(cell):
+        cell = int(cell) if cell == int(cell) else float(cell)
     text = unicodedata.normalize("NFC", str(cell).strip(_SPACES))
     return None if cell is None or text in _NO_ID else text
