@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from decimal import Decimal
+from itertools import product
 from uuid import UUID
 
 import dask
@@ -239,26 +240,34 @@ def test_ids_that_dask_could_pair_with_other_rows_are_refused(table):
         dpwidth.slab(frame, person=frame.who, **TERMS)
     with pytest.raises(TypeError, match="pass a Dask data frame"):
         dpwidth.slab(da.from_array(table[["x", "y"]].to_numpy()), person=frame.who, **TERMS)
-    with pytest.raises(ValueError, match="chunks of unknown size"):
-        dpwidth.slab(frame[["x", "y"]].values, person=table.who, **TERMS)
+    points = da.zeros((len(table), 2))
+    for pair in [(points[points[:, 0] == 0], table.who), (points, points[:, 0][points[:, 0] == 0])]:
+        with pytest.raises(ValueError, match="chunks of unknown size"):
+            dpwidth.slab(pair[0], person=pair[1], **TERMS)
     with pytest.raises(TypeError, match="keep the ids in the table"):
         dpwidth.slab(table, person=da.arange(len(table)), **TERMS)
     with pytest.raises(TypeError, match="keep the ids in the table"):
         dpwidth.slab(pl.from_pandas(table).lazy(), person=table.who, **TERMS)
 
 
-@pytest.mark.parametrize("method", ["disk", "tasks", "p2p"])
-@pytest.mark.parametrize("step", ["merge", "shuffle", "sort_values"])
-def test_arrays_from_a_shuffled_frame_take_no_ids(request, step, method):
+@pytest.mark.parametrize(
+    ("step", "method"),
+    [*product(["merge", "shuffle", "sort_values"], ["disk", "tasks", "p2p"]), ("own", None)],
+)
+def test_arrays_from_a_frame_take_no_ids(request, step, method):
     if method == "p2p":
         request.getfixturevalue("client")
     rows = pd.DataFrame({"x": np.arange(24) * 7 % 24 / 4, "y": 0.0, "who": np.arange(24) % 3})
     frame = dd.from_pandas(rows, npartitions=3)
     arguments = (frame[["x"]], "inner", "x") if step == "merge" else ("x",)
-    frame = getattr(frame, step)(*arguments, shuffle_method=method)
+    if step == "own":
+        frame = frame.map_partitions(lambda part: part.sample(frac=1))
+    else:
+        frame = getattr(frame, step)(*arguments, shuffle_method=method)
     points, ids = (part.to_dask_array(lengths=True) for part in (frame[["x", "y"]], frame.who))
-    for pair in [(points, ids), (points, rows.who), (da.zeros((24, 2)), ids)]:
-        with pytest.raises(ValueError, match="after a merge, a sort or a shuffle"):
+    fused = dask.optimize(points + 1)[0]
+    for pair in [(points, ids), (fused, rows.who), (da.zeros((24, 2)), ids)]:
+        with pytest.raises(ValueError, match="made from a Dask data frame"):
             take_in(pair[0], Domain.checked(BOUNDS), pair[1])
     assert count_people(take_in(frame, Domain.checked(BOUNDS), "who").points, 10) == 3
 

@@ -1,11 +1,11 @@
 """A Dask array or data frame as partitions, each with the ids of its own rows."""
 
-import re
 from typing import Any
 
 import dask.array
 import numpy as np
 from dask.base import is_dask_collection
+from dask.task_spec import Task
 
 from dpwidth.columns import read_ids
 
@@ -13,8 +13,6 @@ from dpwidth.columns import read_ids
 _rechunk: Any = dask.array.rechunk
 _from_array: Any = dask.array.from_array
 
-# The modules of the tasks whose rows come in another order each time they are run.
-_SHUFFLING = re.compile(r"(dask\.dataframe|distributed\.shuffle)\b.*(shuffle|merge)")
 _USE_A_FRAME = "pass a Dask data frame, and the name of its column of ids"
 
 
@@ -36,12 +34,13 @@ def partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
 def _paired(array: Any, person: Any) -> list[tuple[Any, Any]]:
     if is_dask_collection(person) and not isinstance(person, dask.array.Array):
         raise TypeError(f"a Dask series may not be in the order of an array's rows: {_USE_A_FRAME}")
-    if _is_shuffled(array) or _is_shuffled(person):
+    # Each array made from a frame has its own copy of the frame's steps, shuffles included.
+    if any(_has_frame_step(dict(a.dask)) for a in (array, person) if is_dask_collection(a)):
         raise ValueError(
-            "after a merge, a sort or a shuffle, Dask may order the rows and their ids "
-            f"differently: {_USE_A_FRAME}"
+            "an array that is made from a Dask data frame may order its rows differently from "
+            f"their ids: {_USE_A_FRAME}"
         )
-    if np.isnan(array.shape[0]):
+    if np.isnan([array.shape[0], *np.shape(person)]).any():
         raise ValueError(f"ids cannot be matched to chunks of unknown size: {_USE_A_FRAME}")
     if np.shape(person) != array.shape[:1]:
         raise ValueError("person must hold one id for each row of points")
@@ -53,12 +52,12 @@ def _paired(array: Any, person: Any) -> list[tuple[Any, Any]]:
     return list(zip(*(np.ravel(a.to_delayed(optimize_graph=False)) for a in arrays), strict=True))
 
 
-def _is_shuffled(array: Any) -> bool:
-    tasks = array.__dask_graph__().values() if is_dask_collection(array) else ()
-    return any(_SHUFFLING.fullmatch(module) for module in set(map(_module, tasks)))
-
-
-def _module(task: Any) -> str:
-    """Where a task's function is from. A task is an object, or a tuple that starts with it."""
-    function = task[0] if type(task) is tuple and task else getattr(task, "func", None)
-    return str(getattr(function, "__module__", ""))
+def _has_frame_step(work: Any) -> bool:
+    """Whether a graph or a task calls on dask.dataframe. A fused task holds a graph of its own."""
+    if isinstance(work, dict):
+        return any(map(_has_frame_step, work.values()))
+    if isinstance(work, Task):
+        return _has_frame_step((work.func, *work.args))
+    if isinstance(work, tuple):
+        return any(map(_has_frame_step, work))
+    return callable(work) and str(getattr(work, "__module__", "")).startswith("dask.dataframe")
