@@ -10,7 +10,7 @@ import threading
 import pandas as pd
 import pytest
 
-from dpwidth.data.files import ReadOptions, source_files
+from dpwidth.data.files import ReadOptions, source_files, steady_files
 from dpwidth.data.files.engine import connect
 
 TABLE = b"x,y\n1,2\n"
@@ -56,6 +56,37 @@ def test_each_file_is_read_once_however_it_is_linked(tmp_path, rows, pattern):
     (folder / "y=1/soft.parquet").symlink_to("a.parquet")
     (folder / "y=1/hard.parquet").hardlink_to(folder / "y=1/a.parquet")
     assert rows(folder / pattern) == [[0, 1], [1, 2]]
+
+
+def test_one_file_in_two_partitions_is_refused(tmp_path, refusal):
+    pd.DataFrame({"x": [1]}).to_parquet(blob := tmp_path / "blob")
+    for y in (1, 2):
+        (tmp_path / f"y={y}").mkdir()
+        (tmp_path / f"y={y}/a.parquet").symlink_to(blob)
+    assert "may count once or twice" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "found"),
+    [
+        ("**/*.parquet", ["a.parquet"]),
+        ("", ["a.parquet"]),
+        ("_temporary/*/*.parquet", ["_temporary/0/a.parquet"]),
+        ("_*.parquet", ["_b.parquet"]),
+        ("../_table/*.parquet", ["../_table/a.parquet"]),
+    ],
+)
+def test_what_writers_leave_behind_is_read_only_by_name(tmp_path, save, pattern, found):
+    for name in ("a", "_b", "_temporary/0/a", "lost+found/a"):
+        save("", f"_table/{name}.parquet")
+    folder = tmp_path / "_table"
+    assert source_files(str(folder / pattern)) == [folder / name for name in found]
+
+
+def test_a_file_that_goes_during_the_reading_is_refused(save):
+    path = save(TABLE)
+    with pytest.raises(ValueError, match="changed while it was read"), steady_files(str(path)):
+        path.unlink()
 
 
 def test_the_parent_of_a_link_is_that_of_its_target(tmp_path, save, rows):

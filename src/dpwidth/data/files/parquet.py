@@ -3,11 +3,11 @@
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote
 
 from dpwidth.data.files.cells import is_rounded, literal, whole_as_text
 from dpwidth.data.files.engine import Job, Scan, fetch, path_literal
 from dpwidth.data.files.names import fold, locate
+from dpwidth.data.files.sources import folder_columns
 from dpwidth.data.files.text import is_plain
 from dpwidth.data.intake import Batch
 
@@ -18,7 +18,7 @@ _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "BOOLEAN", '
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns of one file. A folder named like year=2024 above it adds a column."""
-    partitions = dict(part.split("=", 1) for part in path.parent.parts if "=" in part)
+    partitions = folder_columns(path)
     if not is_plain(path, "utf-8"):
         path = shutil.copyfile(path, job.scratch / "rows.parquet")
     table = f"read_parquet({path_literal(path)}, hive_partitioning = false)"
@@ -27,10 +27,10 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
     cells = [f"c{index}" for index in range(len(types))]
     source = f"{table} AS t({', '.join(cells)})"
     for name, value in partitions.items():
-        if fold(unquote(name)) not in map(fold, header):
-            header.append(unquote(name))
+        if fold(name) not in map(fold, header):
+            header.append(name)
             types.append("VARCHAR")
-            cells.append(literal("" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)))
+            cells.append(literal(value))
     indices = locate(header, job.request)
     values, typed = [], set()
     for name, index in zip(job.request.columns, indices, strict=False):
@@ -45,7 +45,7 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
     person, rounded = None, "false"
     if job.request.person is not None:
         cell, kind = cells[indices[-1]], types[indices[-1]]
-        person = whole_as_text(cell) if _is_fraction(kind) else f"CAST({cell} AS VARCHAR)"
+        person = _id_text(cell, kind)
         if kind in _FLOATS:
             rounded = is_rounded(cell, _FLOATS[kind])
     [(rows,)] = job.connection.execute(f"SELECT count(*) FROM {table}").fetchall()
@@ -58,6 +58,14 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         numbered=("file_row_number", rows),
     )
     return fetch(scan, job)
+
+
+def _id_text(cell: str, kind: str) -> str:
+    if _is_fraction(kind):
+        return whole_as_text(cell)
+    text = f"CAST({cell} AS VARCHAR)"
+    # Some writers store text as plain bytes.
+    return f"coalesce(TRY(decode({cell})), {text})" if kind == "BLOB" else text
 
 
 def _is_fraction(kind: str) -> bool:

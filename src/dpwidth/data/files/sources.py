@@ -5,7 +5,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
+from urllib.parse import unquote
 
 STANDARD_INPUT = "-"
 
@@ -35,11 +37,8 @@ def source_files(source: str) -> list[Path]:
         return _parquet_files(Path(path))
     if os.path.exists(path):
         return [Path(path)]
-    matches = _once_each(
-        Path(match)
-        for match in sorted(glob.glob(path, recursive=True))
-        if os.path.isfile(match) and (_is_data(Path(match).name) or Path(path).name[0] in "._")
-    )
+    found = map(Path, sorted(glob.glob(path, recursive=True)))
+    matches = _once_each(match for match in found if match.is_file() and _is_meant(match, path))
     if not matches:
         raise ValueError(f"no file is named or matched by {source!r}: check the path")
     return matches
@@ -54,7 +53,11 @@ def steady_files(source: str) -> Iterator[list[Path]]:
     paths = source_files(source)
     before = _stamps(paths)
     yield paths
-    if _stamps(source_files(source)) != before:
+    try:
+        after = _stamps(source_files(source))
+    except (OSError, ValueError):
+        after = None
+    if after != before:
         raise ValueError(
             f"{source!r} changed while it was read: wait until it is written, and run again"
         )
@@ -76,6 +79,21 @@ def format_of(path: Path) -> str:
 def plain_suffix(path: Path) -> str:
     """The file's suffix in lower case, under that of its compression."""
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
+
+
+def folder_columns(path: Path) -> dict[str, str]:
+    """The columns that folders named like year=2024 add to the file under them."""
+    pairs = (part.split("=", 1) for part in path.parent.parts if "=" in part)
+    return {
+        unquote(name): "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for name, value in pairs
+    }
+
+
+def _is_meant(match: Path, pattern: str) -> bool:
+    """Whether a glob's match is data, or else the glob spells out how its odd names start."""
+    odd = [part for part in Path(pattern).parts if not _is_data(part)]
+    return all(_is_data(name) or any(fnmatch(name, part) for part in odd) for name in match.parts)
 
 
 def _parquet_files(folder: Path) -> list[Path]:
@@ -115,7 +133,13 @@ def _once_each(paths: Iterable[Path]) -> list[Path]:
     for path in sorted(found, key=lambda path: sum(map(Path.is_symlink, (path, *path.parents)))):
         status = path.stat()
         # Some file systems number no file.
-        names.setdefault((status.st_dev, status.st_ino or path.resolve()), path)
+        first = names.setdefault((status.st_dev, status.st_ino or path.resolve()), path)
+        known = folder_columns(first)
+        if any(known.get(name, value) != value for name, value in folder_columns(path).items()):
+            raise ValueError(
+                f"{str(first)!r} and {str(path)!r} are one file, which may count once or twice: "
+                "remove one of the names, or replace it with a copy"
+            )
     kept = set(names.values())
     return [path for path in dict.fromkeys(found) if path in kept]
 
@@ -131,4 +155,4 @@ def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, ...]]:
 
 def _is_data(name: str) -> bool:
     """False for what writers leave beside their data: _SUCCESS, _temporary, ~$book.xlsx."""
-    return "=" in name or not name.startswith((".", "_", "~$"))
+    return "=" in name or not name.startswith((".", "_", "~$", "lost+found"))
