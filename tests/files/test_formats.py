@@ -65,14 +65,30 @@ def test_one_table_gives_one_seeded_release_in_every_format(tmp_path, save):
 def test_a_fraction_is_one_id_in_every_type(tmp_path, keys):
     ids = [[Decimal("0.10")], [0.1], np.float32([0.1]), ["0.1"]]
     found = [keys(parquet(tmp_path / "t.parquet", x=[1], id=id_)) for id_ in ids]
-    assert found == found[:1] * len(ids)
+    for dtype in (np.float32, np.float64):
+        np.save(tmp_path / "t.npy", np.array([[1, 0.1]], dtype))
+        found.append(keys(tmp_path / "t.npy"))
+    assert found == found[:1] * len(found)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float16, np.float32, np.longdouble])
+def test_a_whole_number_is_one_id_in_every_type(tmp_path, save, keys, dtype):
+    np.save(tmp_path / "t.npy", np.array([[1, 7]], dtype))
+    assert keys(tmp_path / "t.npy") == keys(save("x,id\n1,7\n"))
+
+
+def test_text_that_is_stored_as_bytes_is_the_same_id(tmp_path, save, keys):
+    ids = ["é".encode(), b"\xff", b"\xfe"]
+    found = keys(parquet(tmp_path / "t.parquet", x=[1, 1, 1], id=ids))
+    assert found[:1] == keys(save("x,id\n1,é\n"))
+    assert len(set(found) - {None}) == 3
 
 
 @pytest.mark.parametrize(
     ("form", "dtype", "limit"),
     [(form, np.float64, 2**53) for form in ("parquet", "npy", "jsonl")]
     + [(form, np.float32, 2**24) for form in ("parquet", "npy")]
-    + [("xlsx", np.float64, 10**17), ("jsonl", np.float64, 10**30)],
+    + [("xlsx", np.float64, 10**15), ("jsonl", np.float64, 10**30)],
 )
 def test_ids_that_a_float_may_have_rounded_are_refused(tmp_path, save, keys, form, dtype, limit):
     def saved(id_):
@@ -89,7 +105,7 @@ def test_ids_that_a_float_may_have_rounded_are_refused(tmp_path, save, keys, for
     exact = min(limit, 2**53) - 1
     assert keys(saved(exact)) == keys(save(f"x,id\n1,{exact}\n"))
     for id_ in (limit, -limit):
-        with pytest.raises(ValueError, match="floats too large to be exact"):
+        with pytest.raises(ValueError, match="could split a person"):
             keys(saved(id_))
 
 

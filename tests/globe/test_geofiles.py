@@ -83,6 +83,13 @@ def test_ids_that_a_float_may_have_rounded_are_refused(name, large, tmp_path):
         read(tmp_path / name, "who")
 
 
+def test_a_fraction_is_one_id_in_single_and_double_precision(tmp_path):
+    FRAME.assign(Who=np.float32(7.1)).to_parquet(tmp_path / "a.parquet")
+    FRAME.assign(Who=7.1).to_parquet(tmp_path / "b.parquet")
+    batches = read_batches(str(tmp_path / "*.parquet"), NAMES, "who", lonlat=True)
+    assert len({key for batch in batches for key in batch.ids.keys}) == 1
+
+
 def test_a_geopackage_with_a_write_ahead_log_is_not_taken_for_changed(tmp_path):
     FRAME.to_file(tmp_path / "a.gpkg")
     with closing(sqlite3.connect(tmp_path / "a.gpkg")) as database:

@@ -13,6 +13,7 @@ from dpwidth.data.files.cells import id_key
 from dpwidth.data.files.engine import Job, as_ids, cause
 from dpwidth.data.files.names import locate, locate_unnamed
 from dpwidth.data.float_ids import refuse_rounded
+from dpwidth.data.id_text import id_text
 from dpwidth.data.intake import Batch
 
 
@@ -45,7 +46,7 @@ def _ids(column: NDArray[Any], job: Job) -> Ids:
     if column.dtype.kind == "f":
         refuse_rounded(column)
     distinct, inverse = np.unique(column, return_inverse=True)
-    texts = json.dumps([_text(cell) for cell in distinct.tolist()])
+    texts = json.dumps([id_text(cell) for cell in distinct])
     table = job.connection.execute(
         f"SELECT {id_key('id')} AS key "
         """FROM (SELECT unnest(from_json(?, '["VARCHAR"]')) AS id)""",
@@ -53,9 +54,3 @@ def _ids(column: NDArray[Any], job: Job) -> Ids:
     ).fetchnumpy()
     keys, missing = as_ids(table["key"])
     return Ids(keys[inverse], missing[inverse])
-
-
-def _text(cell: Any) -> str:
-    if isinstance(cell, bytes):
-        return cell.decode("utf-8", "backslashreplace")
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

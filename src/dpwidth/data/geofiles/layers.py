@@ -87,10 +87,11 @@ def read_geoparquet(path: Path, person: str | None) -> Iterator[Rows]:
 
 
 def _people(column: Any) -> list[Any]:
+    if column.type not in ("float16", "float32"):
+        return list(column.to_pylist())
     # As Python's floats they would no longer show how few digits they had.
-    if column.type == "float32":
-        refuse_rounded(column.to_numpy(zero_copy_only=False))
-    return list(column.to_pylist())
+    refuse_rounded(floats := column.to_numpy(zero_copy_only=False))
+    return list(floats)
 
 
 def _geometry_column(metadata: Any) -> tuple[str, str, Any]:

@@ -1,9 +1,7 @@
 """What each format's reader yields, and how its ids become keys."""
 
-import math
 import unicodedata
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +10,7 @@ from dpwidth.columns import Column, Ids
 from dpwidth.data.files.cells import _NO_ID, _SPACES
 from dpwidth.data.files.names import fold, unknown_column
 from dpwidth.data.float_ids import refuse_rounded
+from dpwidth.data.id_text import id_text
 
 BATCH_ROWS = 2**16
 
@@ -46,7 +45,5 @@ def field_named(person: str, fields: Sequence[str]) -> str:
 
 def _text(cell: Any) -> str | None:
     """An id as a table's would be read: 7, 7.0 and "7" are one person, and "007" is another."""
-    if isinstance(cell, float | Decimal) and math.isfinite(cell):
-        cell = int(cell) if cell == int(cell) else float(cell)
-    text = unicodedata.normalize("NFC", str(cell).strip(_SPACES))
+    text = unicodedata.normalize("NFC", id_text(cell).strip(_SPACES))
     return None if cell is None or text in _NO_ID else text
