@@ -35,7 +35,9 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 def measured(command, **settings):
     """The command's seconds, and its peak resident memory in MB (as Linux reports it)."""
     watcher = [sys.executable, "-c", WATCHER, *command]
-    return [*map(float, subprocess.check_output(watcher, env=os.environ | settings).split())]
+    # With no cached bytecode, each run would spend a second or more compiling its imports.
+    settings = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | settings
+    return [*map(float, subprocess.check_output(watcher, env=settings).split())]
 
 
 def write(path, millions):
