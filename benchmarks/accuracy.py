@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 import dpwidth
 from benchmarks import baselines
 from benchmarks.common import IMAGES, REAL, header, real, row, strip
-from dpwidth.data.intake import take_in
-from dpwidth.domain import Domain
 from dpwidth.mechanisms.ladder import Ladder
-from dpwidth.search import Search
+from dpwidth.readers.containers import take_in
+from dpwidth.search.slab import Search
+from dpwidth.terms.bounds import Domain
 
 
 def ours(points, bounds, epsilon, rng):

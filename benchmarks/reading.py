@@ -13,9 +13,9 @@ import duckdb
 
 import dpwidth
 from benchmarks.common import header, row
-from dpwidth.data.files import ReadOptions, read_batches
-from dpwidth.data.intake import take_in_batches
-from dpwidth.domain import Domain
+from dpwidth.points.intake import take_in_batches
+from dpwidth.readers.tables import ReadOptions, read_batches
+from dpwidth.terms.bounds import Domain
 
 BOUNDS = {"x": (-10, 10), "y": (-10, 10)}
 

@@ -4,59 +4,46 @@ Names are imported on first use, so that the command starts without NumPy or Num
 """
 
 import importlib
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dpwidth.api import plan, slab, width
-    from dpwidth.privacy.budget import Budget, BudgetError
-    from dpwidth.privacy.ledger import Ledger
-    from dpwidth.releases import Release, Slab, Width, load
-    from dpwidth.shapes.box import box, fatten
-    from dpwidth.shapes.describe import describe
-    from dpwidth.shapes.diameter import diameter
-    from dpwidth.shapes.outline import outline
+    from dpwidth.api import *  # noqa: F403
+    from dpwidth.points.store import SourceChangedError as SourceChangedError
+    from dpwidth.privacy.budget import Budget as Budget
+    from dpwidth.privacy.budget import BudgetError as BudgetError
+    from dpwidth.privacy.ledger import Ledger as Ledger
+    from dpwidth.releases import *  # noqa: F403
 
 _HOMES = {
-    "api": ("plan", "slab", "width"),
-    "privacy.budget": ("Budget", "BudgetError"),
-    "privacy.ledger": ("Ledger",),
-    "releases": ("Release", "Slab", "Width", "load"),
-    "shapes.box": ("box", "fatten"),
-    "shapes.describe": ("describe",),
-    "shapes.diameter": ("diameter",),
-    "shapes.outline": ("outline",),
+    "Budget": "privacy.budget",
+    "BudgetError": "privacy.budget",
+    "Ledger": "privacy.ledger",
+    "SourceChangedError": "points.store",
 }
-_MODULES = ("nonprivate", "opendp", "paper", "progress", "sklearn")
-
-__all__ = [
-    "Budget",
-    "BudgetError",
-    "Ledger",
-    "Release",
-    "Slab",
-    "Width",
-    "box",
-    "describe",
-    "diameter",
-    "fatten",
-    "load",
-    "outline",
-    "plan",
-    "slab",
-    "width",
-]
+# All that these two export is exported here. The quicker to import comes first.
+_EXPORTERS = ("releases", "api")
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("dpwidth")
-    if name in _MODULES:
-        return importlib.import_module(f"dpwidth.{name}")
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"dpwidth.{home}"), name)
+    if name == "__all__":
+        return __dir__()
+    if name in _HOMES:
+        return getattr(_module(_HOMES[name]), name)
+    if name.isidentifier() and not name.startswith("_"):
+        if importlib.util.find_spec(f"dpwidth.{name}"):
+            return _module(name)
+        for module in map(_module, _EXPORTERS):
+            if name in module.__all__:
+                return getattr(module, name)
     raise AttributeError(f"module 'dpwidth' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted(__all__)
+    return sorted([*_HOMES, *(name for home in _EXPORTERS for name in _module(home).__all__)])
+
+
+def _module(name: str) -> Any:
+    return importlib.import_module(f"dpwidth.{name}")

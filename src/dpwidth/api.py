@@ -1,21 +1,22 @@
-"""The public calls for slabs and widths, and the steps that every release goes through."""
+"""The public calls. Each checks its arguments and hands a mechanism to `run.release`."""
 
-from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from dpwidth.data.grid import Grid
-from dpwidth.data.intake import Intake, take_in
-from dpwidth.data.points import Points
-from dpwidth.domain import Bounds, Domain
-from dpwidth.mechanisms.slab import private_slab, resolution, worst_outside
-from dpwidth.mechanisms.width import private_width
-from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters, whole
+from dpwidth.mechanisms.box import BOX, FATTEN
+from dpwidth.mechanisms.describe import DESCRIBE
+from dpwidth.mechanisms.diameter import DIAMETER
+from dpwidth.mechanisms.outline import OUTLINE
+from dpwidth.mechanisms.slab import SLAB, resolution, worst_outside
+from dpwidth.mechanisms.svt import SVT_WIDTH
+from dpwidth.mechanisms.width import WIDTH
+from dpwidth.points.grid import Grid
 from dpwidth.privacy.budget import Budget
-from dpwidth.privacy.randomness import Randomness
-from dpwidth.releases import Release, Slab, Terms, Width
-from dpwidth.releases.plan import Plan
+from dpwidth.releases import Box, Description, Diameter, Fattening, Outline, Plan, Slab, Width
+from dpwidth.run import release
+from dpwidth.terms.bounds import Bounds, Domain
+from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
 
-Result = TypeVar("Result", bound=Release)
+__all__ = ["box", "describe", "diameter", "fatten", "outline", "plan", "slab", "width"]
 
 
 def slab(
@@ -59,7 +60,7 @@ def slab(
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
     domain = Domain.checked(bounds, lonlat, crs)
-    return release("slab", private_slab, points, domain, parameters, person, budget, seed)
+    return release(SLAB, points, domain, parameters, person, budget, seed)
 
 
 def width(
@@ -81,14 +82,166 @@ def width(
 
     `method="svt"` runs Hale and Sheffet's Algorithm 1. See `Width` for the guarantee.
     """
-    from dpwidth.mechanisms.svt import svt_width
-
     if method not in ("default", "svt"):
         raise ValueError(f"method must be 'default' or 'svt', not {method!r}")
-    mechanism = svt_width if method == "svt" else private_width
+    mechanism = SVT_WIDTH if method == "svt" else WIDTH
     parameters = Parameters.checked(epsilon, gamma, beta, outliers)
     domain = Domain.checked(bounds, lonlat, crs)
-    return release("width", mechanism, points, domain, parameters, person, budget, seed)
+    return release(mechanism, points, domain, parameters, person, budget, seed)
+
+
+def diameter(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    outliers: int = 0,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Diameter:
+    """Release how far the data stretch in their longest direction.
+
+    The release is `epsilon`-DP. The arguments are those of `slab`; see `Diameter` for the
+    guarantee. With probability 1 - beta, no rows, one row and equal rows give a diameter of at
+    most `resolution`.
+
+    >>> import numpy as np
+    >>> strip = np.random.default_rng(0).uniform(size=(5000, 2)) * [1, 0.01]
+    >>> round(diameter(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1).diameter, 1)
+    1.0
+    """
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release(DIAMETER, points, domain, parameters, person, budget, seed)
+
+
+def box(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    outliers: int = 0,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Box:
+    """Release a rotated box that holds nearly everyone, found thinnest side first.
+
+    The release is `epsilon`-DP in all. The arguments are those of `slab`; see `Box` for the
+    guarantee. Flat data, one row and no rows all give sides of positive length.
+
+    >>> import numpy as np
+    >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]
+    >>> box(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1).widths.round(1).tolist()
+    [0.0, 1.0]
+    """
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release(BOX, points, domain, parameters, person, budget, seed)
+
+
+def fatten(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    outliers: int = 0,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Fattening:
+    """Release an invertible affine map that takes nearly everyone into the cube [-1, 1]^d.
+
+    The map is `epsilon`-DP; the rows that it transforms stay confidential. It is `box` seen as a
+    map, with the same arguments and the same guarantee.
+
+    >>> import numpy as np
+    >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]
+    >>> found = fatten(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
+    >>> found.transform(strip).std(axis=0).round(1).tolist()
+    [0.6, 0.6]
+    """
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release(FATTEN, points, domain, parameters, person, budget, seed)
+
+
+def outline(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    outliers: int = 0,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Outline:
+    """Release a convex polygon around nearly everyone, for two columns.
+
+    The release is `epsilon`-DP. See `Outline` for the guarantee and `slab` for the arguments;
+    `gamma` and `outliers` apply to the box that the polygon is cut from. With too few people
+    (under about 2,000 at ε = 1) the polygon is that box, cut to the bounds.
+
+    >>> import numpy as np
+    >>> wedge = np.sort(np.random.default_rng(0).uniform(size=(20_000, 2))) * [1, 0.01]
+    >>> found = outline(wedge, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
+    >>> found.contains([[0.3, 0.007], [0.7, 0.003]]).tolist()
+    [True, False]
+    """
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
+    domain = Domain.checked(bounds, lonlat, crs)
+    if (dimension := domain.dimension) != 2:
+        raise ValueError(
+            f"bounds must cover 2 columns for an outline, not {dimension}: pick two, or use box"
+        )
+    return release(OUTLINE, points, domain, parameters, person, budget, seed)
+
+
+def describe(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    outliers: int = 0,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Description:
+    """Release a count, a box and a diameter, and for two columns an outline and a density.
+
+    The whole release is `epsilon`-DP. See `Description` for the guarantee and `slab` for the
+    arguments. `summary()` puts the result in words and `plot()` draws it.
+
+    >>> import numpy as np
+    >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]
+    >>> found = describe(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
+    >>> round(found.count, -3), round(found.aspect, -2), round(found.bearing)
+    (20000, 100.0, 90)
+    """
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
+    domain = Domain.checked(bounds, lonlat, crs)
+    return release(DESCRIBE, points, domain, parameters, person, budget, seed)
 
 
 def plan(
@@ -112,40 +265,3 @@ def plan(
         beta=float(parameters.beta),
         outliers=parameters.outliers,
     )
-
-
-def release(
-    kind: str,
-    mechanism: Callable[[Points, Parameters, Randomness, Terms], Result],
-    points: Any,
-    bounds: Bounds | Domain,
-    parameters: Parameters,
-    person: Any,
-    budget: Budget | None,
-    seed: int | None,
-) -> Result:
-    """Check the arguments, read the rows, charge the budget, and only then run the mechanism."""
-    domain = Domain.checked(bounds)
-    randomness = Randomness(None if seed is None else whole(seed, "seed"))
-    if budget is not None:
-        if not isinstance(budget, Budget):
-            raise TypeError(f"budget must be a dpwidth.Budget, not {type(budget).__name__}")
-        budget.check(parameters.epsilon)
-    intake = points if isinstance(points, Intake) else take_in(points, domain, person)
-    if intake.domain != domain or (person is not None and not intake.points.by_person):
-        raise ValueError("points were read with other bounds or without person: read them again")
-    terms = Terms(
-        domain=domain,
-        epsilon=float(parameters.epsilon),
-        gamma=float(parameters.gamma),
-        beta=float(parameters.beta),
-        outliers=parameters.outliers,
-        by_person=intake.points.by_person,
-        seeded=randomness.seeded,
-    )
-    if budget is None:
-        return mechanism(intake.points, parameters, randomness, terms)
-    with budget.charge(parameters.epsilon, kind) as keep:
-        result = mechanism(intake.points, parameters, randomness, terms)
-        keep(result.to_json())
-    return result

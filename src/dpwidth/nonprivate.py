@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dpwidth.columns import read_columns
-from dpwidth.domain import MOST_COLUMNS
-from dpwidth.parameters import DEFAULT_GAMMA, Number, Parameters
-from dpwidth.releases.base import Floats
+from dpwidth.readers.frames import read_columns
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import MOST_COLUMNS
+from dpwidth.terms.parameters import DEFAULT_GAMMA, Number, Parameters
 
 __all__ = ["Approximation", "width"]
 

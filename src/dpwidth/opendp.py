@@ -11,10 +11,10 @@ from functools import partial
 from typing import Any
 
 from dpwidth import api
-from dpwidth.data.grid import float_above
-from dpwidth.domain import Bounds, Domain
-from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
+from dpwidth.points.grid import float_above
 from dpwidth.releases import Slab
+from dpwidth.terms.bounds import Bounds, Domain
+from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
 
 try:
     import opendp.prelude as dp
@@ -57,7 +57,7 @@ def make_private_slab(
     # A copy, so that a later change to the caller's list cannot change the measurement.
     names, pairs = domain.columns, domain.bounds
     bounds = pairs if names is None else dict(zip(names, pairs, strict=True))
-    # A float stands for its decimal here but for its binary value in OpenDP. Spending the smaller
+    # A float stands for its decimal here but for its binary value in OpenDP. RunFlags the smaller
     # keeps the map at the float that was given: 0.3 would otherwise cost 0.30000000000000004.
     loss = parameters.epsilon
     if isinstance(epsilon, float):

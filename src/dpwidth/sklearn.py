@@ -5,11 +5,11 @@ from typing import Any, Self
 import narwhals as nw
 import numpy as np
 
-from dpwidth.domain import Bounds, Domain
-from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number
+from dpwidth.api import fatten
 from dpwidth.privacy.budget import Budget
-from dpwidth.releases.base import Floats
-from dpwidth.shapes.box import fatten
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Bounds, Domain
+from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number
 
 try:
     from scipy.sparse import issparse

@@ -14,7 +14,7 @@ from dpwidth.mechanisms.svt import SparseVector, estimate_width, laplace_bound, 
 from dpwidth.paper.cover import coordinate_bound, cover, guesses
 from dpwidth.paper.pipeline import find_slab
 from dpwidth.paper.searches import find_direction, halve, offset_fits
-from dpwidth.parameters import Parameters
+from dpwidth.terms.parameters import Parameters
 
 
 class Script:

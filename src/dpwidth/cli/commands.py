@@ -9,7 +9,7 @@ import typer
 
 import dpwidth
 from dpwidth.cli import budget
-from dpwidth.cli.flags import AsJson, Output, Promise, Spending, Table, grouped, step
+from dpwidth.cli.flags import AsJson, Output, Promise, RunFlags, Table, grouped, step
 from dpwidth.cli.terminal import publish
 
 app = typer.Typer(
@@ -57,7 +57,7 @@ def _release(call: Callable[..., Any], *groups: Any, **options: Any) -> None:
 @grouped
 def slab(
     promise: Promise,
-    spending: Spending,
+    run_flags: RunFlags,
     output: Output,
     table: Table,
     method: Annotated[
@@ -72,17 +72,17 @@ def slab(
     """Release a thin slab that holds nearly everyone."""
     if tau is not None and method != "paper":
         raise ValueError("--tau is for the paper's method: add --method paper, or omit --tau")
-    if spending.scheduler is not None and method == "paper":
+    if run_flags.scheduler is not None and method == "paper":
         raise ValueError("the paper's method is for small tables on one machine: omit --scheduler")
     call = dpwidth.paper.slab if method == "paper" else dpwidth.slab
-    _release(call, table, promise, spending, output, **({} if tau is None else {"tau": tau}))
+    _release(call, table, promise, run_flags, output, **({} if tau is None else {"tau": tau}))
 
 
 @app.command()
 @grouped
 def width(
     promise: Promise,
-    spending: Spending,
+    run_flags: RunFlags,
     output: Output,
     table: Table,
     method: Annotated[
@@ -90,14 +90,14 @@ def width(
     ] = "default",
 ) -> None:
     """Release how thin the data are. All of epsilon goes to that number."""
-    _release(dpwidth.width, table, promise, spending, output, method=method)
+    _release(dpwidth.width, table, promise, run_flags, output, method=method)
 
 
 def _add_shape(name: str, help: str) -> None:
     @app.command(name, help=help)
     @grouped
-    def shape(promise: Promise, spending: Spending, output: Output, table: Table) -> None:
-        _release(getattr(dpwidth, name), table, promise, spending, output)
+    def shape(promise: Promise, run_flags: RunFlags, output: Output, table: Table) -> None:
+        _release(getattr(dpwidth, name), table, promise, run_flags, output)
 
 
 _add_shape("diameter", "Release how long the data are.")

@@ -3,9 +3,9 @@
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 
-from dpwidth.data.intake import Intake, Reason
-from dpwidth.data.passes import count_people
-from dpwidth.data.points import Points
+from dpwidth.points.intake import Intake, Reason
+from dpwidth.points.passes.extremes import count_people
+from dpwidth.points.store import Points
 from dpwidth.releases import Release
 from dpwidth.releases.description import Description
 

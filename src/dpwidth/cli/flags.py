@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Parameters, exact
+from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Parameters, exact
 
 Value = TypeVar("Value")
 
@@ -84,7 +84,7 @@ class Promise:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Spending:
+class RunFlags:
     """Who is protected, what pays, and where the work is done."""
 
     person: Annotated[

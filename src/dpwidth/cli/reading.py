@@ -6,25 +6,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from dpwidth import progress
-from dpwidth.cli.flags import Spending, Table
-from dpwidth.data import geofiles
-from dpwidth.data.files import ReadOptions, read_batches, source_files
-from dpwidth.data.intake import Batch, Intake, take_in_batches
-from dpwidth.data.remote import on_cluster
-from dpwidth.domain import Domain
+from dpwidth.cli.flags import RunFlags, Table
+from dpwidth.points.batches import Batch
+from dpwidth.points.intake import Intake, take_in_batches
+from dpwidth.readers import geo
+from dpwidth.readers.dask.remote import on_cluster
+from dpwidth.readers.tables import ReadOptions, read_batches, source_files
+from dpwidth.terms.bounds import Domain
 
 
 @contextmanager
-def taken_in(table: Table, domain: Domain, spending: Spending) -> Iterator[Intake]:
+def taken_in(table: Table, domain: Domain, run_flags: RunFlags) -> Iterator[Intake]:
     """The table's rows on the grid, here or on a cluster, until the block ends."""
-    columns, person = domain.columns or (), spending.person
-    if spending.scheduler is None:
+    columns, person = domain.columns or (), run_flags.person
+    if run_flags.scheduler is None:
         lonlat = domain.plane is not None
         yield take_in_batches(batches(table, columns, person, lonlat=lonlat), domain)
-    elif geofiles.holds_geometry(table.file, columns, table.format):
+    elif geo.holds_geometry(table.file, columns, table.format):
         raise ValueError("a cluster reads no geometries: save plain columns, or omit --scheduler")
     else:
-        with on_cluster(spending.scheduler, table.file, domain, person, _options(table)) as intake:
+        with on_cluster(run_flags.scheduler, table.file, domain, person, _options(table)) as intake:
             yield intake
 
 
@@ -32,8 +33,8 @@ def batches(
     table: Table, columns: Sequence[str], person: str | None = None, *, lonlat: bool = False
 ) -> Iterator[Batch]:
     """The chosen columns, in the table's order."""
-    if geofiles.holds_geometry(table.file, columns, table.format):
-        source = geofiles.read_batches(
+    if geo.holds_geometry(table.file, columns, table.format):
+        source = geo.read_batches(
             table.file, columns, person, lonlat=lonlat, format=table.format, layer=table.layer
         )
     else:

@@ -5,20 +5,20 @@ from contextlib import ExitStack
 from typing import Any
 
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
-from dpwidth.cli.flags import Output, Promise, Spending, Table
+from dpwidth.cli.flags import Output, Promise, RunFlags, Table
 from dpwidth.cli.reading import input_files, taken_in
 from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs, deliver
 from dpwidth.cli.terminal import confide, showing_progress
-from dpwidth.domain import Domain
 from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Release
+from dpwidth.terms.bounds import Domain
 
 
 def run(
     call: Callable[..., Release],
     table: Table,
     promise: Promise,
-    spending: Spending,
+    run_flags: RunFlags,
     output: Output,
     **options: Any,
 ) -> None:
@@ -26,7 +26,7 @@ def run(
     keywords = promise.keywords()
     domain = Domain.checked(promise.bounds, promise.lonlat, promise.crs)
     inputs = input_files(table)
-    ledger = None if spending.ledger is None else Ledger(spending.ledger)
+    ledger = None if run_flags.ledger is None else Ledger(run_flags.ledger)
     if ledger is not None:
         ledger.check(promise.epsilon)
         inputs.append(ledger.path.stat())
@@ -35,12 +35,12 @@ def run(
 
     with ExitStack() as rows:
         with showing_progress():
-            intake = rows.enter_context(taken_in(table, domain, spending))
-            if not spending.keep_going:
+            intake = rows.enter_context(taken_in(table, domain, run_flags))
+            if not run_flags.keep_going:
                 refuse_misreading(intake, charged=ledger is not None)
             confide(dropped_rows(intake))
-            release = call(intake, **keywords, budget=ledger, seed=spending.seed, **options)
+            release = call(intake, **keywords, budget=ledger, seed=run_flags.seed, **options)
         # What is paid for goes out first: the warning needs the rows, and a cluster may fail.
-        deliver(release, output, spending.ledger)
+        deliver(release, output, run_flags.ledger)
         if warning := too_few(release, intake.points):
             confide(warning)

@@ -11,10 +11,10 @@ from typing import BinaryIO
 
 from dpwidth.cli.flags import Output
 from dpwidth.cli.terminal import publish
-from dpwidth.domain import Domain
 from dpwidth.present import geojson
 from dpwidth.present.text import sentences
 from dpwidth.releases import Release
+from dpwidth.terms.bounds import Domain
 
 PICTURES = (".png", ".svg")
 MAP = ".geojson"

@@ -12,8 +12,9 @@ from dpwidth.cli.reading import batches, input_files
 from dpwidth.cli.saving import check_outputs, replacing
 from dpwidth.cli.terminal import confide, showing_progress
 from dpwidth.releases import Box, Fattening, load
-from dpwidth.releases.base import SEEDED_WARNING, Floats
+from dpwidth.releases.base import SEEDED_WARNING
 from dpwidth.releases.description import Description
+from dpwidth.terms.arrays import Floats
 
 
 def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:

@@ -1,1 +1,1 @@
-"""From files and tables to grid points, and the passes over them."""
+"""Kept so that `dpwidth.data.cluster.SourceChangedError` can be imported."""

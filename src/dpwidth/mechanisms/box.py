@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.data.grid import Grid, float_above
-from dpwidth.data.points import Block, Points
+from dpwidth.mechanisms.base import Mechanism
 from dpwidth.mechanisms.slab import GridSlab, find_slab, resolution
-from dpwidth.parameters import Parameters
+from dpwidth.points.grid import Grid, float_above
+from dpwidth.points.store import Block, Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Box, Fattening, Terms
-from dpwidth.releases.base import Floats
 from dpwidth.releases.slab import project
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.parameters import Parameters
 
 # In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
 _PROJECTION_ERROR = Fraction(1, 2**10)
@@ -119,3 +120,9 @@ def _arranged(sides: list[Side]) -> tuple[Floats, Floats, Floats]:
     if np.linalg.det(axes) < 0:
         axes[0], lows[0], highs[0] = -axes[0], -highs[0], -lows[0]
     return axes, lows, highs
+
+
+BOX = Mechanism("box", private_box)
+
+
+FATTEN = Mechanism("fattening", private_fattening)

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from dpwidth.data.passes import count_people
-from dpwidth.data.points import Points
-from dpwidth.parameters import Parameters
+from dpwidth.points.passes.extremes import count_people
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, steps_until
+from dpwidth.terms.parameters import Parameters
 
 
 class Count(NamedTuple):

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from dpwidth.data.histogram import Visitors, rows_by_cell
-from dpwidth.data.passes import Ints
-from dpwidth.data.points import Points
+from dpwidth.points.passes.histogram import Visitors, rows_by_cell
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for
+from dpwidth.terms.arrays import Ints
 
 _MOST_CELLS = 64
 # The mean count of a cell, times ε. It makes that count about three and a half times the noise.

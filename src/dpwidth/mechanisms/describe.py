@@ -2,16 +2,17 @@
 
 from fractions import Fraction
 
-from dpwidth.data.frame import Frame
-from dpwidth.data.points import Points
+from dpwidth.mechanisms.base import Mechanism
 from dpwidth.mechanisms.box import private_box
 from dpwidth.mechanisms.count import noisy_count
 from dpwidth.mechanisms.density import cells_for, noisy_histogram
 from dpwidth.mechanisms.diameter import private_diameter
 from dpwidth.mechanisms.outline import cut, terms_of
-from dpwidth.parameters import Parameters
+from dpwidth.points.frame import Frame
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Density, Description, Terms
+from dpwidth.terms.parameters import Parameters
 
 #: Shares of ε and of β, in two dimensions and in any other number. Each column sums to 1.
 PLANAR_SHARES = {
@@ -64,3 +65,6 @@ def private_description(
         density=density,
         **terms,
     )
+
+
+DESCRIBE = Mechanism("description", private_description)

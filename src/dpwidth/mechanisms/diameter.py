@@ -4,14 +4,15 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from dpwidth.data.grid import float_above, root_above
-from dpwidth.data.points import Points
+from dpwidth.mechanisms.base import Mechanism
 from dpwidth.mechanisms.ladder import Ladder
 from dpwidth.mechanisms.width import choose_rung, most_outside
-from dpwidth.parameters import Parameters
+from dpwidth.points.grid import float_above, root_above
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Diameter, Terms
-from dpwidth.search.lengths import Lengths
+from dpwidth.search.diameter.lengths import Lengths
+from dpwidth.terms.parameters import Parameters
 
 # The ladder gets at least this share of γ. Rungs are cheap and directions are not.
 _LADDER_SHARE = Fraction(1, 3)
@@ -58,3 +59,6 @@ def private_diameter(
         resolution=float_above(error + grid.spacing(ladder.widths[-1] * unit)),
         **terms,
     )
+
+
+DIAMETER = Mechanism("diameter", private_diameter)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from dpwidth.data.grid import Grid, float_above, root_above
+from dpwidth.points.grid import Grid, float_above, root_above
 
 #: The thinnest rung, in steps. Rounding alone can make flat data √6 steps thick.
 THINNEST = 8

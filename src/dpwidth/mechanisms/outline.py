@@ -3,16 +3,17 @@
 import math
 from fractions import Fraction
 
-from dpwidth.data.frame import HALF, Frame
-from dpwidth.data.points import Points
+from dpwidth.mechanisms.base import Mechanism
 from dpwidth.mechanisms.box import private_box
 from dpwidth.mechanisms.count import Count, noisy_count
 from dpwidth.mechanisms.polygon import HalfPlane, clipped, float_hull, parallelogram
 from dpwidth.mechanisms.sweeps import Sweeps
-from dpwidth.parameters import Parameters
+from dpwidth.points.frame import HALF, Frame
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Box, Outline, Terms
-from dpwidth.releases.base import Floats
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.parameters import Parameters
 
 #: Shares of ε and of β. Each column sums to 1.
 SHARES = {
@@ -102,3 +103,6 @@ def _vertices(frame: Frame, sides: list[HalfPlane]) -> Floats:
     ]
     within = float_hull(clipped(polygon, bounds))
     return within if len(within) >= 3 else float_hull(polygon)
+
+
+OUTLINE = Mechanism("outline", private_outline)

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from dpwidth.data.frame import Pair
-from dpwidth.releases.base import Floats
+from dpwidth.points.frame import Pair
+from dpwidth.terms.arrays import Floats
 
 #: (normal, limit) for the points p with normal·p <= limit.
 HalfPlane = tuple[Pair, Fraction]

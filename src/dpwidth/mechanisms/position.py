@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from dpwidth.data.grid import Direction, Grid, root_above
-from dpwidth.parameters import Parameters
+from dpwidth.points.grid import Direction, Grid, root_above
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, steps_until
-from dpwidth.search import Run, Search
+from dpwidth.search.slab import Run, Search
+from dpwidth.terms.parameters import Parameters
 
 #: A dart is a uniform integer of this many bits; its leading bits are drawn first, in batches.
 DART_BITS, LEADING_BITS = 128, 60

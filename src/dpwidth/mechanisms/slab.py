@@ -4,15 +4,16 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from dpwidth.data.grid import Direction, Grid
-from dpwidth.data.points import Points
+from dpwidth.mechanisms.base import Mechanism
 from dpwidth.mechanisms.ladder import Ladder, additive_error
 from dpwidth.mechanisms.position import choose_position, position_ratio, score_cap
 from dpwidth.mechanisms.width import choose_rung, handful, most_outside, unless_few
-from dpwidth.parameters import Parameters
+from dpwidth.points.grid import Direction, Grid
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Slab, Terms
-from dpwidth.search import Search
+from dpwidth.search.slab import Search
+from dpwidth.terms.parameters import Parameters
 
 # Stage 1's shares; stage 2 has the rest. docs/benchmarks.md compares other splits.
 EPSILON_SHARE = Fraction(1, 2)
@@ -91,3 +92,6 @@ def _cap(grid: Grid, ladder: Ladder, width: Fraction, parameters: Parameters) ->
     outside = most_outside(len(ladder.widths), first)
     cap = score_cap(grid, width, width * ladder.ratio, outside, second)
     return max(cap, outside + handful(grid.dimension, first) + 1)
+
+
+SLAB = Mechanism("slab", private_slab)

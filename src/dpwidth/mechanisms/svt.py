@@ -8,13 +8,14 @@ from fractions import Fraction
 from itertools import cycle
 from typing import NamedTuple
 
-from dpwidth.data.points import Points
+from dpwidth.mechanisms.base import Mechanism
 from dpwidth.mechanisms.ladder import Ladder, additive_error
-from dpwidth.parameters import Parameters
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, steps_until
 from dpwidth.releases import Terms, Width
-from dpwidth.search import Search
+from dpwidth.search.slab import Search
+from dpwidth.terms.parameters import Parameters
 
 #: Whether some slab of this width leaves out at most this many. Monotone in both arguments.
 Fits = Callable[[Fraction, int], bool]
@@ -125,3 +126,6 @@ def svt_width(
         method="svt",
         **terms,
     )
+
+
+SVT_WIDTH = Mechanism("width", svt_width)

@@ -12,9 +12,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.data.frame import HALF
-from dpwidth.data.front import Front
-from dpwidth.data.points import Points
+from dpwidth.points.frame import HALF
+from dpwidth.points.passes.front import Front
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import log_of, ratio_for, steps_until
 from dpwidth.progress import report

@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from dpwidth.data.passes import count_people
-from dpwidth.data.points import Points
+from dpwidth.mechanisms.base import Mechanism
 from dpwidth.mechanisms.ladder import Ladder, additive_error
-from dpwidth.parameters import Parameters
+from dpwidth.points.passes.extremes import count_people
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, steps_until
 from dpwidth.releases import Terms, Width
-from dpwidth.search import Search
+from dpwidth.search.slab import Search
+from dpwidth.terms.parameters import Parameters
 
 #: The first i with out(widths[i]) <= allowed[i], or len(widths) if there is none.
 FirstFit = Callable[[Sequence[Fraction], Sequence[int]], int]
@@ -98,3 +99,6 @@ def _excess(first: Fraction, second: Fraction, chance: Fraction) -> int:
     # That probability is first**(a + 1) · E[first**H].
     mean = (1 - second) / (1 - first * second)
     return max(0, steps_until(first, chance / mean) - 1)
+
+
+WIDTH = Mechanism("width", private_width)

@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from dpwidth.api import release
-from dpwidth.data.intake import Intake, take_in
-from dpwidth.domain import Bounds, Domain
+from dpwidth.mechanisms.base import Mechanism
 from dpwidth.paper.cover import Vector, cover
 from dpwidth.paper.heights import Heights, Region, dot
 from dpwidth.paper.interval import IntervalScores
 from dpwidth.paper.pipeline import GAMMA_SHARE, paper_slab
 from dpwidth.paper.region import region_score
-from dpwidth.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters, exact
+from dpwidth.points.intake import Intake
 from dpwidth.privacy.budget import Budget
+from dpwidth.readers.containers import take_in
 from dpwidth.releases import Slab
+from dpwidth.run import release
+from dpwidth.terms.bounds import Bounds, Domain
+from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters, exact
 
 #: The most rows in the bounds, by the number of columns. One score costs O(n^d log n).
 MOST_ROWS = {1: 10_000, 2: 500, 3: 40, 4: 10}
@@ -73,8 +75,8 @@ def slab(
             f"points has more than {limit:,} rows within the bounds, the limit of the paper's "
             f"method in {domain.dimension}-D: {_POINTER}"
         )
-    mechanism = partial(paper_slab, Fraction(1, round(1 / step)))
-    return release("slab", mechanism, intake, domain, parameters, None, budget, seed)
+    mechanism = Mechanism("slab", partial(paper_slab, Fraction(1, round(1 / step))))
+    return release(mechanism, intake, domain, parameters, None, budget, seed)
 
 
 def _check_public_limits(dimension: int, parameters: Parameters) -> None:

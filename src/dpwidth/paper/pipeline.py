@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from dpwidth.data.grid import Grid, float_above, root_above
-from dpwidth.data.passes import every_row
-from dpwidth.data.points import Points
 from dpwidth.paper.cover import Vector, coordinate_bound, cover, guesses, least_width
 from dpwidth.paper.heights import Heights, dot, solution
 from dpwidth.paper.searches import find_direction, find_width, halve, offset_fits, tilt_fits
-from dpwidth.parameters import Parameters
+from dpwidth.points.grid import Grid, float_above, root_above
+from dpwidth.points.passes.extremes import every_row
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Slab, Terms
+from dpwidth.terms.parameters import Parameters
 
 #: Each of the four searches gets this much of ε and of β.
 SHARE = Fraction(1, 4)

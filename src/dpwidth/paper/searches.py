@@ -15,9 +15,9 @@ from dpwidth.paper.cover import Vector
 from dpwidth.paper.heights import Heights, Region
 from dpwidth.paper.interval import IntervalScores
 from dpwidth.paper.region import region_fits
-from dpwidth.parameters import Parameters
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for
+from dpwidth.terms.parameters import Parameters
 
 Cell = Sequence[tuple[Fraction, Fraction]]
 #: Whether something in this cell leaves out at most this many points.

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from dpwidth.globe import Plane
-from dpwidth.projections import Projection
-from dpwidth.releases.base import Floats
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.globe.plane import Plane
+from dpwidth.terms.globe.projections import Projection
 
 # An edge may stray by this share of the shape's thickness, but within these limits in metres.
 _STRAY, _LEAST_STRAY, _MOST_STRAY = 1e-3, 1e-3, 1.0

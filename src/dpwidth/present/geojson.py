@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from dpwidth.domain import Domain
 from dpwidth.releases import Box, Fattening, Release, Slab
-from dpwidth.releases.base import Floats
 from dpwidth.releases.description import Description
 from dpwidth.releases.outline import Density, Outline
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
 
 # They are in metres on the plane, or say what format the release's own JSON has.
 _LEFT_OUT = ("low", "high", "format", "format_version", "lonlat")

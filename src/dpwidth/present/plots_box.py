@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from dpwidth.present.plots_style import BLUE, INK, MUTED, ORANGE, PALE, View, bars, key, tidy
 from dpwidth.releases import Box, Density, Outline
-from dpwidth.releases.base import Floats
 from dpwidth.releases.description import length_text
+from dpwidth.terms.arrays import Floats
 
 _SQUARE = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 # A panel shows true angles unless that would make it this many times as long as it is high.

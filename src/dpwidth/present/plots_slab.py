@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from dpwidth.present.plots_style import BLUE, FAINT, MUTED, PALE, View, bars, key, tidy
 from dpwidth.releases import Diameter, Slab, Width
-from dpwidth.releases.base import Floats
 from dpwidth.releases.description import length_text
+from dpwidth.terms.arrays import Floats
 
 
 def ruler(picture: Figure, release: Width | Diameter, length: float) -> float:

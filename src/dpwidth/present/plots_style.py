@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from dpwidth.releases import Release
-from dpwidth.releases.base import Floats
+from dpwidth.terms.arrays import Floats
 
 INK, MUTED, FAINT, WARNING = "#1f2933", "#52606d", "#b8c2cc", "#b3261e"
 BLUE, PALE, ORANGE = "#1d5f9e", "#dbe9f6", "#d9590b"

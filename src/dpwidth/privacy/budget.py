@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
 from typing import Any, Self
 
-from dpwidth.parameters import LEAST_EPSILON, Number, exact
+from dpwidth.terms.parameters import LEAST_EPSILON, Number, exact
 
 #: Takes the release that a charge paid for, as the text of a JSON object.
 Keep = Callable[[str], None]

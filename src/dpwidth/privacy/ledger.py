@@ -19,8 +19,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from dpwidth.parameters import Number
 from dpwidth.privacy.budget import Budget, Keep, checked_epsilon, refuse_excess
+from dpwidth.terms.parameters import Number
 
 APPLICATION_ID = int.from_bytes(b"dpwl", "big")
 FORMAT_VERSION = 1

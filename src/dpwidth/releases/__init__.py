@@ -5,6 +5,7 @@ from dpwidth.releases.box import Box, Fattening
 from dpwidth.releases.description import Description
 from dpwidth.releases.diameter import Diameter
 from dpwidth.releases.outline import Density, Outline
+from dpwidth.releases.plan import Plan
 from dpwidth.releases.slab import Slab, Width
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Diameter",
     "Fattening",
     "Outline",
+    "Plan",
     "Release",
     "Slab",
     "Terms",

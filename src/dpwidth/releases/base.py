@@ -10,15 +10,13 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dpwidth.domain import Domain
+from dpwidth.terms.arrays import Column, Floats
+from dpwidth.terms.bounds import Domain
 
 FORMAT = "dpwidth release"
 FORMAT_VERSION = 1
 SEEDED_WARNING = "NOT PRIVATE: made with a seed, for tests and demos only"
-
-Floats = NDArray[np.float64]
 
 _KINDS: dict[str, type["Release"]] = {}
 
@@ -113,6 +111,12 @@ class Release:
         from dpwidth.present.plots import figure
 
         return figure(self)
+
+    def _coordinates(self, points: Any) -> list[Column]:
+        """The user's points as columns, in the coordinates in which the release is measured."""
+        from dpwidth.readers.frames import coordinates
+
+        return coordinates(points, self.domain)
 
     @classmethod
     def _restore(cls, saved: Mapping[str, Any]) -> Self:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.columns import read_columns
-from dpwidth.releases.base import Floats, Release, Terms
+from dpwidth.releases.base import Release, Terms
 from dpwidth.releases.slab import project
+from dpwidth.terms.arrays import Floats
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -107,6 +107,8 @@ class Fattening(Release):
 
     def inverse_transform(self, points: Any) -> Floats:
         """Points of the cube's frame in the original coordinates, as an (n, d) array."""
+        from dpwidth.readers.frames import read_columns
+
         box = self.box
         columns = read_columns(points, None, len(box.axes))
         with np.errstate(all="ignore"):
@@ -119,5 +121,5 @@ class Fattening(Release):
 
 
 def _heights(box: Box, points: Any) -> Floats:
-    columns = box.domain.coordinates(points)
+    columns = box._coordinates(points)
     return np.column_stack([project(columns, axis) for axis in box.axes])

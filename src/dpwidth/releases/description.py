@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from dpwidth.domain import Domain
 from dpwidth.releases.base import Release
 from dpwidth.releases.box import Box
 from dpwidth.releases.diameter import Diameter
 from dpwidth.releases.outline import Density, Outline
+from dpwidth.terms.bounds import Domain
 
 #: From this aspect ratio up the data are called thin.
 _THIN = 3

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.releases.base import Floats, Release
+from dpwidth.releases.base import Release
 from dpwidth.releases.box import Box
 from dpwidth.releases.slab import project
+from dpwidth.terms.arrays import Floats
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -36,7 +37,7 @@ class Outline(Release):
 
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the polygon. A row with a missing value does not."""
-        first, second = self.domain.coordinates(points)
+        first, second = self._coordinates(points)
         inside = np.isfinite(first) & np.isfinite(second)
         with np.errstate(all="ignore"):
             for start, end in zip(self.vertices, np.roll(self.vertices, -1, axis=0), strict=True):

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.columns import Column
-from dpwidth.releases.base import Floats, Release
+from dpwidth.releases.base import Release
+from dpwidth.terms.arrays import Column, Floats
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -64,7 +64,7 @@ class Slab(Release):
 
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the slab. A row with a missing value does not."""
-        heights = project(self.domain.coordinates(points), self.direction)
+        heights = project(self._coordinates(points), self.direction)
         return (self.low <= heights) & (heights <= self.high)
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dpwidth.data.passes import Ints, Rows, highest
-from dpwidth.releases.base import Floats
+from dpwidth.points.passes.extremes import Rows, highest
+from dpwidth.terms.arrays import Floats, Ints
 
 _ROUNDS = 4
 

@@ -1,0 +1,154 @@
+"""Grid points on Dask workers. Only a pass's few rows and counts come back to the driver."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from dask.base import compute, persist
+from dask.delayed import delayed
+from dask.sizeof import sizeof
+from numpy.typing import NDArray
+
+from dpwidth.points.batches import Batch
+from dpwidth.points.grid import Grid
+from dpwidth.points.intake import Intake, Reason, cut_up, to_block
+from dpwidth.points.store import Block, Held, Merged, Points, Result, SourceChangedError
+from dpwidth.terms.bounds import Domain
+
+# Dask does not annotate these.
+_delayed: Any = delayed
+_compute: Any = compute
+_persist: Any = persist
+_sizeof: Any = sizeof
+
+# Dask places and spills partitions by their size.
+_sizeof.register(Block, lambda block: block.nbytes)
+
+#: A partition's rows, and the kinds of id among them.
+Reading = tuple[Iterable[Batch], tuple[bytes, ...]]
+
+# Whether the rows were the expected ones and, if so, a result.
+_Checked = tuple[bool, Any]
+_CHANGED = False, None
+
+
+class _Part(NamedTuple):
+    """One partition on the grid, with a digest of the rows that it was made from."""
+
+    blocks: list[Block]
+    digest: bytes
+    dropped: Counter[Reason]
+    id_kinds: tuple[bytes, ...]
+
+
+@dataclass(frozen=True)
+class _HeldThere(Held[Merged]):
+    #: A Dask task for the result, and for whether all the rows behind it were the expected ones.
+    task: Any
+
+    def ask(self, question: Callable[[Merged], Result]) -> Result:
+        answer: Result
+        [(same, answer)] = _compute(_delayed(partial(_answer, question), pure=False)(self.task))
+        if not same:
+            raise SourceChangedError(
+                "the rows changed during the run, so nothing was released: use a source that "
+                "gives the same rows in the same order each time it is read"
+            )
+        return answer
+
+
+@dataclass(frozen=True)
+class ClusterPoints(Points):
+    """Partitions that Dask keeps. If it must rebuild one, the digest shows whether it changed."""
+
+    parts: tuple[Any, ...]
+    digests: tuple[bytes, ...]
+    firsts: tuple[int, ...]
+
+    def hold(
+        self,
+        task: Callable[..., Result],
+        merge: Callable[[list[Result]], Merged],
+        *given: Held[Any],
+    ) -> Held[Merged]:
+        run = _delayed(partial(_run, task), pure=False)
+        earlier = [cast(_HeldThere[Any], each).task for each in given]
+        parts = zip(self.parts, self.digests, self.firsts, strict=True)
+        answers = (run(*part, *earlier) for part in parts)
+        return _HeldThere(*_persist(_delayed(partial(_merge, merge), pure=False)(*answers)))
+
+    def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "ClusterPoints":
+        shipped = _delayed(move, traverse=False)
+        pairs = zip(self.parts, self.firsts, strict=True)
+        parts = _persist(*(_delayed(_move)(shipped, part, first) for part, first in pairs))
+        return replace(self, grid=grid, parts=parts)
+
+
+def take_in_parts(
+    domain: Domain,
+    read: Callable[..., Reading],
+    sources: Sequence[tuple[Any, ...]],
+    by_person: bool,
+) -> tuple[Intake, set[bytes]]:
+    """Have a worker call `read(*source)` for each source. Ids must mean the same in them all.
+
+    It also returns the kinds of id that the workers saw.
+    """
+    grid = Grid(domain.box)
+    task = _delayed(partial(_make_part, read, domain, grid), pure=False)
+    parts = _persist(*(task(*source) for source in sources))
+    sizes, digests, dropped, kinds = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
+    *firsts, rows = accumulate(sizes, initial=0)
+    points = ClusterPoints(grid, by_person, rows, parts, digests, tuple(firsts))
+    return Intake(domain, points, sum(dropped, Counter())), set().union(*kinds)
+
+
+def _make_part(read: Callable[..., Reading], domain: Domain, grid: Grid, *source: Any) -> _Part:
+    batches, kinds = read(*source)
+    made = [to_block(domain, grid, part) for batch in batches for part in cut_up(batch)]
+    digest = hashlib.sha256()
+    for block, _ in made:
+        digest.update(np.int64(len(block)).tobytes())
+        digest.update(block.axes.data)
+        digest.update(b"" if block.person is None else block.person.data)
+    return _Part(
+        [block for block, _ in made], digest.digest(), sum((d for _, d in made), Counter()), kinds
+    )
+
+
+def _summary(part: _Part) -> tuple[int, bytes, Counter[Reason], tuple[bytes, ...]]:
+    return sum(map(len, part.blocks)), part.digest, part.dropped, part.id_kinds
+
+
+def _numbered(part: _Part, first: int) -> Sequence[Block]:
+    firsts = accumulate(map(len, part.blocks), initial=first)
+    return [replace(block, first=start) for block, start in zip(part.blocks, firsts, strict=False)]
+
+
+def _run(
+    task: Callable[..., Result], part: _Part, digest: bytes, first: int, *given: _Checked
+) -> _Checked:
+    # Raising would make the worker write the task's arguments, which are rows, to its log.
+    if part.digest != digest or not all(same for same, _ in given):
+        return _CHANGED
+    return True, [task(*(result for _, result in given), block) for block in _numbered(part, first)]
+
+
+def _merge(merge: Callable[[list[Result]], Merged], *answers: _Checked) -> _Checked:
+    if not all(same for same, _ in answers):
+        return _CHANGED
+    return True, merge([result for _, results in answers for result in results])
+
+
+def _answer(question: Callable[[Merged], Result], held: _Checked) -> _Checked:
+    same, result = held
+    return (True, question(result)) if same else _CHANGED
+
+
+def _move(move: Callable[[Block], NDArray[np.int32]], part: _Part, first: int) -> _Part:
+    return part._replace(blocks=[replace(b, axes=move(b)) for b in _numbered(part, first)])

@@ -1,0 +1,157 @@
+"""The most extreme people along a direction, and the other passes that merge a few rows.
+
+Ties go to the earlier row, so no result depends on how the rows are cut into blocks.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.native import kernel
+from dpwidth.points.store import Block, Points
+from dpwidth.terms.arrays import Ints
+
+#: A floor that every height is above.
+NO_FLOOR = -(2**63) + 1
+#: Kernels take this many rows at a time, in loops that compile to vector instructions.
+TILE = 256
+
+
+class Rows(NamedTuple):
+    """A few rows: their grid points, of shape (rows, dimension), their people and their numbers."""
+
+    points: Ints
+    person: Ints
+    number: Ints
+
+    def distinct(self) -> "Rows":
+        """Each row once, in order of number."""
+        return self.pick(np.unique(self.number, return_index=True)[1])
+
+    def pick(self, chosen: NDArray[Any]) -> "Rows":
+        return Rows(self.points[chosen], self.person[chosen], self.number[chosen])
+
+    @staticmethod
+    def join(parts: Sequence["Rows"]) -> "Rows":
+        return Rows(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+Ranked = tuple[Rows, NDArray[Any]]
+
+
+def highest(scores: NDArray[Any], person: Ints | None, depth: int) -> NDArray[np.intp]:
+    """The positions of the best row of each of the `depth` highest-scoring people, best first."""
+    wanted = depth
+    while True:
+        if wanted < len(scores):
+            near = np.flatnonzero(scores >= np.partition(scores, -wanted)[-wanted])
+        else:
+            near = np.arange(len(scores))
+        order = near[np.argsort(-scores[near], kind="stable")]
+        if person is not None:
+            order = order[np.sort(np.unique(person[order], return_index=True)[1])]
+        if len(order) >= depth or len(near) == len(scores):
+            return order[:depth]
+        wanted = 4 * len(near)
+
+
+def extremes(points: Points, directions: Ints, floors: Ints, depth: int) -> list[tuple[Rows, Rows]]:
+    """For each direction x, the `depth` people highest in x·p and the `depth` highest in -x·p.
+
+    Each person comes as their most extreme row, best first. Only heights above `floors`, of shape
+    (directions, 2), are looked at. The arithmetic is exact.
+    """
+    task = partial(block_extremes, directions, floors, depth)
+    sides = points.fold(task, partial(merged, [(depth, points.by_person)] * floors.size))
+    return list(zip(sides[::2], sides[1::2], strict=True))
+
+
+def every_row(points: Points) -> Rows:
+    """All of a small table."""
+    return points.fold(partial(block_sample, 1), Rows.join)
+
+
+def count_people(points: Points, limit: int) -> int:
+    """The number of people, or `limit` if there are more."""
+    if not points.by_person:
+        return min(points.rows, limit)
+    return min(points.fold(partial(_block_people, limit), _distinct), limit)
+
+
+def best_of(
+    block: Block, hits: NDArray[np.intp], scores: NDArray[Any], depth: int, by_person: bool = True
+) -> Ranked:
+    """Of the block's rows `hits`, the `depth` best rows or the best rows of `depth` people."""
+    person = block.person[hits] if by_person and block.person is not None else None
+    chosen = highest(scores, person, depth)
+    return _rows(block, hits[chosen]), scores[chosen]
+
+
+def merged(kinds: Sequence[tuple[int, bool]], found: list[list[Ranked]]) -> list[Rows]:
+    """Each block has several rankings. Merge each to its kind: a depth, in people or in rows."""
+    best = []
+    for parts, (depth, by_person) in zip(zip(*found, strict=True), kinds, strict=True):
+        rows = Rows.join([rows for rows, _ in parts])
+        scores = np.concatenate([scores for _, scores in parts])
+        best.append(rows.pick(highest(scores, rows.person if by_person else None, depth)))
+    return best
+
+
+def block_extremes(directions: Ints, floors: Ints, depth: int, block: Block) -> list[Ranked]:
+    """One block's share of `extremes`: two rankings a direction."""
+    hits, heights = np.empty(len(block), np.int64), np.empty(len(block), np.int64)
+    tile = np.empty(TILE, np.int64)
+    found = []
+    for direction, (above, below) in zip(directions, floors, strict=True):
+        count = _beyond(block.axes, direction, above, -below, tile, hits, heights)
+        for scores, floor in ((heights[:count], above), (-heights[:count], below)):
+            side = scores > floor
+            found.append(best_of(block, hits[:count][side], scores[side], depth))
+    return found
+
+
+def block_sample(stride: int, block: Block) -> Rows:
+    """The block's rows whose numbers are multiples of `stride`."""
+    return _rows(block, np.arange(-block.first % stride, len(block), stride))
+
+
+def _rows(block: Block, chosen: NDArray[np.intp]) -> Rows:
+    number = block.first + chosen.astype(np.int64)
+    person = number if block.person is None else block.person[chosen]
+    return Rows(block.axes[:, chosen].T.astype(np.int64, order="C"), person, number)
+
+
+def _distinct(parts: list[Ints]) -> int:
+    return len(np.unique(np.concatenate(parts)))
+
+
+def _block_people(limit: int, block: Block) -> Ints:
+    assert block.person is not None
+    early = np.unique(block.person[: 64 * limit])
+    return (early if len(early) >= limit else np.unique(block.person))[:limit]
+
+
+@kernel
+def _beyond(
+    axes: NDArray[np.int32], x: Ints, above: int, below: int, tile: Ints, hits: Ints, heights: Ints
+) -> int:
+    """List the rows with x·p > above or x·p < below, with their heights; return how many."""
+    count = 0
+    for start in range(0, axes.shape[1], TILE):
+        size = min(TILE, axes.shape[1] - start)
+        tile[:] = 0
+        for axis in range(len(x)):
+            column, factor = axes[axis][start:], x[axis]
+            for row in range(size):
+                tile[row] += factor * column[row]
+        found = 0
+        for row in range(size):
+            found += (tile[row] > above) | (tile[row] < below)
+        for row in range(size if found else 0):
+            if tile[row] > above or tile[row] < below:
+                hits[count], heights[count] = start + row, tile[row]
+                count += 1
+    return count

@@ -1,0 +1,134 @@
+"""The pass that finds the outermost rows before any direction is known.
+
+A sample of the rows tells it where to look. The sample, and all that is computed from it, stay
+where the rows are.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.native import kernel
+from dpwidth.points.passes.extremes import (
+    NO_FLOOR,
+    TILE,
+    Ranked,
+    Rows,
+    best_of,
+    block_extremes,
+    block_sample,
+    highest,
+    merged,
+)
+from dpwidth.points.store import Block, Points
+from dpwidth.terms.arrays import Floats, Ints
+
+_SAMPLE = 2048
+
+
+class Gauge(NamedTuple):
+    """What counts as outermost: a large ‖metric·(p - centre)‖, or an end of a direction."""
+
+    centre: Floats
+    metric: Floats
+    directions: Ints
+
+
+class _Net(NamedTuple):
+    """A gauge, with floors that about twice the wanted rows are above."""
+
+    gauge: Gauge
+    floor: float
+    floors: Ints
+
+
+def outermost(
+    points: Points, gauge: Callable[[Rows], Gauge], size: int, depth: int
+) -> tuple[Rows, Rows]:
+    """Up to `size` of the farthest rows, with none farther left out; and more outermost rows.
+
+    Those are of up to `size` farthest people, and up to `depth` people at each end of each
+    direction. `gauge` is given the sample.
+    """
+    stride = max(1, -(-points.rows // _SAMPLE))
+    net = points.hold(
+        partial(block_sample, stride),
+        partial(_net, gauge, stride, size, depth, points.by_person),
+    )
+    task = partial(_block_outermost, size, depth)
+    return points.fold(task, partial(_merged, size, depth, points.by_person), net)
+
+
+def _net(
+    gauge_of: Callable[[Rows], Gauge],
+    stride: int,
+    size: int,
+    depth: int,
+    by_person: bool,
+    parts: list[Rows],
+) -> _Net:
+    sample = Rows.join(parts)
+    gauge = gauge_of(sample)
+
+    def floor(scores: NDArray[Any], wanted: int, otherwise: Any) -> Any:
+        # A person with many rows is in the sample for sure, so stands for nobody else.
+        rank = 4 + 2 * wanted // stride + depth * by_person
+        best = highest(scores, sample.person, rank)
+        return scores[best[-1]] if len(best) == rank else otherwise
+
+    squares = np.square((sample.points - gauge.centre) @ gauge.metric.T).sum(axis=1)
+    heights = gauge.directions @ sample.points.T
+    floors = [floor(sign * row, depth, NO_FLOOR + 1) for row in heights for sign in (1, -1)]
+    # Just below those rows, so that rows tied with them are found too.
+    below = float(floor(squares, size, 0.0)) * (1 - 2.0**-30) - 2.0**-30
+    return _Net(gauge, below, np.array(floors, np.int64).reshape(-1, 2) - 1)
+
+
+def _block_outermost(size: int, depth: int, net: _Net, block: Block) -> list[Ranked]:
+    centre, metric, directions = net.gauge
+    hits, squares, tiles = np.empty(len(block), np.int64), np.empty(len(block)), np.empty((2, TILE))
+    count = _outlying(block.axes, centre, metric, net.floor, tiles, hits, squares)
+    kinds = (False,) if block.person is None else (False, True)
+    far = [best_of(block, hits[:count], squares[:count], size, kind) for kind in kinds]
+    return far + block_extremes(directions, net.floors, depth, block)
+
+
+def _merged(size: int, depth: int, by_person: bool, found: list[list[Ranked]]) -> tuple[Rows, Rows]:
+    kinds = [(size, False)] + [(size, True)] * by_person
+    kinds += [(depth, by_person)] * (len(found[0]) - len(kinds))
+    far, *others = merged(kinds, found)
+    return far, Rows.join([far.pick(np.arange(0)), *others])
+
+
+@kernel
+def _outlying(
+    axes: NDArray[np.int32],
+    centre: Floats,
+    metric: Floats,
+    floor: float,
+    tiles: Floats,
+    hits: Ints,
+    distances: Floats,
+) -> int:
+    """List the rows with ‖metric·(p - centre)‖² > floor, with those squares; return how many."""
+    count = 0
+    component, square = tiles[0], tiles[1]
+    for start in range(0, axes.shape[1], TILE):
+        size = min(TILE, axes.shape[1] - start)
+        square[:] = 0.0
+        for line in range(len(centre)):
+            component[:] = 0.0
+            for axis in range(len(centre)):
+                column, factor, middle = axes[axis][start:], metric[line, axis], centre[axis]
+                for row in range(size):
+                    component[row] += factor * (column[row] - middle)
+            for row in range(size):
+                square[row] += component[row] * component[row]
+        for row in range(size):
+            if square[row] > floor:
+                hits[count], distances[count] = start + row, square[row]
+                count += 1
+    return count

@@ -1,0 +1,1 @@
+"""Files, arrays, frames and Dask collections as batches of numbers and ids."""

@@ -1,0 +1,1 @@
+"""Rows that Dask's workers read and keep."""

@@ -1,0 +1,63 @@
+"""A Dask array or data frame as partitions, each with the ids of its own rows."""
+
+from typing import Any
+
+import dask.array
+import numpy as np
+from dask.base import is_dask_collection
+from dask.task_spec import Task
+
+from dpwidth.readers.frames import read_ids
+
+# Dask does not annotate these.
+_rechunk: Any = dask.array.rechunk
+_from_array: Any = dask.array.from_array
+
+_USE_A_FRAME = "pass a Dask data frame, and the name of its column of ids"
+
+
+def partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
+    """Each partition of the points, with its ids, a column's name or None."""
+    is_array = isinstance(collection, dask.array.Array)
+    if is_array and collection.ndim not in (1, 2):
+        raise ValueError(f"points must have shape (n, d), not {collection.ndim} axes")
+    if is_array and collection.ndim == 2:
+        collection = _rechunk(collection, {1: -1})
+    if person is None or isinstance(person, str):
+        return [(part, person) for part in np.ravel(collection.to_delayed())]
+    # Dask computes a frame and its column apart, and may order their rows differently.
+    if not is_array:
+        raise TypeError("for a Dask data frame, person must be the name of one of its columns")
+    return _paired(collection, person)
+
+
+def _paired(array: Any, person: Any) -> list[tuple[Any, Any]]:
+    if is_dask_collection(person) and not isinstance(person, dask.array.Array):
+        raise TypeError(f"a Dask series may not be in the order of an array's rows: {_USE_A_FRAME}")
+    # Each array made from a frame has its own copy of the frame's steps, shuffles included.
+    if any(_has_frame_step(dict(a.dask)) for a in (array, person) if is_dask_collection(a)):
+        raise ValueError(
+            "an array that is made from a Dask data frame may order its rows differently from "
+            f"their ids: {_USE_A_FRAME}"
+        )
+    if np.isnan([array.shape[0], *np.shape(person)]).any():
+        raise ValueError(f"ids cannot be matched to chunks of unknown size: {_USE_A_FRAME}")
+    if np.shape(person) != array.shape[:1]:
+        raise ValueError("person must hold one id for each row of points")
+    if not is_dask_collection(person):
+        ids = read_ids(None, person, len(person))
+        person = _from_array(np.ma.array(ids.keys, mask=ids.missing), asarray=False)
+    # Left as they are, the two graphs compute whatever they have in common once.
+    arrays = (array, person.rechunk(array.chunks[:1]))
+    return list(zip(*(np.ravel(a.to_delayed(optimize_graph=False)) for a in arrays), strict=True))
+
+
+def _has_frame_step(work: Any) -> bool:
+    """Whether a graph or a task calls on dask.dataframe. A fused task holds a graph of its own."""
+    if isinstance(work, dict):
+        return any(map(_has_frame_step, work.values()))
+    if isinstance(work, Task):
+        return _has_frame_step((work.func, *work.args))
+    if isinstance(work, tuple):
+        return any(map(_has_frame_step, work))
+    return callable(work) and str(getattr(work, "__module__", "")).startswith("dask.dataframe")

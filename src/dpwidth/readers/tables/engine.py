@@ -1,0 +1,146 @@
+"""One DuckDB query from a table's cells to numbers and keys."""
+
+import glob
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+import numpy as np
+
+from dpwidth.native import THREADS
+from dpwidth.points.batches import Batch, Ids
+from dpwidth.readers.float_ids import ROUNDED
+from dpwidth.readers.tables import cells
+from dpwidth.readers.tables.doubt import refuse_doubt
+from dpwidth.readers.tables.options import Request
+from dpwidth.readers.tables.text import resolved
+
+Connection = duckdb.DuckDBPyConnection
+
+_UNUSUAL, _SURPLUS, _ROUNDED = 1, 2, 4
+_PART_ROWS = 2**21
+# Past this, DuckDB moves parsed rows to the scratch folder.
+_MEMORY = "768MB"
+
+
+class Job(NamedTuple):
+    """What every format's reader works with. `scratch` is a private folder, removed afterwards."""
+
+    request: Request
+    connection: Connection
+    scratch: Path
+
+
+class SurplusCellsError(Exception):
+    """A row has more cells than the header."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scan:
+    """A table in SQL: its FROM clause, and expressions over its rows."""
+
+    source: str
+    values: Sequence[str]
+    person: str | None
+    # Those of `values` that are numbers already. The others are text.
+    typed: frozenset[str] = frozenset()
+    # What the format leads one to expect. None is a decimal point that nothing can put in doubt.
+    usual_mark: str | None = None
+    surplus: str = "false"
+    rounded_id: str = "false"
+    # The first cell of a row in a table made for people to read, where "Total" may stand.
+    label: str | None = None
+    # For a source that can be read in stretches: its row number, from 0, and how many rows it has.
+    numbered: tuple[str, int] | None = None
+
+
+def connect(scratch: Path) -> Connection:
+    """A database in memory that fetches no extension, so has no way to open a URL."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "allow_community_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": str(scratch / "spill"),
+            "memory_limit": _MEMORY,
+            # Each thread needs its own buffers within that limit.
+            "threads": min(THREADS, 4),
+        }
+    )
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def path_literal(path: Path) -> str:
+    """A local file in SQL. DuckDB would take a bare a[1].csv for a pattern, and read a1.csv."""
+    return cells.literal(glob.escape(str(resolved(path))))
+
+
+def cause(error: Exception) -> str:
+    """The first line of a library's error, without DuckDB's class prefix."""
+    line = (str(error).strip() or type(error).__name__).splitlines()[0]
+    return re.sub(r"^[\w ]+ Error: ", "", line)[:200]
+
+
+def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
+    """The table's rows, in order. A cell that is not a number is NaN.
+
+    A table with numbers as text is parsed whole, and refused if need be, before this returns.
+    """
+    decimal = job.request.options.decimal
+    texts = [value for value in scan.values if value not in scan.typed]
+    numbers = [
+        f"CAST({value} AS DOUBLE)" if value in scan.typed else cells.number(value, decimal)
+        for value in scan.values
+    ]
+    if scan.label is not None and scan.label not in scan.values:
+        numbers[0] = f"CASE WHEN {cells.is_total(scan.label)} THEN NULL ELSE {numbers[0]} END"
+    signs = {_SURPLUS: scan.surplus, _ROUNDED: scan.rounded_id}
+    if decimal is None and texts:
+        signs[_UNUSUAL] = " OR ".join(_is_unusual(text, scan.usual_mark) for text in texts)
+    flags = " + ".join(f"CASE WHEN {test} THEN {bit} ELSE 0 END" for bit, test in signs.items())
+    outputs = [f"coalesce({value}, 'NaN'::DOUBLE) AS v{i}" for i, value in enumerate(numbers)]
+    outputs.append(f"CAST({flags} AS UTINYINT) AS flags")
+    if scan.person is not None:
+        outputs.append(f"{cells.id_key(scan.person)} AS key")
+    run = job.connection.execute
+
+    def parts(select: str, number: str, rows: int) -> Iterator[Batch]:
+        for start in range(0, max(rows, 1), _PART_ROWS):
+            query = f"{select} WHERE {number} >= {start} AND {number} < {start + _PART_ROWS}"
+            table = run(query).fetchnumpy()
+            if (np.asarray(table["flags"]) & _ROUNDED).any():
+                raise ValueError(ROUNDED)
+            ids = None if scan.person is None else as_ids(table["key"])
+            yield Batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
+
+    select = f"SELECT {', '.join(outputs)} FROM {scan.source}"
+    if scan.numbered is not None and not texts:
+        return parts(select, *scan.numbered)
+    run(f"CREATE OR REPLACE TEMP TABLE parsed AS {select}")
+    [(rows, seen)] = run("SELECT count(*), coalesce(bit_or(flags), 0) FROM parsed").fetchall()
+    if seen & _SURPLUS:
+        raise SurplusCellsError
+    if seen & _UNUSUAL:
+        named = zip(job.request.columns, scan.values, strict=True)
+        columns = {name: value for name, value in named if value in texts}
+        refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
+    return parts("FROM parsed", "rowid", rows)
+
+
+def as_ids(keys: Any) -> Ids:
+    """A fetched column of `cells.id_key`."""
+    missing = np.ma.getmaskarray(keys)
+    return Ids(np.ma.filled(keys, 0).view(np.int64), missing)
+
+
+def _is_unusual(cell: str, usual_mark: str | None) -> str:
+    """A cheap test that some cell passes in every table that `refuse_doubt` would refuse."""
+    if usual_mark is None:
+        return f"contains({cell}, ',')"
+    other = "," if usual_mark == "." else "."
+    return f"contains({cell}, '{other}') OR {cell} LIKE '%{usual_mark}%{usual_mark}%'"

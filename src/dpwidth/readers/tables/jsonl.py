@@ -1,0 +1,82 @@
+"""JSON Lines, or one JSON array of objects. No type is inferred: each value is judged alone."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from dpwidth.points.batches import Batch, Ids
+from dpwidth.readers.tables.cells import is_rounded, literal, whole_as_text
+from dpwidth.readers.tables.engine import Job, Scan, fetch, path_literal
+from dpwidth.readers.tables.names import fold, unknown_column
+from dpwidth.readers.tables.text import copy_rest, open_text
+
+
+def read(path: Path, job: Job) -> Iterator[Batch]:
+    """The wanted keys of every object."""
+    options = job.request.options
+    if options.positions:
+        raise ValueError("JSON keys have no order: leave out --column and name the keys")
+    with open_text(path, options.encoding) as text:
+        plain = copy_rest(text, job.scratch / "rows.json")
+    source = (
+        f"read_json_objects({path_literal(plain)}, format = '{_form(plain)}', "
+        "hive_partitioning = false) AS t(record)"
+    )
+    try:
+        return _read(source, job)
+    except duckdb.InvalidInputException as error:
+        place = re.search(r"in (line|record/value) (\d+)", str(error))
+        where = f"near record {place[2]}" if place else "somewhere"
+        raise ValueError(
+            f"it is not valid JSON {where}: write one whole object a line, or check --format"
+        ) from None
+
+
+def _form(path: Path) -> str:
+    with path.open("rb") as file:
+        return "array" if file.read(4096).lstrip().startswith(b"[") else "unstructured"
+
+
+def _read(source: str, job: Job) -> Iterator[Batch]:
+    request = job.request
+    keys = job.connection.execute(
+        "SELECT key, bool_or(len(list_filter(keys, lambda k: k = key)) > 1) FROM (SELECT keys, "
+        f"unnest(keys) AS key FROM (SELECT DISTINCT json_keys(record) AS keys FROM {source})) "
+        "GROUP BY key ORDER BY key"
+    ).fetchall()
+    if not keys and not job.connection.execute(f"FROM {source} LIMIT 1").fetchone():
+        nobody = Ids(np.empty(0, np.int64), np.empty(0, np.bool_))
+        return iter(
+            [Batch([np.empty(0) for _ in request.columns], nobody if request.person else None)]
+        )
+    picks = ", ".join(f"{_pick(name, dict(keys))} AS c{i}" for i, name in enumerate(request.names))
+    mark = request.options.decimal or "."
+    values = [
+        f"(CASE WHEN json_type(c{i}) = 'DOUBLE' THEN replace(c{i} ->> '$', '.', '{mark}') "
+        f"WHEN json_type(c{i}) NOT IN ('ARRAY', 'OBJECT') THEN c{i} ->> '$' END)"
+        for i in range(len(request.columns))
+    ]
+    person, rounded = None, "false"
+    if request.person is not None:
+        cell = f"c{len(values)}"
+        # DuckDB also calls an integer past 64 bits a double, but keeps its digits.
+        is_float = f"json_type({cell}) = 'DOUBLE' AND regexp_matches({cell}, '[.eE]')"
+        number = f"TRY_CAST({cell} AS DOUBLE)"
+        person = f"(CASE WHEN {is_float} THEN {whole_as_text(number)} ELSE {cell} ->> '$' END)"
+        rounded = f"{is_float} AND {is_rounded(number, 'float64')}"
+    table = f"(SELECT {picks} FROM {source})"
+    return fetch(Scan(source=table, values=values, person=person, rounded_id=rounded), job)
+
+
+def _pick(name: str, repeated: dict[str, bool]) -> str:
+    """An object's value for `name`: under that very key, or else under another spelling of it."""
+    spellings = sorted((key for key in repeated if fold(key) == fold(name)), key=name.__ne__)
+    if not spellings:
+        raise unknown_column(list(repeated), name)
+    if any(repeated[key] for key in spellings):
+        raise ValueError(f"an object has the key {name!r} twice: remove or rename one")
+    pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in spellings]
+    return f"coalesce({', '.join(f'json_extract(record, {literal(p)})' for p in pointers)})"

@@ -1,0 +1,84 @@
+"""Finding the wanted columns among a table's names."""
+
+import difflib
+import unicodedata
+from collections.abc import Sequence
+
+from dpwidth.readers.tables.options import Request
+
+_MOST_LISTED = 40
+_LONGEST_SHOWN = 40
+
+
+def fold(name: str) -> str:
+    """A name without its case, its stray spaces, or the # that marks a header as a comment."""
+    plain = unicodedata.normalize("NFKC", name).replace("\ufeff", "").replace("\u200b", "")
+    return " ".join(plain.casefold().split()).removeprefix("#").strip()
+
+
+def count_named(header: Sequence[str], names: Sequence[str]) -> int:
+    """How many of `names` the header holds."""
+    folded = set(map(fold, header))
+    return sum(fold(name) in folded for name in names)
+
+
+def locate(header: Sequence[str], request: Request) -> list[int]:
+    """The index in `header` of each of the request's names."""
+    positions = request.options.positions
+    return [
+        _given(name, positions[name], len(header)) if name in positions else _find(header, name)
+        for name in request.names
+    ]
+
+
+def locate_unnamed(width: int, request: Request) -> list[int]:
+    """As `locate`, without a header: by `--column`, or all the columns in their order."""
+    positions = request.options.positions
+    if not positions and width == len(request.names):
+        return list(range(width))
+    for name in request.names:
+        if name not in positions:
+            raise ValueError(
+                f"the table has {width} unnamed column{'s' * (width != 1)}: say which is {name!r} "
+                f"with --column {name}=NUMBER"
+            )
+    return [_given(name, positions[name], width) for name in request.names]
+
+
+def unknown_column(header: Sequence[str], name: str) -> ValueError:
+    """The error for a name that the header lacks."""
+    known = [cell.strip() for cell in header if cell.strip()]
+    listed = ", ".join(map(shown, known[:_MOST_LISTED])) or "none"
+    if len(known) > _MOST_LISTED:
+        listed += f" and {len(known) - _MOST_LISTED} more"
+    spellings = {fold(cell): cell for cell in known}
+    close = difflib.get_close_matches(fold(name), spellings, 1)
+    remedy = f"did you mean {shown(spellings[close[0]])}?" if close else "use one of these names"
+    return ValueError(f"there is no column {name!r}, only {listed}: {remedy}")
+
+
+def shown(text: str) -> str:
+    """A file's text as it may stand in a one-line message."""
+    return repr(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "...")
+
+
+def _find(header: Sequence[str], name: str) -> int:
+    found = [index for index, cell in enumerate(header) if cell.strip() == name.strip()]
+    found = found or [index for index, cell in enumerate(header) if fold(cell) == fold(name)]
+    if not found:
+        raise unknown_column(header, name)
+    if len(found) > 1:
+        numbers = " and ".join(str(index + 1) for index in found[:_MOST_LISTED])
+        raise ValueError(
+            f"columns {numbers} share the name {name!r}: pick one with "
+            f"--column {name}={found[0] + 1} or --column {name}={found[1] + 1}"
+        )
+    return found[0]
+
+
+def _given(name: str, position: int, width: int) -> int:
+    if position > width:
+        raise ValueError(
+            f"--column {name}={position} is past the table's last column: give 1 to {width}"
+        )
+    return position - 1

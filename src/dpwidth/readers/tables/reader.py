@@ -1,0 +1,98 @@
+"""Every file of a source through the reader of its format, and every failure as one line."""
+
+import lzma
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from dpwidth.points.batches import Batch
+from dpwidth.progress import report
+from dpwidth.readers.tables import delimited, jsonl, npy, parquet, xlsx
+from dpwidth.readers.tables.engine import Job, cause, connect
+from dpwidth.readers.tables.options import ReadOptions, Request
+from dpwidth.readers.tables.sources import format_of, steady_files
+
+_READERS = {
+    "csv": delimited.read,
+    "parquet": parquet.read,
+    "jsonl": jsonl.read,
+    "xlsx": xlsx.read,
+    "npy": npy.read,
+}
+
+
+def read_batches(
+    source: str, columns: Sequence[str], person: str | None, options: ReadOptions
+) -> Iterator[Batch]:
+    """The rows of a file, a folder, a glob or "-" (standard input), in order, in 1 or more batches.
+
+    A cell that is not a number is NaN, and a wholly empty row is left out. Any step may raise a
+    ValueError, whose one line gives the cause and the remedy.
+    """
+    request = Request(columns, person, options)
+    for name in options.positions.keys() - request.names:
+        raise ValueError(f"--column names {name!r}, which no --bound or --person uses: remove it")
+    with steady_files(source) as paths:
+        for path in paths:
+            yield from _read_file(path, request)
+    if not paths:
+        yield from _read_file(None, request)
+
+
+def _read_file(path: Path | None, request: Request) -> Iterator[Batch]:
+    label = "standard input" if path is None else repr(str(path))
+    report(f"Reading {label}")
+    with (
+        _one_line(label, request.options),
+        tempfile.TemporaryDirectory(prefix="dpwidth-") as folder,
+        connect(Path(folder)) as connection,
+    ):
+        file = _on_disk(path, Path(folder))
+        read = _READERS[request.options.format or format_of(file)]
+        yield from read(file, Job(request, connection, Path(folder)))
+
+
+def _on_disk(path: Path | None, scratch: Path) -> Path:
+    """A file that can be read twice, which a pipe cannot."""
+    if path is not None and path.is_file():
+        return path
+    if path is None and (sys.stdin is None or sys.stdin.isatty()):
+        raise ValueError("nothing is piped in: pipe a table to the command, or name a file")
+    copy = scratch / ("input" if path is None else "input-" + path.name)
+    with copy.open("wb") as target:
+        if path is None:
+            shutil.copyfileobj(sys.stdin.buffer, target)
+        else:
+            with path.open("rb") as pipe:
+                shutil.copyfileobj(pipe, target)
+    return copy
+
+
+@contextmanager
+def _one_line(label: str, options: ReadOptions) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise ValueError(
+            f"{label} is not {options.encoding} text: name its encoding, such as --encoding cp1252 "
+            "for Excel's CSV or --encoding utf-16 for its Unicode text"
+        ) from None
+    except ValueError as error:
+        raise ValueError(f"{label}: {error}") from None
+    except (EOFError, zlib.error, lzma.LZMAError) as error:
+        raise ValueError(f"{label} is damaged ({cause(error)}): get a whole copy") from None
+    except OSError as error:
+        reason = error.strerror or cause(error)
+        raise ValueError(f"{label} cannot be read ({reason}): check the file and TMPDIR") from None
+    except (duckdb.Error, RuntimeError) as error:
+        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise ValueError(
+            f"{label} cannot be read ({cause(error)}): check that it is whole, and --format"
+        ) from None

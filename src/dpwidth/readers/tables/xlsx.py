@@ -1,0 +1,103 @@
+"""Excel workbooks, through openpyxl. A sheet's wanted cells then take the path of a CSV file's."""
+
+import csv
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from dpwidth.points.batches import Batch
+from dpwidth.readers.tables.delimited import read_rows
+from dpwidth.readers.tables.engine import Job, cause
+from dpwidth.readers.tables.header import HEAD_LINES, Layout, Record, find_layout
+from dpwidth.readers.tables.names import fold, shown
+from dpwidth.readers.tables.options import Request
+
+# Excel keeps 15 digits of a number, and writes zeros for the rest.
+_EXACT_BELOW = 10**15
+
+
+def read(path: Path, job: Job) -> Iterator[Batch]:
+    """The wanted columns of the one sheet that has them. A formula gives its saved value."""
+    try:
+        import openpyxl  # type: ignore[import-untyped, unused-ignore]
+    except ImportError:
+        raise ValueError("reading xlsx needs openpyxl: pip install 'dpwidth[xlsx]'") from None
+    body = job.scratch / "sheet.csv"
+    try:
+        # openpyxl warns of styles and extensions that it does not know; none bears on a value.
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # noqa: SIM117
+            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
+                _write(*_choose(book.worksheets, job.request), job.request, body)
+    except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError) as error:
+        raise ValueError(
+            f"it is not a readable workbook ({cause(error)}): save it again as xlsx, without a "
+            "password, or check --format"
+        ) from None
+    count = len(job.request.names)
+    request = job.request._replace(options=replace(job.request.options, quotes=True))
+    layout = Layout(",", 0, count + 1, list(range(1, count + 1)))
+    return read_rows(body, layout, job._replace(request=request))
+
+
+def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
+    name = request.options.sheet
+    titles = ", ".join(shown(sheet.title) for sheet in sheets)
+    if name is not None:
+        chosen = [sheet for sheet in sheets if fold(sheet.title) == fold(name)]
+    else:
+        chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    if not chosen:
+        raise ValueError(f"there is no sheet {name!r}: give --sheet one of {titles}")
+    found, errors = [], []
+    for sheet in chosen:
+        head = islice(_rows(sheet, request.options.skip), HEAD_LINES)
+        records = [Record([_text(cell) for cell in row], end) for end, row in enumerate(head, 1)]
+        width = max((len(record.cells) for record in records), default=0)
+        padded = [Record([*cells, *[""] * (width - len(cells))], end) for cells, end in records]
+        try:
+            found.append((sheet, find_layout({",": padded}, request)))
+        except ValueError as error:
+            errors.append(f"in sheet {shown(sheet.title)}, {error}")
+    if len(found) > 1:
+        both = ", ".join(shown(sheet.title) for sheet, _ in found)
+        raise ValueError(f"the sheets {both} all have these columns: pick one with --sheet")
+    if not found:
+        raise ValueError(errors[0] + (f" (--sheet takes {titles})" if len(errors) > 1 else ""))
+    return found[0]
+
+
+def _rows(sheet: Any, skip: int) -> Iterator[Sequence[Any]]:
+    # Some writers record too small a size, at which openpyxl would stop without a word.
+    sheet.reset_dimensions()
+    return islice(sheet.iter_rows(values_only=True), skip, None)
+
+
+def _write(sheet: Any, layout: Layout, request: Request, target: Path) -> None:
+    marks = [request.options.decimal or "."] * len(request.columns) + ["."]
+    with target.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
+        for row in _rows(sheet, request.options.skip + layout.start):
+            if any(_text(cell).strip() for cell in row):
+                cells = [row[index] if index < len(row) else None for index in layout.indices]
+                if request.person is not None and _is_rounded(cells[-1]):
+                    raise ValueError(
+                        "some ids are numbers of over 15 digits, which Excel rounds, and that "
+                        "could split a person: enter the ids as text"
+                    )
+                # The label is never empty, so a row without the wanted cells still counts.
+                writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks)])
+
+
+def _is_rounded(cell: Any) -> bool:
+    return isinstance(cell, int | float) and abs(cell) >= _EXACT_BELOW
+
+
+def _text(cell: Any, mark: str = ".") -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", mark)
+    return "" if cell is None else str(cell)

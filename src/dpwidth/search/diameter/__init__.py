@@ -1,0 +1,1 @@
+"""The diameter's search. `Lengths` states the contract."""

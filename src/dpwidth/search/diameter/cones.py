@@ -1,0 +1,169 @@
+"""Boxes of a cover's directions, and float bounds on how long the data are along all of a box.
+
+A box is an array of shape (2, dimension): its least and its greatest integer vector.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dpwidth.native import kernel
+from dpwidth.points.passes.extremes import Rows
+from dpwidth.terms.arrays import Floats, Ints
+
+#: This share of a row's distance from the centre covers every rounding in its bound. The worst is
+#: the root of a difference of squares, which is off by under 2^-23 of that distance.
+ROUNDING = 2.0**-20
+# A box with no more directions than this is split straight into single ones.
+_FEW_DIRECTIONS = 256
+
+
+def faces(dimension: int, reach: int) -> Ints:
+    """One box a face. Together they hold each direction of the cover, or its opposite, once."""
+    high = reach - np.tri(dimension, k=-1, dtype=np.int64)
+    low = -high
+    np.fill_diagonal(low, reach)
+    return np.stack([low, high], axis=1)
+
+
+def split(box: Ints) -> Ints:
+    """Smaller boxes that hold each of this box's directions once."""
+    low, high = box
+    sizes = high - low + 1
+    counts = sizes if math.prod(sizes.tolist()) <= _FEW_DIRECTIONS else np.minimum(sizes, 2)
+    places = np.indices(counts.tolist()).reshape(len(sizes), -1).T
+    ends = [low + places * sizes // counts, low + (places + 1) * sizes // counts - 1]
+    return np.stack(ends, axis=1)
+
+
+class Cloud(NamedTuple):
+    """Rows as offsets from a centre, with their lengths and their people numbered from 0."""
+
+    offsets: Floats
+    radii: Floats
+    person: Ints
+
+    @classmethod
+    def of(cls, rows: Rows, centre: Ints) -> "Cloud":
+        offsets = (rows.points - centre).astype(np.float64)
+        return cls(offsets, np.linalg.norm(offsets, axis=1), _numbered(rows.person))
+
+    def narrowed(self, box: Ints, depth: int) -> "Cloud":
+        """The rows that can be among the `depth` most extreme people for a direction of the box."""
+        ups = np.empty((2, len(self.radii)))
+        [axis], [sine] = _cones(box[None])
+        _bound_rows(self.offsets, self.radii, axis, sine, ups)
+        keep = np.zeros(len(self.radii), np.bool_)
+        for uppers, lowers in zip(ups, -ups[::-1], strict=True):
+            surely = np.full(max(len(lowers), depth), -np.inf)
+            np.maximum.at(surely, self.person, lowers)
+            keep |= uppers >= np.partition(surely, -depth)[-depth]
+        return Cloud(self.offsets[keep], self.radii[keep], _numbered(self.person[keep]))
+
+    def lengths(self, boxes: Ints, allowed: int, core: float) -> Floats:
+        """For each box, two lengths that leave out at most `allowed` people in all its directions.
+
+        The first is for these rows alone. The second also holds the ball of radius `core`.
+        """
+        depth = allowed + 1
+        size = max(len(self.radii), depth)
+        lengths = np.empty((len(boxes), 2))
+        work, marks = np.empty((4, size)), np.zeros(size, np.int64)
+        _lengths(self, *_cones(boxes), core, work, np.empty((2, depth), np.int64), marks, lengths)
+        return lengths
+
+
+def _numbered(person: Ints) -> Ints:
+    return np.unique(person, return_inverse=True)[1].astype(np.int64)
+
+
+def _cones(boxes: Ints) -> tuple[Floats, Floats]:
+    """Around each box a cone: its unit axis, and the sine of its half angle, or 1 or more."""
+    middles, halves = boxes.sum(axis=1) / 2, (boxes[:, 1] - boxes[:, 0]) / 2
+    norms = np.linalg.norm(middles, axis=1)
+    return middles / norms[:, None], np.linalg.norm(halves, axis=1) / norms * (1 + ROUNDING)
+
+
+@kernel
+def _bound_rows(offsets: Floats, radii: Floats, axis: Floats, sine: float, ups: Floats) -> None:
+    """The most that each row's height (`ups[0]`), and minus its height, can be over a cone."""
+    cosine = math.sqrt(1 - sine * sine) if sine < 1 else -2.0
+    for row in range(len(radii)):
+        along, radius = 0.0, radii[row]
+        for j in range(len(axis)):
+            along += offsets[row, j] * axis[j]
+        across = sine * math.sqrt(max(radius * radius - along * along, 0.0)) if sine else 0.0
+        for side in range(2):
+            height = radius if along >= radius * cosine else along * cosine + across
+            ups[side, row] = height + ROUNDING * radius
+            along = -along
+
+
+@kernel
+def _lengths(
+    cloud: Cloud,
+    axes: Floats,
+    sines: Floats,
+    core: float,
+    work: Floats,
+    who: Ints,
+    marks: Ints,
+    lengths: Floats,
+) -> None:
+    """Fill in `Cloud.lengths`. Places in `work` that are no person's stay at -∞."""
+    ups, heights, allowed = work[:2], work[2:4], who.shape[1] - 1
+    for cone in range(len(sines)):
+        _bound_rows(cloud.offsets, cloud.radii, axes[cone], sines[cone], ups)
+        for side in range(2):
+            heights[side] = -np.inf
+            for row, person in enumerate(cloud.person):
+                heights[side, person] = max(heights[side, person], ups[side, row])
+            _rank(heights[side], who[side])
+        # Leave out ever more people above, and take back as few as that needs from below.
+        # `marks` counts the sides on which a person is left out.
+        out = below = allowed
+        for place in range(below):
+            marks[who[1, place]] = 1
+        lengths[cone] = np.inf
+        for above in range(allowed + 1):
+            while out > allowed:
+                below -= 1
+                marks[who[1, below]] -= 1
+                out -= marks[who[1, below]] == 0
+            top, bottom = heights[0, who[0, above]], heights[1, who[1, below]]
+            lengths[cone, 0] = min(lengths[cone, 0], top + bottom)
+            lengths[cone, 1] = min(lengths[cone, 1], max(top, core) + max(bottom, core))
+            out += marks[who[0, above]] == 0
+            marks[who[0, above]] += 1
+        for place in range(allowed + 1):
+            marks[who[0, place]] = marks[who[1, place]] = 0
+
+
+@kernel
+def _rank(heights: Floats, best: Ints) -> None:
+    """Fill `best` with the places of the largest heights, largest first, by way of a heap."""
+    size = len(best)
+    for place in range(size - 1, -1, -1):
+        _sink(heights, best, place, size, place)
+    least = heights[best[0]]
+    for place in range(size, len(heights)):
+        if heights[place] > least:
+            _sink(heights, best, 0, size, place)
+            least = heights[best[0]]
+    for end in range(size - 1, 0, -1):
+        last, best[end] = best[end], best[0]
+        _sink(heights, best, 0, end, last)
+
+
+@kernel
+def _sink(heights: Floats, heap: Ints, hole: int, size: int, entry: int) -> None:
+    while 2 * hole + 1 < size:
+        child = 2 * hole + 1
+        if child + 1 < size and heights[heap[child + 1]] < heights[heap[child]]:
+            child += 1
+        if heights[heap[child]] >= heights[entry]:
+            break
+        heap[hole] = heap[child]
+        hole = child
+    heap[hole] = entry

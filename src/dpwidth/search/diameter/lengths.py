@@ -1,0 +1,142 @@
+"""The diameter's search: does an interval of some length suffice in every direction of a cover?
+
+It looks at the rows farthest from a centre, and lets a ball, the core, stand for the others.
+Floats only ever clear a direction, with a margin. Every other direction is scored in integers.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from dpwidth import progress
+from dpwidth.points.passes.extremes import NO_FLOOR, Rows, extremes, highest
+from dpwidth.points.passes.outermost import Gauge, outermost
+from dpwidth.points.store import Points
+from dpwidth.search.diameter.cones import ROUNDING, Cloud, faces, split
+from dpwidth.search.score import Profile
+from dpwidth.search.shape import Shape
+from dpwidth.search.slab.working import first_rows
+from dpwidth.terms.arrays import Ints
+
+_FIRST_ROWS = 4096
+# When the core leaves more directions than this in doubt, it is cheaper to shrink the core.
+_MOST_DOUBTS = 256
+_DIRECTIONS_A_PASS = 16
+
+
+class Lengths:
+    """Answers questions about out(w): the most, over the cover's directions, of the fewest people
+    with a row outside an interval of length w.
+
+    The cover is the integer vectors whose largest coordinate is `reach` in size. Every answer is
+    exact, so it depends on the rows and the question alone. Nothing here is random.
+    """
+
+    _centre: Ints
+    _rows: Rows
+    _cloud: Cloud
+    _core: float
+
+    def __init__(self, points: Points, reach: int) -> None:
+        self._points, self._faces = points, faces(points.grid.dimension, reach)
+        self._size = 0
+
+    def first_fit(self, widths: Sequence[Fraction], allowed: Sequence[int]) -> int:
+        """The first i with out(widths[i]) <= allowed[i], or len(widths)."""
+        grid, rows = self._points.grid, self._points.rows
+        depth = min(max([0, *allowed]), rows) + 1
+        witnesses: list[Profile] = []
+        for rung, (width, limit) in enumerate(zip(widths, allowed, strict=True)):
+            if limit >= rows:
+                return rung
+            if limit < 0 or not all(known.fits(grid, width, limit) for known in witnesses):
+                continue
+            if not self._size:
+                self._centre = _middle(self._points, depth // 2 + 1)
+                self._fetch(_FIRST_ROWS + 8 * depth)
+            progress.report(f"finding the diameter: round {len(witnesses) + 1:,}")
+            suspects = self._suspects(float(width) * (1 - ROUNDING), limit)
+            profiles = (each for batch in suspects for each in self._profiles(batch, depth))
+            misfit = next((each for each in profiles if not each.fits(grid, width, limit)), None)
+            if misfit is None:
+                return rung
+            witnesses.insert(0, misfit)
+        return len(widths)
+
+    def _suspects(self, width: float, allowed: int) -> Iterator[Ints]:
+        """Batches of directions, the likeliest misfits first. Every other direction fits."""
+        while True:
+            doubts = []
+            for direction, alone in self._uncleared(self._faces, self._cloud, width, allowed):
+                if alone > width:
+                    yield direction[None]
+                    continue
+                doubts.append(direction)
+                if len(doubts) > _MOST_DOUBTS:
+                    break
+            else:
+                for start in range(0, len(doubts), _DIRECTIONS_A_PASS):
+                    yield np.array(doubts[start : start + _DIRECTIONS_A_PASS])
+                return
+            # One misfit among these ends the question, and spares fetching more rows.
+            yield np.array(doubts[:_DIRECTIONS_A_PASS])
+            self._fetch(4 * self._size)
+
+    def _uncleared(
+        self, boxes: Ints, cloud: Cloud, width: float, allowed: int
+    ) -> Iterator[tuple[Ints, float]]:
+        """The directions that floats cannot clear, each with its length without the core."""
+        alone, cored = cloud.lengths(boxes, allowed, self._core).T
+        open_ = np.flatnonzero(cored > width)
+        for place in open_[np.argsort(-alone[open_], kind="stable")]:
+            box = boxes[place]
+            if (box[0] == box[1]).all():
+                yield box[0], alone[place]
+            else:
+                near = cloud.narrowed(box, allowed + 1)
+                yield from self._uncleared(split(box), near, width, allowed)
+
+    def _fetch(self, size: int) -> None:
+        """Hold about `size` of the farthest rows, and a core that holds all the others."""
+        far, people = outermost(self._points, partial(_ball, self._centre), size, 0)
+        self._size, self._rows, self._core = size, Rows.join([far, people]).distinct(), -math.inf
+        if len(self._rows.number) < self._points.rows:
+            radii = np.linalg.norm(far.points - self._centre, axis=1)
+            self._core = float(radii.min(initial=math.inf)) * (1 + ROUNDING)
+        self._cloud = Cloud.of(self._rows, self._centre)
+
+    def _profiles(self, directions: Ints, depth: int) -> Iterator[Profile]:
+        """The exact profiles of all the rows, from one pass."""
+        floors = np.full((len(directions), 2), NO_FLOOR)
+        for floor, direction in zip(floors, directions, strict=True):
+            heights = self._rows.points @ direction
+            for side, scores in enumerate((heights, -heights)):
+                if len(best := highest(scores, self._rows.person, depth)) == depth:
+                    floor[side] = scores[best[-1]] - 1
+        found = extremes(self._points, np.ascontiguousarray(directions), floors, depth)
+        for direction, sides in zip(directions, found, strict=True):
+            tops, bottoms = (
+                list(zip((rows.points @ direction).tolist(), rows.person.tolist(), strict=True))
+                for rows in sides
+            )
+            yield Profile(tuple(direction.tolist()), tops, bottoms)
+
+
+def _ball(centre: Ints, _: Rows) -> Gauge:
+    """The plain distance from a centre."""
+    return Gauge(centre.astype(np.float64), np.eye(len(centre)), centre[None][:0])
+
+
+def _middle(points: Points, depth: int) -> Ints:
+    """The middle of a box around all but `depth` people a side, turned to the principal axes."""
+    rows = first_rows(points, depth)
+    axes = Shape.of(rows, depth - 1).axes
+    middles = [
+        (heights[highest(heights, rows.person, depth)[-1]])
+        + (heights[highest(-heights, rows.person, depth)[-1]])
+        for heights in axes @ rows.points.T / 2
+    ]
+    return np.asarray(np.rint(middles @ axes), np.int64)

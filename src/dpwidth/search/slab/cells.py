@@ -1,0 +1,154 @@
+"""Kernels that bound every direction of a cell at once, and split the cell."""
+
+import math
+
+import numpy as np
+
+from dpwidth.native import kernel
+from dpwidth.search.slab.bases import AXES, SIDES
+from dpwidth.search.slab.ranking import rank_people
+from dpwidth.search.slab.scene import Cell, Cells, Scene, Scratch
+
+# A bound is a sum of under 32 rounded terms; this share of their sizes covers the rounding.
+_ROUNDING = 2.0**-46
+# How many candidates on each side vote on where to split.
+_VOTERS = 24
+
+
+@kernel
+def rank_over(
+    scene: Scene, work: Scratch, cell: Cell, side: int, lift: float, depth: int, size: int
+) -> None:
+    """Rank one side's people by their least ±x·p over the cell, less the tilt, less `lift`."""
+    sign = 1.0 - 2.0 * side
+    m, h, a = work.middle, work.half, work.tilt[side]
+    x0, x1, x2, x3, x4, x5 = (
+        sign * m[0], sign * m[1], sign * m[2], sign * m[3], sign * m[4], sign * m[5],
+    )  # fmt: skip
+    h0, h1, h2, h3, h4 = h[0], h[1], h[2], h[3], h[4]
+    a0, a1, a2, a3, a4 = a[0], a[1], a[2], a[3], a[4]
+    p, q = scene.points, scene.slopes[cell.face]
+    order, uppers = work.order[side], work.uppers[side]
+    for place in range(size):
+        i = np.uint64(order[place])
+        height = (x0 * p[i, 0] + x1 * p[i, 1]) + (x2 * p[i, 2] + x3 * p[i, 3])
+        height += x4 * p[i, 4] + x5 * p[i, 5] - lift
+        slack = h0 * abs(q[i, 0] - a0) + h1 * abs(q[i, 1] - a1)
+        slack += h2 * abs(q[i, 2] - a2) + h3 * abs(q[i, 3] - a3) + h4 * abs(q[i, 4] - a4)
+        work.keys[place], uppers[place] = height - slack, height + slack
+        work.owners[place] = scene.person[i]
+    rank_people(work, side, size, depth)
+
+
+@kernel
+def examine(
+    scene: Scene, work: Scratch, cell: Cell, width: float, depth: int, spread: float
+) -> tuple[float, float]:
+    """Rank both sides over the cell (`spread` 1) or at its middle alone (`spread` 0).
+
+    Afterwards, for each of those directions and some shift of its offsets, every ranked person is
+    outside the slab wherever `sweep` says so. Returns a lower bound on ‖x‖ and an upper bound on a
+    direction's number of offsets, or zeros if no direction lies on the face.
+    """
+    basis, reach = scene.vectors[cell.face], float(scene.reach)
+    work.middle[:] = 0
+    work.middle[cell.face] = scene.reach
+    for j in range(SIDES):
+        middle = cell.low[j] + (cell.high[j] - cell.low[j]) // 2
+        work.half[j] = spread * (cell.high[j] - middle)
+        for axis in range(AXES):
+            work.middle[axis] += middle * basis[j, axis]
+    square = moves = least = most = radius = size = 0.0
+    for axis in range(AXES):
+        x, move = abs(float(work.middle[axis])), 0.0
+        for j in range(SIDES):
+            move += work.half[j] * abs(basis[j, axis])
+        nearest = x - move - _ROUNDING * (x + move)
+        if nearest > reach:
+            return 0.0, 0.0
+        square, moves = square + x * x, moves + move * move
+        least, most = least + max(nearest, 0.0) ** 2, most + min(x + move, reach) ** 2
+        radius += min(x + move, reach) * scene.halves[axis]
+        size += (x + move) * (scene.halves[axis] + width)
+    norm, most = math.sqrt(square), math.sqrt(most)
+    # ‖x‖ <= (‖x‖² + ‖x₀‖²)/2‖x₀‖ is tight in a small cell; in a large one the face's limit is.
+    curved = norm + moves / (2 * norm)
+    linear = curved <= max(1.125 * norm, most)
+    for j in range(SIDES):
+        along = length = 0.0
+        for axis in range(AXES):
+            along += float(basis[j, axis]) * work.middle[axis]
+            length += float(basis[j, axis]) ** 2
+        lean = width * along / (2 * norm) if linear else 0.0
+        work.tilt[0, j], work.tilt[1, j] = cell.drift[j] + lean, cell.drift[j] - lean
+        stride = work.half[j] * math.sqrt(length)
+        work.votes[2, j] = width / 4 * stride * min(stride / norm, 1.0)
+        size += work.half[j] * abs(cell.drift[j])
+    # The half is for the last offset at which a person on the slab's lower edge is still inside.
+    lift = width / 2 * (curved if linear else most) + 0.5 + _ROUNDING * size
+    for side in range(2):
+        rank_over(scene, work, cell, side, lift, depth, cell.kept[side])
+    return math.sqrt(least), 2 * radius + width * most + 1
+
+
+@kernel
+def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
+    """Settle the people in `work.sure`. Of the others, keep as candidates only the rows that can
+    be among the `depth` most extreme, settled ones included, somewhere in the examined cell."""
+    above, below, rank = work.sure[0], work.sure[1], work.rank
+    settled = above
+    for place in range(below):
+        settled += rank[0, work.who[1, place]] >= above
+    cell.settled += settled
+    for side in range(2):
+        floor, wanted = -np.inf, depth - settled
+        for place in range(work.sure[side], work.found[side]):
+            wanted -= rank[1 - side, work.who[side, place]] >= work.sure[1 - side]
+            if wanted == 0:
+                floor = work.best[side, place]
+                break
+        order, uppers = work.order[side], work.uppers[side]
+        kept = np.uint64(0)
+        for place in range(cell.kept[side]):
+            row = order[place]
+            order[place] = order[kept]
+            order[kept] = row
+            person = np.uint64(scene.person[np.uint64(row)])
+            open_ = (rank[0, person] >= above) & (rank[1, person] >= below)
+            kept += np.uint64(open_ & (uppers[place] >= floor))
+        cell.kept[side] = kept
+
+
+@kernel
+def split(scene: Scene, work: Scratch, stack: Cells, top: int) -> bool:
+    """Halve the examined `stack[top]` into it and the next place, unless it is one direction.
+
+    The cut crosses the side that the candidates' bounds suffer most from. Each has one vote, so
+    that a far outlier cannot dictate it. The drift moves toward the candidates' median slopes.
+    """
+    cell, votes, pull = stack[top], work.votes, 0.0
+    slopes = scene.slopes[cell.face]
+    votes[:2] = 0.0
+    for side in range(2):
+        for place in range(0, cell.kept[side], 1 + cell.kept[side] // _VOTERS):
+            row, total = work.order[side, place], 1.0
+            for j in range(SIDES):
+                total += work.half[j] * abs(slopes[row, j] - work.tilt[side, j]) + votes[2, j]
+            share = 1 / total
+            pull += share
+            for j in range(SIDES):
+                slope = slopes[row, j] - work.tilt[side, j]
+                votes[0, j] += (work.half[j] * abs(slope) + votes[2, j]) * share
+                votes[1, j] += slope * share
+    cut, most = -1, -1.0
+    for j in range(SIDES):
+        vote = votes[0, j] if pull > 0 else votes[2, j]
+        if cell.low[j] < cell.high[j] and vote > most:
+            cut, most = j, vote
+        cell.drift[j] += votes[1, j] / pull if pull > 0 else 0.0
+    if cut < 0:
+        return False
+    stack[top + 1] = cell
+    cell.high[cut] = cell.low[cut] + (cell.high[cut] - cell.low[cut]) // 2
+    stack[top + 1].low[cut] = cell.high[cut] + 1
+    return True

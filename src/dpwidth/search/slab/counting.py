@@ -1,0 +1,93 @@
+"""Kernels that slide a slab past the ranked people, and count who is surely outside."""
+
+import numpy as np
+
+from dpwidth.native import kernel
+from dpwidth.search.slab.scene import Scratch
+from dpwidth.terms.arrays import Floats
+
+
+@kernel
+def sweep(work: Scratch, depth: int, gap: float) -> int:
+    """Slide a slab upward past the ranked people; list the stretches; return how many.
+
+    The top person of rank i is above it until best[0, i] + gap, and the bottom person of rank j is
+    below it from -best[1, j]. The two endless stretches are not listed.
+    """
+    above, bottoms = min(work.found[0], depth), min(work.found[1], depth)
+    below = both = count = 0
+    last = np.inf
+    while above > 0 or below < bottoms:
+        enters = work.best[0, above - 1] + gap if above > 0 else np.inf
+        leaves = -work.best[1, below] if below < bottoms else np.inf
+        now = min(enters, leaves)
+        work.lengths[count], work.levels[count] = now - last, above + below - both
+        work.beyond[0, count], work.beyond[1, count] = above, below
+        count += now > last
+        last = now
+        if enters <= leaves:
+            above -= 1
+            both -= work.rank[1, work.who[0, above]] < below
+        else:
+            both += work.rank[0, work.who[1, below]] < above
+            below += 1
+    return count
+
+
+@kernel
+def may_fit(work: Scratch, allowed: int, gap: float) -> bool:
+    """False only if every position leaves out more than `allowed` of the ranked people.
+
+    It lowers `work.sure` to people who are outside at every position that leaves out no more.
+    """
+    if allowed < 0:
+        return False
+    if min(work.found[0], work.found[1]) <= allowed:
+        work.sure[:] = 0
+        return True
+    if work.best[0, allowed] + gap >= -work.best[1, allowed]:
+        return False
+    return _mark_sure(work, sweep(work, allowed + 1, gap), allowed)
+
+
+@kernel
+def _mark_sure(work: Scratch, count: int, allowed: int) -> bool:
+    """Lower `work.sure` by the swept stretches with at most `allowed` out; say if there are any."""
+    first, last = 0, count - 1
+    while first <= last and work.levels[first] > allowed:
+        first += 1
+    while first < last and work.levels[last] > allowed:
+        last -= 1
+    if first <= last:
+        work.sure[0] = min(work.sure[0], work.beyond[0, last])
+        work.sure[1] = min(work.sure[1], work.beyond[1, first])
+    return first <= last
+
+
+@kernel
+def log_weight(
+    work: Scratch, powers: Floats, log_ratio: float, depth: int, offsets: float
+) -> float:
+    """log2 of a bound on the sum over offsets of ratio**min(ranked people out, depth).
+
+    `powers[k]` is at least ratio**k, and `depth` is that of the ranking. It sets `work.sure` to
+    people who are outside at every position that leaves out fewer than `depth`.
+    """
+    count = sweep(work, depth, 0.0)
+    least = far = min(work.found[0], work.found[1])
+    if far < depth or not _mark_sure(work, count, depth - 1):
+        work.sure[:] = 0
+    for stretch in range(count):
+        least = min(least, work.levels[stretch])
+    total = offsets * powers[far - least]
+    for stretch in range(count):
+        total += work.lengths[stretch] * powers[min(work.levels[stretch], far) - least]
+    total = min(total, offsets)
+    # The margins cover all the rounding in these sums and logarithms many times over.
+    return float(np.log2(total) + log_power(least, log_ratio) + 2.0**-10)
+
+
+@kernel
+def log_power(exponent: int, log_ratio: float) -> float:
+    """At least log2 of ratio**exponent."""
+    return exponent * log_ratio * (1 - 2.0**-45)

@@ -1,0 +1,137 @@
+"""An upper bound on the weight of every direction, cell by cell, for sampling by rejection.
+
+A direction's weight is the sum over its offsets of ratio**min(out, cap).
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from dpwidth import progress
+from dpwidth.points.grid import Direction
+from dpwidth.privacy.ratios import log_of
+from dpwidth.search.slab.bases import AXES, Bases
+from dpwidth.search.slab.hunt import EFFORT
+from dpwidth.search.slab.probe import Weights, weigh
+from dpwidth.search.slab.refining import Aims, refined
+from dpwidth.search.slab.regions import Regions
+from dpwidth.search.slab.scene import Cells, Scene, Scratch
+from dpwidth.terms.arrays import Floats, Ints
+
+# The heaviest cell's mass has this many bits. Lighter cells are rounded up, to 1 at the least.
+_MASS_BITS = 34
+# How many times a cell may be split in one round, for being heavier than all directions can be.
+_CREDIT = 3
+# More than any mass, as log2.
+_HUGE = 2.0**100
+
+
+class Envelope:
+    """Cells that hold every direction once.
+
+    Cell i has an integer mass `masses[i]` and a box of places with sides `sizes[i]`. Each of its
+    directions has one place and weighs at most `bound(i)`, which is the mass over the number of
+    places, times a factor common to all cells.
+    """
+
+    def __init__(
+        self,
+        scene: Callable[[], Scene],
+        bases: Bases,
+        cells: Cells,
+        width: Fraction,
+        ratio: Fraction,
+        depth: int,
+        good: Direction,
+    ) -> None:
+        """`good` is a direction that is likely to be among the heaviest."""
+        self._scene, self._bases = scene, bases
+        log_ratio, reach = log_of(ratio) / math.log(2), scene().reach
+        powers = np.exp2(np.maximum(np.arange(depth + 1) * log_ratio, -900))
+        offsets = reach * (2 * scene().halves.sum() + float(width))
+        self._weights = Weights(float(width), powers, log_ratio, math.log2(offsets))
+        self._directions = math.log2(len(good) * (2 * reach + 1) ** (len(good) - 1))
+        #: About log2 of the largest weight of a direction so far.
+        self._best = -math.inf
+        self._weigh(np.array([good + (0,) * (AXES - len(good))]), np.array([math.inf]))
+        cells["target"] = _HUGE
+        self._settle(self._bounded(cells, Aims(0.0, 2 * _HUGE)))
+
+    @property
+    def batch(self) -> int:
+        """How many trials to make before refining: a part of the work that refining took."""
+        if self._total > self._best + self._directions + 10:
+            # Few trials can be accepted yet. These are only to find heavier directions.
+            return 8
+        return 16 + self._spent // (2 + 2 * len(self._scene().person))
+
+    def bound(self, cell: int) -> Fraction:
+        places: int = math.prod(self.sizes[cell].tolist())
+        unit: Fraction = Fraction(2) ** self._scale
+        return unit * int(self.masses[cell]) / places
+
+    def hopeful(self, cells: Ints, places: Ints, darts: Floats) -> Iterator[tuple[int, Direction]]:
+        """In order, the trials that may be accepted, with their directions.
+
+        A trial is skipped only if its place is no direction of its cell, or if its dart, a share
+        of the bound, is surely above the direction's weight.
+        """
+        x, valid = self._regions.directions(
+            self.cells, cells, places, self._bases, self._scene().reach
+        )
+        # The allowance covers the exact sampler's rounding up of each offset's share.
+        shares = np.maximum(darts - 2.0**-40, 0)
+        with np.errstate(divide="ignore"):
+            needed = np.log2(shares * self.masses[cells]) + self._scale - self._volumes[cells]
+        trials = np.flatnonzero(valid)
+        while len(trials):
+            scene = self._scene()
+            now = trials[: 1 + EFFORT // (1 + len(scene.person))]
+            first = self._weigh(x[now], needed[now])
+            if first < len(now):
+                yield int(now[first]), tuple(x[now[first], : len(scene.slopes)].tolist())
+            trials = trials[min(first + 1, len(now)) :]
+
+    def refine(self) -> None:
+        """Split the heavy cells until each part is light."""
+        progress.report(f"placing the slab: {len(self.cells):,} cells of directions")
+        masses = self.cells["bound"] + self._volumes
+        # Lighter than the heaviest cells by a factor that about doubles the number of cells.
+        order = np.sort(masses)[::-1]
+        target = min(order[0] - 1, self._total - math.log2(2 * len(order) + 8))
+        target = max(target, order[min(len(order) // 4 + 16, len(order) - 1)] - 2)
+        # A cell that outweighs all directions together must be split sooner or later.
+        most = self._best + self._directions
+        bold = min(target, max(most, order[len(order) // 2]))
+        # A bound that is cut off must stay below the targets of the next few rounds.
+        negligible = min(target, most) - 3 + 30 * self._weights.log_ratio
+        heavy = np.flatnonzero(masses > bold)
+        cells = self.cells[heavy]
+        boxes = np.log2(cells["high"] - cells["low"] + 1).sum(axis=1)
+        cells["target"], cells["credit"] = target + boxes - self._volumes[heavy], _CREDIT
+        parts = self._bounded(cells, Aims(target - bold, target - negligible))
+        # Parts take their cell's place, so that neighbours in the list stay near each other.
+        light = np.flatnonzero(masses <= bold)
+        places = np.argsort(np.concatenate([light, heavy[parts["members"][:, 0]]]), kind="stable")
+        self._settle(np.concatenate([self.cells[light], parts])[places])
+
+    def _weigh(self, directions: Ints, needed: Floats) -> int:
+        scene, x = self._scene(), directions.astype(np.float64)
+        first, self._best = weigh(scene, Scratch.of(scene), self._weights, x, needed, self._best)
+        return first
+
+    def _bounded(self, cells: Cells, aims: Aims) -> Cells:
+        parts, self._spent = refined(self._scene(), self._weights, cells, aims)
+        return parts
+
+    def _settle(self, cells: Cells) -> None:
+        self.cells = cells
+        self._regions = Regions.of(cells, self._bases, self._scene().reach)
+        self.sizes = self._regions.sizes
+        self._volumes = np.log2(self.sizes).sum(axis=1)
+        masses = cells["bound"] + self._volumes
+        self._scale = math.ceil(masses.max()) - _MASS_BITS
+        self.masses = np.exp2(np.maximum(masses - self._scale, -1)).astype(np.int64) + 1
+        self._total = self._scale + math.log2(self.masses.sum())

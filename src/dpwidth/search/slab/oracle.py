@@ -1,0 +1,143 @@
+"""The search's front: exact answers about all the rows, found by looking at few of them."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from dpwidth import progress
+from dpwidth.points.grid import Direction
+from dpwidth.points.store import Points
+from dpwidth.search.score import Profile, Run
+from dpwidth.search.slab.bases import Bases
+from dpwidth.search.slab.envelope import Envelope
+from dpwidth.search.slab.hunt import hunt
+from dpwidth.search.slab.probe import polish
+from dpwidth.search.slab.scene import Scene, whole_faces
+from dpwidth.search.slab.working import WorkingSet
+from dpwidth.terms.arrays import Floats, Ints
+
+# A basis serves for widths within this factor of the one it was made for.
+_BASIS_RANGE = 4
+
+
+class Search:
+    """Answers questions about out(x, c, w), the number of people with a row outside a slab.
+
+    Every answer is exact, so it depends on the rows and the question alone: not on the working
+    set, the bases, earlier questions or the number of threads. Nothing here is random.
+    """
+
+    _working: WorkingSet
+    _bases: Bases
+
+    def __init__(self, points: Points) -> None:
+        self._points, self._grid = points, points.grid
+        self._prepared, self._basis_width = False, 0.0
+        self._built: Scene | None = None
+        #: The best direction so far, checked against all the rows, and to what depth.
+        self._witness: tuple[Profile, int] | None = None
+
+    def fits(self, width: Fraction, allowed: int) -> bool:
+        """Whether some slab of this width leaves out at most `allowed` people."""
+        return self.first_fit([width], [allowed]) == 0
+
+    def first_fit(self, widths: Sequence[Fraction], allowed: Sequence[int]) -> int:
+        """The first i with fits(widths[i], allowed[i]), or len(widths). The widths must rise."""
+        limits = np.array([max(-1, min(k, self._points.rows)) for k in allowed], np.int64)
+        if not (limits >= 0).any():
+            return len(widths)
+        depth = self._prepare(int(limits.max()) + 1)
+        typical = int(np.median(limits[limits >= 0]))
+        if self._witness is None or self._witness[1] < depth:
+            start = self._working.shape.axes[-1]
+            self._witness = self._working.exact(self._polished(start, typical), depth), depth
+        best = self._first_for(self._witness[0], widths, limits, len(widths))
+        cells, rounds = None, 0
+        while len(open_ := _frontier(limits[:best])):
+            floats = np.array([float(widths[i]) for i in open_])
+            if self._fit_bases(floats[0]) or cells is None:
+                cells = whole_faces(self._working, self._bases)
+            if not len(cells):
+                break
+            rounds += 1
+            progress.report(f"finding the width: round {rounds:,}, {len(cells)} regions open")
+            cells, hopeful = hunt(self._scene(), cells, floats, limits[open_])
+            for found in hopeful:
+                better = self._polished(np.array(found, np.float64), int(limits[open_[0]]))
+                for direction in (better, found):
+                    best = self._try(direction, widths, limits, best, depth)
+        return best
+
+    def offsets(self, direction: Direction, width: Fraction, cap: int) -> list[Run]:
+        """min(out, cap) at every offset of a direction, from a pass over all the rows."""
+        depth = self._prepare(cap)
+        return list(self._working.exact(direction, depth).runs(self._grid, width, cap))
+
+    def envelope(self, width: Fraction, ratio: Fraction, cap: int) -> Envelope:
+        """Bounds on each direction's sum over offsets of ratio**min(out, cap)."""
+        depth = self._prepare(cap)
+        self._fit_bases(float(width))
+        cells = whole_faces(self._working, self._bases)
+        good = (
+            self._witness[0].direction
+            if self._witness
+            else self._polished(self._working.shape.axes[-1], 0)
+        )
+        return Envelope(self._scene, self._bases, cells, width, ratio, depth, good)
+
+    def _prepare(self, depth: int) -> int:
+        """Seed the working set for the first question. Returns `depth`, cut to what can matter."""
+        depth = min(depth, self._points.rows + 1)
+        if not self._prepared:
+            progress.report("finding the extreme rows")
+            self._working, self._prepared = WorkingSet(self._points, depth), True
+            self._bases = Bases.plain(self._grid.dimension)
+        return depth
+
+    def _fit_bases(self, width: float) -> bool:
+        """Make new bases if the present ones are for a very different width; say whether."""
+        if self._basis_width / _BASIS_RANGE < width < self._basis_width * _BASIS_RANGE:
+            return False
+        self._bases = Bases.of(self._working.shape, width, self._grid.reach)
+        self._basis_width, self._built = width, None
+        return True
+
+    def _scene(self) -> Scene:
+        if self._built is None or len(self._built.person) != len(self._working):
+            self._built = Scene.of(self._working, self._bases)
+        return self._built
+
+    def _polished(self, start: Floats, allowed: int) -> Direction:
+        return polish(self._scene(), self._working.shape, start, allowed)
+
+    def _try(
+        self, direction: Direction, widths: Sequence[Fraction], limits: Ints, best: int, depth: int
+    ) -> int:
+        """The first query before `best` that this direction fits on all the rows, or `best`."""
+        if self._first_for(self._working.profile(direction, depth), widths, limits, best) == best:
+            return best
+        profile = self._working.exact(direction, depth)
+        first = self._first_for(profile, widths, limits, best)
+        if first < best:
+            self._witness = profile, depth
+        return first
+
+    def _first_for(
+        self, profile: Profile, widths: Sequence[Fraction], limits: Ints, best: int
+    ) -> int:
+        while True:
+            queries = _frontier(limits[:best])[::-1].tolist()
+            fitting = (i for i in queries if profile.fits(self._grid, widths[i], int(limits[i])))
+            if (first := next(fitting, best)) == best:
+                return best
+            best = first
+
+
+def _frontier(limits: Ints) -> Ints:
+    """The queries that allow more than all wider ones, widest first.
+
+    If any query fits, one of these does.
+    """
+    backward = np.concatenate([[-1], limits[::-1]])
+    return len(limits) - 1 - np.flatnonzero(backward[1:] > np.maximum.accumulate(backward)[:-1])

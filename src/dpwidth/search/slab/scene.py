@@ -1,0 +1,142 @@
+"""The arrays that the kernels work on: cells of directions, the working set, and scratch space."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.search.slab.bases import AXES, SIDES, Bases
+from dpwidth.search.slab.working import WorkingSet
+from dpwidth.terms.arrays import Floats, Ints
+
+#: A box low <= t <= high of one face's directions, and what the search knows about it.
+CELL = np.dtype(
+    [
+        ("face", np.int64),
+        ("low", np.int64, (SIDES,)),
+        ("high", np.int64, (SIDES,)),
+        # Slopes common to the extreme rows. Subtracting them moves every slab alike.
+        ("drift", np.float64, (SIDES,)),
+        # How many rows at the front of `Scratch.order` can matter to the top and to the bottom.
+        ("kept", np.int64, (2,)),
+        # How many people are outside every slab that still matters. None of them is a candidate.
+        ("settled", np.int64),
+        # Slabs that are wider, or leave out more people, no longer matter.
+        ("widest", np.float64),
+        ("deepest", np.int64),
+        # log2 of a bound on each direction's weight, and of the mass at which splitting stops.
+        ("bound", np.float64),
+        ("target", np.float64),
+        # How many more splits may be made on the way to a bolder target.
+        ("credit", np.int64),
+        # The range of the cells being refined that this one encloses, or the one it is part of.
+        ("members", np.int64, (2,)),
+    ]
+)
+Cells = NDArray[Any]
+Cell = Any
+
+#: More than the splits from a whole face down to one direction, and the groups above a cell.
+MOST_SPLITS = 64 * SIDES + 128
+#: The rank of a person who is not among the extreme ones.
+UNRANKED = 2**62
+
+
+class Scene(NamedTuple):
+    """The working set as floats. `slopes[face, row, j]` is basis vector j times the row."""
+
+    points: Floats
+    slopes: Floats
+    person: Ints
+    vectors: Ints
+    halves: Floats
+    reach: int
+
+    @classmethod
+    def of(cls, working: WorkingSet, bases: Bases) -> "Scene":
+        grid = working.points.grid
+        points, halves = np.zeros((len(working), AXES)), np.zeros(AXES)
+        points[:, : grid.dimension], halves[: grid.dimension] = working.rows.points, grid.halves
+        slopes = np.ascontiguousarray(points @ bases.vectors.transpose(0, 2, 1).astype(np.float64))
+        person = np.unique(working.rows.person, return_inverse=True)[1].astype(np.int64)
+        return cls(points, slopes, person, bases.vectors, halves, grid.reach)
+
+
+class Scratch(NamedTuple):
+    """One thread's workspace. A leading axis of 2 is the side: 0 the top, 1 the bottom."""
+
+    #: Row numbers; a cell's candidates are a prefix, which its descendants only permute.
+    order: Ints
+    #: Each candidate's lower and upper bound over the cell, and the candidate's person.
+    keys: Floats
+    uppers: Floats
+    owners: Ints
+    #: The most extreme people: how many, their bounds in falling order, who they are, and each
+    #: person's place in that list.
+    found: Ints
+    best: Floats
+    who: Ints
+    rank: Ints
+    #: How many at the head of each list are outside every slab that still matters.
+    sure: Ints
+    #: Stretches of offsets, how many people are surely out in each, and how many on each side.
+    lengths: Floats
+    levels: Ints
+    beyond: Ints
+    #: The sort's pending partitions; its buckets' counts, each key's bucket and owner; the keys.
+    ends: Ints
+    deal: Ints
+    spare: Floats
+    #: The cell's middle direction, its half sides, each side's slopes, and votes for a split.
+    middle: Ints
+    half: Floats
+    tilt: Floats
+    votes: Floats
+    #: How many cells this thread has split.
+    splits: Ints
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Scratch":
+        size = len(scene.person) + 1
+        return cls(
+            np.tile(np.arange(size), (2, 1)),
+            np.empty(size),
+            np.empty((2, size)),
+            np.empty(size, np.int64),
+            np.zeros(2, np.int64),
+            np.empty((2, size)),
+            np.empty((2, size), np.int64),
+            np.full((2, size), UNRANKED),
+            np.zeros(2, np.int64),
+            np.empty(2 * size),
+            np.empty(2 * size, np.int64),
+            np.empty((2, 2 * size), np.int64),
+            np.empty(size + 1, np.int64),
+            np.empty((3, size), np.int64),
+            np.empty(size),
+            np.zeros(AXES, np.int64),
+            np.zeros(SIDES),
+            np.zeros((2, SIDES)),
+            np.zeros((3, SIDES)),
+            np.zeros(1, np.int64),
+        )
+
+
+def whole_faces(working: WorkingSet, bases: Bases) -> Cells:
+    """One cell a face, holding all of its directions."""
+    grid = working.points.grid
+    cells = np.zeros(grid.dimension, CELL)
+    cells["face"] = np.arange(grid.dimension)
+    cells["high"] = grid.reach * np.abs(bases.inverses).sum(axis=1)
+    cells["low"] = -cells["high"]
+    cells["drift"] = bases.vectors[:, :, : grid.dimension] @ working.shape.centre
+    cells["widest"], cells["deepest"] = np.inf, UNRANKED
+    return cells
+
+
+def stacked(cells: Cells, scene: Scene) -> Cells:
+    """`cells` at the bottom of a stack with room to split, each with every row as a candidate."""
+    stack = np.zeros(len(cells) + MOST_SPLITS, CELL)
+    stack[: len(cells)] = cells
+    stack["kept"], stack["settled"] = len(scene.person), 0
+    return stack

@@ -1,0 +1,69 @@
+"""The working set: the few thousand extreme rows that the search looks at.
+
+Leaving rows out can only lower `out`, so every lower bound found here holds for all the rows.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from dpwidth.points.grid import Direction
+from dpwidth.points.passes.extremes import NO_FLOOR, Rows, extremes, highest
+from dpwidth.points.passes.outermost import Gauge, outermost
+from dpwidth.points.store import Points
+from dpwidth.search.score import Profile
+from dpwidth.search.shape import Shape
+from dpwidth.terms.arrays import Ints
+
+
+def first_rows(points: Points, depth: int) -> Rows:
+    """The rows farthest from the middle, and those at both ends of each principal axis."""
+    # The share of the rows that is `depth` deep in some direction grows with the dimension.
+    size = 512 + depth * 3 * 2 ** (points.grid.dimension - 1)
+    return Rows.join(outermost(points, partial(_gauge, depth), size, depth + 64)).distinct()
+
+
+def _gauge(depth: int, sample: Rows) -> Gauge:
+    rough = Shape.of(sample, depth - 1)
+    return Gauge(rough.centre, rough.whitener(), np.rint(rough.axes * 2**30).astype(np.int64))
+
+
+class WorkingSet:
+    """Rows that start as the outermost, and grow with every exact pass."""
+
+    def __init__(self, points: Points, depth: int) -> None:
+        self.points, self.rows = points, first_rows(points, depth)
+        self.shape = Shape.of(self.rows, depth - 1)
+
+    def __len__(self) -> int:
+        return len(self.rows.number)
+
+    def add(self, rows: Rows) -> None:
+        new = rows.pick(~np.isin(rows.number, self.rows.number))
+        self.rows = Rows.join([self.rows, new.distinct()])
+
+    def profile(self, direction: Direction, depth: int) -> Profile:
+        """The profile of the working set alone."""
+        heights = self._heights(direction)
+        person = self.rows.person if self.points.by_person else None
+        tops, bottoms = (
+            list(zip(heights[chosen].tolist(), self.rows.person[chosen].tolist(), strict=True))
+            for chosen in (highest(heights, person, depth), highest(-heights, person, depth))
+        )
+        return Profile(direction, tops, bottoms)
+
+    def exact(self, direction: Direction, depth: int) -> Profile:
+        """The profile of all the rows. One pass fetches whoever is missing from it."""
+        known = self.profile(direction, depth)
+        floors = [NO_FLOOR, NO_FLOOR]
+        if len(known.tops) == depth:
+            floors = [known.tops[-1][0], -known.bottoms[-1][0]]
+        # Fetching more as the set grows keeps the passes few when nearly every row is extreme.
+        fetched = max(depth, len(self) // 16)
+        [sides] = extremes(self.points, np.array([direction]), np.array([floors]), fetched)
+        before = len(self)
+        self.add(Rows.join(sides))
+        return known if len(self) == before else self.profile(direction, depth)
+
+    def _heights(self, direction: Direction) -> Ints:
+        return self.rows.points @ np.array(direction, np.int64)

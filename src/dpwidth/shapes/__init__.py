@@ -1,1 +1,0 @@
-"""The public calls for the shapes built on the slab. Their proofs are in docs/shapes.md."""

@@ -1,0 +1,1 @@
+"""What is public: the parameters, the bounds and the globe."""

@@ -1,0 +1,9 @@
+"""Names for the kinds of array."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+#: One coordinate of many rows.
+Column = NDArray[np.float64]

@@ -1,0 +1,156 @@
+"""The public bounds: which columns are used, and the box that their rows must lie in."""
+
+import math
+import numbers
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dpwidth.terms.arrays import Column
+from dpwidth.terms.globe.names import are_swapped
+
+if TYPE_CHECKING:
+    from dpwidth.terms.globe.plane import Plane
+
+MOST_COLUMNS = 6
+# A slab's ends may lie a dozen box sizes from 0, and must still be floats.
+LARGEST_BOUND = 1e306
+
+#: One (low, high) pair a column.
+Ranges = tuple[tuple[float, float], ...]
+Bounds = Sequence[Sequence[float]] | Mapping[str, Sequence[float]] | ArrayLike
+
+_EXAMPLE = "one public (low, high) pair a column, such as [(0, 30), (30, 50)]"
+
+
+@dataclass(frozen=True)
+class Domain:
+    """One (low, high) pair a column, with the columns' names if the user gave them."""
+
+    bounds: Ranges
+    columns: tuple[str, ...] | None = None
+    #: If the columns are longitude and latitude, the plane on which they are measured in metres.
+    plane: "Plane | None" = None
+
+    @classmethod
+    def checked(cls, bounds: Any, lonlat: bool = False, crs: Any = None) -> Self:
+        """The user's `bounds`, or a ValueError or TypeError that says what to give.
+
+        A ready Domain is returned as it is.
+        """
+        if isinstance(bounds, cls):
+            return bounds
+        if not isinstance(lonlat, bool | np.bool_):
+            raise TypeError(f"lonlat must be True or False, not {type(lonlat).__name__}")
+        if crs is not None and not lonlat:
+            raise ValueError(
+                "crs names the plane on which longitude and latitude are measured: add --lonlat "
+                "(lonlat=True in Python), or leave crs out if the columns are lengths already"
+            )
+        names = None
+        if isinstance(bounds, Mapping):
+            names, bounds = tuple(bounds), list(bounds.values())
+            if not all(isinstance(name, str) for name in names):
+                raise TypeError("the keys of bounds must be column names as text; or give a list")
+        if bounds is None:
+            raise ValueError(f"bounds are required and never read from the data: give {_EXAMPLE}")
+        if isinstance(bounds, str | set | frozenset) or not np.iterable(bounds):
+            raise TypeError(f"bounds must be {_EXAMPLE}")
+        pairs = list(bounds)
+        if not 1 <= len(pairs) <= MOST_COLUMNS:
+            raise ValueError(f"bounds must cover 1 to {MOST_COLUMNS} columns, not {len(pairs)}")
+        labels = names or range(len(pairs))
+        if not lonlat:
+            return cls(tuple(map(_checked_pair, pairs, labels)), names)
+        if len(pairs) != 2:
+            raise ValueError(f"lonlat needs 2 bounds, longitude then latitude, not {len(pairs)}")
+        if names and are_swapped(names):
+            raise ValueError(
+                f"bounds name {names[0]!r} and then {names[1]!r}, so longitude and latitude are "
+                "the wrong way round: give longitude first"
+            )
+        from dpwidth.terms.globe.plane import Plane
+
+        box = _checked_pair(pairs[0], labels[0], wraps=True), _checked_pair(pairs[1], labels[1])
+        return cls(box, names, Plane.checked(*box, crs))
+
+    @property
+    def dimension(self) -> int:
+        return len(self.bounds)
+
+    @property
+    def box(self) -> Ranges:
+        """A box that holds the bounds, in the coordinates in which lengths are measured."""
+        return self.bounds if self.plane is None else self.plane.box
+
+    def projected(self, columns: list[Column]) -> list[Column]:
+        """Any rows, within the bounds or not, in the coordinates of `box`."""
+        return columns if self.plane is None else self.plane.forward(*columns)
+
+    def admitted(self, columns: list[Column]) -> list[Column]:
+        """Rows as read, in the coordinates of `box`. A value that is missing stays so, and a value
+        outside its bounds stays outside `box`, in its own column."""
+        return columns if self.plane is None else self.plane.admitted(*columns)
+
+    def unprojected(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """An (n, d) array in the coordinates of `box`, back in those of the bounds."""
+        if self.plane is None:
+            return points
+        return np.column_stack(self.plane.projection.inverse(*points.T))
+
+    def bearing(self, normal: NDArray[np.float64], height: float) -> float | None:
+        """On the globe, the compass bearing of the line `p @ normal == height`, from 0 to 180.
+
+        It is taken where the line comes nearest to the middle of `box`.
+        """
+        if self.plane is None:
+            return None
+        middle = np.mean(self.box, axis=1)
+        nearest = middle + (height - middle @ normal) * normal
+        return self.plane.bearing(nearest, (-normal[1], normal[0]))
+
+    def to_dict(self) -> dict[str, Any]:
+        saved: dict[str, Any] = {
+            "columns": None if self.columns is None else list(self.columns),
+            "bounds": [list(pair) for pair in self.bounds],
+        }
+        if self.plane is not None:
+            saved |= {"lonlat": True, "crs": self.plane.crs, "distortion": self.plane.distortion}
+        return saved
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        names, bounds = saved["columns"], saved["bounds"]
+        if names is not None:
+            if not isinstance(names, list) or not len(set(names)) == len(names) == len(bounds):
+                raise TypeError("columns must give each pair of bounds its own name")
+            bounds = dict(zip(names, bounds, strict=True))
+        lonlat = saved.get("lonlat", False)
+        return cls.checked(bounds, lonlat, saved["crs"] if lonlat else saved.get("crs"))
+
+
+def _checked_pair(pair: Any, label: str | int, wraps: bool = False) -> tuple[float, float]:
+    ordered = np.iterable(pair) and not isinstance(pair, str | bytes | Set | Mapping)
+    ends = list(islice(pair, 3)) if ordered else []
+    if len(ends) != 2 or not all(isinstance(end, numbers.Real | Decimal) for end in ends):
+        raise ValueError(f"bounds for column {label!r} are not two numbers: give {_EXAMPLE}")
+    try:
+        low, high = map(float, ends)
+    except (OverflowError, ValueError):
+        low = high = math.inf
+    if not (abs(low) <= LARGEST_BOUND and abs(high) <= LARGEST_BOUND):
+        raise ValueError(
+            f"bounds for column {label!r} must be finite and within ±{LARGEST_BOUND:g}: "
+            "give a generous public range"
+        )
+    if low >= high and not wraps:
+        raise ValueError(
+            f"bounds for column {label!r} are {low:g} to {high:g}: the low end must come first "
+            "and be below the high end"
+        )
+    return low, high

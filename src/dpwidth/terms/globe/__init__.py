@@ -1,0 +1,1 @@
+"""Longitude and latitude, on a plane that the bounds alone decide."""

@@ -1,0 +1,93 @@
+"""The public parameters of a release, checked once and held as exact numbers."""
+
+import numbers
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Self
+
+DEFAULT_GAMMA = 0.05
+DEFAULT_BETA = 0.001
+
+# The noise, and with it the work, grows as 1/ε; the ladder of widths grows as 1/γ.
+LEAST_EPSILON = Fraction(1, 1000)
+LEAST_GAMMA = Fraction(1, 10_000)
+MOST_OUTLIERS = 10**9
+# Parameters are stored as floats, so they must be within a float's range.
+_MOST_DIGITS = 300
+
+Number = float | Decimal | Fraction
+
+
+def exact(value: object, name: str) -> Fraction:
+    """A finite number as the decimal that was typed: 0.1 is exactly one tenth.
+
+    >>> exact(0.1, "epsilon") + exact(0.2, "epsilon") == exact(0.3, "epsilon")
+    True
+    """
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    out_of_range = ValueError(f"{name} is out of range: keep its size between 1e-300 and 1e300")
+    if isinstance(value, numbers.Rational):
+        number = Fraction(int(value.numerator), int(value.denominator))
+    else:
+        typed = Decimal(str(value))
+        if not typed.is_finite():
+            raise ValueError(f"{name} must be a finite number, not {value}")
+        # Before the fraction, which for 1e999999999 would take hours to build.
+        if typed and abs(typed.adjusted()) > _MOST_DIGITS:
+            raise out_of_range
+        number = Fraction(typed)
+    if number and not Fraction(1, 10**_MOST_DIGITS) <= abs(number) <= 10**_MOST_DIGITS:
+        raise out_of_range
+    if number.denominator > 10 ** (2 * _MOST_DIGITS):
+        raise ValueError(f"{name} has too many digits: round it to at most {_MOST_DIGITS}")
+    return number
+
+
+def checked_count(value: object, name: str) -> int:
+    """A whole number that is not negative."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
+    if int(value) < 0:
+        raise ValueError(f"{name} must be 0 or more, not {value}")
+    return int(value)
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """What a mechanism may spend (ε) and what it must promise (γ, β, outliers)."""
+
+    epsilon: Fraction
+    gamma: Fraction
+    beta: Fraction
+    outliers: int
+
+    @classmethod
+    def checked(
+        cls,
+        epsilon: Number,
+        gamma: Number = DEFAULT_GAMMA,
+        beta: Number = DEFAULT_BETA,
+        outliers: int = 0,
+    ) -> Self:
+        """The user's arguments, or a ValueError or TypeError that names the bad one."""
+        self = cls(
+            exact(epsilon, "epsilon"),
+            exact(gamma, "gamma"),
+            exact(beta, "beta"),
+            checked_count(outliers, "outliers"),
+        )
+        if self.epsilon < LEAST_EPSILON:
+            raise ValueError(f"epsilon must be at least 0.001, not {epsilon}; 1 is a common choice")
+        if not LEAST_GAMMA <= self.gamma <= 1:
+            raise ValueError(f"gamma must be from 0.0001 to 1, not {gamma}; the default is 0.05")
+        if not 0 < self.beta < 1:
+            raise ValueError(f"beta must be above 0 and below 1, not {beta}; the default is 0.001")
+        if self.outliers > MOST_OUTLIERS:
+            raise ValueError(f"outliers must be at most {MOST_OUTLIERS:,}, not {outliers}")
+        return self
+
+    def share(self, of_epsilon: Fraction, of_beta: Fraction) -> Self:
+        """The parameters of one step of a composition."""
+        return replace(self, epsilon=self.epsilon * of_epsilon, beta=self.beta * of_beta)

@@ -1,0 +1,113 @@
+"""The diameter: its search against the definition, its cover, and its accuracy.
+
+Every release is seeded. A check of the guarantee would fail for at most β = 0.001 of seeds; the
+other limits are far outside the ranges measured in docs/shapes.md.
+"""
+
+import itertools
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+
+import dpwidth
+from dpwidth.mechanisms.diameter import Cover
+from dpwidth.points.grid import span
+from dpwidth.search.diameter import cones, lengths
+from dpwidth.search.diameter.lengths import Lengths
+
+from support import twins
+
+
+def shortest(heights, person, allowed):
+    """The shortest interval that leaves out at most `allowed` people, by trying every one."""
+    people = [heights[person == each] for each in np.unique(person)]
+    if len(people) <= allowed:
+        return 0
+    lows, highs = np.array([(own.min(), own.max()) for own in people]).T
+    out = ((lows < lows[:, None, None]) | (highs > highs[None, :, None])).sum(axis=2)
+    return (highs - lows[:, None])[out <= allowed].min()
+
+
+@pytest.mark.parametrize("starved", [False, True])
+@pytest.mark.parametrize("kind", twins.KINDS)
+@pytest.mark.parametrize(("size", "reach"), [(1, 1), (2, 9), (3, 3), (4, 1)])
+def test_the_search_agrees_with_the_definition(size, reach, kind, starved, monkeypatch):
+    monkeypatch.setattr(cones, "_FEW_DIRECTIONS", 2)
+    if starved:
+        monkeypatch.setattr(lengths, "_FIRST_ROWS", 1)
+        monkeypatch.setattr("dpwidth.points.passes.outermost._SAMPLE", 7)
+        monkeypatch.setattr(lengths, "_MOST_DOUBTS", 5)
+    rng = np.random.default_rng([size, starved, twins.KINDS.index(kind)])
+    for steps, by_person in itertools.product((12, 2**28), (False, True)):
+        grid = twins.small_grid(size, steps, reach)
+        rows = twins.awkward_rows(kind, grid, 50, rng)
+        person = rng.integers(0, 15, len(rows)) if by_person else np.arange(len(rows))
+        points = twins.on_grid(grid, rows, person if by_person else None, blocks=3)
+        allowed = int(rng.integers(0, 4))
+        needs = {x: shortest(rows @ x, person, allowed) for x in twins.lattice(grid)}
+        tight = Fraction(max(need / np.linalg.norm(x) for x, need in needs.items()))
+        # Lengths far from the answer, nearer than floats can tell, and at it.
+        widths = [tight * (1 + Fraction(k, 10**12)) for k in (-(10**11), -1, 0, 1, 10**11)]
+        fits = [all(need <= span(x, w) for x, need in needs.items()) for w in widths]
+        assert Lengths(points, reach).first_fit(widths, [allowed] * 5) == fits.index(True)
+        assert Lengths(points, reach).first_fit(widths, [-1, -5, -1, -1, 10**30]) == 4
+
+
+@pytest.mark.parametrize(("size", "reach"), [(1, 1), (2, 200), (3, 9), (5, 2)])
+def test_splitting_the_faces_lists_each_direction_once(size, reach):
+    pending, found = list(cones.faces(size, reach)), []
+    while pending:
+        low, high = box = pending.pop()
+        if (low == high).all():
+            found += [tuple(low), tuple(-low)]
+        else:
+            pending.extend(cones.split(box))
+    cube = itertools.product(range(-reach, reach + 1), repeat=size)
+    assert sorted(found) == [x for x in cube if max(map(abs, x)) == reach]
+
+
+@pytest.mark.parametrize("gamma", ["0.0001", "0.05", "1"])
+@pytest.mark.parametrize("size", range(1, 7))
+def test_every_direction_is_near_the_cover(size, gamma):
+    cover = Cover.of(size, Fraction(gamma))
+    assert cover.secant * (1 + Fraction(gamma) / 4) < 1 + Fraction(gamma)
+    units = np.random.default_rng(size).normal(size=(5000, size))
+    units[0] = [cover.reach] + [0.5] * (size - 1)
+    units /= np.linalg.norm(units, axis=1, keepdims=True)
+    nearest = np.rint(units / abs(units).max(axis=1, keepdims=True) * cover.reach)
+    cosines = (units * nearest).sum(axis=1) / np.linalg.norm(nearest, axis=1)
+    assert cosines.min() * float(cover.secant) >= 1 - 1e-12
+
+
+@pytest.mark.parametrize("size", range(1, 7))
+def test_crowded_spots_bracket_the_true_diameter(size):
+    spots = np.random.default_rng(size).uniform(-1, 1, (6, size))
+    found = dpwidth.diameter(np.repeat(spots, 1000, axis=0), [(-50, 90)] * size, 1, seed=size)
+    assert found.max_outside < 1000
+    assert pdist(spots).max() <= found.diameter <= 1.05 * pdist(spots).max() + found.resolution
+    assert found.resolution <= 140 * 2**-22
+
+
+def test_a_thin_block_is_measured_within_six_percent():
+    rng = np.random.default_rng(0)
+    turn = np.linalg.qr(rng.normal(size=(3, 3)))[0]
+    points = rng.uniform(-0.5, 0.5, (50_000, 3)) * [1, 0.01, 0.0001] @ turn
+    assert 0.94 <= dpwidth.diameter(points, [(-1, 1)] * 3, 1, seed=1).diameter <= 1.06
+
+
+def test_outliers_and_busy_people_are_ignored():
+    rng = np.random.default_rng(2)
+    points = np.vstack([rng.uniform(0, 1, (5000, 1)), rng.uniform(-99, 99, (5000, 1))])
+    person = np.concatenate([np.arange(5000), 5000 + np.arange(5000) % 300])
+    ignoring = dpwidth.diameter(points, [(-99, 99)], 1, person=person, outliers=300, seed=2)
+    assert 0.9 < ignoring.diameter <= 1.05 + ignoring.resolution
+    assert dpwidth.diameter(points, [(-99, 99)], 1, person=person, seed=2).diameter > 100
+
+
+@pytest.mark.parametrize("points", [np.empty((0, 2)), [[1, 1]], [[0.5, 1]] * 9000, [[np.nan, 0]]])
+@pytest.mark.parametrize("side", [1, 1e306])
+def test_degenerate_rows_have_no_length(points, side):
+    found = dpwidth.diameter(points, [(-side, side)] * 2, 1, seed=3)
+    assert 0 < found.diameter <= found.resolution

@@ -1,0 +1,33 @@
+"""The kernels' partial sort against a plain one."""
+
+import numpy as np
+import pytest
+
+from dpwidth.search.slab.ranking import rank_people
+from dpwidth.search.slab.scene import Scene, Scratch
+
+KEYS = {
+    "even": lambda rng, size: rng.uniform(-1e9, 1e9, size),
+    "skewed": lambda rng, size: rng.standard_cauchy(size) * 1e6,
+    "tied": lambda rng, size: rng.integers(0, 1 + size // 5, size) * 1e3,
+    "close": lambda rng, size: 2.0**60 + rng.integers(0, 9, size) * 256,
+    "equal": lambda rng, size: np.zeros(size),
+}
+
+
+@pytest.mark.parametrize("kind", KEYS)
+@pytest.mark.parametrize("size", [0, 1, 13, 33, 700])
+def test_the_highest_people_come_first_and_once(kind, size):
+    rng = np.random.default_rng(size)
+    work = Scratch.of(Scene(None, None, np.arange(size), None, None, 0))
+    for depth in (1, 20, 400, 1000):
+        for person in (np.arange(size), rng.integers(0, 1 + size // 2, size)):
+            keys, highest = KEYS[kind](rng, size), {}
+            for key, owner in sorted(zip(keys.tolist(), person.tolist(), strict=True)):
+                highest[owner] = key
+            work.keys[:size], work.owners[:size] = keys, person
+            rank_people(work, 0, size, depth)
+            best, who = work.best[0, : work.found[0]], work.who[0, : work.found[0]]
+            assert np.array_equal(best, sorted(highest.values(), reverse=True)[:depth])
+            assert np.array_equal(best, [highest[owner] for owner in who])
+            assert np.array_equal(work.rank[0, who], np.arange(len(who)))
