@@ -1,5 +1,6 @@
 """The samplers' laws, listed exactly by replaying every sequence of underlying draws."""
 
+import math
 import random
 from fractions import Fraction
 
@@ -86,3 +87,70 @@ def test_a_truncated_geometric_draw_is_caught(monkeypatch):
     monkeypatch.setattr(Randomness, "geometric", lambda self, ratio: min(draw(self, ratio), 10_000))
     with pytest.raises(AssertionError):
         test_geometric_has_no_upper_limit()
+
+
+def test_a_short_decay_sums_the_series_of_the_exponential():
+    """Every run of up to 7 draws is replayed. Those that end give the first terms of exp(-2/3)."""
+
+    def coin(source):
+        source.below_each = lambda bounds: np.array([_uniform(source, b) for b in bounds], int)
+        return bool(source.decays(np.array([2]), 3)[0])
+
+    def _uniform(source, bound):
+        return source._next(dict.fromkeys(range(bound), Fraction(1, int(bound))))
+
+    law, x = enumerate_law(coin, "bits", depth=7), Fraction(2, 3)
+    assert law[True] == 1 - x + x**2 / 2 - x**3 / 6
+    assert law[False] == x - x**2 / 2 + x**3 / 6 - x**4 / 24
+
+
+def test_decays_of_any_size():
+    """False-alarm rate 1e-6."""
+    tops = np.tile([0, 5, 7, 17, 2**62], 8000)
+    chances = {top: math.exp(-top / 7) for top in tops[:5].tolist()}
+    law = {(top, True): p / 5 for top, p in chances.items() if p}
+    law |= {(top, False): (1 - p) / 5 for top, p in chances.items() if p < 1}
+    assert_follows(zip(tops.tolist(), Randomness(3).decays(tops, 7).tolist(), strict=True), law)
+
+
+@pytest.mark.parametrize("scale", [1, 6])
+def test_bulk_noise_frequencies(scale):
+    """False-alarm rate 2e-6."""
+    source, ratio = Randomness(scale), math.exp(-1 / scale)
+    law = {g: (1 - ratio) * ratio**g for g in range(200)}
+    assert_follows(source.geometrics(40_000, scale).tolist(), law)
+    law = {z: (1 - ratio) / (1 + ratio) * ratio ** abs(z) for z in range(-200, 200)}
+    assert_follows(source.laplaces(40_000, scale).tolist(), law)
+
+
+def test_choose_follows_its_weights():
+    """False-alarm rate 1e-6."""
+    source, penalties = Randomness(5), np.array([9, -3, 0, 2**61, 0, 4])
+    weights = np.exp(-penalties / 5)
+    law = {i: weight / weights.sum() for i, weight in enumerate(weights) if weight}
+    assert_follows([source.choose(penalties, 5) for _ in range(2000)], law)
+
+
+@pytest.mark.parametrize("chance", [Fraction(0), Fraction(2, 256), Fraction(1, 5000)])
+def test_heads_have_exactly_their_chance(chance):
+    """The first two bytes are replayed, which leaves at most 2^-16 undecided."""
+    decided = 0
+    for first in (0, 1, 2, 255):
+        for second in range(256):
+            source, script = Randomness(0), iter([first, second])
+            source.bits = lambda count, script=script: next(script, 255)
+            decided += len(source.heads(1, chance))
+    assert decided == int(chance * 2**16)
+
+
+def test_heads_are_independent_across_batches(monkeypatch):
+    """False-alarm rate 1e-6."""
+    monkeypatch.setattr("dpwidth.privacy.randomness._MOST_COINS", 2)
+    source, chance = Randomness(6), Fraction(1, 3)
+    sets = [tuple(np.flatnonzero(coins).tolist()) for coins in np.ndindex(2, 2, 2)]
+    law = {heads: chance ** len(heads) * (1 - chance) ** (3 - len(heads)) for heads in sets}
+    assert_follows([tuple(source.heads(3, chance).tolist()) for _ in range(3000)], law)
+
+
+def test_a_sure_coin_always_comes_up_heads():
+    assert Randomness(0).heads(5000, Fraction(1)).tolist() == list(range(5000))

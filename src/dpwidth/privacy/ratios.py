@@ -24,6 +24,15 @@ def ratio_for(loss: Fraction) -> Fraction:
     return Fraction(math.ceil(upper * scale), scale)
 
 
+def scale_for(loss: Fraction, shift: int) -> int:
+    """A whole s with shift/s <= loss: a law like exp(-|z|/s) hides this shift at that loss.
+
+    >>> scale_for(Fraction(3, 10), 1000)
+    3334
+    """
+    return math.ceil(shift / loss)
+
+
 def log_of(value: Fraction) -> float:
     """The natural logarithm of a fraction of any size, accurate near 1 too."""
     if Fraction(1, 2) < value < 2:
