@@ -41,7 +41,7 @@ def test_the_front_equals_its_slow_twin(seed, by_person):
         if len(seen) - len(removed) >= depth:
             break
     points = framed(rows, person if by_person else None, blocks=1 + seed % 3)
-    front = Front(points, (3, -1), lines, removed, depth)
+    front = Front(points, (3, -1), lines, removed, depth, OUTSIDE)
     assert front.counts == [len(step) for step in expected]
     for step, count in enumerate(front.counts):
         assert sorted(front.people(step, np.arange(count))) == sorted(

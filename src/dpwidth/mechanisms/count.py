@@ -24,5 +24,11 @@ def noisy_count(points: Points, parameters: Parameters, randomness: Randomness) 
     """
     ratio = ratio_for(parameters.epsilon)
     people = count_people(points, points.rows) + randomness.laplace(ratio)
+    return Count(max(0, people), count_error(parameters))
+
+
+def count_error(parameters: Parameters) -> int:
+    """How far off a count may be, except with probability β."""
+    ratio = ratio_for(parameters.epsilon)
     # Pr[|Z| > a] = 2·ratio**(a + 1) / (1 + ratio).
-    return Count(max(0, people), steps_until(ratio, parameters.beta * (1 + ratio) / 2) - 1)
+    return steps_until(ratio, parameters.beta * (1 + ratio) / 2) - 1

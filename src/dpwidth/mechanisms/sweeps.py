@@ -12,12 +12,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.frame import HALF
+from dpwidth.points.frame import HALF, OUTSIDE
+from dpwidth.points.grid import Direction
 from dpwidth.points.passes.front import Front
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import log_of, ratio_for, steps_until
 from dpwidth.progress import report
+from dpwidth.terms.arrays import Ints
 
 #: From the box's edge to its centre.
 STEPS = 64
@@ -38,28 +40,40 @@ class Sweeps:
     steps: int = STEPS
 
     @classmethod
-    def of(cls, epsilon: Fraction, most_people: int) -> Self:
+    def of(cls, epsilon: Fraction, most_people: int, changes: int = 2) -> Self:
         # The person who leaves costs one query's noise, and the one who joins one threshold's.
-        ratio, halvings = ratio_for(epsilon / 2), most_people.bit_length()
+        ratio, halvings = ratio_for(epsilon / changes), most_people.bit_length()
         margin = steps_until(ratio, _EARLY_STOP * (1 + ratio) / (STEPS * (halvings + 1)))
         return cls(ratio, margin, halvings)
 
     def run(
         self, framed: Points, directions: Sequence[tuple[int, int]], randomness: Randomness
     ) -> list[int]:
-        """For each direction x, an offset c >= 0 for the half-plane x·f <= c of the frame.
+        """`stops` for lines from the edge of the frame's box to its centre."""
+        ruler = np.arange(self.steps, -1, -1)
+        paths = [(x, HALF * (abs(x[0]) + abs(x[1])) * ruler // self.steps) for x in directions]
+        return self.stops(framed, paths, randomness, absent=OUTSIDE)
 
-        Privacy: ε-DP in all, for ratio >= e^(-ε/2), since only one sweep ever counts a person.
-        Accuracy: whoever has a row in the box and beyond a line was removed; see `most_removed`.
+    def stops(
+        self,
+        points: Points,
+        paths: Sequence[tuple[Direction, Ints]],
+        randomness: Randomness,
+        absent: int | None = None,
+    ) -> list[int]:
+        """For each direction x with its falling lines, the line c of a half-space x·p <= c.
+
+        Rows whose first coordinate is `absent` are ignored.
+
+        Privacy: ε-DP in all, for ratio >= e^(-ε/changes), since only one sweep counts a person.
+        Accuracy: whoever has a row beyond a line was removed; see `most_removed`.
         """
         removed = np.empty(0, np.int64)
         offsets: list[int] = []
-        for direction in directions:
-            report(f"outlining: side {len(offsets) + 1} of {len(directions)}")
-            edge = HALF * (abs(direction[0]) + abs(direction[1]))
-            lines = edge * np.arange(self.steps, -1, -1) // self.steps
+        for direction, lines in paths:
+            report(f"sweeping: side {len(offsets) + 1} of {len(paths)}")
             threshold = self.margin + randomness.geometric(self.ratio)
-            front = Front(framed, direction, lines, removed, threshold)
+            front = Front(points, direction, lines, removed, threshold, absent)
             step, admitted = self._stop(front.counts, threshold, randomness)
             removed = np.concatenate([removed, front.people(step, admitted)])
             offsets.append(int(lines[step]))

@@ -12,8 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dpwidth.terms.arrays import Floats
-from dpwidth.terms.bounds import Ranges
+from dpwidth.terms.arrays import Floats, Ranges
 
 Direction = tuple[int, ...]
 

@@ -34,6 +34,13 @@ class Block:
     def __len__(self) -> int:
         return int(self.axes.shape[1])
 
+    def heights(self, direction: Sequence[int]) -> NDArray[np.int64]:
+        """Each row's product with a direction of the grid's lattice, exactly."""
+        total = np.zeros(len(self), np.int64)
+        for axis, factor in zip(self.axes, direction, strict=True):
+            total += axis * np.int64(factor)
+        return total
+
     @property
     def nbytes(self) -> int:
         return self.axes.nbytes + (0 if self.person is None else self.person.nbytes)

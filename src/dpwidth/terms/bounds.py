@@ -11,18 +11,15 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dpwidth.terms.arrays import Column
+from dpwidth.terms.arrays import LARGEST_BOUND, Column, Ranges
 from dpwidth.terms.globe.names import are_swapped
+from dpwidth.terms.scale import admitted_in_units, checked_scale, scaled
 
 if TYPE_CHECKING:
     from dpwidth.terms.globe.plane import Plane
 
 MOST_COLUMNS = 6
-# A slab's ends may lie a dozen box sizes from 0, and must still be floats.
-LARGEST_BOUND = 1e306
 
-#: One (low, high) pair a column.
-Ranges = tuple[tuple[float, float], ...]
 Bounds = Sequence[Sequence[float]] | Mapping[str, Sequence[float]] | ArrayLike
 
 _EXAMPLE = "one public (low, high) pair a column, such as [(0, 30), (30, 50)]"
@@ -36,9 +33,11 @@ class Domain:
     columns: tuple[str, ...] | None = None
     #: If the columns are longitude and latitude, the plane on which they are measured in metres.
     plane: "Plane | None" = None
+    #: If given, each column's unit of length. Columns are divided by it before they are measured.
+    scale: tuple[float, ...] | None = None
 
     @classmethod
-    def checked(cls, bounds: Any, lonlat: bool = False, crs: Any = None) -> Self:
+    def checked(cls, bounds: Any, lonlat: bool = False, crs: Any = None, scale: Any = None) -> Self:
         """The user's `bounds`, or a ValueError or TypeError that says what to give.
 
         A ready Domain is returned as it is.
@@ -52,6 +51,8 @@ class Domain:
                 "crs names the plane on which longitude and latitude are measured: add --lonlat "
                 "(lonlat=True in Python), or leave crs out if the columns are lengths already"
             )
+        if scale is not None and lonlat:
+            raise ValueError("with lonlat all lengths are metres already: leave scale out")
         names = None
         if isinstance(bounds, Mapping):
             names, bounds = tuple(bounds), list(bounds.values())
@@ -66,7 +67,8 @@ class Domain:
             raise ValueError(f"bounds must cover 1 to {MOST_COLUMNS} columns, not {len(pairs)}")
         labels = names or range(len(pairs))
         if not lonlat:
-            return cls(tuple(map(_checked_pair, pairs, labels)), names)
+            ranges = tuple(map(_checked_pair, pairs, labels))
+            return cls(ranges, names, scale=checked_scale(scale, ranges, names))
         if len(pairs) != 2:
             raise ValueError(f"lonlat needs 2 bounds, longitude then latitude, not {len(pairs)}")
         if names and are_swapped(names):
@@ -86,19 +88,29 @@ class Domain:
     @property
     def box(self) -> Ranges:
         """A box that holds the bounds, in the coordinates in which lengths are measured."""
+        if self.scale is not None:
+            return scaled(self.bounds, self.scale)
         return self.bounds if self.plane is None else self.plane.box
 
     def projected(self, columns: list[Column]) -> list[Column]:
         """Any rows, within the bounds or not, in the coordinates of `box`."""
+        if self.scale is not None:
+            with np.errstate(all="ignore"):
+                return [column / unit for column, unit in zip(columns, self.scale, strict=True)]
         return columns if self.plane is None else self.plane.forward(*columns)
 
     def admitted(self, columns: list[Column]) -> list[Column]:
         """Rows as read, in the coordinates of `box`. A value that is missing stays so, and a value
         outside its bounds stays outside `box`, in its own column."""
+        if self.scale is not None:
+            return list(map(admitted_in_units, columns, self.bounds, self.scale))
         return columns if self.plane is None else self.plane.admitted(*columns)
 
     def unprojected(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """An (n, d) array in the coordinates of `box`, back in those of the bounds."""
+        if self.scale is not None:
+            with np.errstate(all="ignore"):
+                return np.asarray(points * self.scale)
         if self.plane is None:
             return points
         return np.column_stack(self.plane.projection.inverse(*points.T))
@@ -121,6 +133,8 @@ class Domain:
         }
         if self.plane is not None:
             saved |= {"lonlat": True, "crs": self.plane.crs, "distortion": self.plane.distortion}
+        if self.scale is not None:
+            saved["scale"] = list(self.scale)
         return saved
 
     @classmethod
@@ -131,7 +145,8 @@ class Domain:
                 raise TypeError("columns must give each pair of bounds its own name")
             bounds = dict(zip(names, bounds, strict=True))
         lonlat = saved.get("lonlat", False)
-        return cls.checked(bounds, lonlat, saved["crs"] if lonlat else saved.get("crs"))
+        crs = saved["crs"] if lonlat else saved.get("crs")
+        return cls.checked(bounds, lonlat, crs, saved.get("scale"))
 
 
 def _checked_pair(pair: Any, label: str | int, wraps: bool = False) -> tuple[float, float]:

@@ -4,7 +4,7 @@ import numbers
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Self
+from typing import Literal, Self, cast
 
 DEFAULT_GAMMA = 0.05
 DEFAULT_BETA = 0.001
@@ -17,6 +17,8 @@ MOST_OUTLIERS = 10**9
 _MOST_DIGITS = 300
 
 Number = float | Decimal | Fraction
+#: "replace" protects adding, removing or replacing a person; "add-remove" the first two.
+Adjacency = Literal["replace", "add-remove"]
 
 
 def exact(value: object, name: str) -> Fraction:
@@ -54,14 +56,34 @@ def checked_count(value: object, name: str) -> int:
     return int(value)
 
 
+def checked_adjacency(value: object) -> Adjacency:
+    """The name of a definition of neighbours."""
+    if not isinstance(value, str) or value not in ("replace", "add-remove"):
+        raise ValueError(f"adjacency must be 'replace' or 'add-remove', not {value!r:.40}")
+    return cast(Adjacency, str(value))
+
+
+def _checked_coverage(value: object) -> Fraction:
+    coverage = exact(value, "coverage")
+    # It is stored as a float, which must be below 1 too.
+    if coverage < Fraction(1, 2) or float(coverage) >= 1:
+        raise ValueError(
+            f"coverage must be a share from 0.5 up to but not including 1, not {value}: "
+            "give 0.95 for 95%, or leave it out to aim at everyone"
+        )
+    return coverage
+
+
 @dataclass(frozen=True)
 class Parameters:
-    """What a mechanism may spend (ε) and what it must promise (γ, β, outliers)."""
+    """What a mechanism may spend (ε), whom it protects, and what it must promise."""
 
     epsilon: Fraction
     gamma: Fraction
     beta: Fraction
     outliers: int
+    coverage: Fraction | None = None
+    adjacency: Adjacency = "replace"
 
     @classmethod
     def checked(
@@ -70,6 +92,8 @@ class Parameters:
         gamma: Number = DEFAULT_GAMMA,
         beta: Number = DEFAULT_BETA,
         outliers: int = 0,
+        coverage: Number | None = None,
+        adjacency: str = "replace",
     ) -> Self:
         """The user's arguments, or a ValueError or TypeError that names the bad one."""
         self = cls(
@@ -77,6 +101,8 @@ class Parameters:
             exact(gamma, "gamma"),
             exact(beta, "beta"),
             checked_count(outliers, "outliers"),
+            None if coverage is None else _checked_coverage(coverage),
+            checked_adjacency(adjacency),
         )
         if self.epsilon < LEAST_EPSILON:
             raise ValueError(f"epsilon must be at least 0.001, not {epsilon}; 1 is a common choice")
@@ -86,7 +112,14 @@ class Parameters:
             raise ValueError(f"beta must be above 0 and below 1, not {beta}; the default is 0.001")
         if self.outliers > MOST_OUTLIERS:
             raise ValueError(f"outliers must be at most {MOST_OUTLIERS:,}, not {outliers}")
+        if self.outliers and self.coverage is not None:
+            raise ValueError("coverage and outliers both say whom to leave out: give one of them")
         return self
+
+    @property
+    def changes(self) -> int:
+        """How many people leave or join between neighbours. To replace one, two do."""
+        return 2 if self.adjacency == "replace" else 1
 
     def share(self, of_epsilon: Fraction, of_beta: Fraction) -> Self:
         """The parameters of one step of a composition."""

@@ -1,11 +1,11 @@
-"""The pass behind a sweep: whom a line passes as it moves inward through the frame."""
+"""The pass behind a sweep: whom a line passes as it moves inward."""
 
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.frame import OUTSIDE
+from dpwidth.points.grid import Direction
 from dpwidth.points.passes.extremes import highest
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Ints
@@ -17,13 +17,20 @@ class Front:
 
     It ends with the step at which there are `depth` people in all, or with the last line. That
     step may hold a crowd, so the ids stay where the rows are until some are asked for.
+    Rows whose first coordinate is `absent` are ignored.
     """
 
     def __init__(
-        self, points: Points, direction: tuple[int, int], lines: Ints, removed: Ints, depth: int
+        self,
+        points: Points,
+        direction: Direction,
+        lines: Ints,
+        removed: Ints,
+        depth: int,
+        absent: int | None = None,
     ) -> None:
         self._steps = points.hold(
-            partial(_block_front, direction, lines, depth + len(removed)),
+            partial(_block_front, direction, lines, depth + len(removed), absent),
             partial(_steps, len(lines) - 1, removed, depth, points.by_person),
         )
         #: How many people each step has.
@@ -53,12 +60,13 @@ def _people(step: int, places: NDArray[np.intp], steps: list[Ints]) -> Ints:
 
 
 def _block_front(
-    direction: tuple[int, int], lines: Ints, depth: int, block: Block
+    direction: Direction, lines: Ints, depth: int, absent: int | None, block: Block
 ) -> tuple[Ints, Ints]:
     """The block's people up to the end of the step that passes its `depth`-th, with their steps."""
-    heights = block.axes[0] * direction[0] + block.axes[1] * direction[1]
+    heights = block.heights(direction)
     floor = int(lines[-1])
-    heights[block.axes[0] == OUTSIDE] = floor
+    if absent is not None:
+        heights[block.axes[0] == absent] = floor
     # People among a few of the rows give a floor sooner, and it is never too high.
     for stride in (8, 1):
         some = None if block.person is None else block.person[::stride]
