@@ -14,7 +14,8 @@ from dpwidth.privacy.budget import Budget
 from dpwidth.releases import Box, Description, Diameter, Fattening, Outline, Plan, Slab, Width
 from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
-from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
+from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Number, Parameters
+from dpwidth.terms.scale import Scale
 
 __all__ = ["box", "describe", "diameter", "fatten", "outline", "plan", "slab", "width"]
 
@@ -27,6 +28,9 @@ def slab(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    coverage: Number | None = None,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -46,6 +50,9 @@ def slab(
         gamma: The width is at most 1 + gamma times the best.
         beta: The chance that the guarantee fails.
         outliers: How many people the best slab may ignore.
+        coverage: The share of people to hold, from 0.5 to below 1, in place of nearly everyone.
+        adjacency: "add-remove" protects adding or removing a person only, with less noise.
+        scale: A public unit for each column, or "bounds" for the length of its bounds.
         person: One id a row, or a column's name. Without it each row is a person.
         budget: Charged `epsilon` before anything is released.
         seed: For tests and demos. A seeded release is not private.
@@ -58,8 +65,8 @@ def slab(
     >>> round(found.width, 2), bool((~found.contains(strip)).sum() <= found.max_outside)
     (0.01, True)
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain = Domain.checked(bounds, lonlat, crs)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(SLAB, points, domain, parameters, person, budget, seed)
 
 
@@ -71,6 +78,8 @@ def width(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -85,8 +94,8 @@ def width(
     if method not in ("default", "svt"):
         raise ValueError(f"method must be 'default' or 'svt', not {method!r}")
     mechanism = SVT_WIDTH if method == "svt" else WIDTH
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain = Domain.checked(bounds, lonlat, crs)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(mechanism, points, domain, parameters, person, budget, seed)
 
 
@@ -98,6 +107,8 @@ def diameter(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -115,8 +126,8 @@ def diameter(
     >>> round(diameter(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1).diameter, 1)
     1.0
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain = Domain.checked(bounds, lonlat, crs)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(DIAMETER, points, domain, parameters, person, budget, seed)
 
 
@@ -128,6 +139,9 @@ def box(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    coverage: Number | None = None,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -144,8 +158,8 @@ def box(
     >>> box(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1).widths.round(1).tolist()
     [0.0, 1.0]
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain = Domain.checked(bounds, lonlat, crs)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(BOX, points, domain, parameters, person, budget, seed)
 
 
@@ -157,6 +171,9 @@ def fatten(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    coverage: Number | None = None,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -174,8 +191,8 @@ def fatten(
     >>> found.transform(strip).std(axis=0).round(1).tolist()
     [0.6, 0.6]
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain = Domain.checked(bounds, lonlat, crs)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(FATTEN, points, domain, parameters, person, budget, seed)
 
 
@@ -187,6 +204,9 @@ def outline(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    coverage: Number | None = None,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -205,8 +225,8 @@ def outline(
     >>> found.contains([[0.3, 0.007], [0.7, 0.003]]).tolist()
     [True, False]
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain = Domain.checked(bounds, lonlat, crs)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
     if (dimension := domain.dimension) != 2:
         raise ValueError(
             f"bounds must cover 2 columns for an outline, not {dimension}: pick two, or use box"
@@ -222,6 +242,9 @@ def describe(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    coverage: Number | None = None,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -239,8 +262,8 @@ def describe(
     >>> round(found.count, -3), round(found.aspect, -2), round(found.bearing)
     (20000, 100.0, 90)
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain = Domain.checked(bounds, lonlat, crs)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(DESCRIBE, points, domain, parameters, person, budget, seed)
 
 
@@ -251,12 +274,15 @@ def plan(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    coverage: Number | None = None,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     lonlat: bool = False,
     crs: Any = None,
 ) -> Plan:
     """What `slab` would promise at worst. It reads no data and spends nothing."""
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    grid = Grid(Domain.checked(bounds, lonlat, crs).box)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    grid = Grid(Domain.checked(bounds, lonlat, crs, scale).box)
     return Plan(
         max_outside=worst_outside(grid, parameters),
         resolution=resolution(grid, parameters.gamma),

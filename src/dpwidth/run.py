@@ -38,6 +38,7 @@ def release(
         outliers=parameters.outliers,
         by_person=intake.points.by_person,
         seeded=randomness.seeded,
+        adjacency=parameters.adjacency,
     )
     if budget is None:
         return mechanism.run(intake.points, parameters, randomness, terms)

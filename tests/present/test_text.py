@@ -7,6 +7,14 @@ import dpwidth
 from dpwidth.present.text import sentences
 
 
+@pytest.fixture
+def strip():
+    """4,000 points in a 1 × 0.01 strip that runs at 30 degrees."""
+    flat = (np.random.default_rng(0).uniform(size=(4000, 2)) - 0.5) * [1, 0.01]
+    cos, sin = np.cos(np.pi / 6), np.sin(np.pi / 6)
+    return flat @ [[cos, sin], [-sin, cos]]
+
+
 @pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.box])
 @pytest.mark.parametrize("offset", [(0, 0), (-500_000, 4_000_000)])
 def test_the_printed_inequalities_are_the_released_shape(strip, call, offset):

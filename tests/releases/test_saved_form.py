@@ -103,7 +103,7 @@ DAMAGED = {
     "too deep": (b"[" * 100_000, "not JSON"),
     "a list": (b"[]", "not a dpwidth release"),
     "other JSON": (b'{"width": 1}', "not a dpwidth release"),
-    "a later format": (edited(format_version=2), "upgrade dpwidth"),
+    "a later format": (edited(format_version=3), "upgrade dpwidth"),
     "a later kind": (edited(kind="torus"), "upgrade dpwidth"),
     "kind a list": (edited(kind=[]), "damaged"),
     "no low": (edited(low=...), "lacks 'low'"),

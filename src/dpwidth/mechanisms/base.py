@@ -2,14 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
+from dpwidth.points.grid import Grid
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Release, Terms
 from dpwidth.terms.parameters import Parameters
 
 Result = TypeVar("Result", bound=Release)
+
+
+class Forecast(NamedTuple):
+    """What a mechanism is likely to promise, from public values alone."""
+
+    #: From about this many people up the release is useful.
+    people_needed: int
+    #: About what `max_outside` will be, beyond the people whom a coverage asks to leave out. As a
+    #: share of the people, it is also about what `min_coverage` will lack. None if there is none.
+    likely_outside: int | None = None
+    #: The most that `max_outside` can be, whatever the rows are, if there is such a limit.
+    worst_outside: int | None = None
+    resolution: float | None = None
 
 
 @dataclass(frozen=True)
@@ -19,3 +33,5 @@ class Mechanism(Generic[Result]):
     #: The `kind` of its result.
     kind: str
     run: Callable[[Points, Parameters, Randomness, Terms], Result]
+    #: For `plan`. Its last argument is a public guess of the number of people.
+    forecast: Callable[[Grid, Parameters, int | None], Forecast] | None = None

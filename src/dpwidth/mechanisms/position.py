@@ -21,8 +21,8 @@ class EnvelopeError(RuntimeError):
 
 
 def position_ratio(parameters: Parameters) -> Fraction:
-    """ρ >= e^(-ε/2): a neighbour moves each weight, and so their sum, by at most a factor 1/ρ."""
-    return ratio_for(parameters.epsilon / 2)
+    """ρ such that each person who leaves or joins moves a probability by at most a factor 1/ρ."""
+    return ratio_for(parameters.epsilon / parameters.changes)
 
 
 def score_cap(
@@ -46,7 +46,7 @@ def choose_position(
 ) -> tuple[Direction, int]:
     """A slab (x, c) of this width, with probability proportional to ratio**min(out(x, c), cap).
 
-    Privacy: ε-DP for ratio >= e^(-ε/2), since `out` has sensitivity 1.
+    Privacy: ε-DP for ratio >= e^(-ε/changes), since a person who joins adds 0 or 1 to `out`.
     Accuracy: see `score_cap`.
     Failure: raises EnvelopeError if the search's bound proves too low.
 

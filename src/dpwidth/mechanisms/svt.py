@@ -41,8 +41,8 @@ class SparseVector(NamedTuple):
 
     @classmethod
     def of(cls, queries: int, parameters: Parameters) -> "SparseVector":
-        # The proof shifts the threshold's noise by 1 and one query's by 2: ε/3 + 2·ε/3.
-        ratio = ratio_for(parameters.epsilon / 3)
+        # The proof shifts the threshold's noise by 1 and one query's by `changes`.
+        ratio = ratio_for(parameters.epsilon / (1 + parameters.changes))
         return cls(queries, ratio, laplace_bound(ratio, parameters.beta / (queries + 1)))
 
     def allowances(self, target: int, randomness: Randomness) -> list[int]:

@@ -19,6 +19,8 @@ FirstFit = Callable[[Sequence[Fraction], Sequence[int]], int]
 
 # The share of β for a width that is too wide. The rest is for one that leaves out too many.
 _TOO_WIDE = Fraction(3, 4)
+# The share of ε for the threshold's noise. It sets the margin, and so most of who is left out.
+_THRESHOLD_SHARE = {"replace": Fraction(1, 2), "add-remove": Fraction(3, 4)}
 
 
 class Noise(NamedTuple):
@@ -30,8 +32,10 @@ class Noise(NamedTuple):
 
     @classmethod
     def of(cls, parameters: Parameters) -> "Noise":
-        # The proof shifts the threshold's noise by 1 and one query's by 2: ε/2 + 2·ε/4.
-        threshold, query = ratio_for(parameters.epsilon / 2), ratio_for(parameters.epsilon / 4)
+        # The proof shifts the threshold's noise by 1, and one query's by `changes`.
+        share = _THRESHOLD_SHARE[parameters.adjacency]
+        threshold = ratio_for(parameters.epsilon * share)
+        query = ratio_for(parameters.epsilon * (1 - share) / parameters.changes)
         return cls(threshold, query, _excess(threshold, query, parameters.beta * _TOO_WIDE))
 
 
@@ -40,7 +44,8 @@ def choose_rung(
 ) -> int:
     """The index of one of `widths`, which rise to a last that leaves nobody out.
 
-    Privacy: ε-DP whenever each out(w) behind `first_fit` has sensitivity 1.
+    Privacy: ε-DP whenever each out(w) behind `first_fit` has sensitivity 1, and does not fall
+    when a person is added.
     Accuracy: with probability 1 - β, no thinner rung has out(w) <= outliers, and this one has
     out(w) <= `most_outside(len(widths), parameters)`.
     """

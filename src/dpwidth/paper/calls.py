@@ -20,7 +20,15 @@ from dpwidth.readers.containers import take_in
 from dpwidth.releases import Slab
 from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
-from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters, exact
+from dpwidth.terms.parameters import (
+    DEFAULT_BETA,
+    DEFAULT_GAMMA,
+    Adjacency,
+    Number,
+    Parameters,
+    exact,
+)
+from dpwidth.terms.scale import Scale
 
 #: The most rows in the bounds, by the number of columns. One score costs O(n^d log n).
 MOST_ROWS = {1: 10_000, 2: 500, 3: 40, 4: 10}
@@ -41,6 +49,8 @@ def slab(
     beta: Number = DEFAULT_BETA,
     tau: Number = 2**-32,
     outliers: int = 0,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -62,8 +72,8 @@ def slab(
     >>> round(found.width, 2), found.max_outside
     (0.01, 0)
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain, step = Domain.checked(bounds, lonlat, crs), exact(tau, "tau")
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
+    domain, step = Domain.checked(bounds, lonlat, crs, scale), exact(tau, "tau")
     if not 2**-65 < step <= 1:
         raise ValueError(f"tau must be from 2**-64 to 1, not {tau}; the default is 2**-32")
     _check_public_limits(domain.dimension, parameters)

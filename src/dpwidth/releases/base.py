@@ -5,7 +5,7 @@ import math
 import os
 import typing
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypedDict
 
@@ -13,9 +13,11 @@ import numpy as np
 
 from dpwidth.terms.arrays import Column, Floats
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.parameters import checked_adjacency
 
 FORMAT = "dpwidth release"
-FORMAT_VERSION = 1
+#: The latest. A release is saved in the earliest format whose readers would state it truly.
+FORMAT_VERSION = 2
 SEEDED_WARNING = "NOT PRIVATE: made with a seed, for tests and demos only"
 
 _KINDS: dict[str, type["Release"]] = {}
@@ -31,6 +33,7 @@ class Terms(TypedDict):
     outliers: int
     by_person: bool
     seeded: bool
+    adjacency: str
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -51,12 +54,21 @@ class Release:
     outliers: int
     by_person: bool
     seeded: bool
+    adjacency: str = "replace"
+    #: The share of people that was asked for, and the share held except with probability `beta`.
+    coverage: float | None = None
+    min_coverage: float | None = None
+    #: The release's own noisy count shows too few people for its shape to mean anything.
+    too_few: bool = False
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
             _KINDS[cls.kind] = cls
 
     def __post_init__(self) -> None:
+        checked_adjacency(self.adjacency)
+        if (self.coverage is None) != (self.min_coverage is None):
+            raise ValueError("a release needs both coverage and min_coverage, or neither")
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
                 # Backed by bytes, the array cannot be made writable again.
@@ -70,6 +82,11 @@ class Release:
     @property
     def columns(self) -> tuple[str, ...] | None:
         return self.domain.columns
+
+    @property
+    def scale(self) -> tuple[float, ...] | None:
+        """Each column's unit of length, if one was given."""
+        return self.domain.scale
 
     @property
     def distortion(self) -> float | None:
@@ -90,7 +107,7 @@ class Release:
         """The release as plain lists, numbers and text."""
         saved: dict[str, Any] = {
             "format": FORMAT,
-            "format_version": FORMAT_VERSION,
+            "format_version": self._format_version,
             "kind": self.kind,
         }
         if self.seeded:
@@ -112,6 +129,12 @@ class Release:
 
         return figure(self)
 
+    @property
+    def _format_version(self) -> int:
+        plain = self.adjacency == "replace" and self.scale is None and self.coverage is None
+        parts = [part._format_version for part in vars(self).values() if isinstance(part, Release)]
+        return max([1 if plain else 2, *parts])
+
     def _coordinates(self, points: Any) -> list[Column]:
         """The user's points as columns, in the coordinates in which the release is measured."""
         from dpwidth.readers.frames import coordinates
@@ -125,6 +148,8 @@ class Release:
             field.name: _typed(field.name, saved[field.name], hints[field.name])
             for field in fields(cls)
             if field.name != "domain"
+            # Format 1 may lack the fields that have a default.
+            and (field.name in saved or field.default is MISSING or saved["format_version"] > 1)
         }
         return cls(domain=Domain.from_dict(saved), **values)
 
@@ -139,6 +164,12 @@ class Release:
 
     def __repr__(self) -> str:
         parts = [f"{name}={_short(getattr(self, name))}" for name in (*self.headline, "epsilon")]
+        if self.coverage is not None:
+            parts.append(f"coverage={self.coverage:.6g}, min_coverage={_short(self.min_coverage)}")
+        if self.adjacency != "replace":
+            parts.append(f"adjacency={self.adjacency!r}")
+        if self.too_few:
+            parts.append("too_few=True")
         if self.seeded:
             parts.append("seeded=True (NOT PRIVATE)")
         return f"{type(self).__name__}({', '.join(parts)})"
@@ -149,7 +180,8 @@ def from_dict(saved: Any) -> Release:
     if not isinstance(saved, Mapping) or saved.get("format") != FORMAT:
         raise ValueError("it is not a dpwidth release; save one with to_json() or --out FILE.json")
     try:
-        if saved["format_version"] != FORMAT_VERSION or saved["kind"] not in _KINDS:
+        known = saved["format_version"] in range(1, FORMAT_VERSION + 1)
+        if not known or saved["kind"] not in _KINDS:
             raise ValueError(
                 f"this dpwidth does not know a {saved['kind']!r} release in format "
                 f"{saved['format_version']!r}; upgrade dpwidth"

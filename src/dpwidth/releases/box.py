@@ -1,13 +1,14 @@
 """Boxes, and the affine maps that take them to a cube."""
 
 import itertools
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.releases.base import Release, Terms
+from dpwidth.releases.base import Release
 from dpwidth.releases.slab import project
 from dpwidth.terms.arrays import Floats
 
@@ -45,6 +46,18 @@ class Box(Release):
     def widths(self) -> Floats:
         """The length of each side, thinnest first."""
         return self.high - self.low
+
+    @property
+    def volume(self) -> float:
+        """The product of the sides."""
+        return math.prod(self.widths.tolist())
+
+    @property
+    def area(self) -> float:
+        """`volume`, for two columns. With `lonlat` it is in square metres."""
+        if len(self.axes) != 2:
+            raise AttributeError("only a box of two columns has an area: use volume")
+        return self.volume
 
     @property
     def bearing(self) -> float | None:
@@ -89,7 +102,8 @@ class Fattening(Release):
     @classmethod
     def of(cls, box: Box) -> "Fattening":
         """The fattening of a released box. It reads no data and spends nothing more."""
-        return cls(box=box, **{name: getattr(box, name) for name in Terms.__annotations__})
+        shared = [field.name for field in fields(Release)]
+        return cls(box=box, **{name: getattr(box, name) for name in shared})
 
     @property
     def max_outside(self) -> int:
