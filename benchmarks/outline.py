@@ -60,7 +60,7 @@ def main():
 
 
 def picture():
-    from dpwidth.present.plots import save
+    from dpwidth.present.drawing.picture import save
 
     found = dpwidth.describe(*real("italy_places.csv"), 2, lonlat=True)
     save(found, IMAGES / "describe.png", "png")

@@ -80,7 +80,7 @@ def test_a_missing_ledger_is_not_made(refused):
 
 
 def test_a_picture_without_matplotlib_is_refused_before_the_charge(refused, ledger, monkeypatch):
-    for name in [name for name in sys.modules if name.startswith("dpwidth.present.plots")]:
+    for name in [name for name in sys.modules if name.startswith("dpwidth.present.drawing")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "install" in refused("slab STRIP --epsilon 1 --out a.png --ledger study.ledger")

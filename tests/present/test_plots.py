@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-from dpwidth.present.plots import save
+from dpwidth.present.drawing.picture import save
 from dpwidth.releases import Box, Density, Description, Diameter, Fattening, Outline, Slab, Width
 from dpwidth.terms.bounds import Domain
 
@@ -118,6 +118,6 @@ def test_an_unknown_format_leaves_no_file(tmp_path):
 
 
 def test_without_matplotlib_the_error_names_the_extra():
-    code = "import sys; sys.modules['matplotlib'] = None; import dpwidth.present.plots"
+    code = "import sys; sys.modules['matplotlib'] = None; import dpwidth.present.drawing.picture"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install 'dpwidth[plot]'" in run.stderr

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, get_type_hints
 
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
 from dpwidth.cli.flags import Output, Promise, RunFlags, Table
@@ -31,7 +31,7 @@ def run(
         ledger.check(promise.epsilon)
         inputs.append(ledger.path.stat())
     check_outputs(output.out or [], RELEASE_FILES, inputs)
-    check_maps(output.out or [], call.__name__, domain)
+    check_maps(output.out or [], get_type_hints(call)["return"].kind, domain)
 
     with ExitStack() as rows:
         with showing_progress():

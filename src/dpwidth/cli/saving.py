@@ -36,7 +36,7 @@ def check_outputs(
             raise ValueError(f"--out {path} has the wrong ending: use {' or '.join(suffixes)}")
         if path.suffix.lower() in PICTURES:
             # Without Matplotlib this raises, and names the remedy.
-            importlib.import_module("dpwidth.present.plots")
+            importlib.import_module("dpwidth.present.drawing.picture")
         with _draft(path) as (draft, _):
             draft.touch()
 
@@ -67,9 +67,9 @@ def save(release: Release, path: Path) -> None:
     suffix = path.suffix.lower()
     with replacing(path) as file:
         if suffix in PICTURES:
-            from dpwidth.present import plots
+            from dpwidth.present.drawing import picture
 
-            plots.save(release, file, suffix.removeprefix("."))
+            picture.save(release, file, suffix.removeprefix("."))
         elif suffix == MAP:
             file.write(geojson.dumps(release).encode())
         else:

@@ -1,14 +1,14 @@
-"""From a convex polygon on the plane to a GeoJSON geometry in longitude and latitude.
+"""From areas on the plane to areas in longitude and latitude.
 
 GeoJSON joins two positions by a line that is straight in degrees, so each edge is cut until those
 lines follow it. The polygon is first grown by twice what they may stray, and so loses no point.
 """
 
-import json
 from typing import Any
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.globe.plane import Plane
@@ -20,17 +20,18 @@ _STRAY, _LEAST_STRAY, _MOST_STRAY = 1e-3, 1e-3, 1.0
 _LONGEST = 1.0
 # A ring that needs more positions than this has met a tear in the map.
 _MOST_POSITIONS = 200_000
+# Into how many pieces a cell's sides are cut, in turn, until they follow the true ones.
+_CELL_PIECES = (1, 2, 4, 16, 64)
 
 
-def draped(corners: Floats, plane: Plane, *, clip: bool) -> dict[str, Any] | None:
+def draped(geometry: Any, plane: Plane, *, clip: bool = False) -> Any:
     """A Polygon or MultiPolygon, cut at the antimeridian, or None if nothing is left of it.
 
     It is clipped to the bounds if `clip` is set, or if it runs off the edge of the map.
     """
-    hull = shapely.multipoints(corners).convex_hull
-    thickness = 2 * hull.area / hull.length if hull.length else 0
+    thickness = 2 * geometry.area / geometry.length if geometry.length else 0
     stray = float(np.clip(_STRAY * thickness, _LEAST_STRAY, _MOST_STRAY))
-    shape = hull.buffer(2 * stray, join_style="mitre", cap_style="square")
+    shape = geometry.buffer(2 * stray, join_style="mitre", cap_style="square")
     if clip:
         (left, right), (bottom, top) = plane.box
         shape = shape & shapely.box(left, bottom, right, top)
@@ -43,34 +44,65 @@ def draped(corners: Floats, plane: Plane, *, clip: bool) -> dict[str, Any] | Non
     pieces = [piece for area in areas for window in windows for piece in _polygons(area & window)]
     if not pieces:
         return None
-    whole = shapely.orient_polygons(shapely.union_all(pieces).segmentize(_LONGEST))
-    return dict(json.loads(json.dumps(shapely.geometry.mapping(whole))))
+    return shapely.orient_polygons(shapely.union_all(pieces).segmentize(_LONGEST))
+
+
+def draped_cells(corners: Floats, plane: Plane) -> NDArray[np.object_]:
+    """Like `draped` for an (n, 4, 2) array of cells, but in bulk, and without growing them."""
+    found = np.full(len(corners), None)
+    sides = np.roll(corners, -1, axis=1) - corners
+    strays = np.maximum(_STRAY * np.hypot(*sides.T).min(axis=0), _LEAST_STRAY)
+    left = np.arange(len(corners))
+    for pieces in _CELL_PIECES:
+        # Every other position is a probe, halfway along a piece.
+        shares = np.arange(2 * pieces)[:, None] / (2 * pieces)
+        rings = (corners[left, :, None] + shares * sides[left, :, None]).reshape(-1, 2)
+        degrees = np.column_stack(plane.projection.inverse(*rings.T)).reshape(-1, 8 * pieces, 2)
+        kept = degrees[:, ::2]
+        steps = np.roll(kept, -1, axis=1) - kept
+        misses = _miss((kept + steps / 2).reshape(-1, 2), rings[1::2], plane.projection)
+        good = (misses.reshape(-1, 4 * pieces) <= strays[left, None]).all(axis=1)
+        good &= (abs(steps) <= _LONGEST).all(axis=(1, 2))
+        found[left[good]] = shapely.orient_polygons(shapely.polygons(kept[good]))
+        left = left[~good]
+    for cell in left:
+        found[cell] = draped(shapely.Polygon(corners[cell]), plane)
+    return found
 
 
 def _in_degrees(shape: Any, projection: Projection, stray: float) -> list[Any] | None:
     """Polygons that cover `shape` from -180 to 180 and beyond, or None if it leaves the map."""
     areas = []
-    poles = shapely.points(*projection.forward(np.zeros(2), np.array([-90.0, 90.0])))
     for polygon in _polygons(shape):
-        ring = _followed(np.array(polygon.exterior.coords), projection, stray)
-        if ring is None:
+        rings = [_enclosed(ring, projection, stray) for ring in shapely.get_rings(polygon)]
+        if any(ring is None for ring in rings):
             return None
-        ring[:, 0] = np.unwrap(ring[:, 0], period=360)
-        turn = 360 * round((ring[-1, 0] - ring[0, 0]) / 360)
-        if turn:
-            # It circles a pole. Repeat it well past both sides of the map, and close it there.
-            ring = np.concatenate([ring[:-1] + np.array([turn * k, 0]) for k in range(-2, 3)])
-            with np.errstate(invalid="ignore"):
-                gaps = np.nan_to_num(shapely.distance(poles, polygon), nan=np.inf)
-            pole = (-90, 90)[int(gaps.argmin())]
-            areas.append(shapely.Polygon([*ring, (ring[-1, 0], pole), (ring[0, 0], pole)]))
-        elif shapely.contains(polygon, poles).all():
-            return None
-        else:
-            first, last = np.floor((np.array([ring[:, 0].min(), ring[:, 0].max()]) + 180) / 360)
-            turns = np.arange(first, last + 1)
-            areas += [shapely.Polygon(ring - np.array([360 * k, 0])) for k in turns]
-    return list(shapely.make_valid(areas))
+        areas.append(rings[0] - shapely.union_all(rings[1:]) if rings[1:] else rings[0])
+    return areas
+
+
+def _enclosed(boundary: Any, projection: Projection, stray: float) -> Any:
+    """What one ring encloses, from -180 to 180 and beyond, or None if it leaves the map."""
+    polygon = shapely.Polygon(boundary)
+    poles = shapely.points(*projection.forward(np.zeros(2), np.array([-90.0, 90.0])))
+    ring = _followed(np.array(boundary.coords), projection, stray)
+    if ring is None:
+        return None
+    ring[:, 0] = np.unwrap(ring[:, 0], period=360)
+    turn = 360 * round((ring[-1, 0] - ring[0, 0]) / 360)
+    if turn:
+        # It circles a pole. Repeat it well past both sides of the map, and close it there.
+        ring = np.concatenate([ring[:-1] + np.array([turn * k, 0]) for k in range(-2, 3)])
+        with np.errstate(invalid="ignore"):
+            gaps = np.nan_to_num(shapely.distance(poles, polygon), nan=np.inf)
+        pole = (-90, 90)[int(gaps.argmin())]
+        areas = [shapely.Polygon([*ring, (ring[-1, 0], pole), (ring[0, 0], pole)])]
+    elif shapely.contains(polygon, poles).all():
+        return None
+    else:
+        first, last = np.floor((np.array([ring[:, 0].min(), ring[:, 0].max()]) + 180) / 360)
+        areas = [shapely.Polygon(ring - np.array([360 * k, 0])) for k in np.arange(first, last + 1)]
+    return shapely.union_all(_polygons(shapely.make_valid(areas)))
 
 
 def _followed(ring: Floats, projection: Projection, stray: float) -> Floats | None:

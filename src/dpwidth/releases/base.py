@@ -125,7 +125,7 @@ class Release:
 
     def plot(self) -> Any:
         """A Matplotlib figure, drawn from the release alone and so as publishable as it is."""
-        from dpwidth.present.plots import figure
+        from dpwidth.present.drawing.picture import figure
 
         return figure(self)
 

@@ -1,30 +1,18 @@
-"""Pictures of releases. Everything in one, its limits too, comes from the release alone."""
+"""A whole figure: the panels of a release, between its title and its guarantee."""
 
 import io
 import os
 import textwrap
 from typing import BinaryIO
 
-try:
-    import matplotlib
-    from matplotlib.figure import Figure
-except ImportError as error:
-    raise ImportError("pictures need Matplotlib: pip install 'dpwidth[plot]'") from error
+import matplotlib
+from matplotlib.figure import Figure
 
-from dpwidth.present import plots_box, plots_slab
-from dpwidth.present.plots_style import INK, MUTED, STYLE, WARNING
-from dpwidth.present.plots_words import guarantee, title
-from dpwidth.releases import (
-    Box,
-    Density,
-    Description,
-    Diameter,
-    Fattening,
-    Outline,
-    Release,
-    Slab,
-    Width,
-)
+from dpwidth.present.drawing.style import INK, MUTED, STYLE, WARNING
+from dpwidth.present.presenter import presenter
+from dpwidth.present.text import caption
+from dpwidth.present.words import printable
+from dpwidth.releases import Release
 from dpwidth.releases.base import SEEDED_WARNING
 
 FORMATS = ("png", "svg")
@@ -45,7 +33,7 @@ def figure(release: Release) -> Figure:
     """The release as a Matplotlib figure. It needs no display and leaves no global state."""
     with matplotlib.rc_context(STYLE):
         picture = _Picture(layout="constrained")
-        _caption(picture, release, _draw(picture, release))
+        _caption(picture, release, presenter(release).panels(picture))
     return picture
 
 
@@ -59,31 +47,10 @@ def save(release: Release, file: BinaryIO | str | os.PathLike[str], format: str)
         picture.savefig(file, format=format, dpi=150, metadata=undated)
 
 
-def _draw(picture: Figure, release: Release) -> float:
-    """Add the panels; return the height in inches that they need."""
-    match release:
-        case Width():
-            return plots_slab.ruler(picture, release, release.width)
-        case Diameter():
-            return plots_slab.ruler(picture, release, release.diameter)
-        case Slab():
-            return plots_slab.slab(picture, release)
-        case Box():
-            return plots_box.box(picture, release)
-        case Fattening():
-            return plots_box.box(picture, release.box)
-        case Outline():
-            return plots_box.box(picture, release.box, outline=release)
-        case Density():
-            return plots_box.box(picture, release.box, density=release)
-        case Description():
-            return plots_box.box(picture, release.box, release.outline, release.density)
-    raise TypeError(f"release must be a dpwidth release, not {type(release).__name__}")
-
-
 def _caption(picture: Figure, release: Release, panels: float) -> None:
     """Size the figure, with the finding above the panels and the guarantee below them."""
-    head, foot = textwrap.wrap(title(release), 100), textwrap.wrap(guarantee(release), 140)
+    head = textwrap.wrap(printable(presenter(release).title()), 100)
+    foot = textwrap.wrap(caption(release), 140)
     top = _MARGIN + 1.25 * _LINE * len(head)
     bottom = _MARGIN + _LINE * (len(foot) + release.seeded)
     height = top + panels + bottom

@@ -3,22 +3,22 @@
 import math
 
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dpwidth.present.plots_style import BLUE, FAINT, MUTED, PALE, View, bars, key, tidy
+from dpwidth.present.drawing.style import BLUE, FAINT, MUTED, PALE, View, bars, key, tidy
 from dpwidth.releases import Diameter, Slab, Width
 from dpwidth.releases.description import length_text
 from dpwidth.terms.arrays import Floats
 
 
-def ruler(picture: Figure, release: Width | Diameter, length: float) -> float:
+def ruler(axes: Axes, release: Width | Diameter, length: float) -> None:
     """A length between the largest and the smallest that mean anything."""
     diagonal = math.hypot(*(high - low for low, high in release.domain.box))
     lengths = {"bounds' diagonal": diagonal, release.kind: length, "resolution": release.resolution}
     unit = "the columns' units" if release.domain.plane is None else "metres"
-    bars(picture.subplots(), lengths, [FAINT, BLUE, FAINT], unit)
-    return 2.0
+    bars(axes, lengths, [FAINT, BLUE, FAINT], unit)
 
 
 def slab(picture: Figure, release: Slab) -> float:
@@ -61,7 +61,7 @@ def _band(axes: Axes, view: View, pair: tuple[int, int], normal: Floats, ends: F
     """Shade the part of two columns' bounds with ends[0] <= normal·p <= ends[1]."""
     (west, east), (south, north) = view.bounds[list(pair)]
     corners = np.array([[west, south], [east, south], [east, north], [west, north]])
-    band = _below(_below(corners, normal, ends[1]), -normal, -ends[0])
+    band = _between(corners, normal, *ends)
     axes.fill(*band.T, facecolor=PALE, edgecolor=BLUE, label="slab")
     view.dress(axes, pair, corners)
 
@@ -73,20 +73,19 @@ def _fattened(axes: Axes, view: View, normal: Floats, ends: Floats) -> None:
     across = (corners @ normal - ends.mean()) / np.ptp(ends) * 2
     corners = np.column_stack([corners @ [normal[1], -normal[0]], across])
     up = np.array([0.0, 1.0])
-    axes.fill(*_below(_below(corners, up, 3), -up, 3).T, fill=False, edgecolor=MUTED, linestyle=":")
-    axes.fill(*_below(_below(corners, up, 1), -up, 1).T, facecolor=PALE, edgecolor=BLUE)
+    axes.fill(*_between(corners, up, -3, 3).T, fill=False, edgecolor=MUTED, linestyle=":")
+    axes.fill(*_between(corners, up, -1, 1).T, facecolor=PALE, edgecolor=BLUE)
     axes.set(title="In the fattened frame", ylim=(-2, 2), yticks=[-1, 0, 1])
     axes.set_xlabel("along the slab" + view.suffix)
     axes.locator_params(axis="x", nbins=5)
 
 
-def _below(polygon: Floats, normal: Floats, limit: float) -> Floats:
-    """The part of a convex polygon with normal·p <= limit."""
-    over, kept = polygon @ normal - limit, []
-    for this in range(len(polygon)):
-        if (over[this - 1] > 0) != (over[this] > 0):
-            part = over[this] / (over[this] - over[this - 1])
-            kept.append(polygon[this] + part * (polygon[this - 1] - polygon[this]))
-        if over[this] <= 0:
-            kept.append(polygon[this])
-    return np.array(kept).reshape(-1, 2)
+def _between(polygon: Floats, normal: Floats, low: float, high: float) -> Floats:
+    """The corners of the part of a convex polygon with low <= normal·p <= high."""
+    if not normal.any():
+        return polygon if low <= 0 <= high else polygon[:0]
+    frame = np.array([normal, [-normal[1], normal[0]]])
+    turned = polygon @ frame.T
+    strip = shapely.box(low, turned[:, 1].min(), high, turned[:, 1].max())
+    part = shapely.multipoints(turned).convex_hull & strip.convex_hull
+    return np.asarray(shapely.get_coordinates(part) @ frame / (normal @ normal))

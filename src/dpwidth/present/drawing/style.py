@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from dpwidth.present.words import printable
 from dpwidth.releases import Release
 from dpwidth.terms.arrays import Floats
 
@@ -36,11 +37,6 @@ STYLE: dict[Any, Any] = {
 _LONGEST_NAME = 40
 # Matplotlib's arithmetic fails near the ends of the floats, so larger sizes get a power of ten.
 _PLAIN_DIGITS = 12
-
-
-def printable(text: str) -> str:
-    """`text` without the characters that no font draws and XML forbids."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from dpwidth.present.plots_style import BLUE, INK, MUTED, ORANGE, PALE, View, bars, key, tidy
+from dpwidth.present.drawing.style import BLUE, INK, MUTED, ORANGE, PALE, View, bars, key, tidy
 from dpwidth.releases import Box, Density, Outline
 from dpwidth.releases.description import length_text
 from dpwidth.terms.arrays import Floats

@@ -1,0 +1,42 @@
+"""A fattening is shown as the box that it takes to the cube."""
+
+from typing import TYPE_CHECKING
+
+from dpwidth.present.kinds.box import BoxPresenter
+from dpwidth.present.presenter import Presenter, Shape
+from dpwidth.releases import Fattening
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class FatteningPresenter(Presenter[Fattening]):
+    single_feature = True
+
+    @property
+    def _box(self) -> BoxPresenter:
+        return BoxPresenter(self.release.box)
+
+    def found(self) -> list[str]:
+        return [
+            *self._box.found(),
+            "The fattening takes this box to the cube from -1 to 1. Save it with --out and",
+            "apply it with 'dpwidth transform'; transformed rows are still confidential.",
+        ]
+
+    def promises(self) -> list[str]:
+        return self._box.promises()
+
+    def title(self) -> str:
+        return f"The fattening of a box of {self._box.sides()}"
+
+    def short_promise(self) -> str:
+        return self._box.short_promise()
+
+    def shapes(self) -> list[Shape]:
+        return self._box.shapes()
+
+    def panels(self, picture: "Figure") -> float:
+        from dpwidth.present.drawing.box import box
+
+        return box(picture, self.release.box)

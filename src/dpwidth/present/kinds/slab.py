@@ -1,0 +1,76 @@
+"""A slab in words, and as a strip across the bounds."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dpwidth.present import words
+from dpwidth.present.presenter import Presenter, Shape, hull
+from dpwidth.present.properties import guaranteed
+from dpwidth.releases import Slab
+from dpwidth.releases.description import length_text
+from dpwidth.terms.arrays import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class SlabPresenter(Presenter[Slab]):
+    single_feature = True
+
+    def found(self) -> list[str]:
+        slab = self.release
+        if slab.domain.plane is not None:
+            return [
+                f"a slab {words.length(slab, slab.width)} wide.",
+                *words.heading("It", slab.bearing),
+            ]
+        return [
+            f"a slab {slab.width:.4g} wide, in the columns' units. It is the points with",
+            words.between(slab, slab.direction, slab.low, slab.high),
+            *_slope(slab),
+        ]
+
+    def promises(self) -> list[str]:
+        slab = self.release
+        return [
+            words.outside(slab, slab.max_outside, "the slab"),
+            words.near_best(slab, slab.resolution, "as wide as the thinnest slab"),
+        ]
+
+    def title(self) -> str:
+        slab = self.release
+        heading = "" if slab.bearing is None else f", at bearing {round(slab.bearing) % 180}°"
+        return f"A slab of width {length_text(slab.width, slab.domain)}{heading}"
+
+    def short_promise(self) -> str:
+        return words.leaves_out(self.release, self.release.max_outside, "the slab")
+
+    def shapes(self) -> list[Shape]:
+        slab = self.release
+        properties = guaranteed(slab, slab.max_outside)
+        return [Shape(label="slab", geometry=hull(_strip(slab)), properties=properties, clip=True)]
+
+    def panels(self, picture: "Figure") -> float:
+        from dpwidth.present.drawing.slab import slab
+
+        return slab(picture, self.release)
+
+
+def _slope(slab: Slab) -> list[str]:
+    if slab.domain.dimension != 2:
+        return []
+    first, second = words.names(slab)
+    degrees = round(math.degrees(math.atan2(-slab.direction[0], slab.direction[1])), 1) % 180
+    return [f"It runs at {degrees:.1f} degrees from the {first} axis, turning towards {second}."]
+
+
+def _strip(slab: Slab) -> Floats:
+    """The corners of a piece of the slab that is long enough to cross the bounds."""
+    along = np.array([-slab.direction[1], slab.direction[0]])
+    (left, right), (bottom, top) = slab.domain.box
+    corners = np.array([[left, bottom], [left, top], [right, top], [right, bottom]])
+    start, end = (corners @ along).min(), (corners @ along).max()
+    frame = [[slab.low, start], [slab.high, start], [slab.high, end], [slab.low, end]]
+    return np.asarray(np.array(frame) @ np.array([slab.direction, along]))

@@ -1,0 +1,41 @@
+"""A width in words, and on a ruler."""
+
+from typing import TYPE_CHECKING
+
+from dpwidth.present import words
+from dpwidth.present.presenter import Presenter
+from dpwidth.releases import Width
+from dpwidth.releases.description import length_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class WidthPresenter(Presenter[Width]):
+    mappable = False
+
+    def found(self) -> list[str]:
+        return [f"the width is {words.length(self.release, self.release.width)}."]
+
+    def promises(self) -> list[str]:
+        width = self.release
+        return [
+            f"{words.leaves_out(width, width.max_outside, 'some slab of that width')};",
+            words.near_best(width, width.resolution, "as wide as the thinnest slab"),
+        ]
+
+    def title(self) -> str:
+        return f"Width {length_text(self.release.width, self.release.domain)}"
+
+    def short_promise(self) -> str:
+        return words.leaves_out(self.release, self.release.max_outside, "some slab of this width")
+
+    def draw(self, axes: "Axes") -> None:
+        from dpwidth.present.drawing.slab import ruler
+
+        ruler(axes, self.release, self.release.width)
+
+    def panels(self, picture: "Figure") -> float:
+        self.draw(picture.subplots())
+        return 2.0

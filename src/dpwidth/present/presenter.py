@@ -1,0 +1,121 @@
+"""What a kind of release must say of itself to be printed, drawn and mapped."""
+
+import importlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+
+from numpy.typing import NDArray
+
+from dpwidth.releases import Release
+from dpwidth.terms.arrays import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+R = TypeVar("R", bound=Release)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """An area on the release's plane."""
+
+    #: Its name in a picture's key.
+    label: str
+    #: A Shapely polygon or several, with holes or without.
+    geometry: Any
+    #: An "area" is the finding; a "frame" is what it was found in; a "contour" is one of a series.
+    role: Literal["area", "frame", "contour"] = "area"
+    #: Its feature's properties. With None it is drawn, but left out of GeoJSON.
+    properties: dict[str, Any] | None = None
+    #: Whether it ends at the bounds.
+    clip: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cells:
+    """Many small quadrilaterals on the release's plane, coloured by a value each."""
+
+    #: What the values are, for the colour bar.
+    label: str
+    #: An (n, 4, 2) array, in order around each cell.
+    corners: Floats
+    values: NDArray[Any]
+    #: A positive value, below which a cell is taken for noise and left blank.
+    floor: float
+    #: The properties that all their features share. With None they are left out of GeoJSON.
+    properties: dict[str, Any] | None = None
+    #: More properties, each with one value a cell.
+    columns: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Presenter(ABC, Generic[R]):
+    """The words and shapes of one kind of release.
+
+    A planar kind gives its words and its `shapes` or `cells`, and so gets its picture and its
+    GeoJSON. Only `draw` and `panels` may import Matplotlib.
+    """
+
+    #: Whether a release of this kind has a place on the globe, if it was made with `lonlat`.
+    mappable: ClassVar[bool] = True
+    #: Whether its GeoJSON is one Feature, and not a FeatureCollection.
+    single_feature: ClassVar[bool] = False
+
+    release: R
+
+    @abstractmethod
+    def found(self) -> list[str]:
+        """The lines that follow "Found:"."""
+
+    @abstractmethod
+    def promises(self) -> list[str]:
+        """The items that follow "Promised, except with probability β:"."""
+
+    @abstractmethod
+    def title(self) -> str:
+        """The finding, as a picture's heading."""
+
+    @abstractmethod
+    def short_promise(self) -> str:
+        """The clause that follows "Except with probability β," under a picture."""
+
+    def shapes(self) -> list[Shape]:
+        """With two columns, the areas to draw and to map, the lowest first."""
+        return []
+
+    def cells(self) -> Cells | None:
+        """With two columns, the cells that lie under the shapes."""
+        return None
+
+    def draw(self, axes: "Axes") -> None:
+        """Draw the main panel."""
+        from dpwidth.present.drawing.planar import draw
+
+        draw(axes, self)
+
+    def panels(self, picture: "Figure") -> float:
+        """Add all panels to an empty figure; return the height in inches that they need."""
+        self.draw(picture.subplots())
+        return 6.0
+
+
+def hull(corners: Floats) -> Any:
+    """The convex Shapely geometry with these corners."""
+    import shapely
+
+    return shapely.multipoints(corners).convex_hull
+
+
+def presenter_type(kind: str) -> type[Presenter[Any]]:
+    """The class `KindPresenter` in the module `kinds.kind`."""
+    module = importlib.import_module(f"dpwidth.present.kinds.{kind}")
+    found: type[Presenter[Any]] = getattr(module, f"{kind.title()}Presenter")
+    return found
+
+
+def presenter(release: Release) -> Presenter[Any]:
+    if not isinstance(release, Release):
+        raise TypeError(f"release must be a dpwidth release, not {type(release).__name__}")
+    return presenter_type(release.kind)(release)
