@@ -82,7 +82,9 @@ def _cones(boxes: Ints) -> tuple[Floats, Floats]:
     """Around each box a cone: its unit axis, and the sine of its half angle, or 1 or more."""
     middles, halves = boxes.sum(axis=1) / 2, (boxes[:, 1] - boxes[:, 0]) / 2
     norms = np.linalg.norm(middles, axis=1)
-    return middles / norms[:, None], np.linalg.norm(halves, axis=1) / norms * (1 + ROUNDING)
+    # One layout, so that one compiled kernel serves every call.
+    axes = np.ascontiguousarray(middles / norms[:, None])
+    return axes, np.linalg.norm(halves, axis=1) / norms * (1 + ROUNDING)
 
 
 @kernel

@@ -1,13 +1,13 @@
 """How kernels are compiled, and how they are spread over the processor's cores."""
 
-import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+
+from dpwidth.native.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -26,7 +26,9 @@ def kernel(function: Function) -> Function:
     arrays, over which threads would fight.
     """
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, numba.njit(cache=True, **options)(function))
+    compiled = numba.njit(**options)(function)
+    compiled._cache = KernelCache(compiled)
+    return cast(Function, compiled)
 
 
 def in_parallel(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -45,23 +47,3 @@ def checkpoint() -> None:
     """End a task whose caller has stopped waiting, as after Ctrl-C. Call it between kernels."""
     if hasattr(_worker, "over") and _worker.over.is_set():
         raise CancelledError
-
-
-class _CompileNotice(event.Listener):
-    """Explains the wait, once, when a kernel is not in the cache."""
-
-    def __init__(self) -> None:
-        self._unsaid = threading.Lock()
-
-    def on_start(self, event: Any) -> None:
-        ours = event.data["dispatcher"].py_func.__module__.startswith("dpwidth.")
-        if ours and self._unsaid.acquire(blocking=False):
-            logging.getLogger("dpwidth").warning(
-                "dpwidth is compiling its kernels. This happens once and takes up to 30 seconds."
-            )
-
-    def on_end(self, event: Any) -> None:
-        """The end needs no notice."""
-
-
-event.register("numba:compile", _CompileNotice())
