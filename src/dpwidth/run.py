@@ -21,7 +21,7 @@ def release(
     budget: Budget | None,
     seed: int | None,
 ) -> Result:
-    """Check the arguments, read the rows, charge the budget, and only then run the mechanism."""
+    """Check the arguments, read the rows, load the kernels, charge, and only then run."""
     randomness = Randomness(None if seed is None else checked_count(seed, "seed"))
     if budget is not None:
         if not isinstance(budget, Budget):
@@ -40,6 +40,11 @@ def release(
         seeded=randomness.seeded,
         adjacency=parameters.adjacency,
     )
+    for load, beside_rows in mechanism.needs:
+        if beside_rows:
+            intake.points.prepare(load)
+        else:
+            load()
     if budget is None:
         return mechanism.run(intake.points, parameters, randomness, terms)
     with budget.charge(parameters.epsilon, mechanism.kind) as keep:

@@ -8,6 +8,7 @@ from dpwidth.points.grid import Grid
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Release, Terms
+from dpwidth.search.loading import Kernels
 from dpwidth.terms.parameters import Parameters
 
 Result = TypeVar("Result", bound=Release)
@@ -35,3 +36,5 @@ class Mechanism(Generic[Result]):
     run: Callable[[Points, Parameters, Randomness, Terms], Result]
     #: For `plan`. Its last argument is a public guess of the number of people.
     forecast: Callable[[Grid, Parameters, int | None], Forecast] | None = None
+    #: Every kernel that `run` may call. They are loaded before the charge.
+    needs: tuple[Kernels, ...] = ()

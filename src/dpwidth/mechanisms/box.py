@@ -15,6 +15,7 @@ from dpwidth.points.store import Block, Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Box, Fattening, Terms
 from dpwidth.releases.slab import project
+from dpwidth.search.loading import SLAB_KERNELS
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.parameters import Parameters
 
@@ -122,7 +123,7 @@ def _arranged(sides: list[Side]) -> tuple[Floats, Floats, Floats]:
     return axes, lows, highs
 
 
-BOX = Mechanism("box", private_box)
+BOX = Mechanism("box", private_box, needs=SLAB_KERNELS)
 
 
-FATTEN = Mechanism("fattening", private_fattening)
+FATTEN = Mechanism("fattening", private_fattening, needs=SLAB_KERNELS)

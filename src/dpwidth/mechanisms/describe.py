@@ -12,6 +12,7 @@ from dpwidth.points.frame import Frame
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Density, Description, Terms
+from dpwidth.search.loading import DIAMETER_KERNELS, SLAB_KERNELS
 from dpwidth.terms.parameters import Parameters
 
 #: Shares of ε and of β, in two dimensions and in any other number. Each column sums to 1.
@@ -67,4 +68,4 @@ def private_description(
     )
 
 
-DESCRIBE = Mechanism("description", private_description)
+DESCRIBE = Mechanism("description", private_description, needs=SLAB_KERNELS + DIAMETER_KERNELS)

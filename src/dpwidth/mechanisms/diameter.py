@@ -12,6 +12,7 @@ from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Diameter, Terms
 from dpwidth.search.diameter.lengths import Lengths
+from dpwidth.search.loading import DIAMETER_KERNELS
 from dpwidth.terms.parameters import Parameters
 
 # The ladder gets at least this share of γ. Rungs are cheap and directions are not.
@@ -61,4 +62,4 @@ def private_diameter(
     )
 
 
-DIAMETER = Mechanism("diameter", private_diameter)
+DIAMETER = Mechanism("diameter", private_diameter, needs=DIAMETER_KERNELS)

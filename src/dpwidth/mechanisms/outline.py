@@ -12,6 +12,7 @@ from dpwidth.points.frame import HALF, Frame
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Box, Outline, Terms
+from dpwidth.search.loading import SLAB_KERNELS
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.parameters import Parameters
 
@@ -105,4 +106,4 @@ def _vertices(frame: Frame, sides: list[HalfPlane]) -> Floats:
     return within if len(within) >= 3 else float_hull(polygon)
 
 
-OUTLINE = Mechanism("outline", private_outline)
+OUTLINE = Mechanism("outline", private_outline, needs=SLAB_KERNELS)

@@ -12,6 +12,7 @@ from dpwidth.points.grid import Direction, Grid
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Slab, Terms
+from dpwidth.search.loading import SLAB_KERNELS
 from dpwidth.search.slab import Search
 from dpwidth.terms.parameters import Parameters
 
@@ -94,4 +95,4 @@ def _cap(grid: Grid, ladder: Ladder, width: Fraction, parameters: Parameters) ->
     return max(cap, outside + handful(grid.dimension, first) + 1)
 
 
-SLAB = Mechanism("slab", private_slab)
+SLAB = Mechanism("slab", private_slab, needs=SLAB_KERNELS)

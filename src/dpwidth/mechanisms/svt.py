@@ -14,6 +14,7 @@ from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, steps_until
 from dpwidth.releases import Terms, Width
+from dpwidth.search.loading import WIDTH_KERNELS
 from dpwidth.search.slab import Search
 from dpwidth.terms.parameters import Parameters
 
@@ -128,4 +129,4 @@ def svt_width(
     )
 
 
-SVT_WIDTH = Mechanism("width", svt_width)
+SVT_WIDTH = Mechanism("width", svt_width, needs=WIDTH_KERNELS)

@@ -11,6 +11,7 @@ from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, steps_until
 from dpwidth.releases import Terms, Width
+from dpwidth.search.loading import WIDTH_KERNELS
 from dpwidth.search.slab import Search
 from dpwidth.terms.parameters import Parameters
 
@@ -106,4 +107,4 @@ def _excess(first: Fraction, second: Fraction, chance: Fraction) -> int:
     return max(0, steps_until(first, chance / mean) - 1)
 
 
-WIDTH = Mechanism("width", private_width)
+WIDTH = Mechanism("width", private_width, needs=WIDTH_KERNELS)

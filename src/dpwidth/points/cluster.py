@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from dask.base import compute, persist
+from dask.base import compute, get_scheduler, persist
 from dask.delayed import delayed
 from dask.sizeof import sizeof
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ from dpwidth.terms.bounds import Domain
 # Dask does not annotate these.
 _delayed: Any = delayed
 _compute: Any = compute
+_get_scheduler: Any = get_scheduler
 _persist: Any = persist
 _sizeof: Any = sizeof
 
@@ -81,6 +82,14 @@ class ClusterPoints(Points):
         parts = zip(self.parts, self.digests, self.firsts, strict=True)
         answers = (run(*part, *earlier) for part in parts)
         return _HeldThere(*_persist(_delayed(partial(_merge, merge), pure=False)(*answers)))
+
+    def prepare(self, load: Callable[[], None]) -> None:
+        # Dask's local schedulers use this process, or new ones that read what it has cached.
+        load()
+        if (client := getattr(_get_scheduler(), "__self__", None)) and hasattr(client, "nthreads"):
+            # Any worker may be given a pass, whether or not it holds rows yet.
+            loose = partial(client.submit, load, pure=False, allow_other_workers=True)
+            client.gather([loose(workers=[worker]) for worker in client.nthreads()])
 
     def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "ClusterPoints":
         shipped = _delayed(move, traverse=False)

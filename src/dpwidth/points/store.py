@@ -85,6 +85,10 @@ class Points(ABC):
         """As `hold`, but the result travels, so it may only be extreme rows or counts."""
         return self.hold(task, merge, *given).ask(_itself)
 
+    def prepare(self, load: Callable[[], None]) -> None:
+        """Call `load` in every process that makes passes."""
+        load()
+
     @abstractmethod
     def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "Points":
         """The same rows and people on another grid, at the coordinates that `move` gives them."""
