@@ -16,7 +16,8 @@ from pyproj import Geod
 
 import dpwidth
 from dpwidth.cli import main
-from dpwidth.present import plots_words
+from dpwidth.present.presenter import presenter
+from dpwidth.present.text import caption
 from dpwidth.readers.frames import coordinates
 
 GEOD = Geod(ellps="WGS84")
@@ -200,5 +201,5 @@ def test_the_walk_through_runs_from_the_file_to_the_map(run):
 def test_a_picture_states_the_bearing_and_the_distortion():
     east = np.column_stack([np.linspace(9, 11, 2000), np.zeros(2000)])
     slab = dpwidth.slab(east, [(0, 20), (-10, 10)], 1, lonlat=True, seed=0)
-    assert plots_words.title(slab).endswith("at bearing 90°")
-    assert f"at most {100 * slab.distortion:.3g}%" in plots_words.guarantee(slab)
+    assert presenter(slab).title().endswith("at bearing 90°")
+    assert f"at most {100 * slab.distortion:.3g}%" in caption(slab)
