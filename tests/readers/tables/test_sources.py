@@ -73,6 +73,8 @@ def test_one_file_in_two_partitions_is_refused(tmp_path, refusal):
         ("", ["a.parquet"]),
         ("_temporary/*/*.parquet", ["_temporary/0/a.parquet"]),
         ("_*.parquet", ["_b.parquet"]),
+        ("**", ["a.parquet"]),
+        ("../_*/**/*.parquet", ["../_table/a.parquet"]),
         ("../_table/*.parquet", ["../_table/a.parquet"]),
     ],
 )
@@ -81,6 +83,13 @@ def test_what_writers_leave_behind_is_read_only_by_name(tmp_path, save, pattern,
         save("", f"_table/{name}.parquet")
     folder = tmp_path / "_table"
     assert source_files(str(folder / pattern)) == [folder / name for name in found]
+
+
+def test_no_wildcard_stands_for_uncommitted_files(tmp_path, save):
+    kept = save("", "_table/day=1/a.parquet")
+    for name in ("_temporary/0/a", "_table/_temporary/a", "_table/_staging/a", "_table/_a"):
+        save("", f"{name}.parquet")
+    assert source_files(str(tmp_path / "_*/**/*.parquet")) == [kept]
 
 
 def test_a_file_that_goes_during_the_reading_is_refused(save):

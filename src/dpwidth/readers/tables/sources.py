@@ -3,11 +3,13 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 from urllib.parse import unquote
+
+from dpwidth.readers.tables.logged import refuse_logged
 
 STANDARD_INPUT = "-"
 
@@ -23,6 +25,8 @@ _SUFFIXES = {
     ".xlsm": "xlsx",
     ".npy": "npy",
 }
+# Spark and Hadoop keep second copies of rows here, so no wildcard stands for it.
+_UNCOMMITTED = "_temporary"
 _UNREAD = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".zst", ".npz", ".feather", ".arrow"}
 
 
@@ -32,13 +36,25 @@ def source_files(source: str) -> list[Path]:
         return []
     if re.match(r"[A-Za-z][\w+.-]+://", source):
         raise ValueError("only local files are read, never a URL: download the file first")
+    files = _matches(source)
+    refuse_logged(
+        file for file in files if _SUFFIXES.get(plain_suffix(file)) == "parquet" or not file.suffix
+    )
+    return files
+
+
+def _matches(source: str) -> list[Path]:
     path = os.path.expanduser(source)
     if os.path.isdir(path):
+        refuse_logged([Path(path)])
         return _parquet_files(Path(path))
     if os.path.exists(path):
         return [Path(path)]
     found = map(Path, sorted(glob.glob(path, recursive=True)))
-    matches = _once_each(match for match in found if match.is_file() and _is_meant(match, path))
+    pattern = Path(path).parts
+    matches = _once_each(
+        file for file in found if file.is_file() and _is_meant(file.parts, pattern)
+    )
     if not matches:
         raise ValueError(f"no file is named or matched by {source!r}: check the path")
     return matches
@@ -90,10 +106,15 @@ def folder_columns(path: Path) -> dict[str, str]:
     }
 
 
-def _is_meant(match: Path, pattern: str) -> bool:
-    """Whether a glob's match is data, or else the glob spells out how its odd names start."""
-    odd = [part for part in Path(pattern).parts if not _is_data(part)]
-    return all(_is_data(name) or any(fnmatch(name, part) for part in odd) for name in match.parts)
+def _is_meant(names: Sequence[str], pattern: Sequence[str]) -> bool:
+    """Whether each name in a glob's match is data, or its own part of the glob asks for it."""
+    if not names or not pattern:
+        return not names and not pattern
+    name, part = names[0], pattern[0]
+    if part == "**":
+        return _is_meant(names, pattern[1:]) or (_is_data(name) and _is_meant(names[1:], pattern))
+    wanted = _is_data(name) or not (_is_data(part) or name == _UNCOMMITTED)
+    return (name == part or (wanted and fnmatch(name, part))) and _is_meant(names[1:], pattern[1:])
 
 
 def _parquet_files(folder: Path) -> list[Path]:
