@@ -126,7 +126,7 @@ def test_on_the_globe_lengths_are_metres_and_bearings_are_from_north():
     points = np.random.default_rng(0).uniform([10, 60], [11, 60.01], (5000, 2))
     found = dpwidth.describe(points, [(9, 12), (59, 61)], 4, lonlat=True, seed=0)
     assert found.diameter.diameter == pytest.approx(55_800, rel=0.06)
-    assert found.summary().endswith("km. Its long axis has bearing 90°, clockwise from north.")
+    assert "km. Its long axis has bearing 90°, clockwise from north.\n" in found.summary()
     assert found.outline.contains([[10.5, 60.005], [10.5, 60.1]]).tolist() == [True, False]
     assert found.plot().axes[0].get_xlabel() == "x on the plane (km)"
 

@@ -46,11 +46,14 @@ def features(release: Release) -> list[tuple[Any, dict[str, Any]]]:
             (geometry, cells.properties | {name: values[i] for name, values in columns.items()})
             for i, geometry in enumerate(draped_cells(cells.corners, plane))
         ]
-    return found + [
+    found += [
         (draped(shape.geometry, plane, clip=shape.clip), shape.properties)
         for shape in shown.shapes()
         if shape.properties is not None
     ]
+    # A part's own ε is no share of the whole's, and beside it would only mislead.
+    privacy = {"epsilon": release.epsilon, "adjacency": release.adjacency}
+    return [(geometry, properties | privacy) for geometry, properties in found]
 
 
 def _collection(release: Release) -> dict[str, Any]:

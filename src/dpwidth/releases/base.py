@@ -123,6 +123,12 @@ class Release:
         """The release as JSON, which `dpwidth.load` reads back exactly."""
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 
+    def summary(self) -> str:
+        """The sentences that the command prints: what was found, promised and spent."""
+        from dpwidth.present.text import sentences
+
+        return "\n".join(sentences(self))
+
     def plot(self) -> Any:
         """A Matplotlib figure, drawn from the release alone and so as publishable as it is."""
         from dpwidth.present.drawing.picture import figure

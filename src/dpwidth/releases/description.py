@@ -55,7 +55,7 @@ class Description(Release):
             return self.domain.plane.bearing(centre, self.box.axes[-1])
         return (math.degrees(math.atan2(*self.box.axes[-1])) + 180) % 180
 
-    def summary(self) -> str:
+    def in_brief(self) -> str:
         """What was found, in a few sentences."""
         who = "people" if self.by_person else "rows"
         count = f"About {self.count:,} {who} (±{self.count_error:,})."

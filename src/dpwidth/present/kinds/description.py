@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class DescriptionPresenter(Presenter[Description]):
     def found(self) -> list[str]:
         first, *rest = BoxPresenter(self.release.box).found()
-        return [self.release.summary(), f"There is {first}", *rest]
+        return [self.release.in_brief(), f"There is {first}", *rest]
 
     def promises(self) -> list[str]:
         whole = self.release
@@ -25,7 +25,7 @@ class DescriptionPresenter(Presenter[Description]):
         return [*promises, f"the count is within {whole.count_error:,} of the truth."]
 
     def title(self) -> str:
-        return self.release.summary()
+        return self.release.in_brief()
 
     def short_promise(self) -> str:
         promise, outline = BoxPresenter(self.release.box).short_promise(), self.release.outline
@@ -39,7 +39,6 @@ class DescriptionPresenter(Presenter[Description]):
             "count": whole.count,
             "count_error": whole.count_error,
             "diameter": whole.diameter.diameter,
-            "total_epsilon": whole.epsilon,
         }
         parts = [replace(shape, role="frame") for shape in BoxPresenter(whole.box).shapes()]
         if whole.outline is not None:
