@@ -109,7 +109,7 @@ def folder_columns(path: Path) -> dict[str, str]:
 def _is_meant(names: Sequence[str], pattern: Sequence[str]) -> bool:
     """Whether each name in a glob's match is data, or its own part of the glob asks for it."""
     if not names or not pattern:
-        return not names and not pattern
+        return not names and all(part == "**" for part in pattern)
     name, part = names[0], pattern[0]
     if part == "**":
         return _is_meant(names, pattern[1:]) or (_is_data(name) and _is_meant(names[1:], pattern))
