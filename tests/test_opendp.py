@@ -29,11 +29,11 @@ def assert_keeps_its_promise(slab):
     assert (~slab.contains(STRIP)).sum() <= slab.max_outside < len(STRIP) / 2
 
 
-def context_of(contributions=1):
+def context_of(contributions=1, total=2.0):
     return dp.Context.compositor(
         data=STRIP,
         privacy_unit=dp.unit_of(contributions=contributions),
-        privacy_loss=dp.loss_of(epsilon=2.0),
+        privacy_loss=dp.loss_of(epsilon=total),
         split_evenly_over=2,
         domain=DOMAIN,
     )
@@ -85,6 +85,19 @@ def test_a_context_finds_the_epsilon_that_fits():
     assert context_of(contributions=2).query().private_slab(BOUNDS).release().epsilon == 0.5
 
 
+@pytest.mark.parametrize("total", [0.01, 0.6, 2.0, 30.0])
+def test_a_context_finds_the_epsilon_when_bounds_come_by_keyword(total):
+    query = context_of(total=total).query().private_slab(bounds=BOUNDS, gamma=0.1)
+    assert query.resolve().map(1) == total / 2
+
+
+def test_it_protects_what_the_metric_counts_and_passes_its_options_on():
+    query = context_of().query().private_slab(bounds=BOUNDS, coverage=0.9, scale="bounds")
+    slab = query.release()
+    assert (slab.adjacency, slab.epsilon) == ("add-remove", 1)
+    assert slab.scale == (2, 2)
+
+
 def test_a_context_counts_every_row_that_a_person_may_give():
     context = context_of(contributions=2)
     with pytest.raises(dp.OpenDPException):
@@ -112,6 +125,8 @@ def test_no_member_of_the_domain_raises(rows):
         ("bounds", [(1e15, 1e15 + 1)] * 2),
         ("epsilon", 0),
         ("gamma", 2),
+        ("coverage", 95),
+        ("scale", [1]),
     ],
 )
 def test_a_bad_argument_fails_at_construction(name, value):

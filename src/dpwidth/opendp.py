@@ -3,6 +3,7 @@
 Importing this module adds `private_slab` to the queries of an OpenDP context.
 """
 
+import inspect
 import math
 import sys
 from contextlib import suppress
@@ -11,10 +12,11 @@ from functools import partial
 from typing import Any
 
 from dpwidth import api
-from dpwidth.points.grid import float_above
+from dpwidth.points.grid import Grid, float_above
 from dpwidth.releases import Slab
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
+from dpwidth.terms.scale import Scale
 
 try:
     import opendp.prelude as dp
@@ -38,12 +40,15 @@ def make_private_slab(
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
+    coverage: Number | None = None,
+    scale: Scale | None = None,
 ) -> dp.Measurement:
     """A measurement that returns `dpwidth.slab` of its input, with each row as one person.
 
-    Privacy: adding or removing a row costs `epsilon`, so by group privacy the map under
-    `max_divergence` is d_in · epsilon, rounded up to a float. There is no seed. OpenDP's features
-    "contrib" and "honest-but-curious" must be enabled, as for any measurement made outside it.
+    Privacy: the release has `adjacency="add-remove"`, which is what the symmetric distance counts.
+    Adding or removing a row costs `epsilon`, so by group privacy the map under `max_divergence` is
+    d_in · epsilon, rounded up to a float. There is no seed. OpenDP's features "contrib" and
+    "honest-but-curious" must be enabled, as for any measurement made outside it.
 
     Args:
         input_domain: A `dp.numpy.array2_domain` of numbers, with one column for each bound.
@@ -51,22 +56,24 @@ def make_private_slab(
 
     The other arguments are those of `dpwidth.slab`.
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers)
-    domain = Domain.checked(bounds)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage)
+    domain = Domain.checked(bounds, scale=scale)
     _check_space(input_domain, input_metric, domain.dimension)
     # A copy, so that a later change to the caller's list cannot change the measurement.
     names, pairs = domain.columns, domain.bounds
     bounds = pairs if names is None else dict(zip(names, pairs, strict=True))
-    # A float stands for its decimal here but for its binary value in OpenDP. RunFlags the smaller
+    # A float stands for its decimal here but for its binary value in OpenDP. Spending the smaller
     # keeps the map at the float that was given: 0.3 would otherwise cost 0.30000000000000004.
     loss = parameters.epsilon
     if isinstance(epsilon, float):
         loss = min(loss, Fraction(epsilon))
     # Bounds that the grid refuses must fail now, before a context has charged for the query.
-    api.plan(bounds, loss, gamma=gamma, beta=beta, outliers=outliers)
+    Grid(domain.box)
+    options: dict[str, Any] = {"gamma": gamma, "beta": beta, "outliers": outliers}
+    options |= {"coverage": coverage, "scale": domain.scale, "adjacency": "add-remove"}
 
     def function(points: Any) -> Slab:
-        return api.slab(points, bounds, loss, gamma=gamma, beta=beta, outliers=outliers)
+        return api.slab(points, bounds, loss, **options)
 
     return dp.m.make_user_measurement(
         input_domain, input_metric, dp.max_divergence(), function, partial(_privacy_map, loss)
@@ -94,6 +101,14 @@ def _check_space(input_domain: Any, input_metric: Any, dimension: int) -> None:
         raise ValueError("input_metric must be dp.symmetric_distance()")
 
 
+def _in_a_query(input_domain: Any, input_metric: Any, *given: Any, **named: Any) -> dp.Measurement:
+    """A context passes the ε that it finds by position, also when `bounds` came by keyword."""
+    bounds = [named.pop("bounds")] if "bounds" in named else []
+    return make_private_slab(input_domain, input_metric, *bounds, *given, **named)
+
+
+# From the signature a context learns that an argument was left out.
+vars(_in_a_query)["__signature__"] = inspect.signature(make_private_slab)
 # OpenDP refuses a name that is taken, as it is when this module is reloaded.
 with suppress(ValueError):
-    dp.register(make_private_slab)
+    dp.register(_in_a_query, name="private_slab")

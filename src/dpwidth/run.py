@@ -1,15 +1,20 @@
 """The order of a release: check, read, get ready, charge, run, keep."""
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import Any
 
 from dpwidth.mechanisms.base import Mechanism, Result
 from dpwidth.points.intake import Intake
-from dpwidth.privacy.budget import Budget
+from dpwidth.privacy.budget import Budget, Keep
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.readers.containers import take_in
-from dpwidth.releases import Terms
+from dpwidth.releases import Release, Terms
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters, checked_count
+
+_once_made: ContextVar[Callable[[], None]] = ContextVar("once_made", default=lambda: None)
 
 
 def release(
@@ -26,7 +31,7 @@ def release(
     if budget is not None:
         if not isinstance(budget, Budget):
             raise TypeError(f"budget must be a dpwidth.Budget, not {type(budget).__name__}")
-        budget.check(parameters.epsilon)
+        budget.check(parameters.epsilon, adjacency=parameters.adjacency)
     intake = points if isinstance(points, Intake) else take_in(points, domain, person)
     if intake.domain != domain or (person is not None and not intake.points.by_person):
         raise ValueError("points were read with other bounds or without person: read them again")
@@ -45,9 +50,36 @@ def release(
             intake.points.prepare(load)
         else:
             load()
-    if budget is None:
-        return mechanism.run(intake.points, parameters, randomness, terms)
-    with budget.charge(parameters.epsilon, mechanism.kind) as keep:
+    with _charge(budget, parameters, mechanism.kind) as keep:
         result = mechanism.run(intake.points, parameters, randomness, terms)
-        keep(result.to_json())
+        _once_made.get()()
+        if keep is not None:
+            _keep(keep, result)
     return result
+
+
+@contextmanager
+def once_made(callback: Callable[[], None]) -> Iterator[None]:
+    """Call `callback` the moment that a release in this block exists, before a ledger keeps it."""
+    token = _once_made.set(callback)
+    try:
+        yield
+    finally:
+        _once_made.reset(token)
+
+
+def _charge(
+    budget: Budget | None, parameters: Parameters, kind: str
+) -> AbstractContextManager[Keep | None]:
+    if budget is None:
+        return nullcontext()
+    return budget.charge(parameters.epsilon, kind, adjacency=parameters.adjacency)
+
+
+def _keep(keep: Keep, result: Release) -> None:
+    try:
+        keep(result.to_json())
+    except KeyboardInterrupt:
+        # The caller will never get the result, so the ledger's copy is the only one.
+        keep(result.to_json())
+        raise

@@ -53,3 +53,40 @@ def test_a_full_disk_loses_neither_the_old_file_nor_the_release(run, folder, mon
     assert "its JSON is on standard output" in err
     assert Path("release.json").read_text() == "old"
     assert sorted(path.name for path in folder.iterdir()) == ["release.json", "strip.csv"]
+
+
+def test_an_add_remove_release_costs_twice_on_a_default_ledger_and_says_so(run, refused):
+    assert "costs twice" in run("budget init b.ledger --epsilon 3").out
+    line = "width STRIP --epsilon 1 --adjacency add-remove --ledger b.ledger"
+    assert "note: the ledger protects replacing a person" in run(line).err
+    assert "costs 2.0" in refused(line)
+    balance, entry = run("budget show b.ledger").out.splitlines()
+    assert "spent 2.0; 1.0 left. It protects adding, removing or replacing" in balance
+    assert entry.endswith("epsilon = 2.0  twice the 1.0 of this add-remove release")
+    shown = json.loads(run("budget show b.ledger --json").out)
+    [entry] = shown["entries"]
+    assert (shown["adjacency"], entry["epsilon"], entry["release"]["epsilon"]) == ("replace", 2, 1)
+
+
+def test_every_release_costs_its_epsilon_on_an_add_remove_ledger(run, refused):
+    assert "add-remove" in refused("budget init b.ledger --epsilon 2 --adjacency swap")
+    assert "(add-remove)" in run("budget init b.ledger --epsilon 2 --adjacency add-remove").out
+    for adjacency in ("replace", "add-remove"):
+        ran = run(f"width STRIP --epsilon 1 --adjacency {adjacency} --ledger b.ledger")
+        assert (ran.status, "note:" in ran.err) == (0, False)
+    shown = run("budget show b.ledger").out
+    assert "spent 2.0; 0.0 left. It protects adding or removing" in shown
+    assert "twice" not in shown
+
+
+def test_a_damaged_release_is_marked_and_the_others_come_back(run, refused, ledger):
+    with ledger.charge(1, "count") as keep:
+        keep('{"count": "MARK"}')
+    printed = run("width STRIP --epsilon 1 --json --ledger study.ledger").out
+    assert json.loads(run("budget show study.ledger --release 1").out) == {"count": "MARK"}
+    ledger.path.write_bytes(ledger.path.read_bytes().replace(b"MARK", b"MA\xffK"))
+    assert run("budget show study.ledger").out.splitlines()[1].endswith("is damaged")
+    assert run("budget show study.ledger --release 2 --json").out == printed
+    assert "keep this ledger" in refused("budget show study.ledger --release 1")
+    entries = json.loads(run("budget show study.ledger --json").out)["entries"]
+    assert [entry["damaged"] for entry in entries] == [True, False]

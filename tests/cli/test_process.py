@@ -1,4 +1,4 @@
-"""What only a real process shows: start-up, pipes, a terminal and Ctrl-C."""
+"""What only a real process shows: start-up, pipes, a terminal and signals."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,76 @@ def test_a_closed_pipe_loses_nothing(ledger):
     assert ran.returncode == 1
     assert "dpwidth budget show" in ran.stderr.splitlines()[-1]
     assert json.loads(ledger.entries()[0].release) == dpwidth.load("s.json").to_dict()
+
+
+def test_a_pipe_whose_reader_leaves_during_the_reading_costs_nothing(run, ledger, monkeypatch):
+    reader, writer = os.pipe()
+    monkeypatch.setattr("dpwidth.cli.releasing.confide", lambda news: os.close(reader))
+    with open(writer, "w") as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        status, _, err = run("slab STRIP --epsilon 1 --ledger study.ledger")
+    assert (status, ledger.spent) == (1, 0)
+    assert "nothing was spent" in err
+
+
+def in_a_shell(redirection, *flags):
+    command = [*COMMAND, "width", "strip.csv", *STRIP, *flags]
+    script = f'exec "$@" {redirection}'
+    return subprocess.run(["sh", "-c", script, "sh", *command], capture_output=True, text=True)
+
+
+def test_closed_standard_output_is_found_before_the_charge(ledger):
+    ran = in_a_shell(">&-", "--ledger", "study.ledger")
+    assert (ran.returncode, ledger.spent) == (1, 0)
+    assert "standard output (it is closed), so nothing was spent" in ran.stderr
+
+
+@pytest.mark.parametrize("redirection", ["<&- 2>&-", "2<strip.csv"])
+def test_closed_or_unwritable_standard_error_harms_nothing(redirection):
+    ran = in_a_shell(redirection, "--json")
+    assert (ran.returncode, json.loads(ran.stdout)["kind"]) == (0, "width")
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_no_copy_of_the_rows(folder, ledger, name):
+    number, temporary = getattr(signal, name), folder / "temporary"
+    temporary.mkdir()
+    with subprocess.Popen(
+        [*COMMAND, "slab", "-", *STRIP, "--ledger", "study.ledger"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"TMPDIR": str(temporary)},
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(Path("strip.csv").read_bytes())
+        process.stdin.flush()
+        while not any(path.stat().st_size for path in temporary.glob("dpwidth-*/*")):
+            assert process.poll() is None
+            time.sleep(0.01)
+        # Twice, as `timeout` and a closing terminal send it.
+        process.send_signal(number)
+        process.send_signal(number)
+        _, err = process.communicate()
+    assert err.startswith(b"error: interrupted")
+    # The second signal may come only after the cleaning up.
+    assert process.returncode in (128 + number, -number)
+    assert (list(temporary.iterdir()), ledger.spent) == ([], 0)
+
+
+def test_a_signal_between_two_batches_leaves_no_copy_of_the_rows(run, folder, monkeypatch):
+    temporary, left = folder / "temporary", []
+    temporary.mkdir()
+
+    def interrupted(source, domain):
+        next(source)
+        left.append(source)
+        raise KeyboardInterrupt
+
+    Path("strip.csv").write_text(Path("strip.csv").read_text(), "utf-16")
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    monkeypatch.setattr("dpwidth.cli.reading.take_in_batches", interrupted)
+    assert run("slab STRIP --epsilon 1 --encoding utf-16").status == 130
+    assert (len(left), list(temporary.iterdir())) == (1, [])
 
 
 def test_a_file_on_standard_input_is_not_overwritten(refused, monkeypatch):

@@ -274,3 +274,17 @@ def test_a_release_that_is_not_a_json_object_leaves_the_ledger_readable(path, re
     assert [(entry.epsilon, entry.release) for entry in ledger.entries()] == [(0.5, None)]
     assert "no copy" in caplog.text
     assert "JSON object" in caplog.text
+
+
+def test_ctrl_c_while_a_release_is_kept_still_keeps_it(path, monkeypatch):
+    ledger, keep, stops = Ledger.create(path, 1), Ledger._keep, [KeyboardInterrupt()]
+
+    def interrupted(*arguments):
+        if stops:
+            raise stops.pop()
+        keep(*arguments)
+
+    monkeypatch.setattr(Ledger, "_keep", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        dpwidth.width(POINTS, BOUNDS, 1, budget=ledger, seed=1)
+    assert ledger.entries()[0].release == dpwidth.width(POINTS, BOUNDS, 1, seed=1).to_json()

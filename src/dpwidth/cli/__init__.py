@@ -1,37 +1,48 @@
 """The `dpwidth` command. NumPy, Numba and the readers are imported only once a subcommand runs."""
 
-import io
 import sys
 from collections.abc import Sequence
 
 import typer
 
+from dpwidth.cli import stopping, streams
 from dpwidth.cli.commands import app
 from dpwidth.cli.terminal import complain
 
+# What Typer returns in place of a KeyboardInterrupt.
 _INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status. Every failure it expects is one line."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A terminal that lacks a character must not cost a release that has been paid for.
-        sys.stdout.reconfigure(errors="replace")
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments in ([], ["budget"]):
         arguments.append("--help")
-    try:
-        status = app(arguments, prog_name="dpwidth", standalone_mode=False) or 0
-    except typer.TyperException as error:
+    with streams.guarded(), stopping.handling_signals():
+        try:
+            status = app(arguments, prog_name="dpwidth", standalone_mode=False) or 0
+        except (Exception, KeyboardInterrupt) as error:
+            return _explain(error)
+        return _explain(KeyboardInterrupt()) if status == _INTERRUPTED else int(status)
+
+
+def _explain(error: BaseException) -> int:
+    """Say what went wrong, and give the exit status. A bug keeps its traceback."""
+    if isinstance(error, InterruptedError):
+        complain(str(error))
+        return stopping.exit_status()
+    # Compiled libraries turn an interruption into errors of their own.
+    if isinstance(error, KeyboardInterrupt) or stopping.asked():
+        complain("interrupted; a charge already made to a ledger is not refunded")
+        return stopping.exit_status()
+    if isinstance(error, typer.TyperException):
         path = getattr(getattr(error, "ctx", None), "command_path", "dpwidth")
         complain(f"{error.format_message().rstrip('.')}; see '{path} --help'")
         return error.exit_code
-    except (ValueError, OSError, ImportError, RuntimeError) as error:
-        complain(str(error))
-        return 1
-    except MemoryError:
+    if isinstance(error, MemoryError):
         complain("out of memory: use fewer rows or columns, or a machine with more memory")
-        return 1
-    if status == _INTERRUPTED:
-        complain("interrupted; a charge already made to a ledger is not refunded")
-    return int(status)
+    elif isinstance(error, ValueError | OSError | ImportError | RuntimeError):
+        complain(str(error))
+    else:
+        raise error
+    return 1

@@ -8,13 +8,21 @@ from typing import Annotated
 
 import typer
 
-from dpwidth.cli.flags import Output, grouped, number
+from dpwidth.cli.flags import AdjacencyFlag, Output, grouped
+from dpwidth.cli.parsing import number
 from dpwidth.cli.terminal import publish
 from dpwidth.privacy.ledger import Entry, Ledger
 
 app = typer.Typer(help="Keep a total epsilon in a file, for --ledger.")
 
 LedgerFile = Annotated[Path, typer.Argument(metavar="FILE", help="The ledger.")]
+
+_PROTECTS = {
+    "replace": "It protects adding, removing or replacing a person, so an add-remove release "
+    "costs twice its epsilon.",
+    "add-remove": "It protects adding or removing a person (add-remove), so every release costs "
+    "its epsilon.",
+}
 
 
 @app.command()
@@ -23,10 +31,12 @@ def init(
     epsilon: Annotated[
         Decimal, typer.Option(metavar="NUMBER", parser=number, help="The total for all releases.")
     ],
+    adjacency: AdjacencyFlag = "replace",
 ) -> None:
     """Make a ledger. An existing file is never overwritten."""
-    ledger = Ledger.create(file, epsilon)
-    publish(f"Made the ledger {file} with a budget of epsilon = {ledger.epsilon:.15g}.")
+    ledger = Ledger.create(file, epsilon, adjacency=adjacency)
+    made = f"Made the ledger {file} with a budget of epsilon = {ledger.epsilon:.15g}."
+    publish(f"{made} {_PROTECTS[ledger.adjacency]}")
 
 
 @app.command()
@@ -49,31 +59,51 @@ def show(
 
 
 def _give_back(ledger: Ledger, number: int, output: Output) -> None:
-    from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs, deliver
-    from dpwidth.releases import from_dict
+    from dpwidth.cli.delivery import deliver
+    from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs
+    from dpwidth.releases.base import FORMAT, from_dict
 
+    text = _kept(ledger, number)
+    saved = json.loads(text)
+    if saved.get("format") != FORMAT and not output.out:
+        # A release of the user's own making.
+        publish(text)
+        return
+    check_outputs(output.out or [], RELEASE_FILES, [ledger.path.stat()])
+    release = from_dict(saved)
+    check_maps(output.out or [], release.kind, release.domain)
+    deliver(release, output, ledger)
+
+
+def _kept(ledger: Ledger, number: int) -> str:
     entry = next((entry for entry in ledger.entries() if entry.number == number), None)
     if entry is None:
         raise ValueError(f"the ledger has no release {number}: omit --release to list them")
+    if entry.damaged:
+        raise ValueError(
+            f"the ledger's copy of release {number} is damaged: use a copy that you saved, and "
+            "keep this ledger, whose charges are sound"
+        )
     if entry.release is None:
         raise ValueError(
             f"charge {number} has no release, since its run was stopped or is still going: "
             "wait for it, or make a new release"
         )
-    check_outputs(output.out or [], RELEASE_FILES, [ledger.path.stat()])
-    release = from_dict(json.loads(entry.release))
-    check_maps(output.out or [], release.kind, release.domain)
-    deliver(release, output, ledger.path)
+    return entry.release
 
 
 def _in_words(ledger: Ledger) -> str:
     balance = f"Budget: epsilon = {ledger.epsilon}; spent {ledger.spent}; {ledger.remaining} left."
-    return "\n".join([balance, *map(_line, ledger.entries())])
+    return "\n".join([f"{balance} {_PROTECTS[ledger.adjacency]}", *map(_line, ledger.entries())])
 
 
 def _line(entry: Entry) -> str:
     note = "  NOT PRIVATE: made with a seed" if entry.seeded else ""
-    if entry.release is None:
+    if entry.doubled:
+        note = f"  twice the {entry.epsilon / 2} of this add-remove release{note}"
+    elif entry.damaged:
+        note += "  the copy of its release is damaged"
+    elif entry.release is None:
         note = "  no release: stopped or still running"
     return f"{entry.number:>4}  {entry.time}  {entry.kind:<12} epsilon = {entry.epsilon}{note}"
 
@@ -84,4 +114,4 @@ def _as_json(ledger: Ledger) -> str:
         for entry in ledger.entries()
     ]
     balance = {"epsilon": ledger.epsilon, "spent": ledger.spent, "remaining": ledger.remaining}
-    return json.dumps(balance | {"entries": entries}, indent=2)
+    return json.dumps(balance | {"adjacency": ledger.adjacency, "entries": entries}, indent=2)

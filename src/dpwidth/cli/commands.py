@@ -9,7 +9,8 @@ import typer
 
 import dpwidth
 from dpwidth.cli import budget
-from dpwidth.cli.flags import AsJson, Output, Promise, RunFlags, Table, grouped, step
+from dpwidth.cli.flags import AsJson, CoveringPromise, Output, Promise, RunFlags, Table, grouped
+from dpwidth.cli.parsing import step
 from dpwidth.cli.terminal import publish
 
 app = typer.Typer(
@@ -56,7 +57,7 @@ def _release(call: Callable[..., Any], *groups: Any, **options: Any) -> None:
 @app.command()
 @grouped
 def slab(
-    promise: Promise,
+    promise: CoveringPromise,
     run_flags: RunFlags,
     output: Output,
     table: Table,
@@ -74,6 +75,8 @@ def slab(
         raise ValueError("--tau is for the paper's method: add --method paper, or omit --tau")
     if run_flags.scheduler is not None and method == "paper":
         raise ValueError("the paper's method is for small tables on one machine: omit --scheduler")
+    if promise.coverage is not None and method == "paper":
+        raise ValueError("the paper's method takes no --coverage: use --outliers, or omit --method")
     call = dpwidth.paper.slab if method == "paper" else dpwidth.slab
     _release(call, table, promise, run_flags, output, **({} if tau is None else {"tau": tau}))
 
@@ -93,27 +96,42 @@ def width(
     _release(dpwidth.width, table, promise, run_flags, output, method=method)
 
 
-def _add_shape(name: str, help: str) -> None:
-    @app.command(name, help=help)
-    @grouped
+def _add_shape(name: str, help: str, flags: type[Promise] = Promise) -> None:
     def shape(promise: Promise, run_flags: RunFlags, output: Output, table: Table) -> None:
         _release(getattr(dpwidth, name), table, promise, run_flags, output)
 
+    shape.__annotations__["promise"] = flags
+    app.command(name, help=help)(grouped(shape))
+
 
 _add_shape("diameter", "Release how long the data are.")
-_add_shape("box", "Release a rotated box that holds nearly everyone.")
-_add_shape("fatten", "Release the map that takes such a box to a cube.")
-_add_shape("outline", "Release a convex polygon around data with two columns.")
-_add_shape("describe", "Release all the shapes and a count, under one epsilon.")
+_add_shape("box", "Release a rotated box that holds nearly everyone.", CoveringPromise)
+_add_shape("fatten", "Release the map that takes such a box to a cube.", CoveringPromise)
+_add_shape("outline", "Release a convex polygon around data with two columns.", CoveringPromise)
+_add_shape("describe", "Release all the shapes and a count, under one epsilon.", CoveringPromise)
 
 
 @app.command()
 @grouped
-def plan(promise: Promise, json: AsJson = False) -> None:
-    """Show what a slab would promise. It reads no data and spends nothing."""
+def plan(
+    promise: CoveringPromise,
+    kind: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The subcommand to plan for, if not slab."),
+    ] = None,
+    people: Annotated[
+        int | None, typer.Option(metavar="N", help="A public guess of the number of people.")
+    ] = None,
+    json: AsJson = False,
+) -> None:
+    """Show what a release would promise. It reads no data and spends nothing."""
+    from dpwidth.cli.notes import suggest_scale
     from dpwidth.present.text import plan_sentences
 
-    planned = dpwidth.plan(**promise.keywords())
+    asked: dict[str, Any] = {"kind": kind, "people": people}
+    given = {name: value for name, value in asked.items() if value is not None}
+    planned = dpwidth.plan(**promise.keywords(), **given)
+    suggest_scale(promise.domain)
     publish(planned.to_json() if json else "\n".join(plan_sentences(planned)))
 
 

@@ -1,42 +1,34 @@
-"""The flags that subcommands share, in groups, and the parsing of their text."""
+"""The flags that subcommands share, in groups."""
 
 import functools
 import inspect
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
-from decimal import Decimal, InvalidOperation
-from fractions import Fraction
+from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Parameters, exact
+from dpwidth.cli.parsing import low_and_high, named, number, share
+from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Parameters
 
-Value = TypeVar("Value")
-
-
-def number(text: str | Decimal) -> Decimal:
-    """The decimal exactly as typed, so that a budget's sums are exact."""
-    try:
-        return Decimal(text)
-    except InvalidOperation:
-        raise typer.BadParameter(f"{text!r} is not a number such as 0.5") from None
-
-
-def step(text: str) -> Fraction:
-    """A decimal, or a power of two.
-
-    >>> step("2^-4") == step("0.0625")
-    True
-    """
-    power = re.fullmatch(r"2(?:\^|\*\*)-([0-9]{1,3})", text)
-    return Fraction(1, 2 ** int(power[1])) if power else exact(number(text), "tau")
+if TYPE_CHECKING:
+    from dpwidth.terms.bounds import Domain
 
 
 def _flag(metavar: str | None, help: str, *names: str, **options: Any) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, **options)
+
+
+AdjacencyFlag = Annotated[
+    Adjacency,
+    _flag(
+        None,
+        "'replace' protects adding, removing or replacing a person. 'add-remove' protects the "
+        "first two, as other libraries do, and needs less noise.",
+    ),
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +55,15 @@ class Promise:
         Decimal, _flag("NUMBER", "The chance that the promise fails.", parser=number)
     ] = Decimal(str(DEFAULT_BETA))
     outliers: Annotated[int, _flag("N", "People that the best fit may ignore.")] = 0
+    adjacency: AdjacencyFlag = "replace"
+    scale: Annotated[
+        list[str] | None,
+        _flag(
+            "bounds|NAME=UNIT",
+            "For columns in different units: 'bounds' measures each by the length of its bounds; "
+            "or give a public unit, once for each column.",
+        ),
+    ] = None
     lonlat: Annotated[
         bool,
         _flag(None, "The columns are longitude, then latitude; lengths are metres.", "--lonlat"),
@@ -74,13 +75,48 @@ class Promise:
 
     @property
     def bounds(self) -> dict[str, tuple[float, float]]:
-        return _named(self.bound, "--bound", "NAME=LOW:HIGH, such as age=0:120", _range)
+        return named(self.bound, "--bound", "NAME=LOW:HIGH, such as age=0:120", low_and_high)
+
+    @property
+    def units(self) -> str | dict[str, float] | None:
+        if not self.scale:
+            return None
+        if self.scale == ["bounds"]:
+            return "bounds"
+        form = "'bounds' alone, or NAME=UNIT for each column, such as height=10"
+        return named(self.scale, "--scale", form, float)
+
+    @property
+    def domain(self) -> "Domain":
+        from dpwidth.terms.bounds import Domain
+
+        return Domain.checked(self.bounds, self.lonlat, self.crs, self.units)
 
     def keywords(self) -> dict[str, Any]:
         """The library's arguments, checked."""
-        Parameters.checked(self.epsilon, self.gamma, self.beta, self.outliers)
-        names = ("bounds", "epsilon", "gamma", "beta", "outliers", "lonlat", "crs")
+        parameters = self._parameters()
+        Parameters.checked(**parameters)
+        place = {"bounds": self.bounds, "scale": self.units, "lonlat": self.lonlat, "crs": self.crs}
+        return parameters | place
+
+    def _parameters(self) -> dict[str, Any]:
+        names = ("epsilon", "gamma", "beta", "outliers", "adjacency")
         return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoveringPromise(Promise):
+    """The public parameters of a shape that can hold a chosen share of the people."""
+
+    coverage: Annotated[
+        Decimal | None,
+        _flag("SHARE", "The share of people to hold, such as 0.95 or 95%.", parser=share),
+    ] = None
+
+    def _parameters(self) -> dict[str, Any]:
+        # Left out, it is the call's own default.
+        asked = {} if self.coverage is None else {"coverage": self.coverage}
+        return super()._parameters() | asked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +179,7 @@ class Table:
 
     @property
     def positions(self) -> dict[str, int]:
-        return _named(self.column or [], "--column", "NAME=NUMBER, such as age=3", int)
+        return named(self.column or [], "--column", "NAME=NUMBER, such as age=3", int)
 
 
 AsJson = Annotated[bool, _flag(None, "Print JSON instead of sentences.", "--json")]
@@ -185,27 +221,3 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     vars(regrouped)["__signature__"] = inspect.Signature(flat)
     regrouped.__annotations__ = {flag.name: flag.annotation for flag in flat}
     return regrouped
-
-
-def _named(
-    texts: Iterable[str], flag: str, form: str, parse: Callable[[str], Value]
-) -> dict[str, Value]:
-    """Repeated NAME=VALUE flags. A name may itself hold '='."""
-    values: dict[str, Value] = {}
-    for text in texts:
-        name, _, value = (part.strip() for part in text.rpartition("="))
-        malformed = ValueError(f"cannot read {flag} {text!r}: write {form}")
-        if not name:
-            raise malformed
-        if name in values:
-            raise ValueError(f"{flag} names {name!r} twice: give each column once")
-        try:
-            values[name] = parse(value)
-        except ValueError:
-            raise malformed from None
-    return values
-
-
-def _range(text: str) -> tuple[float, float]:
-    low, high = text.split(":")
-    return float(low), float(high)

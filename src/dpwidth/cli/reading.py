@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 
 from dpwidth import progress
 from dpwidth.cli.flags import RunFlags, Table
@@ -21,7 +21,10 @@ def taken_in(table: Table, domain: Domain, run_flags: RunFlags) -> Iterator[Inta
     columns, person = domain.columns or (), run_flags.person
     if run_flags.scheduler is None:
         lonlat = domain.plane is not None
-        yield take_in_batches(batches(table, columns, person, lonlat=lonlat), domain)
+        # Closing a reader removes its temporary copy of the rows.
+        with closing(batches(table, columns, person, lonlat=lonlat)) as source:
+            intake = take_in_batches(source, domain)
+        yield intake
     elif geo.holds_geometry(table.file, columns, table.format):
         raise ValueError("a cluster reads no geometries: save plain columns, or omit --scheduler")
     else:
@@ -31,7 +34,7 @@ def taken_in(table: Table, domain: Domain, run_flags: RunFlags) -> Iterator[Inta
 
 def batches(
     table: Table, columns: Sequence[str], person: str | None = None, *, lonlat: bool = False
-) -> Iterator[Batch]:
+) -> Generator[Batch]:
     """The chosen columns, in the table's order."""
     if geo.holds_geometry(table.file, columns, table.format):
         source = geo.read_batches(

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, get_type_hints
 
+from dpwidth.cli import stopping
+from dpwidth.cli.delivery import check_standard_output, deliver
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
 from dpwidth.cli.flags import Output, Promise, RunFlags, Table
+from dpwidth.cli.notes import mention_doubling, suggest_scale
 from dpwidth.cli.reading import input_files, taken_in
-from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs, deliver
+from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs
 from dpwidth.cli.terminal import confide, showing_progress
+from dpwidth.points.store import Points
 from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Release
-from dpwidth.terms.bounds import Domain
+from dpwidth.run import once_made
 
 
 def run(
@@ -24,14 +28,15 @@ def run(
 ) -> None:
     """Check the flags, read the table, let `call` charge and release, and deliver the result."""
     keywords = promise.keywords()
-    domain = Domain.checked(promise.bounds, promise.lonlat, promise.crs)
+    domain = promise.domain
     inputs = input_files(table)
     ledger = None if run_flags.ledger is None else Ledger(run_flags.ledger)
     if ledger is not None:
-        ledger.check(promise.epsilon)
+        ledger.check(promise.epsilon, adjacency=promise.adjacency)
         inputs.append(ledger.path.stat())
     check_outputs(output.out or [], RELEASE_FILES, inputs)
     check_maps(output.out or [], get_type_hints(call)["return"].kind, domain)
+    check_standard_output(output)
 
     with ExitStack() as rows:
         with showing_progress():
@@ -39,8 +44,24 @@ def run(
             if not run_flags.keep_going:
                 refuse_misreading(intake, charged=ledger is not None)
             confide(dropped_rows(intake))
-            release = call(intake, **keywords, budget=ledger, seed=run_flags.seed, **options)
+            suggest_scale(domain)
+            if ledger is not None:
+                mention_doubling(promise, ledger)
+            # Again, since a pipe's reader may have left while the table was read.
+            check_standard_output(output)
+            with once_made(stopping.postpone):
+                release = call(intake, **keywords, budget=ledger, seed=run_flags.seed, **options)
         # What is paid for goes out first: the warning needs the rows, and a cluster may fail.
-        deliver(release, output, run_flags.ledger)
-        if warning := too_few(release, intake.points):
-            confide(warning)
+        deliver(release, output, ledger)
+        with stopping.allowed():
+            _advise(release, intake.points)
+
+
+def _advise(release: Release, points: Points) -> None:
+    """The release is out, so a failure here does not fail the run."""
+    try:
+        warning = too_few(release, points)
+    except Exception as error:
+        warning = f"could not check whether there are enough people for the promise ({error})"
+    if warning:
+        confide(warning)

@@ -9,10 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from dpwidth.cli.flags import Output
-from dpwidth.cli.terminal import publish
 from dpwidth.present import geojson
-from dpwidth.present.text import sentences
 from dpwidth.releases import Release
 from dpwidth.terms.bounds import Domain
 
@@ -74,26 +71,6 @@ def save(release: Release, path: Path) -> None:
             file.write(geojson.dumps(release).encode())
         else:
             file.write(f"{release.to_json()}\n".encode())
-
-
-def deliver(release: Release, output: Output, ledger: Path | None) -> None:
-    """Save and print a release. It is paid for, so one failure does not stop the other copies."""
-    faults = []
-    for path in output.out or []:
-        try:
-            save(release, path)
-        except (OSError, ValueError, ImportError) as error:
-            faults.append(str(error))
-    remedy = "its JSON is on standard output, so keep that"
-    try:
-        publish(release.to_json() if output.json or faults else "\n".join(sentences(release)))
-    except OSError as error:
-        faults.append(str(error))
-        remedy = "only what --out saved is left of it"
-    if ledger is not None:
-        remedy = f"get it back with 'dpwidth budget show {ledger}' and --release"
-    if faults:
-        raise OSError(f"{'; '.join(faults)}; the release is paid for: {remedy}")
 
 
 @contextmanager

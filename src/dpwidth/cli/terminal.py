@@ -1,12 +1,12 @@
 """The two streams. Standard output may be published; standard error is for the data holder."""
 
-import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from dpwidth import progress
+from dpwidth.cli import streams
 
 # Longer than the first run's compilation.
 _PATIENCE_SECONDS = 40
@@ -18,17 +18,23 @@ _ADVICE = (
 
 def publish(text: str) -> None:
     """Write to standard output, and fail now if it cannot be written."""
+    if streams.is_closed(sys.stdout):
+        raise OSError("cannot write to standard output (it is closed)")
     try:
         print(text, flush=True)
     except OSError as error:
-        # Or Python would fail again on the same bytes as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        streams.abandon(sys.stdout)
         raise OSError(f"cannot write to standard output ({error.strerror})") from None
 
 
 def confide(news: str) -> None:
     """Tell the data holder something that depends on the rows."""
     _aside(f"confidential: {news}")
+
+
+def note(remark: str) -> None:
+    """Tell the data holder something that follows from the flags alone."""
+    _aside(f"note: {remark}")
 
 
 def complain(cause: str) -> None:
@@ -65,6 +71,4 @@ def showing_progress() -> Iterator[None]:
 def _aside(line: str) -> None:
     """One line, in which a file's control characters cannot drive the terminal."""
     plain = "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in line)
-    # A broken standard error must not stand between a paid release and standard output.
-    with suppress(OSError):
-        print(plain, file=sys.stderr, flush=True)
+    print(plain, file=sys.stderr, flush=True)

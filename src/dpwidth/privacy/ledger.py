@@ -4,66 +4,27 @@ Every use opens its own connection and is one transaction, so threads and proces
 process may die at any moment. docs/budgets.md gives the format.
 """
 
-import json
 import logging
 import os
 import re
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from dpwidth.privacy.budget import Budget, Keep, checked_epsilon, refuse_excess
-from dpwidth.terms.parameters import Number
-
-APPLICATION_ID = int.from_bytes(b"dpwl", "big")
-FORMAT_VERSION = 1
+from dpwidth.privacy import ledger_file
+from dpwidth.privacy.budget import Balance, Budget, Keep, checked_epsilon
+from dpwidth.privacy.ledger_entry import Entry as Entry
+from dpwidth.privacy.ledger_entry import json_object
+from dpwidth.terms.parameters import Adjacency, Number, checked_adjacency
 
 # Nobody holds the lock while a mechanism runs, so a longer wait means another program has it.
 _WAIT_SECONDS = 30.0
 _AMOUNT = re.compile(r"[1-9][0-9]*(/[1-9][0-9]*)?")
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE budget (epsilon TEXT NOT NULL, spent TEXT NOT NULL);
-CREATE TABLE charges (
-    number INTEGER PRIMARY KEY,
-    time TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    epsilon TEXT NOT NULL,
-    release TEXT
-);
-"""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Entry:
-    """One charge to a ledger."""
-
-    #: From 1, in the order of charging.
-    number: int
-    #: When it was charged, in UTC, as ISO 8601.
-    time: str
-    kind: str
-    epsilon: float
-    #: The release was made with a seed, so it is not private.
-    seeded: bool
-    #: The release's JSON. None while it is being made, or if its run was stopped.
-    release: str | None
-
-    def __repr__(self) -> str:
-        note = ", seeded=True (NOT PRIVATE)" if self.seeded else ""
-        note += ", release=None" if self.release is None else ""
-        return (
-            f"Entry(number={self.number}, time={self.time!r}, kind={self.kind!r}, "
-            f"epsilon={self.epsilon}{note})"
-        )
 
 
 class Ledger(Budget):
@@ -82,28 +43,12 @@ class Ledger(Budget):
             self._read_balance(database)
 
     @classmethod
-    def create(cls, path: str | os.PathLike[str], epsilon: Number) -> Self:
+    def create(
+        cls, path: str | os.PathLike[str], epsilon: Number, *, adjacency: Adjacency = "replace"
+    ) -> Self:
         """Store a new budget of `epsilon`. An existing file is never replaced."""
-        total, target = checked_epsilon(epsilon), Path(path)
-        # SQLite would play a dead ledger's journal back into the new one.
-        for taken in (target, Path(f"{target}-journal")):
-            if os.path.lexists(taken):
-                raise _exists(taken)
-        try:
-            # Made aside and then linked, the file appears whole or not at all.
-            with tempfile.TemporaryDirectory(prefix=".dpwidth-", dir=target.parent) as folder:
-                draft = Path(folder, "ledger")
-                with closing(sqlite3.connect(draft)) as database, database:
-                    database.executescript(_SCHEMA)
-                    database.execute("INSERT INTO budget VALUES (?, '0')", (str(total),))
-                _publish(draft, target)
-        except FileExistsError:
-            raise _exists(target) from None
-        except (OSError, sqlite3.Error) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise OSError(
-                f"cannot create the ledger {target} ({cause}): choose a folder you can write to"
-            ) from None
+        target = Path(path)
+        ledger_file.create(target, checked_epsilon(epsilon), checked_adjacency(adjacency))
         return cls(target)
 
     @property
@@ -111,23 +56,29 @@ class Ledger(Budget):
         return self._path
 
     def entries(self) -> list[Entry]:
-        """Every charge, oldest first."""
+        """Every charge, oldest first. A release that cannot be read spoils only its own entry."""
+        columns = "number, CAST(time AS TEXT), CAST(kind AS TEXT), epsilon, CAST(release AS BLOB)"
         with self._transaction() as database:
-            query = "SELECT number, time, kind, epsilon, release FROM charges ORDER BY number"
-            return [self._entry(*row) for row in database.execute(query).fetchall()]
+            adjacency = ledger_file.read_adjacency(database, self._path)
+            rows = database.execute(f"SELECT {columns} FROM charges ORDER BY number").fetchall()
+        entries = []
+        for number, time, kind, epsilon, stored in rows:
+            entry = Entry(number=number, time=time, kind=kind, epsilon=float(self._amount(epsilon)))
+            entries.append(entry.holding(stored, adjacency))
+        return entries
 
-    def _balance(self) -> tuple[Fraction, Fraction]:
+    def _balance(self) -> Balance:
         with self._transaction() as database:
             return self._read_balance(database)
 
-    def _spend(self, epsilon: Fraction, kind: str) -> Keep:
+    def _spend(self, epsilon: Fraction, adjacency: Adjacency, kind: str) -> Keep:
         with self._transaction("IMMEDIATE") as database:
-            total, spent = self._read_balance(database)
-            refuse_excess(epsilon, total, spent)
-            database.execute("UPDATE budget SET spent = ?", (str(spent + epsilon),))
+            balance = self._read_balance(database)
+            cost = balance.affordable_cost(epsilon, adjacency)
+            database.execute("UPDATE budget SET spent = ?", (str(balance.spent + cost),))
             number = database.execute(
                 "INSERT INTO charges (time, kind, epsilon) VALUES (?, ?, ?)",
-                (datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), kind, str(epsilon)),
+                (datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), kind, str(cost)),
             ).lastrowid
         return partial(self._keep, number)
 
@@ -136,8 +87,7 @@ class Ledger(Budget):
 
     def _keep(self, number: int | None, release: str) -> None:
         try:
-            # Stored, anything else would make `entries` fail for good.
-            _json_object(release)
+            json_object(release)
             with self._transaction("IMMEDIATE") as database:
                 database.execute(
                     "UPDATE charges SET release = ? WHERE number = ? AND release IS NULL",
@@ -155,36 +105,24 @@ class Ledger(Budget):
     def _transaction(self, lock: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
         """Commits if the block ends well. IMMEDIATE shuts out other writers from the start."""
         if not self._path.is_file():
-            raise FileNotFoundError(
-                f"there is no ledger at {self._path}: check the path, or make one with "
-                "'dpwidth budget init'"
-            )
-        address = f"{self._path.as_uri()}?mode=rw"
+            raise ledger_file.missing(self._path)
+        address = ledger_file.address(self._path)
         try:
             with closing(
-                sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
+                sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)
             ) as database:
+                database.text_factory = lambda stored: stored.decode(errors="replace")
                 # A commit is the journal's removal, and only EXTRA waits for that to be on disk.
                 database.execute("PRAGMA synchronous = EXTRA")
                 database.execute("PRAGMA fullfsync = ON")
                 database.execute(f"BEGIN {lock}")
-                self._check_format(database)
+                ledger_file.read_adjacency(database, self._path)
                 yield database
                 database.execute("COMMIT")
-        except sqlite3.Error as error:
-            raise self._explained(error) from None
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            raise ledger_file.explained(error, self._path) from None
 
-    def _check_format(self, database: sqlite3.Connection) -> None:
-        if database.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
-            raise self._foreign()
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version != FORMAT_VERSION:
-            raise ValueError(
-                f"the ledger {self._path} has format {version}, which this dpwidth does not know: "
-                "upgrade dpwidth"
-            )
-
-    def _read_balance(self, database: sqlite3.Connection) -> tuple[Fraction, Fraction]:
+    def _read_balance(self, database: sqlite3.Connection) -> Balance:
         """The total and the sum of the charges, which is stored too so that a lost one shows."""
         budgets = database.execute("SELECT epsilon, spent FROM budget").fetchall()
         charges = database.execute("SELECT epsilon FROM charges").fetchall()
@@ -194,7 +132,7 @@ class Ledger(Budget):
         total = self._amount(budgets[0][0])
         if spent > total:
             raise self._damaged("its charges exceed its total")
-        return total, spent
+        return Balance(total, spent, ledger_file.read_adjacency(database, self._path))
 
     def _amount(self, text: object) -> Fraction:
         if isinstance(text, str) and _AMOUNT.fullmatch(text):
@@ -202,35 +140,8 @@ class Ledger(Budget):
                 return checked_epsilon(Fraction(text))
         raise self._damaged("an amount is not a positive fraction")
 
-    def _entry(self, number: int, time: str, kind: str, epsilon: str, release: str | None) -> Entry:
-        try:
-            seeded = release is not None and bool(_json_object(release).get("seeded"))
-        except ValueError:
-            raise self._damaged(f"release {number} is not a JSON object") from None
-        amount = float(self._amount(epsilon))
-        return Entry(
-            number=number, time=time, kind=kind, epsilon=amount, seeded=seeded, release=release
-        )
-
-    def _explained(self, error: sqlite3.Error) -> Exception:
-        # The low byte of an extended result code is the primary code.
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-        if code == sqlite3.SQLITE_NOTADB:
-            return self._foreign()
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
-            return self._damaged(str(error))
-        remedy = "check that it and its folder are writable and that the disk has room"
-        if code == sqlite3.SQLITE_BUSY:
-            remedy = "close the program that holds it and try again"
-        return OSError(f"cannot use the ledger {self._path} ({error}): {remedy}")
-
-    def _foreign(self) -> ValueError:
-        return ValueError(
-            f"{self._path} is not a dpwidth ledger: name a file made by 'dpwidth budget init'"
-        )
-
     def _damaged(self, cause: str) -> ValueError:
-        return ValueError(f"the ledger {self._path} is damaged ({cause}): restore its latest copy")
+        return ledger_file.damaged(self._path, cause)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Unpickling does not open the file, so a saved model loads where the ledger is absent.
@@ -238,33 +149,3 @@ class Ledger(Budget):
 
     def __repr__(self) -> str:
         return f"Ledger({str(self._path)!r})"
-
-
-def _json_object(release: object) -> dict[str, Any]:
-    with suppress(ValueError):
-        if isinstance(release, str) and isinstance(fields := json.loads(release), dict):
-            return fields
-    raise ValueError("it is not the text of a JSON object")
-
-
-def _exists(path: Path) -> FileExistsError:
-    return FileExistsError(f"{path} already exists and is never overwritten: choose another name")
-
-
-def _publish(draft: Path, target: Path) -> None:
-    """Give `draft` the name `target`, durably, unless that name is taken."""
-    try:
-        os.link(draft, target)
-    except FileExistsError:
-        raise
-    except OSError:
-        # Some file systems have no hard links. Claim the name, then move the draft onto it.
-        target.touch(exist_ok=False)
-        draft.replace(target)
-    # Not every system can sync a folder.
-    with suppress(OSError):
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

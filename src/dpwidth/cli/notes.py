@@ -1,0 +1,32 @@
+"""Remarks on a run's flags, made before the charge. They do not depend on the rows."""
+
+from dpwidth.cli.flags import Promise
+from dpwidth.cli.terminal import note
+from dpwidth.privacy.budget import Budget
+from dpwidth.terms.bounds import Domain
+
+# Generous bounds on columns in one unit often differ a few times over, and seldom this much.
+_FAR_APART = 10
+
+
+def suggest_scale(domain: Domain) -> None:
+    """Point to --scale if the bounds look as if their columns were in different units."""
+    if domain.scale is not None or domain.plane is not None or domain.columns is None:
+        return
+    sides = dict(zip(domain.columns, (high - low for low, high in domain.bounds), strict=True))
+    short, long = min(sides, key=sides.__getitem__), max(sides, key=sides.__getitem__)
+    if sides[long] >= _FAR_APART * sides[short]:
+        note(
+            f"the bounds span {sides[long]:g} in {long} but {sides[short]:g} in {short}. If these "
+            "are different units, what is thin or long depends on them; --scale bounds makes the "
+            "shape the same in any units"
+        )
+
+
+def mention_doubling(promise: Promise, ledger: Budget) -> None:
+    """Say so if the ledger will be charged more than --epsilon."""
+    if (promise.adjacency, ledger.adjacency) == ("add-remove", "replace"):
+        note(
+            "the ledger protects replacing a person, so this add-remove release costs it twice "
+            f"its epsilon, {float(2 * promise.epsilon):.15g}"
+        )

@@ -1,0 +1,85 @@
+"""The standard streams as a shell may leave them: closed, full, or with nobody at the other end."""
+
+import errno
+import io
+import os
+import select
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, suppress
+from typing import Any, TextIO, cast
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Within this block, a write to standard error never fails and never lands anywhere else."""
+    _fill_closed_descriptors()
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.closed:
+        # A terminal that lacks a character must not cost a release that has been paid for.
+        sys.stdout.reconfigure(errors="replace")
+    # With no standard error, `print` would send confidential lines to standard output.
+    errors = io.StringIO() if is_closed(sys.stderr) else cast(TextIO, _Forgiving(sys.stderr))
+    with redirect_stderr(errors):
+        yield
+
+
+def is_closed(stream: TextIO | None) -> bool:
+    """Python gives None for a stream that was closed before it started."""
+    return stream is None or getattr(stream, "closed", False)
+
+
+def output_fault() -> str | None:
+    """Why a write to standard output would fail, as far as that shows without making one."""
+    if is_closed(sys.stdout):
+        return "it is closed"
+    try:
+        descriptor = sys.stdout.fileno()
+        os.write(descriptor, b"")
+    except (AttributeError, io.UnsupportedOperation):
+        return None
+    except OSError as error:
+        return error.strerror
+    return os.strerror(errno.EPIPE) if _has_lost_its_reader(descriptor) else None
+
+
+def abandon(stream: TextIO) -> None:
+    """Let go of a broken stream, or Python would fail again on the same bytes as it exits."""
+    with suppress(OSError, ValueError), open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _has_lost_its_reader(descriptor: int) -> bool:
+    if not hasattr(select, "poll"):
+        return False
+    poll = select.poll()
+    poll.register(descriptor, select.POLLOUT)
+    return any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
+
+
+def _fill_closed_descriptors() -> None:
+    """A file opened later would take a free number below 3, and get what libraries print."""
+    with suppress(OSError):
+        while (descriptor := os.open(os.devnull, os.O_RDWR)) < 3:
+            pass
+        os.close(descriptor)
+
+
+class _Forgiving:
+    """A stream that drops what it cannot write."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError:
+            abandon(self._stream)
+        return len(text)
+
+    def flush(self) -> None:
+        self.write("")
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

@@ -1,0 +1,147 @@
+"""A ledger's file: its formats, how a new one appears, and what is said of a faulty one."""
+
+import os
+import sqlite3
+import tempfile
+from contextlib import closing, suppress
+from fractions import Fraction
+from pathlib import Path, PurePath
+from urllib.parse import quote
+
+from dpwidth.terms.parameters import Adjacency
+
+APPLICATION_ID = int.from_bytes(b"dpwl", "big")
+
+_FORMAT_1 = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = 1;
+CREATE TABLE budget (epsilon TEXT NOT NULL, spent TEXT NOT NULL);
+CREATE TABLE charges (
+    number INTEGER PRIMARY KEY,
+    time TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    epsilon TEXT NOT NULL,
+    release TEXT
+);
+"""
+# A reader of format 1 would take the total to protect replacing, so it must refuse this file.
+_FORMAT_2 = f"""{_FORMAT_1}
+PRAGMA user_version = 2;
+ALTER TABLE budget ADD COLUMN adjacency TEXT NOT NULL DEFAULT 'add-remove';
+"""
+
+
+def create(target: Path, total: Fraction, adjacency: Adjacency) -> None:
+    """Make a ledger with nothing spent, unless the name is taken."""
+    # SQLite would play a dead ledger's journal back into the new one.
+    for taken in (target, Path(f"{target}-journal")):
+        if os.path.lexists(taken):
+            raise _exists(taken)
+    try:
+        # Made aside and then linked, the file appears whole or not at all.
+        with tempfile.TemporaryDirectory(prefix=".dpwidth-", dir=target.parent) as folder:
+            draft = Path(folder, "ledger").absolute()
+            with closing(sqlite3.connect(draft)) as database, database:
+                database.executescript(_FORMAT_1 if adjacency == "replace" else _FORMAT_2)
+                insert = "INSERT INTO budget (epsilon, spent) VALUES (?, '0')"
+                database.execute(insert, (str(total),))
+            _publish(draft, target)
+    except FileExistsError:
+        raise _exists(target) from None
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise OSError(
+            f"cannot create the ledger {target} ({cause}): choose a folder you can write to"
+        ) from None
+
+
+def address(path: PurePath) -> str:
+    r"""The URI that opens an absolute path, and never creates it.
+
+    `as_uri` would make a UNC path's server the URI's authority, which SQLite refuses.
+
+    >>> from pathlib import PureWindowsPath
+    >>> address(PureWindowsPath(r"\\server\our share\a.ledger"))
+    'file:////server/our%20share/a.ledger?mode=rw'
+    >>> address(PureWindowsPath(r"C:\50%\a.ledger"))
+    'file:///C:/50%25/a.ledger?mode=rw'
+    """
+    name = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file:///{name.removeprefix('/')}?mode=rw"
+
+
+def read_adjacency(database: sqlite3.Connection, path: Path) -> Adjacency:
+    """What the ledger protects. It raises unless the file is a ledger in a known format."""
+    if database.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+        raise _foreign(path)
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version == 1:
+        return "replace"
+    if version == 2:
+        budgets = database.execute("SELECT * FROM budget").fetchall()
+        if all(budget[2:] == ("add-remove",) for budget in budgets):
+            return "add-remove"
+    raise ValueError(
+        f"the ledger {path} has format {version} in a form that this dpwidth does not know: "
+        "upgrade dpwidth"
+    )
+
+
+def explained(error: sqlite3.Error | UnicodeError, path: Path) -> Exception:
+    """A ValueError if the file's content is at fault, and otherwise an OSError."""
+    # The low byte of an extended result code is the primary code.
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_NOTADB:
+        return _foreign(path)
+    if isinstance(error, UnicodeError):
+        return damaged(path, "a name in it is not text")
+    if code == sqlite3.SQLITE_CORRUPT or str(error).startswith(("no such table", "no such column")):
+        return damaged(path, str(error))
+    remedy = "check that it and its folder are writable, on a local disk that has room"
+    if code == sqlite3.SQLITE_BUSY:
+        remedy = "close the program that holds it and try again"
+    return OSError(f"cannot use the ledger {path} ({error}): {remedy}")
+
+
+def missing(path: Path) -> FileNotFoundError:
+    return FileNotFoundError(
+        f"there is no ledger at {path}: check the path and that its disk is connected; use "
+        "'dpwidth budget init' only for a new budget, since it knows of no earlier charge"
+    )
+
+
+def damaged(path: Path, cause: str) -> ValueError:
+    return ValueError(
+        f"the ledger {path} is damaged ({cause}): keep it, and go on with a new ledger of only "
+        "the epsilon that you know is left; an older copy would forget the later charges"
+    )
+
+
+def _foreign(path: Path) -> ValueError:
+    return ValueError(
+        f"{path} is not a dpwidth ledger: check the path; if it was one, keep it, and go on with "
+        "a new ledger of only the epsilon that you know is left"
+    )
+
+
+def _exists(path: Path) -> FileExistsError:
+    return FileExistsError(f"{path} already exists and is never overwritten: choose another name")
+
+
+def _publish(draft: Path, target: Path) -> None:
+    """Give `draft` the name `target`, durably, unless that name is taken."""
+    try:
+        os.link(draft, target)
+    except FileExistsError:
+        raise
+    except OSError:
+        # Some file systems have no hard links. Claim the name, then move the draft onto it.
+        target.touch(exist_ok=False)
+        draft.replace(target)
+    # Not every system can sync a folder.
+    with suppress(OSError):
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
