@@ -2,22 +2,47 @@
 
 from typing import Any, Literal
 
+from dpwidth.maps.ground import check_planar
 from dpwidth.mechanisms.box import BOX, FATTEN
 from dpwidth.mechanisms.describe import DESCRIBE
 from dpwidth.mechanisms.diameter import DIAMETER
+from dpwidth.mechanisms.heatmap import HEATMAP
 from dpwidth.mechanisms.outline import OUTLINE
+from dpwidth.mechanisms.region import DEFAULT_COVERAGE, REGION
 from dpwidth.mechanisms.slab import SLAB, resolution, worst_outside
 from dpwidth.mechanisms.svt import SVT_WIDTH
 from dpwidth.mechanisms.width import WIDTH
 from dpwidth.points.grid import Grid
 from dpwidth.privacy.budget import Budget
-from dpwidth.releases import Box, Description, Diameter, Fattening, Outline, Plan, Slab, Width
+from dpwidth.releases import (
+    Box,
+    Description,
+    Diameter,
+    Fattening,
+    Heatmap,
+    Outline,
+    Plan,
+    Region,
+    Slab,
+    Width,
+)
 from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Number, Parameters
 from dpwidth.terms.scale import Scale
 
-__all__ = ["box", "describe", "diameter", "fatten", "outline", "plan", "slab", "width"]
+__all__ = [
+    "box",
+    "describe",
+    "diameter",
+    "fatten",
+    "heatmap",
+    "outline",
+    "plan",
+    "region",
+    "slab",
+    "width",
+]
 
 
 def slab(
@@ -232,6 +257,77 @@ def outline(
             f"bounds must cover 2 columns for an outline, not {dimension}: pick two, or use box"
         )
     return release(OUTLINE, points, domain, parameters, person, budget, seed)
+
+
+def heatmap(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    outliers: int = 0,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Heatmap:
+    """Release how many people are where, for two columns, in cells that follow the crowds.
+
+    The release is `epsilon`-DP. See `Heatmap` for what can be read off it, and `slab` for the
+    arguments. `gamma` has no effect on a map, and `outliers` must be 0.
+
+    >>> import numpy as np, shapely
+    >>> cloud = np.random.default_rng(0).normal(size=(20_000, 2))
+    >>> found = heatmap(cloud, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
+    >>> round(found.count, -3), round(found.count_in(shapely.box(0, 0, 5, 5)).people, -3)
+    (20000, 5000.0)
+    """
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, None, adjacency)
+    if parameters.outliers:
+        raise ValueError("a heat map counts everyone: leave outliers out")
+    domain = Domain.checked(bounds, lonlat, crs, scale)
+    check_planar(domain, "a heat map")
+    return release(HEATMAP, points, domain, parameters, person, budget, seed)
+
+
+def region(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    gamma: Number = DEFAULT_GAMMA,
+    beta: Number = DEFAULT_BETA,
+    outliers: int = 0,
+    coverage: Number | None = DEFAULT_COVERAGE,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Region:
+    """Release the densest area that holds a share of the people, with its islands and holes.
+
+    The release is `epsilon`-DP, its heat map included. See `Region` for the guarantee and `slab`
+    for the arguments. `gamma` has no effect on a region, and `outliers` must be 0.
+
+    >>> import numpy as np
+    >>> turns = np.random.default_rng(0).uniform(0, 7, size=(20_000, 1))
+    >>> ring = np.hstack([np.cos(9 * turns), np.sin(9 * turns)]) * (3 + turns % 0.01 * 100)
+    >>> found = region(ring, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
+    >>> found.contains([[0, 0], [3.5, 0]]).tolist(), round(float(found.contains(ring).mean()), 2)
+    ([False, True], 0.95)
+    """
+    share = DEFAULT_COVERAGE if coverage is None else coverage
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, share, adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
+    check_planar(domain, "a region")
+    return release(REGION, points, domain, parameters, person, budget, seed)
 
 
 def describe(

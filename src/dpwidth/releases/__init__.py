@@ -4,8 +4,10 @@ from dpwidth.releases.base import Release, Terms, from_dict, load
 from dpwidth.releases.box import Box, Fattening
 from dpwidth.releases.description import Description
 from dpwidth.releases.diameter import Diameter
+from dpwidth.releases.heatmap import Heatmap
 from dpwidth.releases.outline import Density, Outline
 from dpwidth.releases.plan import Plan
+from dpwidth.releases.region import Region
 from dpwidth.releases.slab import Slab, Width
 
 __all__ = [
@@ -14,8 +16,10 @@ __all__ = [
     "Description",
     "Diameter",
     "Fattening",
+    "Heatmap",
     "Outline",
     "Plan",
+    "Region",
     "Release",
     "Slab",
     "Terms",

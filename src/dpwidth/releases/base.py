@@ -20,6 +20,9 @@ FORMAT = "dpwidth release"
 FORMAT_VERSION = 2
 SEEDED_WARNING = "NOT PRIVATE: made with a seed, for tests and demos only"
 
+# Longer JSON is not for reading, and a line for each number would triple it.
+_MOST_READABLE = 10_000
+
 _KINDS: dict[str, type["Release"]] = {}
 
 
@@ -121,7 +124,9 @@ class Release:
 
     def to_json(self) -> str:
         """The release as JSON, which `dpwidth.load` reads back exactly."""
-        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+        saved = self.to_dict()
+        compact = json.dumps(saved, separators=(",", ":"), allow_nan=False)
+        return compact if len(compact) > _MOST_READABLE else json.dumps(saved, indent=2)
 
     def summary(self) -> str:
         """The sentences that the command prints: what was found, promised and spent."""

@@ -1,0 +1,125 @@
+"""How many people a heat map puts in the user's own polygons, and how far off that may be."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from dpwidth.maps import ground
+from dpwidth.maps.noise import reach
+from dpwidth.maps.sketch import PIXEL, PIXELS, RING, Sketch
+from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.bounds import Domain
+
+# More than a row moves by rounding, as a share of the box's longest side.
+_ROUNDING = 2**-24
+# A cell that an edge cuts in half may have this share of its people on the unexpected side, as a
+# standard deviation. It covers towns and streets; an even crowd has less.
+_CLUMPING = 0.2
+# Standard deviations in `error`.
+_DEVIATIONS = 2
+
+_WANTED = "polygons must be a Shapely polygon, a list of them, or a GeoPandas series or frame"
+
+
+class Counts(NamedTuple):
+    """Numbers of people within the bounds: arrays in the polygons' order, or floats for one.
+
+    `people` is off by more than `error` for about one polygon in twenty. That rests on a model of
+    how people lie within a cell. `low` and `high` rest on none: for each polygon, the truth is
+    between them with probability at least 1 - `beta`.
+    """
+
+    people: Any
+    error: Any
+    low: Any
+    high: Any
+
+
+def counts_in(sketch: Sketch, noisy: Floats, rounding: float, beta: float, polygons: Any) -> Counts:
+    """The counts, from cells whose `noisy` numbers were rounded by at most `rounding`."""
+    domain, cells = sketch.domain, shapely.STRtree(shapely.polygons(sketch.corners))
+    side = np.ptp(domain.box, axis=1).max()
+    slack = side * (_ROUNDING if domain.plane is None else ground.STRAY)
+    beyond = ground.rectangle(domain).buffer(9 * side, join_style="mitre") - ground.footprint(
+        domain
+    )
+
+    def limit(chosen: Ints, sign: int) -> float:
+        if not len(chosen):
+            return 0.0
+        margin = reach(sketch.noise[chosen], beta / 2) + rounding * len(chosen)
+        return max(0.0, float(noisy[chosen].sum() + sign * margin))
+
+    rows = []
+    for polygon in _checked(polygons, domain):
+        area = ground.on_plane(polygon, domain)
+        touched = cells.query(area.buffer(slack, join_style="mitre"), "intersects")
+        inner = (area | beyond).buffer(-slack, join_style="mitre")
+        shapely.prepare(inner)
+        whole = shapely.covers(inner, cells.geometries[touched])
+        people, variance = _estimate(sketch, area, touched, cells.geometries[touched])
+        low, high = min(limit(touched[whole], -1), people), max(limit(touched, 1), people)
+        error = min(_DEVIATIONS * math.sqrt(variance), max(people - low, high - people))
+        rows.append((people, error, low, high))
+    single = isinstance(polygons, shapely.Geometry)
+    return Counts(*(rows[0] if single else np.reshape(rows, (-1, 4)).T))
+
+
+def _estimate(sketch: Sketch, area: Any, cells: Ints, outlines: Any) -> tuple[float, float]:
+    """The people that these cells have in the area, and a variance for that."""
+    shapely.prepare(area)
+    cut = ~shapely.covers(area, outlines)
+    people, noise = sketch.people[cells], sketch.noise[cells]
+    pieces = shapely.intersection(outlines[cut], area)
+    shares = np.ones(len(cells))
+    shares[cut] = np.minimum(shapely.area(pieces) / sketch.areas[cells[cut]], 1)
+    peopled = people[cut] > 0
+    shares[cut & (people > 0)] = _shares(sketch, cells[cut][peopled], pieces[peopled])
+    doubtful = people + noise
+    within = shares * (1 - shares) * (doubtful + (2 * _CLUMPING * doubtful) ** 2)
+    return float(shares @ people), float((2 * (shares * noise) ** 2 + within).sum())
+
+
+def _shares(sketch: Sketch, cells: Ints, pieces: Any) -> Floats:
+    """The share of each cell's people that its piece holds."""
+    corners = sketch.placed(cells, (PIXELS[:, None] + PIXEL * RING).reshape(-1, 2))
+    pixels = shapely.polygons(corners.reshape(-1, len(PIXELS), 4, 2))
+    shapely.prepare(pieces)
+    parts = shapely.covers(pieces[:, None], pixels).astype(np.float64)
+    cut = (parts == 0) & shapely.intersects(pieces[:, None], pixels)
+    common = shapely.intersection(pieces[np.nonzero(cut)[0]], pixels[cut])
+    parts[cut] = shapely.area(common) / np.maximum(shapely.area(pixels[cut]), 1e-300)
+    return np.clip((parts * sketch.pixels[cells]).sum(axis=1) / sketch.people[cells], 0, 1)
+
+
+def _checked(polygons: Any, domain: Domain) -> list[Any]:
+    """Valid areas in the coordinates of the bounds. A missing geometry is an empty one."""
+    if hasattr(polygons, "to_crs"):
+        polygons = polygons.geometry
+        if domain.plane is not None and polygons.crs is not None:
+            polygons = polygons.to_crs("EPSG:4326")
+    elif isinstance(polygons, shapely.Geometry):
+        polygons = [polygons]
+    if isinstance(polygons, str | bytes) or not np.iterable(polygons):
+        raise TypeError(_WANTED)
+    return [_checked_area(each, number, domain) for number, each in enumerate(polygons, 1)]
+
+
+def _checked_area(polygon: Any, number: int, domain: Domain) -> Any:
+    if polygon is None:
+        return shapely.MultiPolygon()
+    if not isinstance(polygon, shapely.Geometry):
+        raise TypeError(f"{_WANTED}, but item {number} is of type {type(polygon).__name__}")
+    if not polygon.is_empty and shapely.get_dimensions(polygon) < 2:
+        raise ValueError(f"polygon {number} is a {polygon.geom_type}, which has no area: buffer it")
+    places = abs(shapely.get_coordinates(polygon))
+    if not (places < 1e100).all():
+        raise ValueError(f"polygon {number} has a coordinate that is missing or too large")
+    if domain.plane is not None and (places > [541, 91]).any():
+        raise ValueError(
+            f"polygon {number} is not in degrees: give longitude then latitude, or data that "
+            "name their CRS"
+        )
+    return ground.joined(shapely.force_2d(polygon))

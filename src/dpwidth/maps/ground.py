@@ -1,0 +1,103 @@
+"""The bounds as an area on the plane, and users' polygons brought onto that plane."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
+from dpwidth.terms.globe.plane import Plane
+
+# An edge that is straight in degrees is followed by this many chords across the bounds.
+_CHORDS = 1024
+#: Chords are taken to stray by less than this share of the box. Around a pole they stray 1/4 of it.
+STRAY = 1e-5
+# Areas, and the products inside Shapely, must be floats; the grid must resolve the shorter side.
+_LEAST_SIDE, _MOST_SIDE, _MOST_ASPECT = 1e-60, 1e60, 10**5
+
+
+def check_planar(domain: Domain, name: str) -> None:
+    """Raise unless these bounds can carry a map. `name` is the release, as in "a heat map"."""
+    if domain.dimension != 2:
+        raise ValueError(
+            f"bounds must cover 2 columns for {name}, not {domain.dimension}: pick two"
+        )
+    short, long = sorted(high - low for low, high in domain.box)
+    remedy = "widen the bounds" if domain.plane else "give scale='bounds' (--scale bounds)"
+    if short < _LEAST_SIDE or long > _MOST_SIDE:
+        raise ValueError(f"the bounds of {name} must span from 1e-60 to 1e60: {remedy}")
+    if long > _MOST_ASPECT * short:
+        raise ValueError(
+            f"one side of the bounds is over {_MOST_ASPECT:,} times the other, which is too "
+            f"much for {name}: {remedy}"
+        )
+
+
+def polygons_of(geometry: Any) -> Any:
+    """An array of the polygons in a geometry, or in several, that have an area."""
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    return parts[shapely.area(parts) > 0]
+
+
+def joined(polygons: Any) -> Any:
+    """One valid MultiPolygon that covers these, with its outer rings counter-clockwise."""
+    valid = polygons_of(shapely.make_valid(polygons, method="structure"))
+    whole = shapely.MultiPolygon(list(valid))
+    if not whole.is_valid:
+        whole = shapely.MultiPolygon(list(polygons_of(shapely.union_all(valid))))
+    return shapely.orient_polygons(whole)
+
+
+def covered(area: Any, x: Any, y: Any) -> NDArray[np.bool_]:
+    """Which places are in the area or on its edge.
+
+    Threads cannot share a prepared geometry, so each call prepares its own copy.
+    """
+    own = copy.copy(area)
+    shapely.prepare(own)
+    real = np.isfinite(x) & np.isfinite(y)
+    real[real] = shapely.intersects_xy(own, x[real], y[real])
+    return np.asarray(real)
+
+
+def rectangle(domain: Domain) -> Any:
+    (left, right), (bottom, top) = domain.box
+    return shapely.box(left, bottom, right, top)
+
+
+def footprint(domain: Domain) -> Any:
+    """The bounds on the plane. On the globe, it reaches a hair beyond them."""
+    if (plane := domain.plane) is None:
+        return rectangle(domain)
+    bounds = _projected(shapely.box(plane.west, plane.south, plane.east, plane.north), plane)
+    return joined(bounds).buffer(STRAY * np.ptp(plane.box, axis=1).max(), join_style="mitre")
+
+
+def within_bounds(domain: Domain, places: Floats) -> Any:
+    """Which places on the plane are within the bounds."""
+    with np.errstate(all="ignore"):
+        admitted = np.column_stack(domain.admitted(list(domain.unprojected(places).T)))
+    low, high = np.transpose(domain.box)
+    return ((low <= admitted) & (admitted <= high)).all(axis=1)
+
+
+def on_plane(polygon: Any, domain: Domain) -> Any:
+    """The part within the bounds of a valid area in the user's coordinates, on the plane."""
+    if (plane := domain.plane) is None:
+        (left, right), (bottom, top) = domain.bounds
+        part = polygon & shapely.box(left, bottom, right, top)
+        return joined(shapely.transform(part, lambda places: places / (domain.scale or 1)))
+    bounds = shapely.box(plane.west, plane.south, plane.east, plane.north)
+    turned = [shapely.transform(polygon, np.array([t, 0]).__add__) for t in (-360.0, 0.0, 360.0)]
+    return joined(_projected(polygons_of(shapely.intersection(turned, bounds)), plane))
+
+
+def _projected(polygons: Any, plane: Plane) -> Any:
+    longest = max(plane.east - plane.west, plane.north - plane.south) / _CHORDS
+    return shapely.transform(
+        shapely.segmentize(polygons, longest),
+        lambda degrees: np.column_stack(plane.projection.forward(*degrees.T)),
+    )

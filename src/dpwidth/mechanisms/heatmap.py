@@ -1,0 +1,122 @@
+"""The heat map: a count, then a survey of the bounds, in a window if the data prove thin."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from dpwidth.maps import surface
+from dpwidth.maps.band import Band, stand_ins, thin_band
+from dpwidth.maps.fit import Reading
+from dpwidth.maps.noise import reach
+from dpwidth.maps.window import WHOLE, Window
+from dpwidth.mechanisms.base import Forecast, Mechanism
+from dpwidth.mechanisms.cutting import MOST_LOOKS, Cutter
+from dpwidth.mechanisms.narrowing import can_narrow, narrowed
+from dpwidth.mechanisms.survey import PARTS, Survey
+from dpwidth.points.grid import Grid
+from dpwidth.points.passes import cells
+from dpwidth.points.passes.shares import UNITS
+from dpwidth.points.store import Points
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.privacy.ratios import scale_for
+from dpwidth.releases import Heatmap, Terms
+from dpwidth.releases.heatmap import DECIMALS
+from dpwidth.search.loading import Kernels
+from dpwidth.terms.parameters import Parameters
+
+# The parts of ε for the first count of everyone, and for that of each square beside a window.
+_COUNT_PARTS = 2
+# A survey starts afresh in a window only while every place has this many parts left.
+_FRESH_START = 65
+# With fewer people than this many scales of noise, a map has a dozen cells at most.
+_PEOPLE_NEEDED = 250
+
+HEATMAP_KERNELS = (Kernels(cells.load_kernels, beside_rows=True), Kernels(surface.load_kernels))
+
+
+def private_heatmap(
+    points: Points,
+    parameters: Parameters,
+    randomness: Randomness,
+    terms: Terms,
+    window: Window | None = None,
+) -> Heatmap:
+    """The map. A `window`, in unit places, must be public or released; else it may find its own.
+
+    Privacy: ε-DP. The count, any histograms that narrow a window, and the surveys use PARTS parts
+    in all at every place. The proof is in docs/maps.md.
+    Accuracy: see `Heatmap`. How near the cells are to the truth is measured, not promised.
+    """
+    census = cells.Census(points, [WHOLE] if window is None else [WHOLE, window])
+    survey = Survey(census, 1 + (window is not None), PARTS - _COUNT_PARTS, parameters, randomness)
+    total = _total(int(census.units(survey.tiling).sum()), parameters, randomness)
+    everyone = max(0.0, float(total.people[0]))
+    cutter = Cutter.of(parameters, everyone)
+    if window is None:
+        survey.readings.append(total)
+        if band := _explore(survey, cutter, watch=can_narrow(everyone, cutter)):
+            left = int(survey.left.min())
+            window, left = narrowed(points, band, everyone, left, parameters, randomness)
+            survey = Survey(cells.Census(points, [WHOLE, window]), 2, left, parameters, randomness)
+    if window is not None:
+        survey.look(np.zeros(2, np.int64), np.full(2, _COUNT_PARTS))
+        _explore(survey, cutter, watch=False)
+    survey.look(cutter.finish(survey.tiling, survey.people(), survey.left), survey.left)
+    return _released(survey, total, window, parameters, terms)
+
+
+def people_needed(parameters: Parameters) -> int:
+    """From about this many people up, a map shows more than where they are."""
+    return math.ceil(_PEOPLE_NEEDED * parameters.changes / min(parameters.epsilon, 10))
+
+
+def _total(units: int, parameters: Parameters, randomness: Randomness) -> Reading:
+    """Everyone. Replacing a person leaves it as it is, so it needs the noise for one change."""
+    scale = scale_for(parameters.epsilon * Fraction(_COUNT_PARTS, PARTS), UNITS)
+    top = np.zeros(1, np.int64)
+    noisy = units + randomness.laplaces(1, scale)
+    return Reading(top, top, noisy / UNITS, np.array([scale / UNITS]))
+
+
+def _explore(survey: Survey, cutter: Cutter, watch: bool) -> Band | None:
+    """Look while that is worth it. With `watch`, stop as soon as a thin band shows."""
+    for _ in range(MOST_LOOKS):
+        people, tiling = survey.people(), survey.tiling
+        watch = watch and survey.left.min() >= _FRESH_START and people.sum() >= 1
+        if watch and (band := thin_band(stand_ins(tiling.lows, tiling.sides[:, None], people))):
+            return band
+        levels, parts = cutter.look(tiling, people, survey.left)
+        if not parts.any():
+            break
+        survey.look(levels, parts)
+    return None
+
+
+def _released(
+    survey: Survey, total: Reading, window: Window | None, parameters: Parameters, terms: Terms
+) -> Heatmap:
+    people, last = survey.people().round(DECIMALS), survey.readings[-1]
+    count = round(people.sum())
+    error = min(
+        abs(count - each.people.sum()) + reach(each.noise, float(parameters.beta) / 4)
+        for each in (total, last)
+    )
+    return Heatmap(
+        count=count,
+        count_error=math.ceil(error),
+        window=None if window is None else np.vstack(window),
+        depths=survey.tiling.depths,
+        people=people,
+        noisy=last.people.round(DECIMALS),
+        noise=np.ceil(last.noise * 10**DECIMALS) / 10**DECIMALS,
+        too_few=count < people_needed(parameters) / 2,
+        **terms,
+    )
+
+
+def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
+    return Forecast(people_needed(parameters))
+
+
+HEATMAP = Mechanism("heatmap", private_heatmap, _forecast, HEATMAP_KERNELS)

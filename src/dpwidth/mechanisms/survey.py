@@ -1,0 +1,73 @@
+"""A survey: rounds of noisy counts, each in cells that the earlier rounds chose.
+
+ε is cut into PARTS. Every cell knows how many parts its place has left, and a count in it uses
+some of them. Crowded places take several cheap looks, and sparse ones keep all for the last.
+
+Privacy: a survey is (parts/PARTS)·ε-DP for the parts it starts with, whatever chooses its cells,
+since no place uses more. The proof is in docs/maps.md.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+
+from dpwidth.maps.fit import Reading, fitted
+from dpwidth.maps.tiling import Tiling
+from dpwidth.points.passes.cells import Census
+from dpwidth.points.passes.shares import UNITS
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.privacy.ratios import scale_for
+from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.parameters import Parameters
+
+PARTS = 100
+
+
+def noise_scale(parameters: Parameters, parts: int) -> int:
+    """The scale, in units, of the noise on a histogram that uses so many parts."""
+    return scale_for(parameters.epsilon * Fraction(parts, PARTS), parameters.changes * UNITS)
+
+
+def noised(
+    units: Ints, parts: Ints, parameters: Parameters, randomness: Randomness
+) -> tuple[Floats, Floats]:
+    """Noisy counts that use so many parts each, and the scales of their noise, both in people."""
+    noisy, scales = units.copy(), np.empty(len(units))
+    for each in np.unique(parts).tolist():
+        cells, scale = np.flatnonzero(parts == each), noise_scale(parameters, each)
+        noisy[cells] += randomness.laplaces(len(cells), scale)
+        scales[cells] = scale
+    return noisy / UNITS, scales / UNITS
+
+
+class Survey:
+    """All that it holds, but for the census, is released or follows from what is."""
+
+    def __init__(
+        self,
+        census: Census,
+        squares: int,
+        parts: int,
+        parameters: Parameters,
+        randomness: Randomness,
+    ) -> None:
+        self._census, self._parameters, self._randomness = census, parameters, randomness
+        self.tiling = Tiling.whole(squares)
+        #: The parts that each cell has left.
+        self.left = np.full(squares, parts)
+        self.readings: list[Reading] = []
+
+    def look(self, levels: Ints, parts: Ints) -> None:
+        """Quarter each cell `levels` times over, and count its pieces if it is given parts."""
+        if not ((parts >= 0) & (parts <= self.left)).all():
+            raise AssertionError("a cell was given more of epsilon than it has left")
+        self.tiling, sources = self.tiling.cut(levels)
+        self.left, parts = (self.left - parts)[sources], parts[sources]
+        read = parts > 0
+        units = self._census.units(self.tiling)[read]
+        counts = noised(units, parts[read], self._parameters, self._randomness)
+        self.readings.append(Reading(self.tiling.starts[read], self.tiling.depths[read], *counts))
+
+    def people(self) -> Floats:
+        """The best guess so far of the people in each cell."""
+        return fitted(self.tiling, self.readings)

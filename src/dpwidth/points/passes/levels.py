@@ -1,0 +1,113 @@
+"""The passes behind a region: each row's level on a surface, and its side of a finished area."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from dpwidth.maps.ground import covered
+from dpwidth.maps.surface import Sheet, Surface
+from dpwidth.maps.window import WHOLE
+from dpwidth.native import kernel
+from dpwidth.points.passes.cells import from_steps
+from dpwidth.points.passes.shares import units_by_bin
+from dpwidth.points.store import Block, Points
+from dpwidth.terms.arrays import Floats, Ints
+
+# An area's envelope is cut into this many tiles each way. Most rows are judged by their tile.
+_TILES = 256
+_IN, _NEAR_EDGE = 1, 2
+
+
+def units_by_level(points: Points, surface: Surface, levels: Floats) -> Ints:
+    """For falling levels, the units that each is the first to hold; and last, all the others."""
+    frames = [from_steps(points.grid, sheet.window) for sheet in surface.sheets]
+    bin_of = partial(_block_levels, surface.sheets, frames, levels)
+    return units_by_bin(points, bin_of, len(levels) + 1)
+
+
+@dataclass(frozen=True)
+class Outside:
+    """Marks the rows whose grid points are outside an area, given in steps of the grid."""
+
+    area: Any
+    low: Floats
+    side: Floats
+    tiles: NDArray[np.int8]
+
+    @classmethod
+    def of(cls, area: Any) -> Self:
+        low, high = np.reshape(area.bounds, (2, 2))
+        side = np.maximum(high - low, _TILES) / _TILES
+        # Two rings of tiles lie around the envelope, and the outer one stands for all beyond.
+        low, size = low - 2 * side, _TILES + 5
+        middles = low + (np.indices((size, size)).reshape(2, -1).T + 0.5) * side
+        tiles = covered(area, *middles.T).reshape(size, size).astype(np.int8)
+        edge = shapely.transform(area.boundary, lambda places: (places - low) / side)
+        i, j = shapely.get_coordinates(edge.segmentize(0.5)).astype(np.int64).T
+        for di, dj in np.ndindex(3, 3):
+            tiles[i + di - 1, j + dj - 1] = _NEAR_EDGE
+        return cls(area, low, side, tiles)
+
+    def __call__(self, block: Block) -> NDArray[np.bool_]:
+        i, j = (
+            ((axis - low) / side).clip(0, len(self.tiles) - 1).astype(np.int32)
+            for axis, low, side in zip(block.axes, self.low, self.side, strict=True)
+        )
+        verdicts = self.tiles[i, j]
+        near = verdicts == _NEAR_EDGE
+        verdicts[near] = covered(self.area, *block.axes[:, near].astype(np.float64))
+        return np.asarray(verdicts != _IN)
+
+
+def load_kernels() -> None:
+    sheet = Sheet(WHOLE, np.arange(2.0), np.arange(2.0), np.zeros((2, 2)))
+    block = Block(np.zeros((2, 2), np.int32), None)
+    _block_levels((sheet,), [np.zeros((3, 2))], np.ones(1), block)
+
+
+def _block_levels(
+    sheets: tuple[Sheet, ...], frames: list[Floats], levels: Floats, block: Block
+) -> Ints:
+    heights = np.zeros(len(block))
+    for index, (sheet, frame) in enumerate(zip(sheets, frames, strict=True)):
+        # A cluster hands over arrays that cannot be written, which would need another kernel.
+        arrays = (np.array(a, order="C") for a in (frame, sheet.us, sheet.vs, sheet.heights))
+        _lift(block.axes, *arrays, index == 0, heights)
+    return (-levels).searchsorted(-heights, side="right")
+
+
+@kernel
+def _lift(
+    axes: NDArray[np.int32],
+    frame: Floats,
+    us: Floats,
+    vs: Floats,
+    sheet: Floats,
+    everywhere: bool,
+    heights: Floats,
+) -> None:
+    """Raise each row's height to the sheet's, if the sheet reaches it."""
+    for row in range(len(heights)):
+        x, y = axes[0, row], axes[1, row]
+        u = x * frame[0, 0] + y * frame[1, 0] + frame[2, 0]
+        v = x * frame[0, 1] + y * frame[1, 1] + frame[2, 1]
+        if everywhere or (0 <= u <= 1 and 0 <= v <= 1):
+            (i, a), (j, b) = _between(us, u), _between(vs, v)
+            near = sheet[i, j] + b * (sheet[i, j + 1] - sheet[i, j])
+            far = sheet[i + 1, j] + b * (sheet[i + 1, j + 1] - sheet[i + 1, j])
+            heights[row] = max(heights[row], near + a * (far - near))
+
+
+@kernel
+def _between(lines: Floats, place: float) -> tuple[int, float]:
+    """The line before a place, and how far the place is toward the next."""
+    first, count = 0, len(lines) - 1
+    while count > 1:
+        half = count >> 1
+        first += half * (lines[first + half] <= place)
+        count -= half
+    return first, min(max((place - lines[first]) / (lines[first + 1] - lines[first]), 0), 1)

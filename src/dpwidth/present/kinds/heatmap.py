@@ -1,0 +1,69 @@
+"""A heat map in words, and as cells under two contours."""
+
+import numpy as np
+
+from dpwidth.present import words
+from dpwidth.present.presenter import Cells, Presenter, Shape
+from dpwidth.present.properties import scalars
+from dpwidth.releases import Heatmap
+
+# The shares of the map that its contours hold.
+_CONTOURS = (0.95, 0.5)
+# The thinnest cells, which hold this share of the map together, are mostly noise and left blank.
+_BLANK = 0.02
+
+
+class HeatmapPresenter(Presenter[Heatmap]):
+    def found(self) -> list[str]:
+        heatmap = self.release
+        return [
+            f"a heat map of about {heatmap.count:,} {words.who(heatmap)}, in {heatmap.cells:,} "
+            f"cell{'s' * (heatmap.cells != 1)} that are smaller where there are more;",
+            f"a cell's count has noise of about ±{np.median(heatmap.noise) * 2**0.5:.2g}.",
+        ]
+
+    def promises(self) -> list[str]:
+        return [f"{self.short_promise()}."]
+
+    def title(self) -> str:
+        return f"A heat map of about {self.release.count:,} {words.who(self.release)}"
+
+    def short_promise(self) -> str:
+        heatmap = self.release
+        return (
+            f"the count of {words.who(heatmap)} within the bounds is off by at most "
+            f"{heatmap.count_error:,}"
+        )
+
+    def shapes(self) -> list[Shape]:
+        heatmap = self.release
+        shared = scalars(heatmap)
+        return [
+            Shape(
+                label=f"{share:.0%} contour",
+                geometry=contour,
+                role="contour",
+                properties=shared | {"kind": "contour", "share": share},
+            )
+            for share, contour in zip(_CONTOURS, heatmap.contours(_CONTOURS), strict=True)
+            if not contour.is_empty
+        ]
+
+    def cells(self) -> Cells:
+        heatmap = self.release
+        on_globe = heatmap.domain.plane is not None
+        density = heatmap.density * (1e6 if on_globe else 1)
+        shown = heatmap.people > 0
+        return Cells(
+            label=f"{words.who(heatmap)} per {'km²' if on_globe else 'unit of area'}",
+            corners=heatmap.corners[shown],
+            values=density[shown],
+            floor=self._floor(density),
+            properties=scalars(heatmap),
+            columns={"people": heatmap.people[shown], "density": density[shown]},
+        )
+
+    def _floor(self, density: np.ndarray) -> float:
+        order = np.argsort(density)
+        held = np.cumsum(self.release.people[order])
+        return float(density[order[held.searchsorted(_BLANK * held[-1])]]) or 1.0

@@ -1,0 +1,59 @@
+"""A region in words, and as a shape over its heat map."""
+
+import math
+from dataclasses import replace
+
+from dpwidth.present import words
+from dpwidth.present.kinds.heatmap import HeatmapPresenter
+from dpwidth.present.presenter import Cells, Presenter, Shape
+from dpwidth.present.properties import guaranteed
+from dpwidth.releases import Region
+
+
+class RegionPresenter(Presenter[Region]):
+    single_feature = True
+
+    def found(self) -> list[str]:
+        region = self.release
+        parts = len(region.polygons) - 1
+        holes = len(region.rings) - 1 - parts
+        return [
+            f"a region of {self._area()}, in {parts:,} part{'s' * (parts != 1)} "
+            f"with {holes:,} hole{'s' * (holes != 1)},",
+            f"made to hold {self._asked()} of about {region.heatmap.count:,} {words.who(region)}.",
+        ]
+
+    def promises(self) -> list[str]:
+        region = self.release
+        return [
+            f"it holds at least {self._least()} of the {words.who(region)} within the bounds;",
+            words.outside(region, region.max_outside, "the region", end="."),
+        ]
+
+    def title(self) -> str:
+        return f"The {self._asked()} region covers {self._area()}"
+
+    def short_promise(self) -> str:
+        return f"the region holds at least {self._least()} of the {words.who(self.release)}"
+
+    def shapes(self) -> list[Shape]:
+        region = self.release
+        properties = guaranteed(region, region.max_outside)
+        label = f"{self._asked()} region"
+        return [Shape(label=label, geometry=region.geometry, properties=properties)]
+
+    def cells(self) -> Cells:
+        return replace(HeatmapPresenter(self.release.heatmap).cells(), properties=None)
+
+    def _asked(self) -> str:
+        return f"{100 * (self.release.coverage or 0):.12g}%"
+
+    def _least(self) -> str:
+        return f"{math.floor(1000 * (self.release.min_coverage or 0)) / 10:g}%"
+
+    def _area(self) -> str:
+        area, unit = self.release.area, " square units"
+        if self.release.domain.plane is not None:
+            area, unit = (area / 1e6, " km²") if area >= 1e6 else (area, " m²")
+        rounded = float(f"{area:.3g}")
+        return f"{rounded:,.0f}{unit}" if 100 <= rounded < 1e9 else f"{rounded:g}{unit}"

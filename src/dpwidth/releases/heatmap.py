@@ -1,0 +1,133 @@
+"""The heat map: how many people are where, and all that can be read off it at no further cost."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dpwidth.maps.tiling import Tiling
+from dpwidth.maps.window import WHOLE, Window
+from dpwidth.releases.base import Release
+from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.parameters import checked_count, exact
+
+if TYPE_CHECKING:
+    from dpwidth.maps.districts import Counts
+    from dpwidth.maps.sketch import Sketch
+
+#: Numbers of people are released with this many decimals.
+DECIMALS = 2
+MOST_SAMPLED = 10**7
+# No count or noise comes near this, and sums of their squares stay floats.
+_LARGEST = 1e15
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Heatmap(Release):
+    """Estimated `people` in cells that are small where people are many. They add up to `count`.
+
+    A person counts once, spread evenly over their rows. With probability at least 1 - `beta`,
+    `count` is within `count_error` of the number of people with a row within the bounds.
+    `corners` and `density` say where each cell is and how crowded; docs/maps.md gives the format.
+    """
+
+    kind = "heatmap"
+    headline = ("count", "count_error", "cells")
+
+    count: int
+    count_error: int
+    #: For thin data, a corner and two edges of the window around them, with the bounds as [0, 1]².
+    window: Floats | None
+    #: How often the bounds, or the window, were quartered to make each cell.
+    depths: Ints
+    people: Floats
+    #: Each cell's last count, which is unbiased, and the scale of its Laplace noise.
+    noisy: Floats
+    noise: Floats
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.domain.dimension != 2:
+            raise ValueError("a heat map needs two columns")
+        if self.window is not None and not (
+            self.window.shape == (3, 2)
+            and abs(self.window).max() < _LARGEST
+            and self._windows[1].area > _LARGEST**-2
+        ):
+            raise ValueError("a heat map's window needs a corner and two edges")
+        if not Tiling(self.depths).covers(len(self._windows)):
+            raise ValueError("a heat map's cells must cover its bounds")
+        counts = (self.people, self.noisy, self.noise)
+        if any(each.shape != self.depths.shape or abs(each).max() > _LARGEST for each in counts):
+            raise ValueError("a heat map needs its three numbers for each cell")
+        if min(self.people.min(), self.count, self.count_error) < 0 or self.noise.min() <= 0:
+            raise ValueError("a heat map's people and noise cannot be negative")
+
+    @property
+    def cells(self) -> int:
+        """How many cells there are."""
+        return len(self.depths)
+
+    @property
+    def corners(self) -> Floats:
+        """The corners of each cell on the plane, of shape (cells, 4, 2)."""
+        return self.sketch.corners.copy()
+
+    @property
+    def density(self) -> Floats:
+        """Each cell's people for each unit of area on the plane."""
+        return self.people / self.sketch.areas
+
+    def contours(self, shares: Iterable[float] = (0.5, 0.95)) -> list[Any]:
+        """For each share, the densest area that holds it: a Shapely MultiPolygon on the plane.
+
+        The shares are of the smoothed map's people. For a promise about real ones, use `region`.
+        """
+        if isinstance(shares, str) or not np.iterable(shares):
+            raise TypeError("shares must be a list of shares, such as [0.5, 0.95]")
+        wanted = np.array([float(exact(share, "each share")) for share in shares])
+        if not ((wanted > 0) & (wanted < 1)).all():
+            raise ValueError("each share must be above 0 and below 1: give 0.95 for 95%")
+        return [self.sketch.above(level) for level in self.sketch.surface.levels(wanted)[0]]
+
+    def count_in(self, polygons: Any) -> "Counts":
+        """The estimated people in each polygon, with its error. See `Counts`.
+
+        Args:
+            polygons: A Shapely polygon, several, or a GeoPandas series or frame, in the
+                coordinates of the bounds. With `lonlat`, GeoPandas data may have any CRS.
+        """
+        from dpwidth.maps.districts import counts_in
+
+        return counts_in(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta, polygons)
+
+    def sample(self, n: int | None = None, seed: int | None = None) -> Floats:
+        """`n` synthetic points, by default `count`, in the coordinates of the bounds.
+
+        They are drawn from the map alone, so they are as private as it is, with a seed too.
+        """
+        from dpwidth.maps.synthetic import synthetic
+        from dpwidth.privacy.randomness import Randomness
+
+        n = self.count if n is None else checked_count(n, "n")
+        if n > MOST_SAMPLED:
+            raise ValueError(f"one call draws at most {MOST_SAMPLED:,} points, not {n:,}")
+        source = Randomness(None if seed is None else checked_count(seed, "seed"))
+        return synthetic(self.sketch, n, lambda k: source.below_each(np.full(k, 2**53)) / 2**53)
+
+    @cached_property
+    def sketch(self) -> "Sketch":
+        """The map's geometry, for the package's own use."""
+        from dpwidth.maps.sketch import Sketch
+
+        return Sketch(self.domain, self._windows, Tiling(self.depths), self.people, self.noise)
+
+    @property
+    def _windows(self) -> list[Window]:
+        return [WHOLE] if self.window is None else [WHOLE, Window(self.window[0], self.window[1:])]
+
+    @property
+    def _format_version(self) -> int:
+        return 2
