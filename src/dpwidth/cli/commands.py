@@ -108,6 +108,8 @@ _add_shape("diameter", "Release how long the data are.")
 _add_shape("box", "Release a rotated box that holds nearly everyone.", CoveringPromise)
 _add_shape("fatten", "Release the map that takes such a box to a cube.", CoveringPromise)
 _add_shape("outline", "Release a convex polygon around data with two columns.", CoveringPromise)
+_add_shape("heatmap", "Release how many people are where, for two columns.")
+_add_shape("region", "Release the densest area that holds a share of the people.", CoveringPromise)
 _add_shape("describe", "Release all the shapes and a count, under one epsilon.", CoveringPromise)
 
 
