@@ -91,7 +91,8 @@ def _shares(sketch: Sketch, cells: Ints, pieces: Any) -> Floats:
     cut = (parts == 0) & shapely.intersects(pieces[:, None], pixels)
     common = shapely.intersection(pieces[np.nonzero(cut)[0]], pixels[cut])
     parts[cut] = shapely.area(common) / np.maximum(shapely.area(pixels[cut]), 1e-300)
-    return np.clip((parts * sketch.pixels[cells]).sum(axis=1) / sketch.people[cells], 0, 1)
+    held: Floats = (parts * sketch.pixels[cells]).sum(axis=1)
+    return (held / sketch.people[cells]).clip(0, 1)
 
 
 def _checked(polygons: Any, domain: Domain) -> list[Any]:

@@ -47,7 +47,8 @@ def fitted(tiling: Tiling, readings: Sequence[Reading]) -> Floats:
     people, known = np.zeros(len(tiling)), np.zeros(len(tiling), np.bool_)
     people[top.firsts], known[top.firsts] = np.maximum(top.people, 0), True
     for depth, level in enumerate(lower):
-        firsts, counts, variance = (each.reshape(-1, 4) for each in level)
+        firsts = level.firsts.reshape(-1, 4)
+        counts, variance = level.people.reshape(-1, 4), level.variance.reshape(-1, 4)
         totals = people[firsts[:, 0]]
         edges = np.append(tiling.starts[known], tiling.edges[-1])
         shares = quarter_shares(edges, people[known], tiling.starts[firsts[:, 0]], depth)

@@ -41,7 +41,8 @@ class Sheet(NamedTuple):
         lines = contourpy.contour_generator(
             self.us, self.vs, self.heights.T, fill_type="ChunkCombinedOffsetOffset"
         )
-        [places], [rings], [outers] = lines.filled(level, np.inf)
+        filled: Any = lines.filled(level, np.inf)
+        [places], [rings], [outers] = filled
         if places is None:
             return np.empty(0, object)
         found = shapely.from_ragged_array(shapely.GeometryType.POLYGON, places, (rings, outers))

@@ -49,7 +49,8 @@ def private_heatmap(
     Accuracy: see `Heatmap`. How near the cells are to the truth is measured, not promised.
     """
     census = cells.Census(points, [WHOLE] if window is None else [WHOLE, window])
-    survey = Survey(census, 1 + (window is not None), PARTS - _COUNT_PARTS, parameters, randomness)
+    parts = PARTS - _count_parts(parameters)[1]
+    survey = Survey(census, 1 + (window is not None), parts, parameters, randomness)
     total = _total(int(census.units(survey.tiling).sum()), parameters, randomness)
     everyone = max(0.0, float(total.people[0]))
     cutter = Cutter.of(parameters, everyone)
@@ -68,12 +69,20 @@ def private_heatmap(
 
 def people_needed(parameters: Parameters) -> int:
     """From about this many people up, a map shows more than where they are."""
-    return math.ceil(_PEOPLE_NEEDED * parameters.changes / min(parameters.epsilon, 10))
+    return math.ceil(_PEOPLE_NEEDED * parameters.changes / min(parameters.epsilon, Fraction(10)))
+
+
+def _count_parts(parameters: Parameters) -> tuple[int, int]:
+    """The parts that the count of everyone uses, and those that the cells go without for it.
+
+    Cells that hide two changes cost only half of ε when there is one, and two leave the count as
+    it is. So where replacing is protected, the count has that other half for nothing.
+    """
+    return (PARTS // 2, 0) if parameters.changes == 2 else (_COUNT_PARTS, _COUNT_PARTS)
 
 
 def _total(units: int, parameters: Parameters, randomness: Randomness) -> Reading:
-    """Everyone. Replacing a person leaves it as it is, so it needs the noise for one change."""
-    scale = scale_for(parameters.epsilon * Fraction(_COUNT_PARTS, PARTS), UNITS)
+    scale = scale_for(parameters.epsilon * Fraction(_count_parts(parameters)[0], PARTS), UNITS)
     top = np.zeros(1, np.int64)
     noisy = units + randomness.laplaces(1, scale)
     return Reading(top, top, noisy / UNITS, np.array([scale / UNITS]))

@@ -105,7 +105,7 @@ def _steps(parameters: Parameters, by_person: bool) -> tuple[Parameters, Paramet
 def _shares(coverage: float) -> Floats:
     """The rising shares of the map that the levels hold."""
     near = max(0, 1 - _NEAR * (1 - coverage))
-    far = np.linspace(0, near, _FAR_LEVELS + 1)[1:-1] if near else []
+    far = np.linspace(0, near, _FAR_LEVELS + 1)[1:-1] if near else np.empty(0)
     return np.concatenate([far, np.linspace(near, 1, _NEAR_LEVELS + 1)[1:]])
 
 
@@ -137,7 +137,7 @@ def _grown(core: Any, heatmap: Heatmap, grid: Grid) -> Any:
 
 def _people_needed(parameters: Parameters) -> int:
     """The people of whom the level's noise, 2/ε, is two in a hundred."""
-    return math.ceil(100 / min(parameters.epsilon * _LEVEL_SHARE, 1))
+    return math.ceil(100 / min(parameters.epsilon * _LEVEL_SHARE, Fraction(1)))
 
 
 def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:

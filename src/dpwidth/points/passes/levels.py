@@ -75,8 +75,8 @@ def _block_levels(
     heights = np.zeros(len(block))
     for index, (sheet, frame) in enumerate(zip(sheets, frames, strict=True)):
         # A cluster hands over arrays that cannot be written, which would need another kernel.
-        arrays = (np.array(a, order="C") for a in (frame, sheet.us, sheet.vs, sheet.heights))
-        _lift(block.axes, *arrays, index == 0, heights)
+        us, vs, own = (np.array(a, order="C") for a in (sheet.us, sheet.vs, sheet.heights))
+        _lift(block.axes, np.array(frame, order="C"), us, vs, own, index == 0, heights)
     return (-levels).searchsorted(-heights, side="right")
 
 
