@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint audit bench
+.PHONY: demo test lint versions audit bench
 
 demo: $(VENV)/.base
 	$(BIN)/dpwidth slab examples/data/italy_places.csv \
@@ -19,6 +19,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+versions: $(VENV)/.dev
+	UV=$(BIN)/uv PYTHON=$(PYTHON) bash .ci/versions
 
 audit: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.audit
