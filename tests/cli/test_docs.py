@@ -1,4 +1,4 @@
-"""The examples in the README and the reference run as they are written."""
+"""The examples in the README, the reference and the page on budgets run as they are written."""
 
 import re
 from pathlib import Path
@@ -17,9 +17,10 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/reference.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/reference.md", "docs/budgets.md"])
 def test_the_commands_run(run, page):
-    lines = re.findall(r"^dpwidth (.*)", "".join(blocks(page, "sh")), re.MULTILINE)
+    script = "".join(blocks(page, "sh")).replace("\\\n", "")
+    lines = re.findall(r"^dpwidth (.*)", script, re.MULTILINE)
     assert lines
     assert [run(line).status for line in lines] == [0] * len(lines)
 
@@ -30,3 +31,13 @@ def test_the_python_example_runs():
     exec(code, names)
     assert names["budget"].remaining == 0
     assert names["figure"].axes
+
+
+def test_the_examples_on_budgets_print_what_they_say(capsys):
+    names = {}
+    for code in blocks("docs/budgets.md", "python"):
+        exec(code, names)
+        printed = capsys.readouterr().out.splitlines()
+        if promised := re.findall(r"^print\(.*\)  # (.*)", code, re.MULTILINE):
+            assert printed == promised
+    assert (names["ledger"].spent, names["slab"].epsilon) == (1, 1)
