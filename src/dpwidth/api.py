@@ -9,7 +9,8 @@ from dpwidth.mechanisms.diameter import DIAMETER
 from dpwidth.mechanisms.heatmap import HEATMAP
 from dpwidth.mechanisms.outline import OUTLINE
 from dpwidth.mechanisms.region import DEFAULT_COVERAGE, REGION
-from dpwidth.mechanisms.slab import SLAB, resolution, worst_outside
+from dpwidth.mechanisms.slab import SLAB
+from dpwidth.mechanisms.stages import resolution, worst_outside
 from dpwidth.mechanisms.svt import SVT_WIDTH
 from dpwidth.mechanisms.width import WIDTH
 from dpwidth.points.grid import Grid

@@ -10,8 +10,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from dpwidth.mechanisms import box, diameter, position, width
-from dpwidth.mechanisms.slab import GridSlab
+from dpwidth.mechanisms import diameter, position, sides, width
+from dpwidth.mechanisms.stages import GridSlab
 from dpwidth.points.grid import Grid
 from dpwidth.points.passes.extremes import every_row
 from dpwidth.privacy.ratios import ratio_for
@@ -80,14 +80,14 @@ def levels(points, directions):
     """The rows and parameters that each of the box's slabs gets, if the slabs have these turns."""
     seen, turns = [], iter(directions)
 
-    def find_slab(rows, parameters, randomness):
+    def find_slab(rows, parameters, randomness, floor):
         seen.append((rows, parameters))
         return GridSlab(next(turns), 0, Fraction(1), 7)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(box, "find_slab", find_slab)
-        found = box.private_box(points, PARAMETERS, Scripted(), terms(points))
-    assert found.max_outside == 7 * len(seen)
+        patch.setattr(sides, "find_slab", find_slab)
+        _, outside = sides.find_sides(points, PARAMETERS, Scripted())
+    assert outside == 7 * len(seen)
     return seen
 
 

@@ -11,7 +11,7 @@ from functools import cache
 import pytest
 
 from dpwidth import api
-from dpwidth.mechanisms import position, slab, width
+from dpwidth.mechanisms import position, width
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for
 from dpwidth.search.slab import Search
@@ -59,7 +59,7 @@ def test_stage_two_is_private_when_the_cap_binds(epsilon, cap):
         data: position_scores(Search(LINE.points(data)), grid, Fraction(1), cap)
         for data in LINE.data_sets()
     }
-    odds = position_odds(LINE, scores, slab.position_ratio(parameters))
+    odds = position_odds(LINE, scores, position.position_ratio(parameters))
     assert exp_below(parameters.epsilon / 2) < odds <= exp_below(parameters.epsilon)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from dpwidth.mechanisms import slab, width
+from dpwidth.mechanisms import stages, width
 
 from support import twins
 from support.laws import Scripted
@@ -55,9 +55,9 @@ def recipe(points, parameters, rung):
     """What `find_slab` hands to stage 1, and to stage 2 if stage 1 picks this rung."""
     seen = []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(slab, "choose_rung", lambda *terms: seen.append(terms[:3]) or rung)
-        patch.setattr(slab, "choose_position", lambda _, *rest: seen.append(rest[:3]) or ((), 0))
-        slab.find_slab(points, parameters, Scripted())
+        patch.setattr(stages, "choose_rung", lambda *terms: seen.append(terms[:3]) or rung)
+        patch.setattr(stages, "choose_position", lambda _, *rest: seen.append(rest[:3]) or ((), 0))
+        stages.find_slab(points, parameters, Scripted())
     return seen
 
 

@@ -26,6 +26,11 @@ class Forecast(NamedTuple):
     worst_outside: int | None = None
     resolution: float | None = None
 
+    @classmethod
+    def of(cls, likely: int, worst: int | None, resolution: float | None) -> "Forecast":
+        """For a release that aims at everyone. It is useful if it promises nine in ten."""
+        return cls(max(1, 10 * likely), likely, worst, resolution)
+
 
 @dataclass(frozen=True)
 class Mechanism(Generic[Result]):

@@ -1,62 +1,55 @@
-"""The box: a slab, then a slab at right angles to it, and so on down to one dimension."""
+"""The box: d slabs at right angles, and a certificate of whom they leave out."""
 
-import math
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from dpwidth.mechanisms.base import Mechanism
-from dpwidth.mechanisms.slab import GridSlab, find_slab, resolution
-from dpwidth.points.grid import Grid, float_above
-from dpwidth.points.store import Block, Points
+from dpwidth.mechanisms import covering
+from dpwidth.mechanisms.base import Forecast, Mechanism
+from dpwidth.mechanisms.certificate import certify_outside, margin
+from dpwidth.mechanisms.covering_box import covering_box
+from dpwidth.mechanisms.sides import arranged, find_sides, worst_of_sides
+from dpwidth.mechanisms.stages import resolution, stages
+from dpwidth.mechanisms.width import usual_level
+from dpwidth.points.bands import Band, outside_any
+from dpwidth.points.grid import Grid
+from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Box, Fattening, Terms
-from dpwidth.releases.slab import project
 from dpwidth.search.loading import SLAB_KERNELS
-from dpwidth.terms.arrays import Floats
 from dpwidth.terms.parameters import Parameters
 
-# In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
-_PROJECTION_ERROR = Fraction(1, 2**10)
-
-
-class Side(NamedTuple):
-    """One slab of the box, in the user's units."""
-
-    axis: Floats
-    low: float
-    high: float
-    resolution: float
+#: Shares of ε and of β. Each column sums to 1.
+SHARES = {
+    "sides": (Fraction(7, 8), Fraction(7, 10)),
+    "certificate": (Fraction(1, 8), Fraction(3, 10)),
+}
 
 
 def private_box(
     points: Points, parameters: Parameters, randomness: Randomness, terms: Terms
 ) -> Box:
-    """d slabs, each at right angles to those before it.
+    """`find_sides` as a box, with the better of their own promise and a certificate.
 
-    Privacy: ε-DP, as the composition of d slabs at ε/d. Each sees the rows through a map that is
-    fixed by the earlier slabs and moves every row on its own.
-    Accuracy: `Box`'s claim, by a union bound over the slabs at β/d.
+    Privacy: ε-DP, as the composition of two steps whose shares sum to 1.
+    Accuracy: `Box`'s claim. The proofs are in docs/shapes.md.
     """
-    grid, size = points.grid, points.grid.dimension
-    each = parameters.share(Fraction(1, size), Fraction(1, size))
-    found = find_slab(points, each, randomness)
-    axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
-    sides, outside = [Side(axis, low, high, resolution(grid, each.gamma))], found.max_outside
-    frame = _complement(axis)
-    while len(frame):
-        shadow = _shadow(grid, frame)
-        found = find_slab(points.moved(shadow, partial(_move, shadow, frame)), each, randomness)
-        unit, side = _lifted(grid, shadow, frame, found, each.gamma)
-        sides.append(side)
-        outside += found.max_outside
-        frame = _product(_complement(unit), frame)
-    axes, lows, highs = _arranged(sides)
-    coarsest = max(side.resolution for side in sides)
-    return Box(axes=axes, low=lows, high=highs, max_outside=outside, resolution=coarsest, **terms)
+    if parameters.coverage is not None:
+        return covering_box(points, parameters, randomness, terms)
+    step = parameters.shares(SHARES)
+    sides, outside = find_sides(points, step["sides"], randomness)
+    bands = [Band.within(points.grid, *side[:3]) for side in sides]
+    certified = certify_outside(
+        points, partial(outside_any, bands), step["certificate"], randomness
+    )
+    axes, low, high = arranged(sides)
+    return Box(
+        axes=axes,
+        low=low,
+        high=high,
+        max_outside=min(outside, certified),
+        resolution=max(side.resolution for side in sides),
+        **terms,
+    )
 
 
 def private_fattening(
@@ -66,64 +59,18 @@ def private_fattening(
     return Fattening.of(private_box(points, parameters, randomness, terms))
 
 
-def _complement(unit: Floats) -> Floats:
-    """Orthonormal rows at right angles to a unit vector, from a Householder reflection."""
-    pivot = int(abs(unit).argmax())
-    mirror = unit.copy()
-    mirror[pivot] += math.copysign(1, unit[pivot])
-    reflection: Floats = np.eye(len(unit)) - np.outer(mirror, mirror) / abs(mirror[pivot])
-    return np.delete(reflection, pivot, axis=0)
+def box_forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
+    error = resolution(grid, parameters.gamma)
+    if parameters.coverage is not None:
+        return covering.forecast(parameters, error)
+    step, size = parameters.shares(SHARES), grid.dimension
+    each = step["sides"].share(Fraction(1, size), Fraction(1, size))
+    worst = worst_of_sides(grid, each)
+    likely = size * usual_level(stages(each)[0]) + margin(step["certificate"])
+    return Forecast.of(min(likely, worst), worst, error)
 
 
-def _product(left: Floats, right: Floats) -> Floats:
-    """`left @ right`, rounded alike on every machine, so that a seed gives one box."""
-    return np.array([project(list(right), row) for row in left], np.float64)
+BOX = Mechanism("box", private_box, forecast=box_forecast, needs=SLAB_KERNELS)
 
 
-def _shadow(grid: Grid, frame: Floats) -> Grid:
-    """A grid around the projection of all of `grid`. Its unit of length is a step of `grid`."""
-    halves = [math.fsum(abs(row) * grid.halves) + float(_PROJECTION_ERROR) for row in frame]
-    return Grid(tuple((-half, half) for half in halves), grid.steps, grid.reach)
-
-
-def _move(shadow: Grid, frame: Floats, block: Block) -> NDArray[np.int32]:
-    """The block's rows, each projected and rounded on its own."""
-    columns = list(block.axes.astype(np.float64))
-    moved = np.empty((len(frame), len(block)), np.int32)
-    for line, row, half in zip(moved, frame, shadow.halves, strict=True):
-        line[:] = np.rint(project(columns, row) / shadow.side * shadow.steps).clip(-half, half)
-    return moved
-
-
-def _lifted(
-    grid: Grid, shadow: Grid, frame: Floats, found: GridSlab, gamma: Fraction
-) -> tuple[Floats, Side]:
-    """A slab on `shadow`: its unit vector there, and a side that holds every row that it holds."""
-    unit, low, high = shadow.hyperplanes(found.direction, found.offset, found.width)
-    [axis] = _product(unit[None], frame)
-    shift = sum(Fraction(a) * Fraction(c) for a, c in zip(axis.tolist(), grid.centre, strict=True))
-    blur = grid.blur + _PROJECTION_ERROR * grid.step
-    # The first rounding widens the best slab, and the padding then widens the released one.
-    error = Fraction(resolution(shadow, gamma)) * grid.step + (2 + gamma) * 2 * blur
-    error += 4 * grid.spacing(8 * grid.diagonal * grid.step)
-    return unit, Side(
-        axis,
-        -float_above(blur - shift - Fraction(low) * grid.step),
-        float_above(blur + shift + Fraction(high) * grid.step),
-        float_above(error),
-    )
-
-
-def _arranged(sides: list[Side]) -> tuple[Floats, Floats, Floats]:
-    """The axes, lows and highs: thinnest first, and right-handed."""
-    ordered = sorted(sides, key=lambda side: side.high - side.low)
-    axes, lows, highs, _ = map(np.array, zip(*ordered, strict=True))
-    if np.linalg.det(axes) < 0:
-        axes[0], lows[0], highs[0] = -axes[0], -highs[0], -lows[0]
-    return axes, lows, highs
-
-
-BOX = Mechanism("box", private_box, needs=SLAB_KERNELS)
-
-
-FATTEN = Mechanism("fattening", private_fattening, needs=SLAB_KERNELS)
+FATTEN = Mechanism("fattening", private_fattening, forecast=box_forecast, needs=SLAB_KERNELS)

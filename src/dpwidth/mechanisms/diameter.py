@@ -4,10 +4,10 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from dpwidth.mechanisms.base import Mechanism
+from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.ladder import Ladder
 from dpwidth.mechanisms.width import choose_rung, most_outside
-from dpwidth.points.grid import float_above, root_above
+from dpwidth.points.grid import Grid, float_above, root_above
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Diameter, Terms
@@ -47,19 +47,33 @@ def private_diameter(
     Privacy: ε-DP, by `choose_rung`: a maximum of counts with sensitivity 1 has sensitivity 1.
     Accuracy: `Diameter`'s claim.
     """
-    grid, factor = points.grid, 1 + parameters.gamma
-    cover = Cover.of(grid.dimension, parameters.gamma)
-    ladder = Ladder.of(grid, Fraction(math.floor(factor / cover.secant * 2**24), 2**24))
+    grid = points.grid
+    cover, ladder = _public_choices(grid, parameters.gamma)
     first_fit = Lengths(points, cover.reach).first_fit
     rung = choose_rung(first_fit, ladder.widths, parameters, randomness)
-    unit, blur = cover.secant * grid.step, 2 * grid.blur
-    error = max(ladder.widths[0] * unit, factor * blur) + blur
     return Diameter(
-        diameter=float_above(ladder.widths[rung] * unit + blur),
+        diameter=float_above(ladder.widths[rung] * cover.secant * grid.step + 2 * grid.blur),
         max_outside=most_outside(len(ladder.widths), parameters),
-        resolution=float_above(error + grid.spacing(ladder.widths[-1] * unit)),
+        resolution=_resolution(grid, parameters.gamma),
         **terms,
     )
 
 
-DIAMETER = Mechanism("diameter", private_diameter, needs=DIAMETER_KERNELS)
+def _public_choices(grid: Grid, gamma: Fraction) -> tuple[Cover, Ladder]:
+    cover = Cover.of(grid.dimension, gamma)
+    return cover, Ladder.of(grid, Fraction(math.floor((1 + gamma) / cover.secant * 2**24), 2**24))
+
+
+def _resolution(grid: Grid, gamma: Fraction) -> float:
+    cover, ladder = _public_choices(grid, gamma)
+    unit, blur = cover.secant * grid.step, 2 * grid.blur
+    error = max(ladder.widths[0] * unit, (1 + gamma) * blur) + blur
+    return float_above(error + grid.spacing(ladder.widths[-1] * unit))
+
+
+def _forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
+    most = most_outside(len(_public_choices(grid, parameters.gamma)[1].widths), parameters)
+    return Forecast.of(most, most, _resolution(grid, parameters.gamma))
+
+
+DIAMETER = Mechanism("diameter", private_diameter, forecast=_forecast, needs=DIAMETER_KERNELS)

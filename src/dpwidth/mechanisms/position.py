@@ -25,11 +25,9 @@ def position_ratio(parameters: Parameters) -> Fraction:
     return ratio_for(parameters.epsilon / parameters.changes)
 
 
-def score_cap(
-    grid: Grid, width: Fraction, wider: Fraction, outside: int, parameters: Parameters
-) -> int:
-    """A score that a slab of width `wider` reaches with probability at most β, provided that
-    some slab of `width` leaves out at most `outside` people."""
+def head_start(grid: Grid, width: Fraction, wider: Fraction, parameters: Parameters) -> int:
+    """An a such that, if some slab of `width` leaves out k people, the chosen slab of width `wider`
+    leaves out k + a + j or more with probability at most `position_ratio`**j."""
     free, reach = grid.dimension - 1, grid.reach
     slack = (wider - width) * reach
     cost = 2 * (sum(grid.halves) - min(grid.halves)) + wider * root_above(free)
@@ -38,7 +36,7 @@ def score_cap(
     mean_size = Fraction(reach + free * Fraction(reach + 1, 2), free + 1)
     offsets = 2 * mean_size * sum(grid.halves) + reach * wider * root_above(free + 1) + 1
     slabs = (free + 1) * (2 * reach + 1) ** free * offsets
-    return outside + steps_until(position_ratio(parameters), parameters.beta * good / slabs)
+    return steps_until(position_ratio(parameters), good / slabs)
 
 
 def choose_position(
@@ -47,7 +45,7 @@ def choose_position(
     """A slab (x, c) of this width, with probability proportional to ratio**min(out(x, c), cap).
 
     Privacy: ε-DP for ratio >= e^(-ε/changes), since a person who joins adds 0 or 1 to `out`.
-    Accuracy: see `score_cap`.
+    Accuracy: see `head_start`.
     Failure: raises EnvelopeError if the search's bound proves too low.
 
     Each trial accepts each slab with probability proportional to its weight, whatever the

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from dpwidth.mechanisms.base import Mechanism
+from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.ladder import Ladder, additive_error
+from dpwidth.points.grid import Grid
 from dpwidth.points.passes.extremes import count_people
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
@@ -21,7 +22,7 @@ FirstFit = Callable[[Sequence[Fraction], Sequence[int]], int]
 # The share of β for a width that is too wide. The rest is for one that leaves out too many.
 _TOO_WIDE = Fraction(3, 4)
 # The share of ε for the threshold's noise. It sets the margin, and so most of who is left out.
-_THRESHOLD_SHARE = {"replace": Fraction(1, 2), "add-remove": Fraction(3, 4)}
+_THRESHOLD_SHARE = {"replace": Fraction(1, 2), "add-remove": Fraction(2, 3)}
 
 
 class Noise(NamedTuple):
@@ -61,6 +62,21 @@ def most_outside(rungs: int, parameters: Parameters) -> int:
     noise = Noise.of(parameters)
     chance = parameters.beta * (1 - _TOO_WIDE) / rungs
     return parameters.outliers + noise.margin + _excess(noise.query, noise.threshold, chance)
+
+
+def level_tail(rungs: int, parameters: Parameters) -> tuple[int, Fraction, Fraction]:
+    """(k, ρ, chance): the chosen rung allows k + j or more people out with probability at most
+    ρ**j, and `chance` is what is left of β for leaving out too many."""
+    noise = Noise.of(parameters)
+    start = _excess(noise.query, noise.threshold, Fraction(1, rungs)) + 1
+    chance = parameters.beta * (1 - _TOO_WIDE)
+    return parameters.outliers + noise.margin + start, noise.query, chance
+
+
+def usual_level(parameters: Parameters) -> int:
+    """About how many people the chosen rung allows out, on data with tails. It is no promise."""
+    noise = Noise.of(parameters)
+    return parameters.outliers + noise.margin + steps_until(noise.query, Fraction(1, 3))
 
 
 def handful(dimension: int, parameters: Parameters) -> int:
@@ -107,4 +123,10 @@ def _excess(first: Fraction, second: Fraction, chance: Fraction) -> int:
     return max(0, steps_until(first, chance / mean) - 1)
 
 
-WIDTH = Mechanism("width", private_width, needs=WIDTH_KERNELS)
+def _forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
+    ladder = Ladder.of(grid, 1 + parameters.gamma)
+    most = most_outside(len(ladder.widths), parameters) + handful(grid.dimension, parameters)
+    return Forecast.of(most, most, additive_error(grid, ladder.ratio))
+
+
+WIDTH = Mechanism("width", private_width, forecast=_forecast, needs=WIDTH_KERNELS)

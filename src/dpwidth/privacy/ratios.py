@@ -40,6 +40,21 @@ def log_of(value: Fraction) -> float:
     return math.log(value.numerator) - math.log(value.denominator)
 
 
+def steps_of_sum(first: Fraction, second: Fraction, chance: Fraction) -> int:
+    """An s with Pr[G + H >= s] <= chance, for independent geometrics with these ratios.
+
+    >>> steps_of_sum(Fraction(1, 2), Fraction(1, 2), Fraction(1, 1000))
+    13
+    """
+    low, high = sorted((first, second))
+    # That probability is high**s · (1 + (1 - high)·Σ (low/high)**j), over j from 1 to s.
+    steps, last = 0, -1
+    while steps > last:
+        terms = Fraction(steps) if low == high else min(Fraction(steps), low / (high - low))
+        steps, last = steps_until(high, chance / (1 + (1 - high) * terms)), steps
+    return steps
+
+
 def steps_until(ratio: Fraction, chance: Fraction) -> int:
     """An integer k >= 0 with ratio**k <= chance: the least one, or at a near tie the next.
 

@@ -21,6 +21,9 @@ class Box(Release):
     least 1 - `beta`, at most `max_outside` people have a point that is within the bounds but
     outside the box; and each side is at most (1 + `gamma`) times the thinnest slab at right angles
     to the sides found before it, plus `resolution`. It need not be the box of least volume.
+
+    With a `coverage` it holds at least `min_coverage` of the people, and there is no claim on its
+    sides.
     """
 
     kind = "box"

@@ -36,6 +36,10 @@ class Slab(Release):
     With probability at least 1 - `beta`, `width` is at most (1 + `gamma`) times the width of the
     thinnest slab that leaves out `outliers` people, plus `resolution`; and at most `max_outside`
     people have a point that is within the bounds but outside this slab.
+
+    With a `coverage` it holds at least `min_coverage` of the people, and the claim on `width` is
+    instead: at most `factor` times that of the thinnest slab that holds `coverage` + `slack` of
+    them, plus `resolution`.
     """
 
     kind = "slab"
@@ -47,6 +51,8 @@ class Slab(Release):
     max_outside: int
     resolution: float
     method: str
+    factor: float | None = None
+    slack: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,6 +1,7 @@
 """The public parameters of a release, checked once and held as exact numbers."""
 
 import numbers
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -124,3 +125,7 @@ class Parameters:
     def share(self, of_epsilon: Fraction, of_beta: Fraction) -> Self:
         """The parameters of one step of a composition."""
         return replace(self, epsilon=self.epsilon * of_epsilon, beta=self.beta * of_beta)
+
+    def shares(self, table: Mapping[str, tuple[Fraction, Fraction]]) -> dict[str, Self]:
+        """The parameters of each step, from a table of their shares of ε and of β."""
+        return {name: self.share(*pair) for name, pair in table.items()}

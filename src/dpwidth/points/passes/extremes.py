@@ -113,6 +113,13 @@ def block_extremes(directions: Ints, floors: Ints, depth: int, block: Block) -> 
     return found
 
 
+def block_beyond(direction: Sequence[int], low: int, high: int, block: Block) -> Ints:
+    """The places of the block's rows with x·p below `low` or above `high`."""
+    hits, heights = np.empty(len(block), np.int64), np.empty(len(block), np.int64)
+    x, tile = np.array(direction, np.int64), np.empty(TILE, np.int64)
+    return hits[: _beyond(block.axes, x, high, low, tile, hits, heights)]
+
+
 def block_sample(stride: int, block: Block) -> Rows:
     """The block's rows whose numbers are multiples of `stride`."""
     return _rows(block, np.arange(-block.first % stride, len(block), stride))

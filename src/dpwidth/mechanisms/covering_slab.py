@@ -1,0 +1,161 @@
+"""The slab at a coverage: a direction from a sample, then a short interval on everyone."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from dpwidth.mechanisms import covering
+from dpwidth.mechanisms.calibration import calibrate, choose_ample, surplus
+from dpwidth.mechanisms.count import Count, noisy_count
+from dpwidth.mechanisms.sampling import Sampling
+from dpwidth.mechanisms.stages import GridSlab, find_slab, placeable, resolution, stages
+from dpwidth.mechanisms.width import usual_level
+from dpwidth.points.bands import Band
+from dpwidth.points.grid import float_above
+from dpwidth.points.passes.shares import units_by_bin
+from dpwidth.points.store import Block, Points
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.privacy.ratios import log_of
+from dpwidth.releases import Slab, Terms
+from dpwidth.terms.arrays import Ints
+from dpwidth.terms.parameters import Parameters
+
+#: Shares of the shape's ε and β. Each column sums to 1.
+SHARES = {
+    "direction": (Fraction(1, 2), Fraction(1, 2)),
+    "sample": (Fraction(0), Fraction(1, 2)),
+    "length": (Fraction(3, 10), Fraction(0)),
+    "position": (Fraction(1, 5), Fraction(0)),
+}
+
+# By the number of columns, about how many people the sample has: the search of more would be slow.
+# It has more if that would leave fewer than the second number outside the slab.
+_SAMPLE = {1: 20_000, 2: 20_000, 3: 6000, 4: 3000, 5: 1500, 6: 800}
+_SAMPLE_OUTSIDE = 150
+# The most of the sample that its slab leaves out. In many columns the search of more takes hours.
+_MOST_SPARE = dict.fromkeys(range(1, 5), Fraction(1, 2)) | {5: Fraction(1, 8), 6: Fraction(1, 20)}
+# The interval's ends lie on marks: this many to the width of the sample's slab, and growing apart
+# at this rate far from it.
+_FINE, _GROWTH = 256, 1.05
+# A length beyond the proposal's is less likely by a factor e for each hundredth, up to e^5, and
+# never by more than lacking this share of the people would make it.
+_TIE_STEEPNESS, _TIE_BREAK, _TIE_COST = 100, 5, Fraction(3, 1000)
+
+
+class _Proposal(NamedTuple):
+    """Released, `found` would be at most 1 + γ times as wide as any slab that holds `slack` more
+    of everyone than was asked, plus `error`."""
+
+    found: GridSlab
+    slack: Fraction
+    error: Fraction
+
+
+def covering_slab(
+    points: Points, parameters: Parameters, randomness: Randomness, terms: Terms
+) -> Slab:
+    """A thin slab that holds about the share of people that was asked for.
+
+    Privacy: ε-DP, as the composition of steps whose shares sum to 1.
+    Accuracy: `Slab`'s claim with a coverage. The proofs are in docs/coverage.md.
+    """
+    grid, outer = points.grid, parameters.shares(covering.SHARES)
+    step = outer["shape"].shares(SHARES)
+    count = noisy_count(points, outer["count"], randomness)
+    found, slack, error = _on_a_sample(
+        points, count, step["direction"], step["sample"].beta, randomness
+    )
+    band = _interval(points, found.band(grid), count, step["length"], step["position"], randomness)
+    norm = math.isqrt(sum(x * x for x in band.direction))
+    width = Fraction(band.high - band.low, norm)
+    direction, low, high = grid.hyperplanes(band.direction, band.low, width)
+    growth = max(Fraction(1), grid.padded(width) / grid.padded(found.width))
+    return Slab(
+        direction=direction,
+        low=low,
+        high=high,
+        resolution=float_above(growth * error),
+        factor=float_above(growth * (1 + parameters.gamma)),
+        slack=float_above(slack),
+        method="default",
+        **covering.certified(points, [band], count, parameters, randomness),
+        **terms,
+    )
+
+
+def _on_a_sample(
+    points: Points, count: Count, parameters: Parameters, beta: Fraction, randomness: Randomness
+) -> _Proposal:
+    """A slab that holds about the asked share of a sample. Its slack fails with chance `beta`."""
+    assert parameters.coverage is not None
+    spare = min(1 - parameters.coverage, _MOST_SPARE[points.grid.dimension])
+    size = max(_SAMPLE[points.grid.dimension], math.ceil(_SAMPLE_OUTSIDE / spare))
+    sampling = Sampling.of(size, count.people, parameters.epsilon)
+    inner = replace(parameters, epsilon=sampling.epsilon)
+    # Stage 1 allows more out than `outliers`. Half of that is left in, to pass the first width
+    # that holds just enough: on tied data the next may be twice as wide.
+    wanted = math.floor(spare * sampling.chance * count.people)
+    wanted -= usual_level(stages(inner)[0]) // 2
+    inner = replace(inner, outliers=max(0, wanted))
+    grid = points.grid
+    floor = placeable(grid, math.ceil(sampling.chance * count.people), inner)
+    found = find_slab(sampling.draw(points, randomness), inner, randomness, floor)
+    most = sampling.chance * max(1, count.people + count.error)
+    slack = max(Fraction(0), 1 - safe_mean(inner.outliers, beta) / most - parameters.coverage)
+    error = Fraction(resolution(grid, inner.gamma)) + (1 + inner.gamma) * floor * grid.step
+    return _Proposal(found, slack, error)
+
+
+def safe_mean(limit: int, chance: Fraction) -> Fraction:
+    """A mean at which independent coins give over `limit` heads with at most this chance."""
+    surprise, heads = -log_of(chance) * (1 + 2**-20), limit + 1
+    low, high = 0.0, float(heads)
+    for _ in range(50):
+        mean = (low + high) / 2
+        # Chernoff's bound on `heads` or more.
+        safe = mean - heads - heads * math.log(mean / heads) >= surprise
+        low, high = (mean, high) if safe else (low, mean)
+    return Fraction(low)
+
+
+def _interval(
+    points: Points,
+    near: Band,
+    count: Count,
+    length: Parameters,
+    position: Parameters,
+    randomness: Randomness,
+) -> Band:
+    """Along a band's direction: about the least length that can hold enough, then its place."""
+    assert length.coverage is not None
+    marks = near.marks(points.grid, _FINE, _GROWTH)
+    # Bin i holds the heights above marks[i - 1] and up to marks[i].
+    below = np.cumsum(units_by_bin(points, partial(_bin, near, marks), len(marks)))
+    whole, unit = int(marks[-1] - marks[0]), max(1, near.high - near.low)
+    factors, prior = covering.ladder(whole / unit)
+    # On tied data many lengths hold the same people. Prefer the proposal's, at a small cost.
+    most = float(min(Fraction(_TIE_BREAK), length.epsilon / 2 * count.people * _TIE_COST))
+    prior += np.minimum(_TIE_STEEPNESS * np.log(np.maximum(factors, 1)), most)
+    lengths = np.minimum(factors * unit, 2.0 * whole).astype(np.int64).clip(max=whole)
+
+    def placed(size: int) -> tuple[Ints, Ints]:
+        """For a start above each mark, the last mark within that length, and the units held."""
+        tops = marks[:-1] + np.minimum(size, marks[-1] - marks[:-1])
+        ends = np.searchsorted(marks, tops, side="right") - 1
+        return ends, below[ends] - below[:-1]
+
+    best = np.array([placed(size)[1].max() for size in lengths.tolist()])
+    rung = calibrate(surplus(best, below[-1], length.coverage), length, randomness, prior)
+    ends, held = placed(int(lengths[rung]))
+    # Against all of everyone, so that holding more always counts.
+    start = choose_ample(surplus(held, below[-1], Fraction(1)), position, randomness)
+    low = int(marks[start]) + 1
+    return Band(near.direction, low, max(low, int(marks[ends[start]])))
+
+
+def _bin(band: Band, marks: Ints, block: Block) -> Ints:
+    return np.searchsorted(marks, block.heights(band.direction))

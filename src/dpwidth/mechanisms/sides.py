@@ -1,0 +1,125 @@
+"""A box's sides: a slab, then a slab at right angles to it, and so on down to a line."""
+
+import math
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.mechanisms.stages import GridSlab, find_slab, placeable, resolution, worst_outside
+from dpwidth.points.grid import Grid, float_above
+from dpwidth.points.store import Block, Points
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.releases.slab import project
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.parameters import Parameters
+
+# In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
+_PROJECTION_ERROR = Fraction(1, 2**10)
+
+
+class Side(NamedTuple):
+    """One slab of the box, in the user's units."""
+
+    axis: Floats
+    low: float
+    high: float
+    resolution: float
+
+
+def find_sides(
+    points: Points, parameters: Parameters, randomness: Randomness, people: int | None = None
+) -> tuple[list[Side], int]:
+    """d slabs, each at right angles to those before it, and how many people they may leave out.
+
+    Privacy: ε-DP, as the composition of d slabs at ε/d. Each sees the rows through a map that is
+    fixed by the earlier slabs and moves every row on its own.
+    Accuracy: `Box`'s claim, by a union bound over the slabs at β/d. Given a released number
+    of `people` it only proposes: no slab is thinner than so many can place.
+    """
+    grid, size = points.grid, points.grid.dimension
+    each = parameters.share(Fraction(1, size), Fraction(1, size))
+
+    def slab_of(rows: Points) -> GridSlab:
+        floor = 0 if people is None else placeable(rows.grid, people, each)
+        return find_slab(rows, each, randomness, floor)
+
+    found = slab_of(points)
+    axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
+    sides, outside = [Side(axis, low, high, resolution(grid, each.gamma))], found.max_outside
+    frame = _complement(axis)
+    while len(frame):
+        shadow = _shadow(grid, frame)
+        found = slab_of(points.moved(shadow, partial(_move, shadow, frame)))
+        unit, side = _lifted(grid, shadow, frame, found, each.gamma)
+        sides.append(side)
+        outside += found.max_outside
+        frame = _product(_complement(unit), frame)
+    return sides, outside
+
+
+def worst_of_sides(grid: Grid, each: Parameters) -> int:
+    """The most that `find_sides` can promise. No later grid has more slabs than a cube."""
+    cubes = (
+        Grid(((-1.0, 1.0),) * size, grid.steps, grid.reach) for size in range(1, grid.dimension)
+    )
+    return sum(worst_outside(level, each) for level in (grid, *cubes))
+
+
+def _complement(unit: Floats) -> Floats:
+    """Orthonormal rows at right angles to a unit vector, from a Householder reflection."""
+    pivot = int(abs(unit).argmax())
+    mirror = unit.copy()
+    mirror[pivot] += math.copysign(1, unit[pivot])
+    reflection: Floats = np.eye(len(unit)) - np.outer(mirror, mirror) / abs(mirror[pivot])
+    return np.delete(reflection, pivot, axis=0)
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, rounded alike on every machine, so that a seed gives one box."""
+    return np.array([project(list(right), row) for row in left], np.float64)
+
+
+def _shadow(grid: Grid, frame: Floats) -> Grid:
+    """A grid around the projection of all of `grid`. Its unit of length is a step of `grid`."""
+    halves = [math.fsum(abs(row) * grid.halves) + float(_PROJECTION_ERROR) for row in frame]
+    return Grid(tuple((-half, half) for half in halves), grid.steps, grid.reach)
+
+
+def _move(shadow: Grid, frame: Floats, block: Block) -> NDArray[np.int32]:
+    """The block's rows, each projected and rounded on its own."""
+    columns = list(block.axes.astype(np.float64))
+    moved = np.empty((len(frame), len(block)), np.int32)
+    for line, row, half in zip(moved, frame, shadow.halves, strict=True):
+        line[:] = np.rint(project(columns, row) / shadow.side * shadow.steps).clip(-half, half)
+    return moved
+
+
+def _lifted(
+    grid: Grid, shadow: Grid, frame: Floats, found: GridSlab, gamma: Fraction
+) -> tuple[Floats, Side]:
+    """A slab on `shadow`: its unit vector there, and a side that holds every row that it holds."""
+    unit, low, high = shadow.hyperplanes(found.direction, found.offset, found.width)
+    [axis] = _product(unit[None], frame)
+    shift = sum(Fraction(a) * Fraction(c) for a, c in zip(axis.tolist(), grid.centre, strict=True))
+    blur = grid.blur + _PROJECTION_ERROR * grid.step
+    # The first rounding widens the best slab, and the padding then widens the released one.
+    error = Fraction(resolution(shadow, gamma)) * grid.step + (2 + gamma) * 2 * blur
+    error += 4 * grid.spacing(8 * grid.diagonal * grid.step)
+    return unit, Side(
+        axis,
+        -float_above(blur - shift - Fraction(low) * grid.step),
+        float_above(blur + shift + Fraction(high) * grid.step),
+        float_above(error),
+    )
+
+
+def arranged(sides: list[Side]) -> tuple[Floats, Floats, Floats]:
+    """The axes, lows and highs: thinnest first, and right-handed."""
+    ordered = sorted(sides, key=lambda side: side.high - side.low)
+    axes, lows, highs, _ = map(np.array, zip(*ordered, strict=True))
+    if np.linalg.det(axes) < 0:
+        axes[0], lows[0], highs[0] = -axes[0], -highs[0], -lows[0]
+    return axes, lows, highs
