@@ -1,9 +1,12 @@
 """The Fattener among scikit-learn's own tools."""
 
+import inspect
 import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -68,6 +71,19 @@ def test_tables_keep_their_names_and_may_hold_the_ids(bounds, library):
         fattener.transform(table[["who", "y", "x"]])
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch])
+def test_columns_keep_the_order_that_fit_saw(make):
+    table = strip()[0].assign(y=lambda rows: rows.y + 2, who=range(3000))[["who", "y", "x"]]
+    frame = make(table.to_dict("list"))
+    fattener = Fattener(bounds=BOUNDS, epsilon=2, person="who", seed=0).fit(frame)
+    fat = fattener.transform(frame)
+    assert np.array_equal(fattener.transform(table.to_numpy()), fat)
+    np.testing.assert_allclose(fattener.inverse_transform(fat), table[["y", "x"]], atol=1e-12)
+    swapped = make({"fattener1": fat[:, 1], "fattener0": fat[:, 0]})
+    assert np.array_equal(fattener.inverse_transform(swapped), fattener.inverse_transform(fat))
+
+
 @pytest.mark.parametrize("rows", [np.empty((0, 2)), [], [[1, 1]], [[np.nan, np.inf]]])
 def test_what_the_rows_hold_never_raises(rows):
     assert Fattener(bounds=PAIRS, epsilon=1).fit_transform(rows).shape == (len(rows), 2)
@@ -87,6 +103,17 @@ def test_a_refused_fit_spends_nothing_and_leaves_it_unfitted():
     with pytest.raises(NotFittedError):
         fattener.transform(table)
     assert budget.spent == 0
+
+
+def test_it_takes_every_keyword_of_fatten():
+    ours, theirs = (inspect.signature(call).parameters for call in (Fattener, dpwidth.fatten))
+    assert {n: p.default for n, p in ours.items()} == {
+        n: p.default for n, p in theirs.items() if n != "points"
+    }
+    terms = {"bounds": [(-5, 5)] * 2, "epsilon": 1, "seed": 1, "scale": [1, 0.01]}
+    terms["adjacency"] = "add-remove"
+    strip = np.random.default_rng(0).uniform(size=(2000, 2)) * [1, 0.01]
+    assert Fattener(**terms).fit(strip).fattening_ == dpwidth.fatten(strip, **terms)
 
 
 class AnyWidth(Fattener):

@@ -2,14 +2,17 @@
 
 from typing import Any, Self
 
-import narwhals as nw
 import numpy as np
 
 from dpwidth.api import fatten
 from dpwidth.privacy.budget import Budget
+from dpwidth.readers.frames import read_columns
+from dpwidth.readers.geometries import is_geoframe
+from dpwidth.readers.named import as_table, collected, is_lazy
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Bounds, Domain
-from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number
+from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Number
+from dpwidth.terms.scale import Scale
 
 try:
     from scipy.sparse import issparse
@@ -51,6 +54,9 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         gamma: Number = DEFAULT_GAMMA,
         beta: Number = DEFAULT_BETA,
         outliers: int = 0,
+        coverage: Number | None = None,
+        adjacency: Adjacency = "replace",
+        scale: Scale | None = None,
         person: str | None = None,
         budget: Budget | None = None,
         seed: int | None = None,
@@ -62,6 +68,9 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self.gamma = gamma
         self.beta = beta
         self.outliers = outliers
+        self.coverage = coverage
+        self.adjacency = adjacency
+        self.scale = scale
         self.person = person
         self.budget = budget
         self.seed = seed
@@ -80,6 +89,9 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         validate_data(BaseEstimator(), X, skip_check_array=True)
         self.fattening_ = fatten(X, **self.get_params(deep=False) | {"person": person})
         validate_data(self, X, skip_check_array=True)
+        # scikit-learn overlooks the names of some tables, such as a dict of columns.
+        if (table := as_table(X)) and all(isinstance(name, str) for name in table.names):
+            self.feature_names_in_ = np.array(table.names, object)
         self._n_features_out = self.fattening_.domain.dimension
         self._id_column = person if isinstance(person, str) else None
         return self
@@ -89,15 +101,39 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         check_is_fitted(self)
         X = self._table(X)
         validate_data(self, X, reset=False, skip_check_array=True)
-        frame = nw.from_native(X, eager_only=True, pass_through=True)
-        if self._id_column and not self.fattening_.columns and isinstance(frame, nw.DataFrame):
-            X = frame.drop(self._id_column, strict=False).to_native()
-        return self.fattening_.transform(X)
+        return self.fattening_.transform(self._bounded(collected(X)))
 
     def inverse_transform(self, X: Any) -> Floats:
-        """Points of the cube's frame in the columns of `bounds`."""
+        """Points of the cube's frame in the columns of `bounds`, in the order that `fit` saw."""
         check_is_fitted(self)
-        return self.fattening_.inverse_transform(self._table(X))
+        X, outputs = collected(self._table(X)), list(self.get_feature_names_out())
+        table = as_table(X)
+        if table is not None and {*table.names} & {*outputs}:
+            X = np.column_stack(read_columns(X, outputs, len(outputs)))
+        restored: Floats = self.fattening_.inverse_transform(X)
+        places = self._places()
+        return restored if places is None else restored[:, np.argsort(places)]
+
+    def _places(self) -> list[int] | None:
+        """Where each column of the bounds stood among the named columns that `fit` saw."""
+        seen = list(getattr(self, "feature_names_in_", ()))
+        names = self.fattening_.columns or [name for name in seen if name != self._id_column]
+        is_plain = len(names) == self._n_features_out and {*names} <= {*seen}
+        return [seen.index(name) for name in names] if is_plain else None
+
+    def _bounded(self, X: Any) -> Any:
+        """X as the release takes it. An array has the columns that `fit` saw, in that order."""
+        table, places = as_table(X), self._places()
+        if table is None:
+            is_array = places is not None and not is_geoframe(X)
+            return np.asanyarray(X, getattr(X, "dtype", object))[:, places] if is_array else X
+        if self.fattening_.columns or self._id_column not in table.names or is_geoframe(X):
+            return X
+        return {name: table.column(name) for name in table.names if name != self._id_column}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A parameter that a pickle lacks has its default."""
+        super().__setstate__({**(Fattener.__init__.__kwdefaults__ or {}), **state})
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -113,4 +149,4 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             return np.empty((0, Domain.checked(self.bounds, self.lonlat, self.crs).dimension))
         if getattr(X, "ndim", 2) == 1 or (isinstance(X, list | tuple) and np.isscalar(X[0])):
             raise ValueError("X must have one row a point. Reshape your data to (n, columns)")
-        return X
+        return X if is_lazy(X) else collected(X)

@@ -49,7 +49,7 @@ PRIVATE = [
     ),
     ({"points": np.zeros((5, 7)), "bounds": [(0, 1)] * 7}, "1 to 6 columns"),
     ({"points": np.zeros((5, 2), complex)}, "points must hold real numbers"),
-    ({"points": np.array([["0", "1"]])}, "points must hold real numbers"),
+    ({"points": np.zeros((5, 2), "M8[D]")}, "points must hold real numbers"),
     ({"points": FRAME}, "points has 3 columns but bounds has 2"),
     ({"points": FRAME, "bounds": {"x": (0, 1), "z": (0, 1)}}, "bounds names the column 'z'"),
     ({"points": FRAME.assign(y=pd.Timestamp(0)), "bounds": NAMED}, "'y' of points .* convert"),
@@ -58,7 +58,7 @@ PRIVATE = [
     ({"points": FRAME, "bounds": NAMED, "person": "id"}, "person names the column 'id'"),
     ({"person": "id"}, "person names a column, but points is not a table"),
     *(({"person": ids}, "person must hold one id") for ids in ([1, 2], 7, np.zeros((5, 2)))),
-    ({"person": [[1]] * 5}, "person must hold ids that can be hashed"),
+    ({"person": [2.0**53] * 5}, "floats too large to be exact"),
     *(({"seed": seed}, "seed must be") for seed in (-1, 1.5, "1", True)),
     ({"budget": 3}, "budget must be a dpwidth.Budget"),
 ]

@@ -72,7 +72,7 @@ def test_no_rows_and_no_ids():
 
 # As floats, the first two would be equal.
 LARGE = [2**60, 2**60 + 1, None, 2**60]
-TEXT = ["007", "7", None, "007"]
+TEXT = ["a07", "a7", None, "a07"]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ TEXT = ["007", "7", None, "007"]
     [
         LARGE,
         TEXT,
-        ("7", 7, None, "7"),
+        ("7", 8, None, 7),
         [(1, "a"), (1, "b"), None, (1, "a")],
         np.array([1.5, 2.5, np.nan, 1.5]),
         np.array([b"a", b"b", b"", b"a"]),

@@ -1,15 +1,10 @@
 """Rows on disk and on a Dask cluster give the releases that rows in memory give."""
 
-import itertools
 import json
 import os
 import subprocess
 import sys
-from decimal import Decimal
-from itertools import product
-from uuid import UUID
 
-import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -17,17 +12,19 @@ import pandas as pd
 import polars as pl
 import pytest
 from dask.sizeof import sizeof
-from distributed import Client, LocalCluster
+from distributed import Client
 
 import dpwidth
 from dpwidth import SourceChangedError, progress
 from dpwidth.points import disk
 from dpwidth.points.batches import Batch
 from dpwidth.points.intake import take_in_batches
-from dpwidth.points.passes.extremes import Rows, count_people, every_row
+from dpwidth.points.passes.extremes import Rows
 from dpwidth.readers.containers import take_in
 from dpwidth.readers.frames import read_ids
 from dpwidth.terms.bounds import Domain
+
+from support.clusters import local_cluster
 
 BOUNDS = {"x": (-10, 10), "y": (-10, 10)}
 TERMS = {"bounds": BOUNDS, "epsilon": 1, "seed": 5}
@@ -45,10 +42,7 @@ def table():
 
 @pytest.fixture(scope="module")
 def cluster():
-    # Every port is a free one, since test processes may each start a cluster.
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    options["scheduler_kwargs"] = {"dashboard": False}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+    with local_cluster() as cluster:
         yield cluster
 
 
@@ -105,8 +99,6 @@ def test_spilled_rows_give_the_same_release(table, monkeypatch, kind, person):
 )
 def test_a_cluster_gives_the_same_release(table, client, kind, person):
     release = getattr(dpwidth, kind)
-    # Ids as numbers, so that people are in one order in memory and on the cluster.
-    table = table.assign(who=table.who.str[1:].astype("Int64"))
     here = release(table, person=person, **TERMS)
     there = release(dd.from_pandas(table, npartitions=3), person=person, **TERMS)
     assert there == here
@@ -173,120 +165,6 @@ def test_partitions_and_row_order_do_not_change_the_width(table, client):
         assert dpwidth.slab(frame, person="who", **TERMS).width == expected
     array = da.from_array(shuffled[["x", "y"]].to_numpy(), chunks=(7000, 1))
     assert dpwidth.slab(array, person=shuffled.who, **TERMS).width == expected
-
-
-@pytest.mark.parametrize(
-    "ids",
-    [
-        ([7, 8], [7.0, np.nan], pd.Series([8, 9], dtype=object)),
-        ([None, "a"], [None, "b"], [None, "c"]),
-        ([np.nan, 1.0], [np.nan, 2.5], [np.nan, np.inf]),
-        ([Decimal("1.5"), Decimal(2)], [Decimal("1.50"), 2], [1.5, Decimal(3)]),
-        ([Decimal("1e5000"), 1], [2], pd.Series([10**5000, 2], dtype=object)),
-        ([b"a", b"b"], [b"a", None], [b"\xff"]),
-        ([UUID(int=1), UUID(int=2)], [UUID(int=1)], [UUID(int=3)]),
-        (["a", "b"], [np.nan], ["c"]),
-        (["a", "b"], pd.array([None], "Int64"), ["c"]),
-        [
-            pd.Categorical.from_codes(codes, 2**60 + np.arange(3))
-            for codes in ([0, 1], [0, 1, 2, -1], [2])
-        ],
-        (pd.array([2**60, None, 2**60 + 1], "Int64"), [2**60, 2**60 + 1], [2**60 + 2]),
-    ],
-    ids=itertools.count(),
-)
-def test_a_partition_does_not_change_who_is_one_person(ids):
-    assert count_people(in_partitions(ids), 10) == 3
-
-
-@pytest.mark.parametrize(
-    ("ids", "error", "cause"),
-    [
-        ([2**60, None], ValueError, "floats too large"),
-        (np.float32([2**24]), ValueError, "floats too large"),
-        ([(1, 2)], TypeError, "convert the ids to text"),
-        ([pd.Timestamp(0, tz="UTC")], TypeError, "convert the ids to text"),
-        ([pd.Timedelta(1)], TypeError, "convert the ids to text"),
-    ],
-)
-def test_ids_that_partitions_could_spell_differently_are_refused(ids, error, cause):
-    with pytest.raises(error, match=cause):
-        in_partitions([ids] * 3)
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "mix"),
-    [
-        (7, "7", "numbers and text"),
-        (7.0, "7", "numbers and text"),
-        (b"a", "a", "bytes and text"),
-        (UUID(int=1), str(UUID(int=1)), "UUIDs and text"),
-    ],
-)
-def test_ids_of_two_kinds_are_refused(one, other, mix):
-    with pytest.raises(ValueError, match=f"a mix of {mix}"):
-        in_partitions([[one], [one], [other]])
-
-
-def in_partitions(ids):
-    parts = [pd.DataFrame({"x": 0.0, "y": 0.0, "who": who}) for who in ids]
-    with dask.config.set({"dataframe.convert-string": False}):
-        frame = dd.from_map(lambda i: parts[i], range(3), meta=parts[2], enforce_metadata=False)
-    return take_in(frame, Domain.checked(BOUNDS), "who").points
-
-
-def test_ids_that_dask_could_pair_with_other_rows_are_refused(table):
-    frame = dd.from_pandas(table, npartitions=3)
-    with pytest.raises(TypeError, match="name of one of its columns"):
-        dpwidth.slab(frame, person=frame.who, **TERMS)
-    with pytest.raises(TypeError, match="pass a Dask data frame"):
-        dpwidth.slab(da.from_array(table[["x", "y"]].to_numpy()), person=frame.who, **TERMS)
-    points = da.zeros((len(table), 2))
-    for pair in [(points[points[:, 0] == 0], table.who), (points, points[:, 0][points[:, 0] == 0])]:
-        with pytest.raises(ValueError, match="chunks of unknown size"):
-            dpwidth.slab(pair[0], person=pair[1], **TERMS)
-    with pytest.raises(TypeError, match="keep the ids in the table"):
-        dpwidth.slab(table, person=da.arange(len(table)), **TERMS)
-    with pytest.raises(TypeError, match="keep the ids in the table"):
-        dpwidth.slab(pl.from_pandas(table).lazy(), person=table.who, **TERMS)
-
-
-@pytest.mark.parametrize(
-    ("step", "method"),
-    [*product(["merge", "shuffle", "sort_values"], ["disk", "tasks", "p2p"]), ("own", None)],
-)
-def test_arrays_from_a_frame_take_no_ids(request, step, method):
-    if method == "p2p":
-        request.getfixturevalue("client")
-    rows = pd.DataFrame({"x": np.arange(24) * 7 % 24 / 4, "y": 0.0, "who": np.arange(24) % 3})
-    frame = dd.from_pandas(rows, npartitions=3)
-    arguments = (frame[["x"]], "inner", "x") if step == "merge" else ("x",)
-    if step == "own":
-        frame = frame.map_partitions(lambda part: part.sample(frac=1))
-    else:
-        frame = getattr(frame, step)(*arguments, shuffle_method=method)
-    points, ids = (part.to_dask_array(lengths=True) for part in (frame[["x", "y"]], frame.who))
-    fused = dask.optimize(points + 1)[0]
-    for pair in [(points, ids), (fused, rows.who), (da.zeros((24, 2)), ids)]:
-        with pytest.raises(ValueError, match="made from a Dask data frame"):
-            take_in(pair[0], Domain.checked(BOUNDS), pair[1])
-    assert count_people(take_in(frame, Domain.checked(BOUNDS), "who").points, 10) == 3
-
-
-def test_an_array_that_is_only_indexed_or_rechunked_takes_ids(client):
-    order = np.arange(24)[::-1]
-    points = da.zeros((24, 2), chunks=(5, 1))[order].rechunk(7, method="p2p")
-    intake = take_in(points, Domain.checked(BOUNDS), da.arange(24, chunks=5)[order] % 3)
-    assert count_people(intake.points, 10) == 3
-
-
-def test_an_array_and_its_ids_come_from_one_run_of_their_source():
-    rng = np.random.default_rng(0)
-    rows = np.repeat(np.arange(9.0), 3).reshape(9, 3)
-    source = da.from_delayed(dask.delayed(lambda: rng.permutation(rows))(), (9, 3), float)
-    points = take_in(source[:, :2], Domain.checked(BOUNDS), source[:, 2].astype(int)).points
-    found = every_row(points)
-    assert np.array_equal(found.person, np.rint(found.points[:, 0] * float(points.grid.step)))
 
 
 def test_dask_knows_the_size_of_a_partition(table):

@@ -30,9 +30,6 @@ _sizeof: Any = sizeof
 # Dask places and spills partitions by their size.
 _sizeof.register(Block, lambda block: block.nbytes)
 
-#: A partition's rows, and the kinds of id among them.
-Reading = tuple[Iterable[Batch], tuple[bytes, ...]]
-
 # Whether the rows were the expected ones and, if so, a result.
 _Checked = tuple[bool, Any]
 _CHANGED = False, None
@@ -44,7 +41,6 @@ class _Part(NamedTuple):
     blocks: list[Block]
     digest: bytes
     dropped: Counter[Reason]
-    id_kinds: tuple[bytes, ...]
 
 
 @dataclass(frozen=True)
@@ -100,38 +96,36 @@ class ClusterPoints(Points):
 
 def take_in_parts(
     domain: Domain,
-    read: Callable[..., Reading],
+    read: Callable[..., Iterable[Batch]],
     sources: Sequence[tuple[Any, ...]],
     by_person: bool,
-) -> tuple[Intake, set[bytes]]:
-    """Have a worker call `read(*source)` for each source. Ids must mean the same in them all.
-
-    It also returns the kinds of id that the workers saw.
-    """
+) -> Intake:
+    """Have a worker call `read(*source)` for each source. Ids must mean the same in them all."""
     grid = Grid(domain.box)
     task = _delayed(partial(_make_part, read, domain, grid), pure=False)
     parts = _persist(*(task(*source) for source in sources))
-    sizes, digests, dropped, kinds = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
+    sizes, digests, dropped = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
     *firsts, rows = accumulate(sizes, initial=0)
     points = ClusterPoints(grid, by_person, rows, parts, digests, tuple(firsts))
-    return Intake(domain, points, sum(dropped, Counter())), set().union(*kinds)
+    return Intake(domain, points, sum(dropped, Counter()))
 
 
-def _make_part(read: Callable[..., Reading], domain: Domain, grid: Grid, *source: Any) -> _Part:
-    batches, kinds = read(*source)
-    made = [to_block(domain, grid, part) for batch in batches for part in cut_up(batch)]
+def _make_part(
+    read: Callable[..., Iterable[Batch]], domain: Domain, grid: Grid, *source: Any
+) -> _Part:
+    made = [to_block(domain, grid, part) for batch in read(*source) for part in cut_up(batch)]
     digest = hashlib.sha256()
     for block, _ in made:
         digest.update(np.int64(len(block)).tobytes())
         digest.update(block.axes.data)
         digest.update(b"" if block.person is None else block.person.data)
     return _Part(
-        [block for block, _ in made], digest.digest(), sum((d for _, d in made), Counter()), kinds
+        [block for block, _ in made], digest.digest(), sum((d for _, d in made), Counter())
     )
 
 
-def _summary(part: _Part) -> tuple[int, bytes, Counter[Reason], tuple[bytes, ...]]:
-    return sum(map(len, part.blocks)), part.digest, part.dropped, part.id_kinds
+def _summary(part: _Part) -> tuple[int, bytes, Counter[Reason]]:
+    return sum(map(len, part.blocks)), part.digest, part.dropped
 
 
 def _numbered(part: _Part, first: int) -> Sequence[Block]:

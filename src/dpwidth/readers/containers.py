@@ -4,7 +4,8 @@ from typing import Any
 
 from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake, take_in_whole
-from dpwidth.readers.frames import bounded_columns, collected, is_lazy, read_ids
+from dpwidth.readers.frames import bounded_columns, read_ids
+from dpwidth.readers.named import collected, is_lazy
 from dpwidth.terms.bounds import Domain
 
 
@@ -15,14 +16,18 @@ def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
 
         return take_in_collection(points, domain, person)
     name = person if isinstance(person, str) else None
-    if person is not None and name is None and (_is_dask(person) or is_lazy(points)):
+    if (
+        person is not None
+        and name is None
+        and (_is_dask(person) or is_lazy(person) or is_lazy(points))
+    ):
         raise TypeError(
             "a lazy table or column may order its rows differently each time it is computed: "
             "keep the ids in the table, and give person as the name of their column"
         )
     points = collected(points)
     columns = bounded_columns(points, domain, name)
-    ids = None if person is None else read_ids(points, person, len(columns[0]))
+    ids = None if person is None else read_ids(points, person, len(columns[0]), domain.columns)
     return take_in_whole(Batch(columns, ids), domain)
 
 

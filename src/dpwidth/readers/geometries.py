@@ -1,19 +1,16 @@
 """Point geometries as columns of longitude and latitude."""
 
-import sys
 from typing import Any
 
 import numpy as np
 
+from dpwidth.readers.libraries import is_from
 from dpwidth.terms.arrays import Column
 
 
 def is_geoframe(points: Any) -> bool:
     """Whether `points` is a GeoDataFrame or a GeoSeries. It imports nothing."""
-    geopandas = sys.modules.get("geopandas")
-    return geopandas is not None and isinstance(
-        points, geopandas.GeoDataFrame | geopandas.GeoSeries
-    )
+    return is_from(points, "geopandas", "GeoDataFrame", "GeoSeries")
 
 
 def frame_lonlat(frame: Any) -> list[Column]:

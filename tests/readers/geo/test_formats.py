@@ -21,7 +21,7 @@ from dpwidth.readers.geo import holds_geometry, read_batches
 NAMES = ["longitude", "latitude"]
 PLACES = np.array([[11.34, 44.49], [12.5, 41.9], [9.19, 45.46], [14.27, 40.85]])
 FRAME = geopandas.GeoDataFrame(
-    {"Who": ["7", "007", "7", None]}, geometry=shapely.points(PLACES), crs="EPSG:4326"
+    {"Who": ["7", "7a", "007", None]}, geometry=shapely.points(PLACES), crs="EPSG:4326"
 )
 WRITERS = {
     "a.geojson": lambda frame, path: frame.to_file(path),
@@ -37,7 +37,7 @@ def read(path, person=None, **options):
     if person is None:
         return places
     keys, missing = (np.concatenate(part) for part in zip(*(b.ids for b in batches), strict=True))
-    return places, pd.factorize(np.where(missing, np.nan, keys))[0].tolist()
+    return places, pd.factorize(pd.arrays.IntegerArray(keys, missing))[0].tolist()
 
 
 def collection(*features, **members):
@@ -118,7 +118,7 @@ def test_geojson_judges_each_feature_alone(tmp_path):
     (tmp_path / "a.json").write_text("\ufeff" + text, "utf-8")
     places, people = read(tmp_path / "a.json", "who", format="geojson")
     assert np.isfinite(places).all(axis=1).tolist() == [True] * 3 + [False] * 4
-    assert people == [0, 0, 1, 0, -1, -1, -1]
+    assert people == [0, 0, 0, 0, -1, -1, -1]
 
 
 def test_a_curve_or_damaged_geometry_loses_only_its_own_row(tmp_path):
@@ -211,3 +211,18 @@ assert 0 < abs(lon[0] + 100) < 1e-3 and np.isfinite(x[0]) and pyproj.network.is_
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_property_named_id_comes_before_the_features_own(tmp_path):
+    def people(*files):
+        for name, features in zip("ab", files, strict=False):
+            numbered = (feature | {"id": serial} for serial, feature in enumerate(features))
+            (tmp_path / f"{name}.geojson").write_text(collection(*numbered))
+        return read(tmp_path / "*.geojson", "id")[1]
+
+    named, bare = point(1, 2, ID="ann"), point(1, 2)
+    assert people([named, named, point(1, 2, ID=None)]) == [0, 0, -1]
+    assert people([bare, bare]) == [0, 1]
+    for files in ([[named, bare]], [[named], [bare]]):
+        with pytest.raises(ValueError, match="give all of them the property"):
+            people(*files)

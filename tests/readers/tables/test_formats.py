@@ -5,6 +5,7 @@ import gzip
 import json
 from decimal import Decimal
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import openpyxl
@@ -202,3 +203,28 @@ def test_npy_shapes(tmp_path, rows, refusal):
 @pytest.mark.parametrize("content", [b"\x00\x01junk", b"PAR1junk", b"PK\x03\x04", b"\x1f\x8bjunk"])
 def test_a_damaged_file_is_named(save, refusal, name, content):
     assert name in refusal(save(content, name))
+
+
+def test_awkward_ids_in_parquet_have_the_keys_that_they_have_in_json(tmp_path, save, keys):
+    uuid = UUID(int=2**127 + 12345)
+    for column, written in [
+        ([-7.0, -np.nan, 0.5], [-7, None, 0.5]),
+        ([-7, -(2**63)], [-7, -(2**63)]),
+        (pa.array([2**64 - 2], pa.uint64()), [2**64 - 2]),
+        ([Decimal(f"{2**60}.00")], [2**60]),
+        ([uuid.bytes, b"a\\b"], [str(uuid), "a\\b"]),
+        (pa.array([uuid.bytes], pa.uuid()), [uuid.hex]),
+        ([{"b": 1, "a": "x"}, {"b": None, "a": "x"}], [{"a": "x", "b": 1.0}, None]),
+        ([[2**60, 1], [2**60, None]], [[2**60, 1], [2**60, None]]),
+    ]:
+        path = parquet(tmp_path / "t.parquet", x=[1] * len(column), id=column)
+        lines = "\n".join(json.dumps({"x": 1, "id": cell}) for cell in written)
+        assert keys(path) == keys(save(lines, "t.jsonl"))
+
+
+@pytest.mark.parametrize(
+    "column", [np.float16([2048]), pa.array([{"a": 2**24}], pa.struct({"a": pa.float32()}))]
+)
+def test_narrow_floats_in_parquet_have_their_own_limit(tmp_path, keys, column):
+    with pytest.raises(ValueError, match="could split a person"):
+        keys(parquet(tmp_path / "t.parquet", x=[1], id=column))

@@ -1,5 +1,7 @@
 """A Dask array or data frame as partitions, each with the ids of its own rows."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import dask.array
@@ -13,6 +15,7 @@ from dpwidth.readers.frames import read_ids
 _rechunk: Any = dask.array.rechunk
 _from_array: Any = dask.array.from_array
 
+_FRAME_TO_ARRAY = re.compile(r"(^|-)(values|to_records)-")
 _USE_A_FRAME = "pass a Dask data frame, and the name of its column of ids"
 
 
@@ -23,6 +26,10 @@ def partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
         raise ValueError(f"points must have shape (n, d), not {collection.ndim} axes")
     if is_array and collection.ndim == 2:
         collection = _rechunk(collection, {1: -1})
+    if isinstance(person, str) and not is_array:
+        from dpwidth.readers.dask.stored_types import refuse_hidden_rounding
+
+        refuse_hidden_rounding(collection, person)
     if person is None or isinstance(person, str):
         return [(part, person) for part in np.ravel(collection.to_delayed())]
     # Dask computes a frame and its column apart, and may order their rows differently.
@@ -35,14 +42,16 @@ def _paired(array: Any, person: Any) -> list[tuple[Any, Any]]:
     if is_dask_collection(person) and not isinstance(person, dask.array.Array):
         raise TypeError(f"a Dask series may not be in the order of an array's rows: {_USE_A_FRAME}")
     # Each array made from a frame has its own copy of the frame's steps, shuffles included.
-    if any(_has_frame_step(dict(a.dask)) for a in (array, person) if is_dask_collection(a)):
+    if any(_is_from_a_frame(a) for a in (array, person) if is_dask_collection(a)):
         raise ValueError(
             "an array that is made from a Dask data frame may order its rows differently from "
             f"their ids: {_USE_A_FRAME}"
         )
-    if np.isnan([array.shape[0], *np.shape(person)]).any():
+    # NumPy would take a list of tuples for a matrix.
+    shape = (len(person),) if isinstance(person, Sequence) else np.shape(person)
+    if np.isnan([array.shape[0], *shape]).any():
         raise ValueError(f"ids cannot be matched to chunks of unknown size: {_USE_A_FRAME}")
-    if np.shape(person) != array.shape[:1]:
+    if shape != array.shape[:1]:
         raise ValueError("person must hold one id for each row of points")
     if not is_dask_collection(person):
         ids = read_ids(None, person, len(person))
@@ -50,6 +59,12 @@ def _paired(array: Any, person: Any) -> list[tuple[Any, Any]]:
     # Left as they are, the two graphs compute whatever they have in common once.
     arrays = (array, person.rechunk(array.chunks[:1]))
     return list(zip(*(np.ravel(a.to_delayed(optimize_graph=False)) for a in arrays), strict=True))
+
+
+def _is_from_a_frame(array: Any) -> bool:
+    """An array that was persisted has lost its steps, and keeps only the name of the last."""
+    names = map(str, array.dask.layers)
+    return any(map(_FRAME_TO_ARRAY.search, names)) or _has_frame_step(dict(array.dask))
 
 
 def _has_frame_step(work: Any) -> bool:

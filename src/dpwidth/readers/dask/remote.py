@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake
+from dpwidth.readers.id_keys import edition, refuse_other_edition
 from dpwidth.readers.tables import ReadOptions, read_batches, source_files, steady_files
 from dpwidth.readers.tables.sources import format_of
 from dpwidth.terms.bounds import Domain
@@ -38,10 +40,16 @@ def on_cluster(
     with client:
         if not client.nthreads():
             raise ValueError(f"the scheduler at {address} has no workers: start some first")
-        read = partial(read_batches, columns=domain.columns or (), person=person, options=options)
+        read = partial(_read, domain, person, options, edition())
         with steady_files(source) as paths:
             files = [(str(path.absolute()),) for path in paths]
-            intake, _ = take_in_parts(
-                domain, lambda path: (read(path), ()), files, person is not None
-            )
+            intake = take_in_parts(domain, read, files, person is not None)
         yield intake
+
+
+def _read(
+    domain: Domain, person: str | None, options: ReadOptions, drivers: tuple[str, int], path: str
+) -> Iterator[Batch]:
+    if person is not None:
+        refuse_other_edition(drivers)
+    return read_batches(path, domain.columns or (), person, options)

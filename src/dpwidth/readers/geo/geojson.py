@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from dpwidth.points.batches import as_floats
 from dpwidth.readers.geo.rows import Rows
 from dpwidth.readers.tables.names import fold, unknown_column
+from dpwidth.readers.values import numbers_in
 
 
 def read(path: Path, person: str | None) -> Iterator[Rows]:
-    """One row a feature. `person` names a property, or is "id" for the feature's own."""
+    """One row a feature. `person` names a property, or else "id" is the feature's own."""
     from dpwidth.terms.globe.projections import to_lonlat
 
     try:
@@ -24,9 +22,9 @@ def read(path: Path, person: str | None) -> Iterator[Rows]:
     if not isinstance(features, list):
         raise ValueError("it is not a GeoJSON FeatureCollection: save it with one Feature a point")
     places = [_place(feature) for feature in features]
-    x, y = (as_floats(np.fromiter((p[i] for p in places), object, len(places))) for i in (0, 1))
-    people = [] if person is None else _people(features, person)
-    yield Rows(to_lonlat(_crs(whole), x, y), people)
+    x, y = (numbers_in([place[axis] for place in places], "coordinates") for axis in (0, 1))
+    people, id_places = ([], frozenset[str]()) if person is None else _people(features, person)
+    yield Rows(to_lonlat(_crs(whole), x, y), people, id_places)
 
 
 def _member(value: Any, name: str) -> Any:
@@ -41,18 +39,20 @@ def _place(feature: Any) -> list[Any]:
     return [None, None]
 
 
-def _people(features: list[Any], person: str) -> list[Any]:
-    people, seen, wanted = [], dict[str, str](), fold(person)
+def _people(features: list[Any], person: str) -> tuple[list[Any], frozenset[str]]:
+    people, places, seen, wanted = [], set(), dict[str, str](), fold(person)
     for feature in features:
         properties = _member(feature, "properties")
-        fields = {} if _member(feature, "id") is None else {"id": feature["id"]}
-        fields |= properties if isinstance(properties, dict) else {}
+        fields = properties if isinstance(properties, dict) else {}
         seen |= {name: fold(name) for name in fields if name not in seen}
-        alike = (value for name, value in fields.items() if seen[name] == wanted)
-        people.append(fields[person] if person in fields else next(alike, None))
-    if features and wanted not in seen.values():
+        alike = [person] if person in fields else sorted(n for n in fields if seen[n] == wanted)
+        own = _member(feature, "id") if wanted == "id" else None
+        people.append(fields[alike[0]] if alike else own)
+        if alike or own is not None:
+            places.add("property" if alike else "feature")
+    if features and not places:
         raise unknown_column(list(seen), person)
-    return people
+    return people, frozenset(places if wanted == "id" else ())
 
 
 def _crs(whole: dict[str, Any]) -> str:

@@ -9,7 +9,6 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from dpwidth.readers.float_ids import refuse_rounded
 from dpwidth.readers.geo.rows import BATCH_ROWS, Rows, field_named
 from dpwidth.readers.geometries import lonlat_of
 from dpwidth.readers.tables.engine import path_literal
@@ -43,7 +42,7 @@ def read_geopackage(path: Path, person: str | None, layer: str | None) -> Iterat
         raise ValueError("it is not a GeoPackage, or is damaged: save it again") from None
     for batch in table.to_batches(BATCH_ROWS):
         columns = _from_wkb(batch[meta["geometry_name"] or "wkb_geometry"], info["crs"])
-        yield Rows(columns, _people(batch[fields[0]]) if fields else [])
+        yield Rows(columns, batch[fields[0]] if fields else [])
 
 
 def is_geoparquet(path: Path) -> bool:
@@ -81,17 +80,9 @@ def read_geoparquet(path: Path, person: str | None) -> Iterator[Rows]:
                 else:
                     x, y, *_ = (axis.to_numpy(zero_copy_only=False) for axis in stored.flatten())
                     columns = to_lonlat(crs, x, y)
-                yield Rows(columns, _people(batch[fields[0]]) if fields else [])
+                yield Rows(columns, batch[fields[0]] if fields else [])
         except (pyarrow.ArrowException, OSError):
             raise ValueError("it is not Parquet, or is damaged: save it again") from None
-
-
-def _people(column: Any) -> list[Any]:
-    if column.type not in ("float16", "float32"):
-        return list(column.to_pylist())
-    # As Python's floats they would no longer show how few digits they had.
-    refuse_rounded(floats := column.to_numpy(zero_copy_only=False))
-    return list(floats)
 
 
 def _geometry_column(metadata: Any) -> tuple[str, str, Any]:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from dpwidth.points.batches import Batch
+from dpwidth.readers import id_columns
 from dpwidth.readers.geo import geojson, gpx, layers
-from dpwidth.readers.geo.rows import Register, Rows
+from dpwidth.readers.geo.rows import Rows
 from dpwidth.readers.tables import source_files, steady_files
 from dpwidth.terms.globe.names import names_geometry
 
@@ -41,21 +42,33 @@ def read_batches(
             f"{source} holds points on the globe: give --lonlat --bound longitude=WEST:EAST "
             "--bound latitude=SOUTH:NORTH"
         )
-    register = Register()
+    id_places = set[str]()
     with steady_files(source) as paths:
         if not paths:
             raise ValueError(f"{format} is not read from standard input: name the file")
-        yield Batch([np.empty(0), np.empty(0)], None if person is None else register.ids([]))
+        yield Batch([np.empty(0), np.empty(0)], None if person is None else id_columns.read([]))
         for path in paths:
             try:
                 for rows in _read(path, format or _suffix(path), person, layer):
-                    yield Batch(rows.columns, None if person is None else register.ids(rows.people))
+                    id_places |= rows.id_places
+                    _refuse_two_places(id_places)
+                    ids = None if person is None else id_columns.read(rows.people)
+                    yield Batch(rows.columns, ids)
             except ValueError as error:
                 raise ValueError(f"cannot read {path}: {error}") from None
             except ImportError as error:
                 raise ImportError(
                     f"reading {path} needs {error.name}: run pip install 'dpwidth[geo]'"
                 ) from None
+
+
+def _refuse_two_places(id_places: set[str]) -> None:
+    """A feature's own id is often a serial number, which would make each of its rows a person."""
+    if len(id_places) > 1:
+        raise ValueError(
+            "some features have a property 'id' and others only an id of their own, which could "
+            "split a person: give all of them the property, with null where it is unknown"
+        )
 
 
 def _read(path: Path, format: str, person: str | None, layer: str | None) -> Iterator[Rows]:

@@ -1,9 +1,12 @@
 """What one cell means, as SQL expressions of that cell alone."""
 
-from dpwidth.readers.float_ids import exact_below
+from collections.abc import Sequence
 
-# Programs write these for an absent value. Read as an id, one would split a person in two.
-_NO_ID = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "None", "\\N")
+import numpy as np
+
+from dpwidth.readers.id_keys import query
+from dpwidth.terms.arrays import Column
+
 _SPACES = " \t\r\n\u00a0\u2009\u202f\u200b\u200e\u200f\ufeff"
 _DECORATION = _SPACES + "$€£¥₹°"
 _GROUPING = "[ '’\u00a0\u2009\u202f]"
@@ -35,37 +38,17 @@ def is_proof(cell: str, mark: str) -> str:
     return f"({number(cell, mark)} IS NOT NULL AND {number(cell, _OTHER_MARK[mark])} IS NULL)"
 
 
-def id_key(cell: str) -> str:
-    """A hash of the id in `cell`, as typed but for the spaces around it. NULL if there is none."""
-    # Two spellings of one accent look alike, and read as two ids they would split a person.
-    text = f"nfc_normalize(trim({cell}, {literal(_SPACES)}))"
-    absent = ", ".join(map(literal, _NO_ID))
-    # NOT IN would become a join, which DuckDB 1.4 runs out of order.
-    # Trimming is slow, and changes nothing in an id of visible ASCII.
-    return (
-        f"CASE WHEN regexp_full_match({cell}, '[!-~]+') "
-        f"THEN CASE WHEN NOT list_contains([{absent}], {cell}) THEN hash({cell}) END "
-        f"WHEN NOT list_contains([{absent}], {text}) THEN hash({text}) END"
-    )
+def read_numbers(texts: Sequence[str]) -> Column:
+    """Text in memory as a file's would be read. A cell like 1,234, which stops a file, is NaN."""
+    value = f"CASE WHEN NOT {is_doubtful('cell', ',')} THEN {number('cell', None)} END"
+    cells = {"cell": np.array(texts, object)}
+    return np.asarray(query(f"SELECT coalesce({value}, 'NaN') AS v FROM cells", cells)["v"])
 
 
 def is_total(cell: str) -> str:
     """Whether `cell` labels a row of sums, which is no one's point and depends on everyone."""
     label = "'(?i)(grand |sub)?totals?:? *'"
     return f"CASE WHEN {cell} ILIKE '%total%' THEN regexp_full_match({cell}, {label}) END"
-
-
-def whole_as_text(value: str) -> str:
-    """A number as an id. It is 7 for 7.0, which writers turn 7 into when another id is missing."""
-    whole = f"CASE WHEN {value} = trunc({value}) THEN TRY_CAST({value} AS HUGEINT) END"
-    # By way of its text, a decimal 7.10 and a single-precision 7.1 become one double.
-    other = f"CAST(CAST({value} AS VARCHAR) AS DOUBLE)"
-    return f"coalesce(CAST({whole} AS VARCHAR), CAST({other} AS VARCHAR))"
-
-
-def is_rounded(value: str, dtype: str) -> str:
-    """Whether the float `value`, of NumPy's `dtype`, is too large to be an exact id."""
-    return f"(isfinite({value}) AND abs({value}) >= {exact_below(dtype)})"
 
 
 def _plain(cell: str) -> str:

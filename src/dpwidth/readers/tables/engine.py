@@ -2,17 +2,17 @@
 
 import glob
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import duckdb
 import numpy as np
 
 from dpwidth.native import THREADS
-from dpwidth.points.batches import Batch, Ids
-from dpwidth.readers.float_ids import ROUNDED
+from dpwidth.points.batches import Batch
+from dpwidth.readers.id_keys import IdColumn, text_column
 from dpwidth.readers.tables import cells
 from dpwidth.readers.tables.doubt import refuse_doubt
 from dpwidth.readers.tables.options import Request
@@ -20,7 +20,7 @@ from dpwidth.readers.tables.text import resolved
 
 Connection = duckdb.DuckDBPyConnection
 
-_UNUSUAL, _SURPLUS, _ROUNDED = 1, 2, 4
+_UNUSUAL, _SURPLUS = 1, 2
 _PART_ROWS = 2**21
 # Past this, DuckDB moves parsed rows to the scratch folder.
 _MEMORY = "768MB"
@@ -44,13 +44,13 @@ class Scan:
 
     source: str
     values: Sequence[str]
-    person: str | None
+    # A cell of text, or a column of another type.
+    person: str | IdColumn | None
     # Those of `values` that are numbers already. The others are text.
     typed: frozenset[str] = frozenset()
     # What the format leads one to expect. None is a decimal point that nothing can put in doubt.
     usual_mark: str | None = None
     surplus: str = "false"
-    rounded_id: str = "false"
     # The first cell of a row in a table made for people to read, where "Total" may stand.
     label: str | None = None
     # For a source that can be read in stretches: its row number, from 0, and how many rows it has.
@@ -99,29 +99,30 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
     ]
     if scan.label is not None and scan.label not in scan.values:
         numbers[0] = f"CASE WHEN {cells.is_total(scan.label)} THEN NULL ELSE {numbers[0]} END"
-    signs = {_SURPLUS: scan.surplus, _ROUNDED: scan.rounded_id}
+    signs = {_SURPLUS: scan.surplus}
     if decimal is None and texts:
         signs[_UNUSUAL] = " OR ".join(_is_unusual(text, scan.usual_mark) for text in texts)
     flags = " + ".join(f"CASE WHEN {test} THEN {bit} ELSE 0 END" for bit, test in signs.items())
     outputs = [f"coalesce({value}, 'NaN'::DOUBLE) AS v{i}" for i, value in enumerate(numbers)]
     outputs.append(f"CAST({flags} AS UTINYINT) AS flags")
-    if scan.person is not None:
-        outputs.append(f"{cells.id_key(scan.person)} AS key")
+    person = text_column(scan.person) if isinstance(scan.person, str) else scan.person
     run = job.connection.execute
 
-    def parts(select: str, number: str, rows: int) -> Iterator[Batch]:
+    def select(source: str) -> str:
+        if person is not None:
+            return person.select(source, outputs)
+        return f"SELECT {', '.join(outputs)} FROM {source}"
+
+    def parts(query: Callable[[str], str], number: str, rows: int) -> Iterator[Batch]:
         for start in range(0, max(rows, 1), _PART_ROWS):
-            query = f"{select} WHERE {number} >= {start} AND {number} < {start + _PART_ROWS}"
-            table = run(query).fetchnumpy()
-            if (np.asarray(table["flags"]) & _ROUNDED).any():
-                raise ValueError(ROUNDED)
-            ids = None if scan.person is None else as_ids(table["key"])
+            stretch = f"WHERE {number} >= {start} AND {number} < {start + _PART_ROWS}"
+            table = run(query(stretch)).fetchnumpy()
+            ids = None if person is None else person.read(table)
             yield Batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
 
-    select = f"SELECT {', '.join(outputs)} FROM {scan.source}"
     if scan.numbered is not None and not texts:
-        return parts(select, *scan.numbered)
-    run(f"CREATE OR REPLACE TEMP TABLE parsed AS {select}")
+        return parts(lambda stretch: select(f"{scan.source} {stretch}"), *scan.numbered)
+    run(f"CREATE OR REPLACE TEMP TABLE parsed AS {select(scan.source)}")
     [(rows, seen)] = run("SELECT count(*), coalesce(bit_or(flags), 0) FROM parsed").fetchall()
     if seen & _SURPLUS:
         raise SurplusCellsError
@@ -129,13 +130,7 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         named = zip(job.request.columns, scan.values, strict=True)
         columns = {name: value for name, value in named if value in texts}
         refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
-    return parts("FROM parsed", "rowid", rows)
-
-
-def as_ids(keys: Any) -> Ids:
-    """A fetched column of `cells.id_key`."""
-    missing = np.ma.getmaskarray(keys)
-    return Ids(np.ma.filled(keys, 0).view(np.int64), missing)
+    return parts("FROM parsed {}".format, "rowid", rows)
 
 
 def _is_unusual(cell: str, usual_mark: str | None) -> str:

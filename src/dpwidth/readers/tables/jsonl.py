@@ -1,14 +1,18 @@
 """JSON Lines, or one JSON array of objects. No type is inferred: each value is judged alone."""
 
+import json
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
 
 from dpwidth.points.batches import Batch, Ids
-from dpwidth.readers.tables.cells import is_rounded, literal, whole_as_text
+from dpwidth.readers.id_keys import IdColumn, text_column
+from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Job, Scan, fetch, path_literal
 from dpwidth.readers.tables.names import fold, unknown_column
 from dpwidth.readers.tables.text import copy_rest, open_text
@@ -59,16 +63,23 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
         f"WHEN json_type(c{i}) NOT IN ('ARRAY', 'OBJECT') THEN c{i} ->> '$' END)"
         for i in range(len(request.columns))
     ]
-    person, rounded = None, "false"
-    if request.person is not None:
-        cell = f"c{len(values)}"
-        # DuckDB also calls an integer past 64 bits a double, but keeps its digits.
-        is_float = f"json_type({cell}) = 'DOUBLE' AND regexp_matches({cell}, '[.eE]')"
-        number = f"TRY_CAST({cell} AS DOUBLE)"
-        person = f"(CASE WHEN {is_float} THEN {whole_as_text(number)} ELSE {cell} ->> '$' END)"
-        rounded = f"{is_float} AND {is_rounded(number, 'float64')}"
+    person = None if request.person is None else _id_column(f"c{len(values)}")
     table = f"(SELECT {picks} FROM {source})"
-    return fetch(Scan(source=table, values=values, person=person, rounded_id=rounded), job)
+    return fetch(Scan(source=table, values=values, person=person), job)
+
+
+def _id_column(cell: str) -> IdColumn:
+    key = text_column(f"({cell} ->> '$')").key
+    plain = f"json_type({cell}) NOT IN ('ARRAY', 'OBJECT')"
+    return IdColumn(f"CASE WHEN {plain} THEN {key} END", f"CAST({cell} AS VARCHAR)", _decoded)
+
+
+def _decoded(text: str) -> Any:
+    """The value of an id. DuckDB lets some words pass, such as nan, that are not JSON."""
+    try:
+        return json.loads(text, parse_int=Decimal)
+    except (RecursionError, ValueError):
+        return None if text.startswith(("[", "{")) else text
 
 
 def _pick(name: str, repeated: dict[str, bool]) -> str:

@@ -1,19 +1,15 @@
 """NumPy's .npy files: a matrix, a vector, or records with named fields. Never a pickle."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dpwidth.points.batches import Batch, Ids
-from dpwidth.readers.float_ids import refuse_rounded
-from dpwidth.readers.id_text import id_text
-from dpwidth.readers.tables.cells import id_key
-from dpwidth.readers.tables.engine import Job, as_ids, cause
+from dpwidth.points.batches import Batch
+from dpwidth.readers import id_columns
+from dpwidth.readers.tables.engine import Job, cause
 from dpwidth.readers.tables.names import locate, locate_unnamed
+from dpwidth.readers.values import numbers_in
 
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
@@ -32,24 +28,12 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         columns = [matrix[:, index] for index in locate_unnamed(matrix.shape[1], job.request)]
     else:
         raise ValueError(f"its array has shape {array.shape}: save one row for each point")
-    for axis, (name, column) in enumerate(zip(job.request.names, columns, strict=True)):
-        kinds = "biuf" if axis < len(job.request.columns) else "biufSU"
-        if column.dtype.kind not in kinds or column.ndim != 1:
+    person = None if job.request.person is None else columns.pop()
+    values = []
+    for name, column in zip(job.request.columns, columns, strict=True):
+        if column.dtype.kind not in "biufSU" or column.ndim != 1:
             raise ValueError(f"column {name!r} does not hold one real number a row: convert it")
-    ids = None if job.request.person is None else _ids(columns.pop(), job)
-    return iter([Batch(columns, ids)])
-
-
-def _ids(column: NDArray[Any], job: Job) -> Ids:
-    """The keys that the same ids get in any other format."""
-    if column.dtype.kind == "f":
-        refuse_rounded(column)
-    distinct, inverse = np.unique(column, return_inverse=True)
-    texts = json.dumps([id_text(cell) for cell in distinct])
-    table = job.connection.execute(
-        f"SELECT {id_key('id')} AS key "
-        """FROM (SELECT unnest(from_json(?, '["VARCHAR"]')) AS id)""",
-        [texts],
-    ).fetchnumpy()
-    keys, missing = as_ids(table["key"])
-    return Ids(keys[inverse], missing[inverse])
+        values.append(numbers_in(column, name))
+    # A field of several values is a composite id.
+    ids = None if person is None else id_columns.read(person if person.ndim == 1 else list(person))
+    return iter([Batch(values, ids)])

@@ -2,16 +2,21 @@
 
 import shutil
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
+
 from dpwidth.points.batches import Batch
-from dpwidth.readers.tables.cells import is_rounded, literal, whole_as_text
+from dpwidth.readers.id_columns import narrowest_floats
+from dpwidth.readers.id_keys import IdColumn, float_column, integer_column, text_column
+from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Job, Scan, fetch, path_literal
 from dpwidth.readers.tables.names import fold, locate
 from dpwidth.readers.tables.sources import folder_columns
 from dpwidth.readers.tables.text import is_plain
 
-_FLOATS = {"FLOAT": "float32", "DOUBLE": "float64"}
+_FLOATS = ("FLOAT", "DOUBLE")
 _FRACTIONS = (*_FLOATS, "DECIMAL")
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "BOOLEAN", '"NULL"', "NULL")
 
@@ -23,7 +28,7 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         path = shutil.copyfile(path, job.scratch / "rows.parquet")
     table = f"read_parquet({path_literal(path)}, hive_partitioning = false)"
     types = [row[1] for row in job.connection.execute(f"DESCRIBE FROM {table}").fetchall()]
-    header = _stored_names(path, job)
+    header, halves = _stored_columns(path, job)
     cells = [f"c{index}" for index in range(len(types))]
     source = f"{table} AS t({', '.join(cells)})"
     for name, value in partitions.items():
@@ -42,44 +47,54 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
                 f"column {name!r} holds {types[index][:40]!r}, not numbers: pick another column "
                 "or convert it"
             )
-    person, rounded = None, "false"
+    person = None
     if job.request.person is not None:
-        cell, kind = cells[indices[-1]], types[indices[-1]]
-        person = _id_text(cell, kind)
-        if kind in _FLOATS:
-            rounded = is_rounded(cell, _FLOATS[kind])
+        index = indices[-1]
+        person = _id_column(cells[index], types[index], halves=index in halves)
     [(rows,)] = job.connection.execute(f"SELECT count(*) FROM {table}").fetchall()
     scan = Scan(
         source=source,
         values=values,
         person=person,
-        rounded_id=rounded,
         typed=frozenset(typed),
         numbered=("file_row_number", rows),
     )
     return fetch(scan, job)
 
 
-def _id_text(cell: str, kind: str) -> str:
-    if _is_fraction(kind):
-        return whole_as_text(cell)
-    text = f"CAST({cell} AS VARCHAR)"
-    # Some writers store text as plain bytes.
-    return f"coalesce(TRY(decode({cell})), {text})" if kind == "BLOB" else text
+def _id_column(cell: str, kind: str, *, halves: bool) -> IdColumn:
+    floats = np.float16 if halves else narrowest_floats(kind)
+    text = text_column(f"CAST({cell} AS VARCHAR)")
+    if kind in _FLOATS:
+        return float_column(cell, floats)
+    if kind.removeprefix("U") in _INTEGERS[:4]:
+        return integer_column(cell)
+    if kind.endswith("]") or kind.startswith(("STRUCT", "MAP", "VARIANT")):
+        return IdColumn("NULL::UBIGINT", cell, floats=floats)
+    if kind == "BLOB":
+        # Some writers store text as plain bytes. The cast escapes all but visible ASCII.
+        key = f"CASE WHEN NOT contains({text.value}, '\\') THEN {text.key} END"
+        return IdColumn(key, cell, bytes)
+    return text._replace(decode=Decimal) if kind.startswith("DECIMAL") else text
 
 
 def _is_fraction(kind: str) -> bool:
     return kind.startswith(_FRACTIONS) and not kind.endswith("]")
 
 
-def _stored_names(path: Path, job: Job) -> list[str]:
-    """The top-level names as written. A scan would rename the second of x and X."""
-    query = f"SELECT name, num_children FROM parquet_schema({path_literal(path)})"
-    names, nested = [], 0
-    for name, children in job.connection.execute(query).fetchall()[1:]:
+def _stored_columns(path: Path, job: Job) -> tuple[list[str], set[int]]:
+    """The top-level names as written, and which columns hold floats of half precision.
+
+    A scan would rename the second of x and X, and widen the floats.
+    """
+    query = f"SELECT name, num_children, logical_type FROM parquet_schema({path_literal(path)})"
+    names, halves, nested = [], set(), 0
+    for name, children, logical in job.connection.execute(query).fetchall()[1:]:
         if nested:
             nested -= 1
         else:
             names.append(name)
         nested += children or 0
-    return names
+        if "float16" in str(logical).lower():
+            halves.add(len(names) - 1)
+    return names, halves

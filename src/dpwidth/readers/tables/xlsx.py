@@ -11,14 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from dpwidth.points.batches import Batch
+from dpwidth.readers.id_numbers import refuse_rounded_by_excel
 from dpwidth.readers.tables.delimited import read_rows
 from dpwidth.readers.tables.engine import Job, cause
 from dpwidth.readers.tables.header import HEAD_LINES, Layout, Record, find_layout
 from dpwidth.readers.tables.names import fold, shown
 from dpwidth.readers.tables.options import Request
-
-# Excel keeps 15 digits of a number, and writes zeros for the rest.
-_EXACT_BELOW = 10**15
 
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
@@ -84,17 +82,10 @@ def _write(sheet: Any, layout: Layout, request: Request, target: Path) -> None:
         for row in _rows(sheet, request.options.skip + layout.start):
             if any(_text(cell).strip() for cell in row):
                 cells = [row[index] if index < len(row) else None for index in layout.indices]
-                if request.person is not None and _is_rounded(cells[-1]):
-                    raise ValueError(
-                        "some ids are numbers of over 15 digits, which Excel rounds, and that "
-                        "could split a person: enter the ids as text"
-                    )
+                if request.person is not None:
+                    refuse_rounded_by_excel(cells[-1])
                 # The label is never empty, so a row without the wanted cells still counts.
                 writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks)])
-
-
-def _is_rounded(cell: Any) -> bool:
-    return isinstance(cell, int | float) and abs(cell) >= _EXACT_BELOW
 
 
 def _text(cell: Any, mark: str = ".") -> str:

@@ -1,0 +1,94 @@
+"""The part of the rule in `ids` that spells numbers, and refuses those that have lost digits.
+
+One missing id makes many writers store all the others as floats. A person whose id is exact in one
+file or partition, and rounded in the next, would count as two.
+"""
+
+import math
+import numbers
+import re
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+#: What a loader takes for a number. It also runs in SQL.
+NUMERAL = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*|,0)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?|(?i:inf|infinity))"
+
+_ROUNDED = (
+    "some ids are floats too large to be exact, which could split a person: store and read them "
+    "as integers or text"
+)
+_ROUNDED_BY_EXCEL = (
+    "some ids are long numbers that a spreadsheet has rounded, which could split a person: enter "
+    "the ids as text"
+)
+# Excel keeps 15 digits of a number. It saves one of 12 or more to text as 1.23457E+11.
+_EXCEL_EXACT_BELOW, _EXCEL_PLAIN_BELOW = 10**15, 10**11
+# A longer whole number keeps its exponent, so that 1e9999 costs no more than its text.
+_MOST_DIGITS = 40
+
+is_numeral = re.compile(NUMERAL, re.ASCII).fullmatch
+
+
+def exact_below(floats: Any) -> int:
+    """The size from which a float of this type stands for several whole numbers."""
+    return 2 << int(np.finfo(floats).nmant)
+
+
+def of_value(number: Any, floats: Any) -> str | None:
+    """The spelling of a number of any type, or None for NaN."""
+    if isinstance(number, numbers.Integral | np.bool_):
+        return str(int(number)) if abs(int(number)) < 2**64 else _decimal(Decimal(int(number)))
+    if isinstance(number, Decimal):
+        return _decimal(number)
+    if isinstance(number, numbers.Rational):
+        top, bottom = Decimal(int(number.numerator)), int(number.denominator)
+        return _decimal(top if bottom == 1 else top / bottom)
+    if number != number:
+        return None
+    if number.imag:
+        return str(complex(number))
+    real = number.real
+    limit = exact_below(floats if type(real) is float else type(real))
+    if np.isfinite(real) and abs(real) >= limit:
+        raise ValueError(_ROUNDED)
+    return str(int(real)) if real.is_integer() else _float(float(real))
+
+
+def of_numeral(text: str) -> str | None:
+    """The spelling of text that `is_numeral`. Only a float is written with a point, or e+."""
+    number = Decimal(text.replace(",", "."))
+    size = number.copy_abs()
+    if "E+" in text and size >= _EXCEL_PLAIN_BELOW:
+        raise ValueError(_ROUNDED_BY_EXCEL)
+    if size >= exact_below(np.float64) and re.search(r"[.,]|e\+", text):
+        raise ValueError(_ROUNDED)
+    return _decimal(number)
+
+
+def refuse_rounded_by_excel(cell: Any) -> None:
+    """Raise if this cell of a workbook is a number whose last digits may be Excel's zeros."""
+    if isinstance(cell, int | float) and abs(cell) >= _EXCEL_EXACT_BELOW:
+        raise ValueError(_ROUNDED_BY_EXCEL)
+
+
+def _decimal(number: Decimal) -> str | None:
+    if number.is_nan():
+        return None
+    if number.is_infinite() or not number or number != number.to_integral_value():
+        return _float(float(number))
+    if number.adjusted() < _MOST_DIGITS:
+        return str(int(number))
+    digits = "".join(map(str, number.as_tuple().digits)).rstrip("0")
+    return f"{'-' * number.is_signed()}0.{digits}e{number.adjusted() + 1}"
+
+
+def _float(number: float) -> str:
+    """A single-precision 7.1 is 7.1, even once it has been widened to 7.099999904632568."""
+    if not math.isfinite(number):
+        return str(number)
+    if number.is_integer():
+        return str(int(number))
+    single = np.float32(number)
+    return repr(float(str(single)) if float(single) == number else number)

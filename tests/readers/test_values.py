@@ -1,0 +1,45 @@
+"""Text among numbers is judged cell by cell, as in a file."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+import pytest
+
+import dpwidth
+from dpwidth.readers.values import numbers_in
+
+CELLS = {" 1e3": 1000, "1,5": 1.5, "−2.5": -2.5, "$1,234.50": 1234.5, "1.234": 1.234}
+CELLS |= dict.fromkeys(["<5", "1,234", "12%", "NA", ""], np.nan)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        list,
+        np.array,
+        pd.Series,
+        pl.Series,
+        pa.array,
+        lambda cells: pd.Series(cells, dtype="category"),
+        lambda cells: pl.Series(cells, dtype=pl.Categorical),
+        lambda cells: pa.array(cells, pa.string_view()),
+        lambda cells: [cell.encode() for cell in cells],
+    ],
+)
+def test_each_cell_has_the_value_that_it_has_in_a_file(make):
+    np.testing.assert_array_equal(numbers_in(make(list(CELLS)), "x"), list(CELLS.values()))
+
+
+@pytest.mark.parametrize("load", [pd.read_csv, pl.read_csv, pyarrow.csv.read_csv])
+def test_one_row_of_text_is_as_if_absent(load):
+    rows = np.random.default_rng(0).normal([70, 170], 9, (600, 2)).round(1)
+    clean = "".join(f"{weight},{height}\n" for weight, height in rows)
+    tables = [load(io.BytesIO(f"weight,height\n{odd}{clean}".encode())) for odd in ("", "<5,170\n")]
+    bounds = {"weight": (0, 200), "height": (100, 220)}
+    one, other = (dpwidth.slab(table, bounds, 1, seed=1) for table in tables)
+    assert one == other
+    assert other.contains(tables[1]).tolist() == [False, *one.contains(tables[0])]

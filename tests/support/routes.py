@@ -1,0 +1,252 @@
+"""Every way in for rows. A new format or container joins the tests by one entry in `ROUTES`.
+
+A route stores the columns `longitude`, `latitude` and `who` as users' tools do, with types inferred
+from all the cells, and returns a function that reads them. Where a table can be in several files or
+partitions it is in two, each with its own types.
+"""
+
+import csv
+import json
+from collections import namedtuple
+from datetime import datetime
+from functools import partial
+from xml.sax.saxutils import escape, quoteattr
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyogrio
+import shapely
+import xarray as xr
+
+from dpwidth.points.intake import take_in_batches
+from dpwidth.readers import geo, tables
+from dpwidth.readers.containers import take_in
+from dpwidth.terms.bounds import Domain
+
+X, Y, WHO = "longitude", "latitude", "who"
+DOMAIN = Domain.checked({X: (0, 40), Y: (0, 60)})
+Row = namedtuple("Row", [WHO, Y, X])
+
+
+class UnwritableError(Exception):
+    """The format or the library cannot hold these cells, so dpwidth never meets them."""
+
+
+def text(cell):
+    """A cell of a column that a tool has fallen back to text for."""
+    if isinstance(cell, tuple | list | dict):
+        raise UnwritableError
+    return None if cell is None else cell.decode() if isinstance(cell, bytes) else str(cell)
+
+
+def inferred(make, cells):
+    # Given both, Arrow and Polars would take the numbers for microseconds, which no loader does.
+    if {isinstance(cell, datetime) for cell in cells if cell is not None} == {True, False}:
+        return make([text(cell) for cell in cells])
+    try:
+        return make(cells)
+    except (ArithmeticError, TypeError, ValueError, pa.ArrowException):
+        return make([text(cell) for cell in cells])
+
+
+def objects(cells):
+    return np.fromiter(cells, object, len(cells))
+
+
+def vector(cells):
+    if any(isinstance(cell, tuple | list | dict) for cell in cells):
+        return objects(cells)
+    return inferred(np.array, cells)
+
+
+def rows_of(columns):
+    return [Row(*cells) for cells in zip(*map(columns.get, Row._fields), strict=True)]
+
+
+def halves(columns):
+    return [{name: cells[start::2] for name, cells in columns.items()} for start in (0, 1)]
+
+
+def arrow(columns):
+    return pa.table({name: inferred(pa.array, cells) for name, cells in columns.items()})
+
+
+def pandas(columns):
+    return pd.DataFrame({name: inferred(pd.Series, cells) for name, cells in columns.items()})
+
+
+def polars(columns):
+    return pl.from_arrow(arrow(columns))
+
+
+def records(columns):
+    vectors = [vector(cells) for cells in columns.values()]
+    return np.rec.fromarrays(vectors, names=list(columns)).view(np.ndarray)
+
+
+def viewed(columns):
+    table = arrow(columns)
+    kinds = [pa.string_view() if kind == pa.string() else kind for kind in table.schema.types]
+    return table.cast(pa.schema(zip(table.column_names, kinds, strict=True)))
+
+
+def labelled(columns):
+    cells = np.column_stack([objects(cells) for cells in columns.values()])
+    return xr.DataArray(cells, dims=["row", "column"], coords={"column": list(columns)})
+
+
+def partitioned(columns):
+    parts = [pandas(half) for half in halves(columns)]
+    with dask.config.set({"dataframe.convert-string": False}):
+        return dd.from_map(lambda i: parts[i], range(2), meta=parts[0], enforce_metadata=False)
+
+
+def table(make):
+    """The ids are a column of the container."""
+    return lambda columns, folder: partial(take_in, make(columns), DOMAIN, WHO)
+
+
+def beside(make_ids, make_points=list):
+    """The ids are passed apart from the points."""
+
+    def route(columns, folder):
+        points = make_points([[row.longitude, row.latitude] for row in rows_of(columns)])
+        return partial(take_in, points, DOMAIN, make_ids(columns[WHO]))
+
+    return route
+
+
+def files(suffix, write, person=WHO):
+    def route(columns, folder):
+        for number, half in enumerate(halves(columns)):
+            write(half, folder / f"{number}.{suffix}")
+        return partial(read_files, str(folder / f"*.{suffix}"), person)
+
+    return route
+
+
+def read_files(source, person):
+    if geo.holds_geometry(source, [X, Y]):
+        return take_in_batches(geo.read_batches(source, [X, Y], person, lonlat=True), DOMAIN)
+    return take_in_batches(
+        tables.read_batches(source, [X, Y], person, tables.ReadOptions()), DOMAIN
+    )
+
+
+def write_csv(columns, path):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([Row._fields, *(map(text, row) for row in rows_of(columns))])
+
+
+def write_pandas_csv(columns, path):
+    """Read with inferred types and saved again, which turns 007 into 7 or 7.0."""
+    write_csv(columns, path)
+    pd.read_csv(path).to_csv(path, index=False)
+
+
+def write_json(columns, path):
+    path.write_text("\n".join(json.dumps(row._asdict(), default=text) for row in rows_of(columns)))
+
+
+def write_xlsx(columns, path):
+    book = openpyxl.Workbook()
+    for row in [Row._fields, *rows_of(columns)]:
+        book.active.append([cell if type(cell) in (int, float) else text(cell) for cell in row])
+    book.save(path)
+
+
+def write_npy(columns, path):
+    texts = {name: [str(text(cell)) for cell in cells] for name, cells in columns.items()}
+    plain = {name: cells for name, cells in columns.items() if vector(cells).dtype != object}
+    np.save(path, records(texts | plain), allow_pickle=False)
+
+
+def write_geojson(columns, path):
+    features = [
+        {"properties": {WHO: who}, "geometry": {"type": "Point", "coordinates": [x, y]}}
+        for who, y, x in rows_of(columns)
+    ]
+    path.write_text(json.dumps({"features": features}, default=text))
+
+
+def write_gpx(columns, path):
+    points = (
+        f"<wpt lon={quoteattr(str(x))} lat={quoteattr(str(y))}>"
+        f"<name>{escape(text(who) or '')}</name></wpt>"
+        for who, y, x in rows_of(columns)
+    )
+    path.write_text(f"<gpx>{''.join(points)}</gpx>", "utf-8")
+
+
+def with_geometry(columns):
+    shapes = [
+        shapely.Point(x, y).wkb if type(x) is type(y) is float else None
+        for _, y, x in rows_of(columns)
+    ]
+    return arrow({WHO: columns[WHO]}).append_column("g", pa.array(shapes, pa.binary()))
+
+
+def write_geoparquet(columns, path):
+    about = {
+        "version": "1.0.0",
+        "primary_column": "g",
+        "columns": {"g": {"encoding": "WKB", "geometry_types": []}},
+    }
+    pq.write_table(with_geometry(columns).replace_schema_metadata({"geo": json.dumps(about)}), path)
+
+
+def write_geopackage(columns, path):
+    rows = with_geometry(columns)
+    if rows[WHO].type not in (pa.int64(), pa.float64(), pa.binary()):
+        rows = rows.set_column(0, WHO, pa.array(map(text, columns[WHO]), pa.string()))
+    path.unlink(missing_ok=True)
+    pyogrio.write_arrow(rows, path, geometry_name="g", geometry_type="Point", crs="EPSG:4326")
+
+
+IN_MEMORY = {
+    "lists": beside(list),
+    "arrays": beside(vector, partial(inferred, np.array)),
+    "pandas index": beside(lambda ids: inferred(pd.Index, ids)),
+    "pandas categories": beside(lambda ids: inferred(pd.Categorical, ids)),
+    "Arrow dictionary": beside(lambda ids: inferred(pa.array, ids).dictionary_encode()),
+    "dict of columns": table(dict),
+    "list of dicts": table(lambda columns: [row._asdict() for row in rows_of(columns)]),
+    "named tuples": table(rows_of),
+    "structured array": table(records),
+    "pandas": table(pandas),
+    "pandas, nullable": table(lambda columns: pandas(columns).convert_dtypes()),
+    "pandas, objects": table(lambda columns: pd.DataFrame(columns, dtype=object)),
+    "pandas on Arrow": table(lambda columns: arrow(columns).to_pandas(types_mapper=pd.ArrowDtype)),
+    "Polars": table(polars),
+    "Polars, lazy": table(lambda columns: polars(columns).lazy()),
+    "Polars struct": table(lambda columns: polars(columns).to_struct()),
+    "Arrow table": table(arrow),
+    "Arrow views": table(viewed),
+    "Arrow batch": table(lambda columns: arrow(columns).to_batches()[0]),
+    "Arrow stream": table(lambda columns: arrow(columns).to_reader()),
+    "Arrow struct": table(lambda columns: arrow(columns).to_struct_array()),
+    "xarray Dataset": table(lambda c: xr.Dataset({k: ("row", vector(v)) for k, v in c.items()})),
+    "xarray DataArray": table(labelled),
+}
+ROUTES = IN_MEMORY | {
+    "Dask frame": table(partitioned),
+    "Dask array": beside(list, lambda rows: da.from_array(np.array(rows, object), chunks=(5, 2))),
+    "CSV": files("csv", write_csv),
+    "CSV by pandas": files("csv", write_pandas_csv),
+    "Parquet": files("parquet", lambda columns, path: pq.write_table(arrow(columns), path)),
+    "Parquet by pandas": files("parquet", lambda columns, path: pandas(columns).to_parquet(path)),
+    "JSON": files("jsonl", write_json),
+    "xlsx": files("xlsx", write_xlsx),
+    "npy": files("npy", write_npy),
+    "GeoJSON": files("geojson", write_geojson),
+    "GPX": files("gpx", write_gpx, person="name"),
+    "GeoParquet": files("parquet", write_geoparquet),
+    "GeoPackage": files("gpkg", write_geopackage),
+}
