@@ -10,10 +10,9 @@ from dpwidth.mechanisms.heatmap import HEATMAP
 from dpwidth.mechanisms.outline import OUTLINE
 from dpwidth.mechanisms.region import DEFAULT_COVERAGE, REGION
 from dpwidth.mechanisms.slab import SLAB
-from dpwidth.mechanisms.stages import resolution, worst_outside
 from dpwidth.mechanisms.svt import SVT_WIDTH
 from dpwidth.mechanisms.width import WIDTH
-from dpwidth.points.grid import Grid
+from dpwidth.planning import MOST_PEOPLE, planned
 from dpwidth.privacy.budget import Budget
 from dpwidth.releases import (
     Box,
@@ -27,9 +26,16 @@ from dpwidth.releases import (
     Slab,
     Width,
 )
-from dpwidth.run import release
+from dpwidth.run import recipe_of, release
 from dpwidth.terms.bounds import Bounds, Domain
-from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Number, Parameters
+from dpwidth.terms.parameters import (
+    DEFAULT_BETA,
+    DEFAULT_GAMMA,
+    Adjacency,
+    Number,
+    Parameters,
+    checked_count,
+)
 from dpwidth.terms.scale import Scale
 
 __all__ = [
@@ -44,6 +50,9 @@ __all__ = [
     "slab",
     "width",
 ]
+
+# The kinds of release whose call has another name.
+_CALL_OF = {"fattening": "fatten", "description": "describe"}
 
 
 def slab(
@@ -368,6 +377,8 @@ def plan(
     bounds: Bounds,
     epsilon: Number,
     *,
+    kind: str = "slab",
+    people: int | None = None,
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
@@ -377,14 +388,34 @@ def plan(
     lonlat: bool = False,
     crs: Any = None,
 ) -> Plan:
-    """What `slab` would promise at worst. It reads no data and spends nothing."""
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    grid = Grid(Domain.checked(bounds, lonlat, crs, scale).box)
-    return Plan(
-        max_outside=worst_outside(grid, parameters),
-        resolution=resolution(grid, parameters.gamma),
-        epsilon=float(parameters.epsilon),
-        gamma=float(parameters.gamma),
-        beta=float(parameters.beta),
-        outliers=parameters.outliers,
-    )
+    """What a release would promise, and how many people it needs. It reads and spends nothing.
+
+    Args:
+        kind: The name of the call to plan, such as "outline". The other arguments are its own.
+        people: A public guess of the number of people. With it the plan says whether they are
+            enough, and at what `epsilon` they would be.
+
+    >>> found = plan([(0, 30), (30, 50)], epsilon=1, kind="box", coverage=0.95, people=3000)
+    >>> found.enough, round(found.min_coverage, 2)
+    (True, 0.93)
+    """
+    name = _CALL_OF.get(kind, kind) if isinstance(kind, str) else None
+    if name not in (calls := [call for call in __all__ if call not in ("by_group", "plan")]):
+        raise ValueError(f"kind must be one of {', '.join(calls)}, not {kind!r:.40}")
+    people = None if people is None else checked_count(people, "people")
+    if people is not None and people > MOST_PEOPLE:
+        raise ValueError(f"people must be at most {MOST_PEOPLE:,}")
+    Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    call = globals()[name]
+    keywords: dict[str, Any] = {"beta": beta, "adjacency": adjacency}
+    for keyword, value, default in (
+        ("gamma", gamma, DEFAULT_GAMMA),
+        ("outliers", outliers, 0),
+        ("coverage", coverage, None),
+    ):
+        if value != default:
+            if keyword not in call.__kwdefaults__:
+                raise ValueError(f"{name} takes no {keyword}: leave it out")
+            keywords[keyword] = value
+    domain = Domain.checked(bounds, lonlat, crs, scale)
+    return planned(name, recipe_of(call, bounds=domain, epsilon=epsilon, **keywords), people)

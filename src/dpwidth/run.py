@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
 from dpwidth.mechanisms.base import Mechanism, Result
 from dpwidth.points.intake import Intake
@@ -17,6 +17,29 @@ from dpwidth.terms.parameters import Parameters, checked_count
 _once_made: ContextVar[Callable[[], None]] = ContextVar("once_made", default=lambda: None)
 
 
+class Recipe(NamedTuple):
+    """What a call hands to `release`, apart from the rows."""
+
+    mechanism: Mechanism[Any]
+    domain: Domain
+    parameters: Parameters
+
+
+class _RehearsalError(Exception):
+    """Passed in place of the points, it is raised with the call's recipe before any is read."""
+
+    recipe: Recipe
+
+
+def recipe_of(call: Callable[..., Release], **keywords: Any) -> Recipe:
+    """What `call` would run with these arguments, which it checks as always."""
+    try:
+        call(_RehearsalError(), **keywords)
+    except _RehearsalError as rehearsal:
+        return rehearsal.recipe
+    raise TypeError(f"{call!r} is not a call of dpwidth that makes a release")
+
+
 def release(
     mechanism: Mechanism[Result],
     points: Any,
@@ -27,6 +50,9 @@ def release(
     seed: int | None,
 ) -> Result:
     """Check the arguments, read the rows, load the kernels, charge, and only then run."""
+    if isinstance(points, _RehearsalError):
+        points.recipe = Recipe(mechanism, domain, parameters)
+        raise points
     randomness = Randomness(None if seed is None else checked_count(seed, "seed"))
     if budget is not None:
         if not isinstance(budget, Budget):

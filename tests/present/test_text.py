@@ -1,10 +1,12 @@
 """What is printed is enough to use the release."""
 
+import re
+
 import numpy as np
 import pytest
 
 import dpwidth
-from dpwidth.present.text import sentences
+from dpwidth.present.text import caption, sentences
 
 
 @pytest.fixture
@@ -17,9 +19,10 @@ def strip():
 
 @pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.box])
 @pytest.mark.parametrize("offset", [(0, 0), (-500_000, 4_000_000)])
-def test_the_printed_inequalities_are_the_released_shape(strip, call, offset):
+@pytest.mark.parametrize("scale", [None, (3, 0.02)])
+def test_the_printed_inequalities_are_the_released_shape(strip, call, offset, scale):
     bounds = {name: (centre - 5, centre + 5) for name, centre in zip("xy", offset, strict=True)}
-    release = call(strip + offset, bounds, 1, seed=1)
+    release = call(strip + offset, bounds, 1, scale=scale, seed=1)
     printed = [line.strip() for line in sentences(release) if "<=" in line]
     probes = strip * 1.2 + offset
     inside = [all(eval(line, {"x": x, "y": y}) for line in printed) for x, y in probes[:1000]]
@@ -31,3 +34,28 @@ def test_a_planar_slab_names_its_slope(strip):
     release = dpwidth.slab(strip, {"x": (-1, 1), "y": (-1, 1)}, 1, seed=1)
     [slope] = [line for line in sentences(release) if "degrees" in line]
     assert float(slope.split()[3]) == pytest.approx(30, abs=0.2)
+
+
+def test_a_scaled_slab_names_its_units_and_its_slope_in_the_users_own(strip):
+    text = dpwidth.slab(strip, {"x": (-1, 1), "y": (-9, 9)}, 1, scale="bounds", seed=1).summary()
+    assert "in units of 2 in x, 18 in y" in text
+    slope = re.search(r"y changes by (\S+) for each 1 of x", text)[1]
+    assert float(slope) == pytest.approx(np.tan(np.pi / 6), abs=0.005)
+
+
+@pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.box, dpwidth.fatten])
+def test_a_share_is_promised_rounded_down(strip, call):
+    release = call(strip, [(-1, 1)] * 2, 1, coverage=0.9, seed=1)
+    least = float(re.search(r"at least (\S+)% .*\(90% was asked for\)", release.summary())[1])
+    assert least <= 100 * release.min_coverage < least + 0.1
+
+
+def test_the_sentences_name_the_adjacency(strip):
+    release = dpwidth.width(strip, [(-1, 1)] * 2, 0.3, adjacency="add-remove", seed=1)
+    assert "Against being replaced by another, epsilon is 0.6." in release.summary()
+    assert "added or removed" in caption(release)
+
+
+def test_too_few_people_give_no_finding(strip):
+    text = dpwidth.box(strip[:20], [(-1, 1)] * 2, 1, coverage=0.9, seed=1).summary()
+    assert ("too few rows" in text, "Found" in text, "<=" in text) == (True, False, False)

@@ -117,10 +117,7 @@ _add_shape("describe", "Release all the shapes and a count, under one epsilon.",
 @grouped
 def plan(
     promise: CoveringPromise,
-    kind: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The subcommand to plan for, if not slab."),
-    ] = None,
+    kind: Annotated[str, typer.Option(metavar="NAME", help="The subcommand to plan for.")] = "slab",
     people: Annotated[
         int | None, typer.Option(metavar="N", help="A public guess of the number of people.")
     ] = None,
@@ -128,11 +125,9 @@ def plan(
 ) -> None:
     """Show what a release would promise. It reads no data and spends nothing."""
     from dpwidth.cli.notes import suggest_scale
-    from dpwidth.present.text import plan_sentences
+    from dpwidth.present.plan import plan_sentences
 
-    asked: dict[str, Any] = {"kind": kind, "people": people}
-    given = {name: value for name, value in asked.items() if value is not None}
-    planned = dpwidth.plan(**promise.keywords(), **given)
+    planned = dpwidth.plan(**promise.keywords(), kind=kind, people=people)
     suggest_scale(promise.domain)
     publish(planned.to_json() if json else "\n".join(plan_sentences(planned)))
 

@@ -1,16 +1,11 @@
 """What the data holder should know about the rows. None of it is private or part of a release."""
 
-from decimal import ROUND_CEILING, Context
-from fractions import Fraction
-
+from dpwidth.planning import planned
 from dpwidth.points.intake import Intake, Reason
 from dpwidth.points.passes.extremes import count_people
 from dpwidth.points.store import Points
 from dpwidth.releases import Release
-from dpwidth.releases.description import Description
-
-# A promise to hold less than half of the people says little; one to hold nine in ten is useful.
-_WEAK, _USEFUL = Fraction(1, 2), Fraction(1, 10)
+from dpwidth.run import Recipe
 
 _REMEDIES = {
     "missing": "check the column and --decimal",
@@ -50,29 +45,22 @@ def refuse_misreading(intake: Intake, charged: bool) -> None:
     )
 
 
-def too_few(release: Release, points: Points) -> str | None:
-    """A warning if the promise lets the release leave out half of the people or more."""
-    # A description's weakest promise is its outline's, which is cut from its box.
-    promised = (release.outline or release.box) if isinstance(release, Description) else release
-    outside: int = getattr(promised, "max_outside")  # noqa: B009
+def too_few(recipe: Recipe, release: Release, points: Points) -> str | None:
+    """A warning if there are under half as many people as the release needs, and what would do."""
     people = count_people(points, points.rows)
-    if outside < people * _WEAK:
-        return None
     who = "people" if points.by_person else "rows"
-    warning = (
-        f"too few {who} for the promise to mean much: there are {people:,}, "
-        f"and it lets {outside:,} be left out"
-    )
-    room = people * _USEFUL - release.outliers
-    if room < 1:
+    warning = f"too few {who} for the release to mean much: there are {people:,}"
+    if recipe.mechanism.forecast is None:
+        outside = getattr(release, "max_outside", 0)
+        return f"{warning}, and it lets {outside:,} be left out" if 2 * outside >= people else None
+    plan = planned(release.kind, recipe, people)
+    assert plan.people_needed is not None
+    if 2 * people >= plan.people_needed and not release.too_few:
+        return None
+    warning += f", and it needs about {plan.people_needed:,}"
+    if plan.epsilon_needed is None or plan.enough:
         return f"{warning}; use more data{' or a smaller --outliers' if release.outliers else ''}"
-    # Beyond `outliers`, every mechanism's `max_outside` falls in proportion to 1/ε.
-    needed = release.epsilon * (outside - release.outliers) / room
-    rounded = Context(prec=2, rounding=ROUND_CEILING).create_decimal_from_float(needed)
-    return (
-        f"{warning}; it would take more data, or about --epsilon {rounded:f} (weaker privacy), "
-        "to bring that to one in ten"
-    )
+    return f"{warning}; use more data, or --epsilon {plan.epsilon_needed:g} (weaker privacy)"
 
 
 def _reason(intake: Intake, reason: Reason) -> str:

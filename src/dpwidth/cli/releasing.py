@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any, get_type_hints
+from typing import Any
 
 from dpwidth.cli import stopping
 from dpwidth.cli.delivery import check_standard_output, deliver
@@ -15,7 +15,7 @@ from dpwidth.cli.terminal import confide, showing_progress
 from dpwidth.points.store import Points
 from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Release
-from dpwidth.run import once_made
+from dpwidth.run import Recipe, once_made, recipe_of
 
 
 def run(
@@ -29,13 +29,14 @@ def run(
     """Check the flags, read the table, let `call` charge and release, and deliver the result."""
     keywords = promise.keywords()
     domain = promise.domain
+    recipe = recipe_of(call, **keywords, **options)
     inputs = input_files(table)
     ledger = None if run_flags.ledger is None else Ledger(run_flags.ledger)
     if ledger is not None:
         ledger.check(promise.epsilon, adjacency=promise.adjacency)
         inputs.append(ledger.path.stat())
     check_outputs(output.out or [], RELEASE_FILES, inputs)
-    check_maps(output.out or [], get_type_hints(call)["return"].kind, domain)
+    check_maps(output.out or [], recipe.mechanism.kind, domain)
     check_standard_output(output)
 
     with ExitStack() as rows:
@@ -54,13 +55,13 @@ def run(
         # What is paid for goes out first: the warning needs the rows, and a cluster may fail.
         deliver(release, output, ledger)
         with stopping.allowed():
-            _advise(release, intake.points)
+            _advise(recipe, release, intake.points)
 
 
-def _advise(release: Release, points: Points) -> None:
+def _advise(recipe: Recipe, release: Release, points: Points) -> None:
     """The release is out, so a failure here does not fail the run."""
     try:
-        warning = too_few(release, points)
+        warning = too_few(recipe, release, points)
     except Exception as error:
         warning = f"could not check whether there are enough people for the promise ({error})"
     if warning:

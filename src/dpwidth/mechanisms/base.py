@@ -29,7 +29,7 @@ class Forecast(NamedTuple):
     @classmethod
     def of(cls, likely: int, worst: int | None, resolution: float | None) -> "Forecast":
         """For a release that aims at everyone. It is useful if it promises nine in ten."""
-        return cls(max(1, 10 * likely), likely, worst, resolution)
+        return cls(10 * max(1, likely), likely, worst, resolution)
 
 
 @dataclass(frozen=True)

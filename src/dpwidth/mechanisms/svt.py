@@ -8,8 +8,9 @@ from fractions import Fraction
 from itertools import cycle
 from typing import NamedTuple
 
-from dpwidth.mechanisms.base import Mechanism
+from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.ladder import Ladder, additive_error
+from dpwidth.points.grid import Grid
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, steps_until
@@ -129,4 +130,10 @@ def svt_width(
     )
 
 
-SVT_WIDTH = Mechanism("width", svt_width, needs=WIDTH_KERNELS)
+def _forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
+    ladder = Ladder.of(grid, 1 + parameters.gamma)
+    most = parameters.outliers + SparseVector.of(len(ladder.widths), parameters).loss
+    return Forecast.of(most, most, additive_error(grid, ladder.ratio))
+
+
+SVT_WIDTH = Mechanism("width", svt_width, forecast=_forecast, needs=WIDTH_KERNELS)

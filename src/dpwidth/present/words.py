@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from decimal import ROUND_FLOOR, Decimal
 
 from dpwidth.releases import Plan, Release
 
@@ -34,12 +35,51 @@ def near_best(terms: Release | Plan, resolution: float, best: str) -> str:
 
 
 def length_unit(terms: Release | Plan) -> str:
-    return " m" if isinstance(terms, Release) and terms.domain.plane is not None else ""
+    return " m" if (terms.lonlat if isinstance(terms, Plan) else terms.domain.plane) else ""
+
+
+def in_units(release: Release) -> str:
+    return "in the columns' units" if release.scale is None else "in scaled units"
+
+
+def units(release: Release) -> str:
+    """The unit of each column of a scaled release."""
+    pairs = zip(release.scale or (), names(release), strict=True)
+    return ", ".join(f"{unit:.6g} in {name}" for unit, name in pairs)
+
+
+def percent(share: float, down: bool = False) -> str:
+    """A share as it was typed or, for a promise, rounded `down` to a tenth of a point."""
+    points = Decimal(repr(share)) * 100
+    if down:
+        points = points.quantize(Decimal("0.1"), ROUND_FLOOR)
+    return f"{points.normalize():f}%"
+
+
+def holds(release: Release, shape: str) -> list[str]:
+    """The promise of a release with a coverage, as a list of one line. Without one it is empty."""
+    if release.coverage is None or release.min_coverage is None:
+        return []
+    least, asked = percent(release.min_coverage, down=True), percent(release.coverage)
+    spread = ", each spread evenly over their rows" if release.by_person else ""
+    return [
+        f"{shape} holds at least {least} of the {who(release)} within the bounds{spread} "
+        f"({asked} was asked for);"
+    ]
+
+
+def held(release: Release, most: int, shape: str) -> str:
+    """A shape's promise in one clause: its share if it has a coverage, or whom it leaves out."""
+    if release.min_coverage is None:
+        return leaves_out(release, most, shape)
+    return (
+        f"{shape} holds at least {percent(release.min_coverage, down=True)} of the {who(release)}"
+    )
 
 
 def length(release: Release, length: float) -> str:
     if release.domain.plane is None:
-        return f"{length:.4g}, in the columns' units"
+        return f"{length:.4g}, {in_units(release)}"
     return f"{length:,.0f} m" if length >= 1000 else f"{length:.4g} m"
 
 
@@ -50,10 +90,11 @@ def heading(subject: str, bearing: float | None) -> list[str]:
 
 
 def between(release: Release, direction: Iterable[float], low: float, high: float) -> str:
-    shown = digits(release, high - low)
+    """A slab as an inequality in the user's own units."""
+    shown, scale = digits(release, high - low), release.scale or [1] * release.domain.dimension
     terms = [
-        f"{'-' if weight < 0 else '+'} {abs(weight):.{shown}g} * {name}"
-        for weight, name in zip(direction, names(release), strict=True)
+        f"{'-' if weight < 0 else '+'} {abs(weight) / unit:.{shown}g} * {name}"
+        for weight, unit, name in zip(direction, scale, names(release), strict=True)
     ]
     terms[0] = terms[0][2:] if terms[0][0] == "+" else f"-{terms[0][2:]}"
     return f"{low:.{shown}g} <= {' '.join(terms)} <= {high:.{shown}g}"

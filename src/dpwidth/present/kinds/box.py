@@ -26,12 +26,14 @@ class BoxPresenter(Presenter[Box]):
             ]
         sides = " by ".join(f"{width:.4g}" for width in box.widths)
         return [
-            f"a box of {sides}, in the columns' units. It is the points with",
+            f"a box of {sides}, {words.in_units(box)}. It is the points with",
             *(words.between(box, *side) for side in zip(box.axes, box.low, box.high, strict=True)),
         ]
 
     def promises(self) -> list[str]:
         box = self.release
+        if box.coverage is not None:
+            return [*words.holds(box, "the box"), words.outside(box, box.max_outside, "it", ".")]
         return [
             words.outside(box, box.max_outside, "the box"),
             f"each side is at most {1 + box.gamma:.15g} times the thinnest at right angles "
@@ -45,7 +47,7 @@ class BoxPresenter(Presenter[Box]):
         return " × ".join(length_text(side, self.release.domain) for side in self.release.widths)
 
     def short_promise(self) -> str:
-        return words.leaves_out(self.release, self.release.max_outside, "the box")
+        return words.held(self.release, self.release.max_outside, "the box")
 
     def shapes(self) -> list[Shape]:
         box = self.release

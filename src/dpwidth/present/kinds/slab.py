@@ -27,7 +27,7 @@ class SlabPresenter(Presenter[Slab]):
                 *words.heading("It", slab.bearing),
             ]
         return [
-            f"a slab {slab.width:.4g} wide, in the columns' units. It is the points with",
+            f"a slab {slab.width:.4g} wide, {words.in_units(slab)}. It is the points with",
             words.between(slab, slab.direction, slab.low, slab.high),
             *_slope(slab),
         ]
@@ -35,8 +35,9 @@ class SlabPresenter(Presenter[Slab]):
     def promises(self) -> list[str]:
         slab = self.release
         return [
+            *words.holds(slab, "the slab"),
             words.outside(slab, slab.max_outside, "the slab"),
-            words.near_best(slab, slab.resolution, "as wide as the thinnest slab"),
+            _thinness(slab),
         ]
 
     def title(self) -> str:
@@ -45,7 +46,7 @@ class SlabPresenter(Presenter[Slab]):
         return f"A slab of width {length_text(slab.width, slab.domain)}{heading}"
 
     def short_promise(self) -> str:
-        return words.leaves_out(self.release, self.release.max_outside, "the slab")
+        return words.held(self.release, self.release.max_outside, "the slab")
 
     def shapes(self) -> list[Shape]:
         slab = self.release
@@ -58,12 +59,27 @@ class SlabPresenter(Presenter[Slab]):
         return slab(picture, self.release)
 
 
+def _thinness(slab: Slab) -> str:
+    best = "as wide as the thinnest slab"
+    if slab.coverage is None or slab.factor is None or slab.slack is None:
+        return words.near_best(slab, slab.resolution, best)
+    share = min(1000, math.ceil(1000 * (slab.coverage + slab.slack))) / 1000
+    return (
+        f"it is at most {math.ceil(100 * slab.factor) / 100:.15g} times {best} that holds "
+        f"{words.percent(share)}, plus {slab.resolution:.2g}{words.length_unit(slab)}."
+    )
+
+
 def _slope(slab: Slab) -> list[str]:
     if slab.domain.dimension != 2:
         return []
     first, second = words.names(slab)
     degrees = round(math.degrees(math.atan2(-slab.direction[0], slab.direction[1])), 1) % 180
-    return [f"It runs at {degrees:.1f} degrees from the {first} axis, turning towards {second}."]
+    lines = [f"It runs at {degrees:.1f} degrees from the {first} axis, turning towards {second}."]
+    across, up = (slab.direction / (slab.scale or 1)).tolist()
+    if slab.scale is not None and up:
+        lines.append(f"Along it, {second} changes by {-across / up:.4g} for each 1 of {first}.")
+    return lines
 
 
 def _strip(slab: Slab) -> Floats:

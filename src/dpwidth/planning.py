@@ -1,0 +1,64 @@
+"""What a call would promise, from its mechanism's forecast. Nothing here sees a row."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from fractions import Fraction
+
+from dpwidth.mechanisms.base import Forecast
+from dpwidth.points.grid import Grid
+from dpwidth.releases import Plan
+from dpwidth.run import Recipe
+
+MOST_PEOPLE = 10**15
+# Every number of two digits from 0.001 to 1,000.
+_EPSILONS = [n * Fraction(10) ** power for power in range(-4, 2) for n in range(10, 100)]
+_EPSILONS.append(Fraction(1000))
+
+
+def planned(name: str, recipe: Recipe, people: int | None) -> Plan:
+    """The plan of the call with this name and recipe, for a guess of the number of people."""
+    _, domain, parameters = recipe
+    forecast, coverage = _forecast(recipe, parameters.epsilon, people), parameters.coverage
+    likely, least = forecast.likely_outside, None
+    if coverage is not None:
+        if people is None or likely is None:
+            likely = None
+        else:
+            least = max(0.0, float(coverage) - likely / max(1, people))
+            likely += round((1 - coverage) * people)
+    return Plan(
+        kind=name,
+        max_outside=likely if forecast.worst_outside is None else forecast.worst_outside,
+        certain=forecast.worst_outside is not None,
+        likely_outside=likely,
+        resolution=forecast.resolution,
+        epsilon=float(parameters.epsilon),
+        gamma=float(parameters.gamma),
+        beta=float(parameters.beta),
+        outliers=parameters.outliers,
+        coverage=None if coverage is None else float(coverage),
+        adjacency=parameters.adjacency,
+        lonlat=domain.plane is not None,
+        scale=domain.scale,
+        people_needed=forecast.people_needed,
+        people=people,
+        min_coverage=least,
+        epsilon_needed=None if people is None else epsilon_needed(recipe, people),
+    )
+
+
+def epsilon_needed(recipe: Recipe, people: int) -> float | None:
+    """The least ε of two digits at which so many people are enough, if there is one."""
+
+    def enough(epsilon: Fraction) -> bool:
+        return _forecast(recipe, epsilon, people).people_needed <= people
+
+    place = bisect_left(_EPSILONS, True, key=enough)
+    return float(_EPSILONS[place]) if place < len(_EPSILONS) else None
+
+
+def _forecast(recipe: Recipe, epsilon: Fraction, people: int | None) -> Forecast:
+    mechanism, domain, parameters = recipe
+    if mechanism.forecast is None:
+        raise ValueError(f"this way of making a {mechanism.kind} has no plan")
+    return mechanism.forecast(Grid(domain.box), replace(parameters, epsilon=epsilon), people)
