@@ -40,6 +40,13 @@ def recipe_of(call: Callable[..., Release], **keywords: Any) -> Recipe:
     raise TypeError(f"{call!r} is not a call of dpwidth that makes a release")
 
 
+def stop_if_rehearsing(points: Any, recipe: Recipe) -> None:
+    """Answer `recipe_of`. A call does this before it looks at `points`."""
+    if isinstance(points, _RehearsalError):
+        points.recipe = recipe
+        raise points
+
+
 def release(
     mechanism: Mechanism[Result],
     points: Any,
@@ -50,9 +57,7 @@ def release(
     seed: int | None,
 ) -> Result:
     """Check the arguments, read the rows, load the kernels, charge, and only then run."""
-    if isinstance(points, _RehearsalError):
-        points.recipe = Recipe(mechanism, domain, parameters)
-        raise points
+    stop_if_rehearsing(points, Recipe(mechanism, domain, parameters))
     randomness = Randomness(None if seed is None else checked_count(seed, "seed"))
     if budget is not None:
         if not isinstance(budget, Budget):

@@ -18,7 +18,7 @@ from dpwidth.points.intake import Intake
 from dpwidth.privacy.budget import Budget
 from dpwidth.readers.containers import take_in
 from dpwidth.releases import Slab
-from dpwidth.run import release
+from dpwidth.run import Recipe, release, stop_if_rehearsing
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import (
     DEFAULT_BETA,
@@ -79,13 +79,14 @@ def slab(
     _check_public_limits(domain.dimension, parameters)
     if person is not None or (isinstance(points, Intake) and points.points.by_person):
         raise ValueError(f"the paper's method counts rows and cannot take person: {_POINTER}")
+    mechanism = Mechanism("slab", partial(paper_slab, Fraction(1, round(1 / step))))
+    stop_if_rehearsing(points, Recipe(mechanism, domain, parameters))
     intake = points if isinstance(points, Intake) else take_in(points, domain)
     if intake.points.rows > (limit := MOST_ROWS[domain.dimension]):
         raise ValueError(
             f"points has more than {limit:,} rows within the bounds, the limit of the paper's "
             f"method in {domain.dimension}-D: {_POINTER}"
         )
-    mechanism = Mechanism("slab", partial(paper_slab, Fraction(1, round(1 / step))))
     return release(mechanism, intake, domain, parameters, None, budget, seed)
 
 
