@@ -171,6 +171,10 @@ class Table:
     no_quotes: Annotated[
         bool, _flag(None, "A quotation mark is an ordinary character.", "--no-quotes")
     ] = False
+    trust_quotes: Annotated[
+        bool,
+        _flag(None, "Quoted lines are one cell, even if they look like rows.", "--trust-quotes"),
+    ] = False
     sheet: Annotated[str | None, _flag("NAME", "The sheet of a workbook.")] = None
     layer: Annotated[str | None, _flag("NAME", "The layer of a GeoPackage.")] = None
     column: Annotated[

@@ -69,6 +69,7 @@ def _options(table: Table) -> ReadOptions:
         skip=table.skip,
         header=not table.no_header,
         quotes=not table.no_quotes,
+        trust_quotes=table.trust_quotes,
         sheet=table.sheet,
         positions=table.positions,
     )

@@ -1,32 +1,34 @@
-"""Finding the header, and with it the delimiter, by the names that were asked for."""
+"""Finding the header, and with it the delimiter, by the names that were asked for.
 
-import re
+The header is the first line that holds them. Other lines can only make the reader stop.
+"""
+
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from dpwidth.readers.tables.names import count_named, locate, locate_unnamed
+from dpwidth.readers.tables.layout import Layout, could_be_number
+from dpwidth.readers.tables.names import count_named, holds, locate, locate_unnamed
 from dpwidth.readers.tables.options import Request
 
 # The header must start within this many lines after --skip.
 HEAD_LINES = 100
 
-_NUMBER = re.compile(r"\s*[+−-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?\s*")
+
+class NoHeaderError(ValueError):
+    """No line holds every name."""
 
 
 class Record(NamedTuple):
-    """A row near the top of a table, and the count of lines up to its end."""
+    """A row near the top of a table, the count of lines up to its end, and how many are its own."""
 
     cells: Sequence[str]
     end: int
+    lines: int = 1
 
-
-class Layout(NamedTuple):
-    """Where the wanted cells are. The data start after `start` lines."""
-
-    delimiter: str
-    start: int
-    width: int
-    indices: list[int]
+    @property
+    def above(self) -> int:
+        """The count of lines above it."""
+        return self.end - self.lines
 
 
 def find_layout(splits: Mapping[str, Sequence[Record]], request: Request) -> Layout:
@@ -38,61 +40,95 @@ def find_layout(splits: Mapping[str, Sequence[Record]], request: Request) -> Lay
     if not any(filled.values()):
         raise ValueError("there is no table in it: check the file, and --skip if you gave it")
     if not request.options.header:
+        # The first row's width moves no cell. It only tells which rows are too long.
         delimiter, records = next(item for item in filled.items() if item[1])
         width = len(records[0].cells)
         return Layout(delimiter, 0, width, locate_unnamed(width, request))
-    names = [name for name in request.names if name not in request.options.positions]
-    matches = [
-        (record.end, -len(record.cells), rank, delimiter, index)
-        for rank, (delimiter, records) in enumerate(filled.items())
-        for index, record in enumerate(records)
-        if count_named(record.cells, names) == len(names)
-    ]
+    delimiter, header = _first_header(filled, request)
+    layout = Layout(delimiter, header.end, len(header.cells), locate(header.cells, request))
+    for record in filled[delimiter]:
+        if record.end <= header.above or (record is header and not request.sought):
+            _refuse_row_on_top(record, header, layout, request)
+        elif record.above >= header.end:
+            refuse_other_header(record.cells, request.options.skip + record.end, layout, request)
+    below = [record for record in filled[delimiter] if record.above >= header.end]
+    return _below_notes(header, below, layout, request)
+
+
+def refuse_other_header(cells: Sequence[str], line: int, layout: Layout, request: Request) -> None:
+    """Raise if a row holds all the names in other places, as where two files were joined."""
+    names = request.sought
+    if not names or layout.is_point(cells, len(request.columns)) or not holds(cells, names):
+        return
+    places = dict(
+        zip(request.names, layout.wanted([""] * layout.row_names + [*cells]), strict=True)
+    )
+    if not all(holds([places[name]], [name]) for name in names):
+        raise ValueError(
+            f"lines {request.options.skip + layout.start} and {line} both look like the header: "
+            f"give --skip {line - 1} if only the second is, or keep the tables in separate files "
+            "and name them with a glob"
+        )
+
+
+def _first_header(splits: Mapping[str, Sequence[Record]], request: Request) -> tuple[str, Record]:
+    matches = []
+    for rank, (delimiter, records) in enumerate(splits.items()):
+        if found := next((r for r in records if holds(r.cells, request.sought)), None):
+            matches.append((found.above, -len(found.cells), rank, delimiter, found))
     if not matches:
-        raise _no_header(filled, names, request)
-    *_, delimiter, index = min(matches)
-    return _below_notes(delimiter, filled[delimiter][index:], names, request)
+        raise NoHeaderError(_no_header(splits, request))
+    *_, delimiter, header = min(matches)
+    return delimiter, header
+
+
+def _refuse_row_on_top(record: Record, header: Record, layout: Layout, request: Request) -> None:
+    if not layout.is_point(record.cells, len(request.columns)):
+        return
+    line, skip = (request.options.skip + count for count in (record.end, header.above))
+    if record is header:
+        raise ValueError(
+            f"line {line} looks like a row, not a header: give --no-header, and --skip {line} "
+            "too if it is no row"
+        )
+    raise ValueError(
+        f"line {line} looks like a row, but the header is line {skip + 1}: give --skip {skip} if "
+        "the lines above it are no rows, or move it to the top"
+    )
 
 
 def _below_notes(
-    delimiter: str, records: Sequence[Record], names: Sequence[str], request: Request
+    header: Record, below: Sequence[Record], layout: Layout, request: Request
 ) -> Layout:
-    """The first record holds the names, but may be a note on them with the header still to come."""
-    header, *rest = records
-    indices = locate(header.cells, request)
-    for record in rest if names else ():
-        if any(map(_NUMBER.fullmatch, record.cells)):
+    """A comment may list the names, with the header still to come. No column moves either way."""
+    if layout.delimiter == " " or not request.sought or not header.cells[0].startswith("#"):
+        return layout
+    for record in below:
+        if record.lines > 1 or layout.is_point(record.cells, len(request.columns)):
             break
-        if count_named(record.cells, names) == len(names):
-            if locate(record.cells, request) != indices:
-                first, second = (request.options.skip + r.end for r in (header, record))
-                raise ValueError(
-                    f"lines {first} and {second} both look like the header: give "
-                    f"--skip {second - 1} for the second, or --column NAME=NUMBER"
-                )
-            header = record
-    return Layout(delimiter, header.end, len(header.cells), indices)
+        if holds(record.cells, request.sought):
+            layout = layout._replace(start=record.end, width=len(record.cells))
+        if not record.cells[0].startswith("#"):
+            break
+    return layout
 
 
-def _no_header(
-    splits: Mapping[str, Sequence[Record]], names: Sequence[str], request: Request
-) -> ValueError:
+def _no_header(splits: Mapping[str, Sequence[Record]], request: Request) -> str:
     """Why no line holds every name, told of the line that is most like a header."""
+    names = request.sought
     candidates: list[Sequence[str]] = []
     for delimiter, records in splits.items():
         if delimiter != " " or len(splits) == 1 or not any(len(c) > 1 for c in candidates):
             candidates += [record.cells for record in records]
     best = max(candidates, key=lambda c: (count_named(c, names), sum(map(bool, c))))
-    if any("\0" in cell for cell in best):
-        return ValueError("it holds zero bytes: give --encoding utf-16-le if it is such text")
     try:
         locate(best, request)
     except ValueError as error:
         if count_named(best, names):
-            return error
-        if any(map(_NUMBER.fullmatch, best)):
-            return ValueError(f"{error} (if the table has no header, give --no-header)")
+            return str(error)
+        if any(map(could_be_number, best)):
+            return f"{error} (if the table has no header, give --no-header)"
         if len(best) == 1:
-            return ValueError(f"{error} (if these are several columns, give --delimiter)")
-        return error
+            return f"{error} (if these are several columns, give --delimiter)"
+        return str(error)
     raise AssertionError("a line with every name is a header")

@@ -18,8 +18,16 @@ def fold(name: str) -> str:
 
 def count_named(header: Sequence[str], names: Sequence[str]) -> int:
     """How many of `names` the header holds."""
-    folded = set(map(fold, header))
-    return sum(fold(name) in folded for name in names)
+    # Folding the line at once spares a row of thousands of numbers the folding of each.
+    line = fold(" ".join(["-", *header]))
+    present = [name for name in map(fold, names) if name in line]
+    folded = set(map(fold, header)) if present else set()
+    return sum(name in folded for name in present)
+
+
+def holds(header: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether the header holds all of `names`."""
+    return count_named(header, names) == len(names)
 
 
 def locate(header: Sequence[str], request: Request) -> list[int]:

@@ -20,6 +20,7 @@ class ReadOptions:
     skip: int = 0
     header: bool = True
     quotes: bool = True
+    trust_quotes: bool = False
     sheet: str | None = None
     positions: Mapping[str, int] = field(default_factory=dict)
 
@@ -59,3 +60,8 @@ class Request(NamedTuple):
     def names(self) -> list[str]:
         """The columns of numbers, then the person's if there is one."""
         return [*self.columns] if self.person is None else [*self.columns, self.person]
+
+    @property
+    def sought(self) -> list[str]:
+        """The names that a header must hold, since no --column places them."""
+        return [name for name in self.names if name not in self.options.positions]

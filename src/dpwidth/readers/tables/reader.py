@@ -4,6 +4,7 @@ import lzma
 import shutil
 import sys
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,8 +14,9 @@ import duckdb
 
 from dpwidth.points.batches import Batch
 from dpwidth.progress import report
-from dpwidth.readers.tables import delimited, jsonl, npy, parquet, xlsx
+from dpwidth.readers.tables import archives, delimited, jsonl, npy, parquet, xlsx
 from dpwidth.readers.tables.engine import Job, cause, connect
+from dpwidth.readers.tables.not_text import encoding_advice
 from dpwidth.readers.tables.options import ReadOptions, Request
 from dpwidth.readers.tables.sources import format_of, steady_files
 
@@ -25,6 +27,8 @@ _READERS = {
     "xlsx": xlsx.read,
     "npy": npy.read,
 }
+# Text is unpacked as it is read, so that a line past the limit is refused at once.
+_STREAMED = ("csv", "jsonl")
 
 
 def read_batches(
@@ -54,8 +58,10 @@ def _read_file(path: Path | None, request: Request) -> Iterator[Batch]:
         connect(Path(folder)) as connection,
     ):
         file = _on_disk(path, Path(folder))
-        read = _READERS[request.options.format or format_of(file)]
-        yield from read(file, Job(request, connection, Path(folder)))
+        format = request.options.format or format_of(file)
+        if format not in _STREAMED and archives.is_archive(file):
+            file = archives.unpack(file, archives.sole_table(file), Path(folder))
+        yield from _READERS[format](file, Job(request, connection, Path(folder)))
 
 
 def _on_disk(path: Path | None, scratch: Path) -> Path:
@@ -78,14 +84,12 @@ def _on_disk(path: Path | None, scratch: Path) -> Path:
 def _one_line(label: str, options: ReadOptions) -> Iterator[None]:
     try:
         yield
-    except UnicodeError:
-        raise ValueError(
-            f"{label} is not {options.encoding} text: name its encoding, such as --encoding cp1252 "
-            "for Excel's CSV or --encoding utf-16 for its Unicode text"
-        ) from None
+    except UnicodeError as error:
+        advice = encoding_advice(error, options.encoding)
+        raise ValueError(f"{label} is not {options.encoding} text: {advice}") from None
     except ValueError as error:
         raise ValueError(f"{label}: {error}") from None
-    except (EOFError, zlib.error, lzma.LZMAError) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise ValueError(f"{label} is damaged ({cause(error)}): get a whole copy") from None
     except OSError as error:
         reason = error.strerror or cause(error)

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
-from pathlib import Path
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
+from dpwidth.readers.tables.archives import is_archive, open_member, sole_table
 from dpwidth.readers.tables.logged import refuse_logged
 
 STANDARD_INPUT = "-"
@@ -27,7 +28,7 @@ _SUFFIXES = {
 }
 # Spark and Hadoop keep second copies of rows here, so no wildcard stands for it.
 _UNCOMMITTED = "_temporary"
-_UNREAD = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".zst", ".npz", ".feather", ".arrow"}
+_UNREAD = {".xls", ".xlsb", ".ods", ".numbers", ".zst", ".npz", ".feather", ".arrow"}
 
 
 def source_files(source: str) -> list[Path]:
@@ -81,18 +82,25 @@ def steady_files(source: str) -> Iterator[list[Path]]:
 
 def format_of(path: Path) -> str:
     """The format that a file's signature or else its name declares. Any other file is text."""
-    suffix = plain_suffix(path)
+    suffix = table_suffix(path)
     if suffix in _UNREAD:
         raise ValueError(f"{suffix} files are not read: save the table as CSV, xlsx or Parquet")
-    with path.open("rb") as file:
+    with open_member(path, sole_table(path)) if is_archive(path) else path.open("rb") as file:
         start = file.read(8)
+    if suffix == ".zip":
+        raise ValueError("it is not a whole zip archive of a table: get a whole copy, or unpack it")
     for signature, name in {**_SIGNATURES, b"PK\x03\x04": "xlsx"}.items():
         if start.startswith(signature):
             return name
     return _SUFFIXES.get(suffix, "csv")
 
 
-def plain_suffix(path: Path) -> str:
+def table_suffix(path: Path) -> str:
+    """The plain suffix of the file, or of the table in it if it is an archive."""
+    return plain_suffix(sole_table(path) if is_archive(path) else path)
+
+
+def plain_suffix(path: PurePath) -> str:
     """The file's suffix in lower case, under that of its compression."""
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
 

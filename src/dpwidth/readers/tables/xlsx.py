@@ -14,7 +14,8 @@ from dpwidth.points.batches import Batch
 from dpwidth.readers.id_numbers import refuse_rounded_by_excel
 from dpwidth.readers.tables.delimited import read_rows
 from dpwidth.readers.tables.engine import Job, cause
-from dpwidth.readers.tables.header import HEAD_LINES, Layout, Record, find_layout
+from dpwidth.readers.tables.header import HEAD_LINES, Record, find_layout
+from dpwidth.readers.tables.layout import Layout
 from dpwidth.readers.tables.names import fold, shown
 from dpwidth.readers.tables.options import Request
 
@@ -56,7 +57,7 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
         head = islice(_rows(sheet, request.options.skip), HEAD_LINES)
         records = [Record([_text(cell) for cell in row], end) for end, row in enumerate(head, 1)]
         width = max((len(record.cells) for record in records), default=0)
-        padded = [Record([*cells, *[""] * (width - len(cells))], end) for cells, end in records]
+        padded = [Record([*r.cells, *[""] * (width - len(r.cells))], r.end) for r in records]
         try:
             found.append((sheet, find_layout({",": padded}, request)))
         except ValueError as error:
