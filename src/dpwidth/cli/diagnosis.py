@@ -8,12 +8,12 @@ from dpwidth.releases import Release
 from dpwidth.run import Recipe
 
 _REMEDIES = {
-    "missing": "check the column and --decimal",
+    "missing": "check the column, --decimal and, for degrees such as 41.8N, --lonlat",
     "outside": "check that the bounds are not swapped or in other units",
     "no id": "check --person",
 }
 _REMEDIES_ON_THE_GLOBE = _REMEDIES | {
-    "missing": "check that each row is one point, in decimal degrees",
+    "missing": "check that each row is one point in degrees, with N or S in the latitude only",
     "outside": "longitude and latitude may be the wrong way round; check that the first bound and "
     "its column are longitude, west end first",
 }

@@ -124,7 +124,12 @@ class RunFlags:
     """Who is protected, what pays, and where the work is done."""
 
     person: Annotated[
-        str | None, _flag("COLUMN", "Protect all rows that share this id as one person.")
+        str | None,
+        _flag(
+            "COLUMN",
+            "Protect all rows that share this id as one person. 'file' and 'folder' make a person "
+            "of each, unless a column has that name.",
+        ),
     ] = None
     ledger: Annotated[
         Path | None, _flag("FILE", "Charge a budget made by 'dpwidth budget init'.")
@@ -179,6 +184,18 @@ class Table:
     layer: Annotated[str | None, _flag("NAME", "The layer of a GeoPackage.")] = None
     column: Annotated[
         list[str] | None, _flag("NAME=NUMBER", "Name a column by its position, from 1.")
+    ] = None
+    point: Annotated[
+        str | None,
+        _flag(
+            "COLUMN",
+            "With --lonlat, the column that holds both coordinates, as POINT (x y) or as a pair. "
+            "COLUMN:lat,lon or COLUMN:lon,lat states a pair's order.",
+        ),
+    ] = None
+    where: Annotated[
+        list[str] | None,
+        _flag("COLUMN=VALUE", "Keep only such rows, or with != all others; may be repeated."),
     ] = None
 
     @property

@@ -2,66 +2,50 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from dpwidth import progress
 from dpwidth.cli.flags import RunFlags, Table
+from dpwidth.cli.terminal import confide
 from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake, take_in_batches
-from dpwidth.readers import geo
 from dpwidth.readers.dask.remote import on_cluster
-from dpwidth.readers.tables import ReadOptions, read_batches, source_files
+from dpwidth.readers.files import Reading
+from dpwidth.readers.tables import ReadOptions, source_files
+from dpwidth.readers.tables.options import POINT_ORDERS
+from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
 
 
 @contextmanager
 def taken_in(table: Table, domain: Domain, run_flags: RunFlags) -> Iterator[Intake]:
     """The table's rows on the grid, here or on a cluster, until the block ends."""
-    columns, person = domain.columns or (), run_flags.person
-    if run_flags.scheduler is None:
-        lonlat = domain.plane is not None
-        # Closing a reader removes its temporary copy of the rows.
-        with closing(batches(table, columns, person, lonlat=lonlat)) as source:
-            intake = take_in_batches(source, domain)
+    reading = reading_of(table, domain.columns or (), run_flags.person, domain)
+    with ExitStack() as stack:
+        if run_flags.scheduler is None:
+            # Closing a reader removes its temporary copy of the rows.
+            with closing(batches(reading)) as source:
+                intake = take_in_batches(source, domain)
+        else:
+            intake = stack.enter_context(on_cluster(run_flags.scheduler, reading, domain))
+        if table.where and not (intake.points.rows or intake.dropped or run_flags.keep_going):
+            raise ValueError(
+                "no row meets --where, so nothing was spent: check its value's spelling and case, "
+                "or add --keep-going"
+            )
         yield intake
-    elif geo.holds_geometry(table.file, columns, table.format):
-        raise ValueError("a cluster reads no geometries: save plain columns, or omit --scheduler")
-    else:
-        with on_cluster(run_flags.scheduler, table.file, domain, person, _options(table)) as intake:
-            yield intake
 
 
-def batches(
-    table: Table, columns: Sequence[str], person: str | None = None, *, lonlat: bool = False
-) -> Generator[Batch]:
-    """The chosen columns, in the table's order."""
-    if geo.holds_geometry(table.file, columns, table.format):
-        source = geo.read_batches(
-            table.file, columns, person, lonlat=lonlat, format=table.format, layer=table.layer
-        )
-    else:
-        source = read_batches(table.file, columns, person, _options(table))
-    rows = 0
-    progress.report("reading the table")
-    for batch in source:
-        rows += len(batch.columns[0])
-        progress.report(f"reading the table: {rows:,} rows")
-        yield batch
-
-
-def input_files(table: Table) -> list[os.stat_result]:
-    """The files that will be read, including one that the shell put on standard input."""
-    if table.file == "-":
-        with suppress(OSError, ValueError):
-            return [os.fstat(sys.stdin.fileno())]
-    return [path.stat() for path in source_files(table.file)]
-
-
-def _options(table: Table) -> ReadOptions:
-    if table.layer is not None:
-        raise ValueError("only a GeoPackage has layers: leave --layer out")
-    return ReadOptions(
+def reading_of(
+    table: Table, columns: Sequence[str], person: str | None, domain: Domain | None
+) -> Reading:
+    """What the flags ask of the files. `domain` is that of the columns, if they have one."""
+    point, order = table.point, None
+    if point is not None and point.rpartition(":")[2] in POINT_ORDERS:
+        point, _, order = point.rpartition(":")
+    options = ReadOptions(
         format=table.format,
         delimiter=table.delimiter,
         decimal=table.decimal,
@@ -72,4 +56,30 @@ def _options(table: Table) -> ReadOptions:
         trust_quotes=table.trust_quotes,
         sheet=table.sheet,
         positions=table.positions,
+        layer=table.layer,
+        globe=None if domain is None or domain.plane is None else domain.bounds,
+        point=point,
+        point_order=order,
     )
+    where = [Condition.parsed(text) for text in table.where or ()]
+    return Reading(table.file, columns, person, options, where)
+
+
+def batches(reading: Reading) -> Generator[Batch]:
+    """The chosen columns, in the table's order."""
+    rows, tally = 0, Counter[str]()
+    progress.report("reading the table")
+    for batch in reading.batches(tally):
+        rows += len(batch.columns[0])
+        progress.report(f"reading the table: {rows:,} rows")
+        yield batch
+    if reading.where:
+        confide(f"--where kept {rows:,} of {rows + tally['left out']:,} rows")
+
+
+def input_files(table: Table) -> list[os.stat_result]:
+    """The files that will be read, including one that the shell put on standard input."""
+    if table.file == "-":
+        with suppress(OSError, ValueError):
+            return [os.fstat(sys.stdin.fileno())]
+    return [path.stat() for path in source_files(table.file)]

@@ -8,7 +8,8 @@ from dpwidth.cli import stopping
 from dpwidth.cli.delivery import check_standard_output, deliver
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
 from dpwidth.cli.flags import Output, Promise, RunFlags, Table
-from dpwidth.cli.notes import mention_doubling, suggest_scale
+from dpwidth.cli.notes import mention_doubling, suggest_flags, suggest_scale
+from dpwidth.cli.placeholders import pile_at_zero
 from dpwidth.cli.reading import input_files, taken_in
 from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs
 from dpwidth.cli.terminal import confide, showing_progress
@@ -45,7 +46,10 @@ def run(
             if not run_flags.keep_going:
                 refuse_misreading(intake, charged=ledger is not None)
             confide(dropped_rows(intake))
+            if pile := pile_at_zero(intake):
+                confide(pile)
             suggest_scale(domain)
+            suggest_flags(table, domain, run_flags)
             if ledger is not None:
                 mention_doubling(promise, ledger)
             # Again, since a pipe's reader may have left while the table was read.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dpwidth.cli.flags import Table
-from dpwidth.cli.reading import batches, input_files
+from dpwidth.cli.reading import batches, input_files, reading_of
 from dpwidth.cli.saving import check_outputs, replacing
 from dpwidth.cli.terminal import confide, showing_progress
 from dpwidth.releases import Box, Fattening, load
@@ -29,11 +29,11 @@ def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
     move = fattening.inverse_transform if inverse else fattening.transform
     source, header = (axes, columns) if inverse else (columns, axes)
 
-    lonlat = fattening.domain.plane is not None and not inverse
+    reading = reading_of(table, source, None, None if inverse else fattening.domain)
     rows = missing = 0
     with showing_progress(), replacing(out, secret=True) as file:
         file.write(_lines([list(header)]))
-        for batch in batches(table, source, lonlat=lonlat):
+        for batch in batches(reading):
             moved: Floats = move(np.column_stack(batch.columns))
             unusable = ~np.isfinite(moved).all(axis=1)
             # Not empty cells: readers skip an empty row, and the rows after it would shift.

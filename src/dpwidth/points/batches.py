@@ -18,12 +18,26 @@ class Ids(NamedTuple):
     keys: NDArray[np.int64]
     missing: NDArray[np.bool_]
 
+    def rows(self, chosen: slice | NDArray[np.bool_]) -> "Ids":
+        """Those of some of the rows."""
+        return Ids(self.keys[chosen], self.missing[chosen])
+
 
 class Batch(NamedTuple):
     """Consecutive rows as they were read: one array for each column of the bounds."""
 
     columns: Sequence[NDArray[Any]]
     ids: Ids | None
+    #: Further columns that were asked for, each read as ids are.
+    labels: tuple[Ids, ...] = ()
+
+    def rows(self, chosen: slice | NDArray[np.bool_]) -> "Batch":
+        """Some of the rows."""
+        return self._replace(
+            columns=[column[chosen] for column in self.columns],
+            ids=self.ids and self.ids.rows(chosen),
+            labels=tuple(label.rows(chosen) for label in self.labels),
+        )
 
 
 def as_floats(column: NDArray[Any]) -> Column:

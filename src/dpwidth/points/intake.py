@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.native import in_parallel, kernel
-from dpwidth.points.batches import Batch, Ids, as_floats
+from dpwidth.points.batches import Batch, as_floats
 from dpwidth.points.disk import gather
 from dpwidth.points.grid import Grid
 from dpwidth.points.store import Block, MemoryPoints, Points
@@ -61,12 +61,8 @@ def take_in_batches(batches: Iterable[Batch], domain: Domain) -> Intake:
 
 def cut_up(batch: Batch) -> list[Batch]:
     """The batch in parts of a block's size; at least one."""
-    columns, ids = batch
-    starts = range(0, max(len(columns[0]), 1), BLOCK_ROWS)
-    return [
-        Batch([column[cut] for column in columns], ids and Ids(ids.keys[cut], ids.missing[cut]))
-        for cut in (slice(start, start + BLOCK_ROWS) for start in starts)
-    ]
+    starts = range(0, max(len(batch.columns[0]), 1), BLOCK_ROWS)
+    return [batch.rows(slice(start, start + BLOCK_ROWS)) for start in starts]
 
 
 def to_block(domain: Domain, grid: Grid, batch: Batch) -> tuple[Block, Counter[Reason]]:

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from dpwidth.readers.dask.remote import on_cluster
-from dpwidth.readers.tables import ReadOptions
+from dpwidth.readers.files import Reading
 from dpwidth.terms.bounds import Domain
 
 LOGS = {
@@ -39,7 +39,7 @@ def test_every_way_to_a_logged_table_is_refused(tmp_path, monkeypatch, lake, ref
 def test_a_cluster_is_not_called_for_a_logged_table(tmp_path, monkeypatch, lake):
     lake(LOGS["Delta Lake"])
     monkeypatch.setattr("distributed.Client", None)
-    reading = on_cluster("", str(tmp_path), Domain.checked({"x": (0, 1)}), None, ReadOptions())
+    reading = on_cluster("", Reading(str(tmp_path), ["x"]), Domain.checked({"x": (0, 1)}))
     with pytest.raises(ValueError, match="Delta Lake"), reading:
         pass
 

@@ -10,7 +10,7 @@ import threading
 import pandas as pd
 import pytest
 
-from dpwidth.readers.tables import ReadOptions, source_files, steady_files
+from dpwidth.readers.tables import ReadOptions, read_batches, source_files, steady_files
 from dpwidth.readers.tables.engine import connect
 
 TABLE = b"x,y\n1,2\n"
@@ -140,4 +140,4 @@ def test_no_copy_of_the_rows_is_left(tmp_path, monkeypatch, save, rows, refusal)
 )
 def test_bad_options(options, flag):
     with pytest.raises(ValueError, match=flag):
-        ReadOptions(**options)
+        next(read_batches("-", ["x"], None, ReadOptions(**options)))

@@ -1,14 +1,18 @@
 """Parquet files read by the workers of a running Dask cluster, one file a task."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake
+from dpwidth.readers import geo
+from dpwidth.readers.files import Reading
 from dpwidth.readers.id_keys import edition, refuse_other_edition
-from dpwidth.readers.tables import ReadOptions, read_batches, source_files, steady_files
+from dpwidth.readers.tables import source_files, steady_files
+from dpwidth.readers.tables.options import BY_PATH
 from dpwidth.readers.tables.sources import format_of
 from dpwidth.terms.bounds import Domain
 
@@ -16,9 +20,7 @@ _WAIT_SECONDS = 10
 
 
 @contextmanager
-def on_cluster(
-    address: str, source: str, domain: Domain, person: str | None, options: ReadOptions
-) -> Iterator[Intake]:
+def on_cluster(address: str, reading: Reading, domain: Domain) -> Iterator[Intake]:
     """The rows of a Parquet file, folder or glob, kept on the cluster until the block ends.
 
     The workers must have dpwidth installed, and see the files under the same paths.
@@ -29,6 +31,9 @@ def on_cluster(
         from dpwidth.points.cluster import take_in_parts
     except ImportError:
         raise ValueError("a cluster needs Dask: install dpwidth with the extra [dask]") from None
+    source, options = reading.source, reading.options
+    if options.point is None and geo.holds_geometry(source, reading.columns, options.format):
+        raise ValueError("a cluster reads no geometries: save plain columns, or omit --scheduler")
     paths = source_files(source)
     if not paths or any((options.format or format_of(path)) != "parquet" for path in paths):
         raise ValueError("a cluster reads Parquet files only: convert the table, or run it here")
@@ -40,16 +45,24 @@ def on_cluster(
     with client:
         if not client.nthreads():
             raise ValueError(f"the scheduler at {address} has no workers: start some first")
-        read = partial(_read, domain, person, options, edition())
         with steady_files(source) as paths:
+            read = partial(_read, reading, _ways(reading, paths), edition())
             files = [(str(path.absolute()),) for path in paths]
-            intake = take_in_parts(domain, read, files, person is not None)
+            intake = take_in_parts(domain, read, files, reading.person is not None)
         yield intake
 
 
-def _read(
-    domain: Domain, person: str | None, options: ReadOptions, drivers: tuple[str, int], path: str
-) -> Iterator[Batch]:
-    if person is not None:
+def _read(reading: Reading, ways: set[str], drivers: tuple[str, int], path: str) -> Iterator[Batch]:
+    if reading.person is not None or reading.where or reading.labels:
         refuse_other_edition(drivers)
-    return read_batches(path, domain.columns or (), person, options)
+    return reading.of_file(Path(path), set(ways))
+
+
+def _ways(reading: Reading, paths: Sequence[Path]) -> set[str]:
+    """What `of_file` notes of the first file with rows, which every worker must then agree with."""
+    ways = set[str]()
+    for path in paths if reading.person in BY_PATH else ():
+        for _ in reading.of_file(path, ways):
+            if ways:
+                return ways
+    return ways

@@ -18,7 +18,7 @@ def single_spaced(line: str) -> str:
 
 
 class Columns:
-    """Places a line's cells by that line and the header alone. `header` is empty if there is none."""
+    """Places a line's cells by that line and the header alone. The header may be empty."""
 
     def __init__(self, header: str, dialect: Dialect, layout: Layout, numbers: int) -> None:
         self.dialect, self.layout, self.numbers = dialect, layout, numbers
@@ -52,7 +52,7 @@ class Columns:
         )
 
     def _under_names(self, piece: re.Pattern[str], line: str) -> list[str] | None:
-        """The row, if each piece lies under one name of its own, flush with its start or its end."""
+        """The row, if each piece lies under a name of its own, flush with its start or end."""
         cells = [""] * len(self.spans)
         for match in piece.finditer(line.expandtabs()):
             start, end = match.span()

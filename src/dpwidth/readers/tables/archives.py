@@ -61,7 +61,7 @@ def open_member(path: Path, name: PurePosixPath) -> zipfile.ZipExtFile:
 
 
 def unpack(path: Path, name: PurePosixPath, folder: Path) -> Path:
-    """Write one of `members` into `folder`. Only its suffix is kept, so it cannot land elsewhere."""
+    """Write one of `members` into `folder`. Only its suffix is kept, so it stays in there."""
     target = folder / Path("unpacked" + name.suffix.lower()).name
     with open_member(path, name) as member, target.open("wb") as file:
         shutil.copyfileobj(member, file)

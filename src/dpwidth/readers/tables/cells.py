@@ -23,7 +23,7 @@ def number(cell: str, decimal: str | None) -> str:
     marks = [decimal] if decimal else [".", ","]
     # COALESCE is lazy, so only the cells that the first cast turns down meet a regular expression.
     others = ", ".join(form("plain", mark) for form in (_ungrouped, _grouped) for mark in marks)
-    rest = _let("plain", _plain(cell), f"coalesce({others})")
+    rest = let("plain", _plain(cell), f"coalesce({others})")
     rest = f"CASE WHEN regexp_matches({cell}, '[0-9０-９]') THEN {rest} END"
     return f"coalesce({_ungrouped(cell, decimal)}, {rest})"
 
@@ -59,12 +59,12 @@ def _plain(cell: str) -> str:
     text = f"regexp_replace({text}, '^([+-])[$€£¥₹]', '\\1')"
     spaced = literal(f"[+-]?\\d{{1,3}}({_GROUPING}\\d{{3}})+([.,]\\d*)?")
     joined = f"regexp_replace(bare, {literal(_GROUPING)}, '', 'g')"
-    return _let(
+    return let(
         "bare", text, f"CASE WHEN regexp_full_match(bare, {spaced}) THEN {joined} ELSE bare END"
     )
 
 
-def _let(name: str, value: str, body: str) -> str:
+def let(name: str, value: str, body: str) -> str:
     """`body` with `name` standing for `value`, which is computed once."""
     return f"list_transform([{value}], lambda {name}: {body})[1]"
 

@@ -15,8 +15,9 @@ from dpwidth.readers.tables.body import Body
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.dialect import Dialect
 from dpwidth.readers.tables.engine import Job, Scan, SurplusCellsError, fetch, path_literal
-from dpwidth.readers.tables.header import HEAD_LINES, NoHeaderError
+from dpwidth.readers.tables.header import HEAD_LINES
 from dpwidth.readers.tables.layout import Layout
+from dpwidth.readers.tables.names import NoColumnError
 from dpwidth.readers.tables.not_text import refuse_other_text
 from dpwidth.readers.tables.options import Request
 from dpwidth.readers.tables.sources import table_suffix
@@ -59,7 +60,7 @@ def _top(path: Path, request: Request) -> Top:
         head = list(islice((s for _, block in found for s in block.split("\n")[:-1]), HEAD_LINES))
     try:
         return read_top(head, table_suffix(path), request)
-    except NoHeaderError:
+    except NoColumnError:
         refuse_other_text("\n".join(head))
         raise
 
@@ -132,7 +133,7 @@ def _scan(path: Path, layout: Layout, job: Job, *, parallel: bool) -> Scan:
     return Scan(
         source=source,
         values=wanted[: len(job.request.columns)],
-        person=None if job.request.person is None else wanted[-1],
+        keyed=wanted[len(job.request.columns) :],
         usual_mark={",": None, ";": ","}.get(layout.delimiter, "."),
         label=names[0],
         surplus=misfit,

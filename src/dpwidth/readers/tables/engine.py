@@ -2,9 +2,13 @@
 
 import glob
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import duckdb
@@ -13,14 +17,15 @@ import numpy as np
 from dpwidth.native import THREADS
 from dpwidth.points.batches import Batch
 from dpwidth.readers.id_keys import IdColumn, text_column
-from dpwidth.readers.tables import cells
+from dpwidth.readers.tables import cells, degrees
 from dpwidth.readers.tables.doubt import refuse_doubt
-from dpwidth.readers.tables.options import Request
+from dpwidth.readers.tables.options import POINT_ORDERS, Request
 from dpwidth.readers.tables.text import resolved
 
 Connection = duckdb.DuckDBPyConnection
 
-_UNUSUAL, _SURPLUS = 1, 2
+# The lowest two bits of a row's flags are those of `degrees.Place.orders`.
+_BOTH_ORDERS, _UNUSUAL, _SURPLUS = 3, 4, 8
 _PART_ROWS = 2**21
 # Past this, DuckDB moves parsed rows to the scratch folder.
 _MEMORY = "768MB"
@@ -44,8 +49,8 @@ class Scan:
 
     source: str
     values: Sequence[str]
-    # A cell of text, or a column of another type.
-    person: str | IdColumn | None
+    # For each of the request's keyed columns: a cell of text, or a column of another type.
+    keyed: Sequence[str | IdColumn]
     # Those of `values` that are numbers already. The others are text.
     typed: frozenset[str] = frozenset()
     # What the format leads one to expect. None is a decimal point that nothing can put in doubt.
@@ -57,9 +62,28 @@ class Scan:
     numbered: tuple[str, int] | None = None
 
 
+class Workspace(ExitStack):
+    """One database for a run of files, since opening one takes longer than reading a small file."""
+
+    @cached_property
+    def _database(self) -> Connection:
+        return self.enter_context(connect(Path(self.enter_context(_private_folder()))))
+
+    @contextmanager
+    def job(self, request: Request) -> Iterator[Job]:
+        """What one file is read with. Its tables and its folder go when the block ends."""
+        with _private_folder() as folder, self._database.cursor() as connection:
+            connection.execute("SET enable_progress_bar = false")
+            yield Job(request, connection, Path(folder))
+
+
+def _private_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="dpwidth-")
+
+
 def connect(scratch: Path) -> Connection:
     """A database in memory that fetches no extension, so has no way to open a URL."""
-    connection = duckdb.connect(
+    return duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
@@ -71,8 +95,6 @@ def connect(scratch: Path) -> Connection:
             "threads": min(THREADS, 4),
         }
     )
-    connection.execute("SET enable_progress_bar = false")
-    return connection
 
 
 def path_literal(path: Path) -> str:
@@ -91,34 +113,42 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
 
     A table with numbers as text is parsed whole, and refused if need be, before this returns.
     """
-    decimal = job.request.options.decimal
+    request, run = job.request, job.connection.execute
+    options = request.options
     texts = [value for value in scan.values if value not in scan.typed]
-    numbers = [
-        f"CAST({value} AS DOUBLE)" if value in scan.typed else cells.number(value, decimal)
-        for value in scan.values
-    ]
+    signs = {_SURPLUS: scan.surplus}
+    if options.point is None:
+        numbers = [_number(value, axis, scan, request) for axis, value in enumerate(scan.values)]
+        inner, orders = [], "0"
+        if options.decimal is None and texts:
+            signs[_UNUSUAL] = " OR ".join(_is_unusual(text, scan.usual_mark) for text in texts)
+    elif texts:
+        *numbers, orders = (f"place.{part}" for part in degrees.Place._fields)
+        inner = [f"{degrees.places(texts[0], options)} AS place"]
+    else:
+        raise ValueError(f"column {options.point!r} holds single numbers: leave out --point")
     if scan.label is not None and scan.label not in scan.values:
         numbers[0] = f"CASE WHEN {cells.is_total(scan.label)} THEN NULL ELSE {numbers[0]} END"
-    signs = {_SURPLUS: scan.surplus}
-    if decimal is None and texts:
-        signs[_UNUSUAL] = " OR ".join(_is_unusual(text, scan.usual_mark) for text in texts)
     flags = " + ".join(f"CASE WHEN {test} THEN {bit} ELSE 0 END" for bit, test in signs.items())
     outputs = [f"coalesce({value}, 'NaN'::DOUBLE) AS v{i}" for i, value in enumerate(numbers)]
-    outputs.append(f"CAST({flags} AS UTINYINT) AS flags")
-    person = text_column(scan.person) if isinstance(scan.person, str) else scan.person
-    run = job.connection.execute
+    outputs.append(f"CAST({flags} + coalesce({orders}, 0) AS UTINYINT) AS flags")
+    keyed = [text_column(cell) if isinstance(cell, str) else cell for cell in scan.keyed]
+    for i, column in enumerate(keyed):
+        inner.append(f"{column.key} AS key{i}")
+        outputs.append(f"key{i}, CASE WHEN key{i} IS NULL THEN {column.value} END AS id{i}")
 
     def select(source: str) -> str:
-        if person is not None:
-            return person.select(source, outputs)
-        return f"SELECT {', '.join(outputs)} FROM {source}"
+        return f"SELECT {', '.join(outputs)} FROM (SELECT {', '.join(['*', *inner])} FROM {source})"
 
     def parts(query: Callable[[str], str], number: str, rows: int) -> Iterator[Batch]:
         for start in range(0, max(rows, 1), _PART_ROWS):
             stretch = f"WHERE {number} >= {start} AND {number} < {start + _PART_ROWS}"
             table = run(query(stretch)).fetchnumpy()
-            ids = None if person is None else person.read(table)
-            yield Batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
+            ids = [
+                column.read({"key": table[f"key{i}"], "id": table[f"id{i}"]})
+                for i, column in enumerate(keyed)
+            ]
+            yield request.batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
 
     if scan.numbered is not None and not texts:
         return parts(lambda stretch: select(f"{scan.source} {stretch}"), *scan.numbered)
@@ -126,11 +156,23 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
     [(rows, seen)] = run("SELECT count(*), coalesce(bit_or(flags), 0) FROM parsed").fetchall()
     if seen & _SURPLUS:
         raise SurplusCellsError
+    if seen & _BOTH_ORDERS == _BOTH_ORDERS:
+        flags = " or ".join(f"--point {shlex.quote(f'{options.point}:{o}')}" for o in POINT_ORDERS)
+        raise ValueError(f"its pairs fit the bounds in either order: give {flags}")
     if seen & _UNUSUAL:
-        named = zip(job.request.columns, scan.values, strict=True)
+        named = zip(request.columns, scan.values, strict=True)
         columns = {name: value for name, value in named if value in texts}
         refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
     return parts("FROM parsed {}".format, "rowid", rows)
+
+
+def _number(cell: str, axis: int, scan: Scan, request: Request) -> str:
+    if cell in scan.typed:
+        return f"CAST({cell} AS DOUBLE)"
+    number = cells.number(cell, request.options.decimal)
+    if request.options.globe is None:
+        return number
+    return f"coalesce({number}, {degrees.angle(cell, axis)})"
 
 
 def _is_unusual(cell: str, usual_mark: str | None) -> str:

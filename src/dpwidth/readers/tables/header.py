@@ -6,16 +6,20 @@ The header is the first line that holds them. Other lines can only make the read
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from dpwidth.readers.tables.layout import Layout, could_be_number
-from dpwidth.readers.tables.names import count_named, holds, locate, locate_unnamed
+from dpwidth.readers.tables.layout import Layout, could_be_number, could_be_point
+from dpwidth.readers.tables.names import (
+    NoColumnError,
+    count_named,
+    holds,
+    locate,
+    locate_unnamed,
+    may_lack_point,
+    point_advice,
+)
 from dpwidth.readers.tables.options import Request
 
 # The header must start within this many lines after --skip.
 HEAD_LINES = 100
-
-
-class NoHeaderError(ValueError):
-    """No line holds every name."""
 
 
 class Record(NamedTuple):
@@ -38,7 +42,7 @@ def find_layout(splits: Mapping[str, Sequence[Record]], request: Request) -> Lay
         for delimiter, records in splits.items()
     }
     if not any(filled.values()):
-        raise ValueError("there is no table in it: check the file, and --skip if you gave it")
+        raise NoColumnError("there is no table in it: check the file, and --skip if you gave it")
     if not request.options.header:
         # The first row's width moves no cell. It only tells which rows are too long.
         delimiter, records = next(item for item in filled.items() if item[1])
@@ -77,7 +81,7 @@ def _first_header(splits: Mapping[str, Sequence[Record]], request: Request) -> t
         if found := next((r for r in records if holds(r.cells, request.sought)), None):
             matches.append((found.above, -len(found.cells), rank, delimiter, found))
     if not matches:
-        raise NoHeaderError(_no_header(splits, request))
+        raise NoColumnError(_no_header(splits, request))
     *_, delimiter, header = min(matches)
     return delimiter, header
 
@@ -126,9 +130,17 @@ def _no_header(splits: Mapping[str, Sequence[Record]], request: Request) -> str:
     except ValueError as error:
         if count_named(best, names):
             return str(error)
+        if may_lack_point(best, request) and (column := _point_column(best, candidates)):
+            return str(error).replace(point_advice("COLUMN"), point_advice(column))
         if any(map(could_be_number, best)):
             return f"{error} (if the table has no header, give --no-header)"
         if len(best) == 1:
             return f"{error} (if these are several columns, give --delimiter)"
         return str(error)
     raise AssertionError("a line with every name is a header")
+
+
+def _point_column(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str | None:
+    """The name of a column that seems to hold both coordinates. It is only for advice."""
+    named = (zip(header, row, strict=True) for row in rows if len(row) == len(header))
+    return next((name.strip() for row in named for name, cell in row if could_be_point(cell)), None)

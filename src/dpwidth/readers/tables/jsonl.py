@@ -53,9 +53,8 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
     ).fetchall()
     if not keys and not job.connection.execute(f"FROM {source} LIMIT 1").fetchone():
         nobody = Ids(np.empty(0, np.int64), np.empty(0, np.bool_))
-        return iter(
-            [Batch([np.empty(0) for _ in request.columns], nobody if request.person else None)]
-        )
+        numbers = [np.empty(0) for _ in request.options.globe or request.columns]
+        return iter([request.batch(numbers, [nobody] * len(request.keyed))])
     picks = ", ".join(f"{_pick(name, dict(keys))} AS c{i}" for i, name in enumerate(request.names))
     mark = request.options.decimal or "."
     values = [
@@ -63,9 +62,11 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
         f"WHEN json_type(c{i}) NOT IN ('ARRAY', 'OBJECT') THEN c{i} ->> '$' END)"
         for i in range(len(request.columns))
     ]
-    person = None if request.person is None else _id_column(f"c{len(values)}")
+    if request.options.point is not None:
+        values = ["(c0 ->> '$')"]
+    keyed = [_id_column(f"c{i}") for i in range(len(values), len(request.names))]
     table = f"(SELECT {picks} FROM {source})"
-    return fetch(Scan(source=table, values=values, person=person), job)
+    return fetch(Scan(source=table, values=values, keyed=keyed), job)
 
 
 def _id_column(cell: str) -> IdColumn:

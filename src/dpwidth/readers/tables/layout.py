@@ -8,16 +8,28 @@ _SIGNS = r"\s.,'’()+−–－＋．，_$€£¥₹°\u200b\u200e\u200f\ufeff-"
 _NUMBER = re.compile(
     rf"[{_SIGNS}]*+(\d[\d{_SIGNS}]*+(e[\d{_SIGNS}]*+)?|inf(inity)?[{_SIGNS}]*+)", re.IGNORECASE
 )
+_ANGLE = rf"""[NSEW]?[{_SIGNS}]*+\d[\d"″”′´º˚:{_SIGNS}]*+(e[+-]?\d++)?[NSEW]?"""
+_DEGREES = re.compile(
+    rf"(?s:.*\n(?=\())?[\s(\[]*+((SRID=\d+;\s*)?(MULTI)?POINT[\sZM(]*+)?({_ANGLE}[\s;,]*+){{1,4}}"
+    r"[\s)\]]*+",
+    re.IGNORECASE,
+)
+_PAIR = re.compile(r"POINT[ ZM]*\(|\d\.\d+\W{0,2}[NSEW]?[,; ]+[NSEW+-]?\d+[.°]", re.IGNORECASE)
 _GAP = re.compile(r"\s*(|NA|N/A|NaN|NULL|\.)\s*", re.IGNORECASE)
 
 
 def could_be_number(cell: str) -> bool:
-    """True of every cell that is read as a number. It decides only whether to stop."""
-    return _NUMBER.fullmatch(cell) is not None
+    """True of every cell that is read as a number or a place. It decides only whether to stop."""
+    return bool(_NUMBER.fullmatch(cell) or _DEGREES.fullmatch(cell))
+
+
+def could_be_point(cell: str) -> bool:
+    """Whether the cell seems to hold two coordinates."""
+    return could_be_number(cell) and _PAIR.search(cell) is not None
 
 
 class Layout(NamedTuple):
-    """The data start after `start` lines. `indices` are those of the numbers, then the person's."""
+    """The data start after `start` lines. `indices` are those of the numbers, then the keyed."""
 
     delimiter: str
     start: int

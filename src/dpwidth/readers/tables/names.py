@@ -1,13 +1,23 @@
 """Finding the wanted columns among a table's names."""
 
 import difflib
+import shlex
 import unicodedata
 from collections.abc import Sequence
 
-from dpwidth.readers.tables.options import Request
+from dpwidth.readers.tables.options import BY_PATH, Request
 
 _MOST_LISTED = 40
 _LONGEST_SHOWN = 40
+
+
+class NoColumnError(ValueError):
+    """A table has no column of some name."""
+
+
+def reworded(error: ValueError, message: str) -> ValueError:
+    """An error with this message, which is for want of a column if `error` was."""
+    return (NoColumnError if isinstance(error, NoColumnError) else ValueError)(message)
 
 
 def fold(name: str) -> str:
@@ -32,17 +42,37 @@ def holds(header: Sequence[str], names: Sequence[str]) -> bool:
 
 def locate(header: Sequence[str], request: Request) -> list[int]:
     """The index in `header` of each of the request's names."""
-    positions = request.options.positions
-    return [
-        _given(name, positions[name], len(header)) if name in positions else _find(header, name)
-        for name in request.names
-    ]
+    given = request.options.positions
+    try:
+        return [
+            _given(name, given[name], len(header)) if name in given else _find(header, name)
+            for name in request.names
+        ]
+    except NoColumnError as error:
+        if not may_lack_point(header, request):
+            raise
+        raise NoColumnError(f"{error} ({point_advice('COLUMN')})") from None
+
+
+def may_lack_point(header: Sequence[str], request: Request) -> bool:
+    """Whether coordinates are wanted from two columns, neither of which the header names."""
+    options = request.options
+    on_globe = options.globe is not None and options.point is None and not options.positions
+    return on_globe and not count_named(header, request.columns)
+
+
+def point_advice(column: str) -> str:
+    """What to do if this column holds longitudes and latitudes."""
+    return f"if one cell holds both coordinates, give --point {shlex.quote(column)}"
 
 
 def locate_unnamed(width: int, request: Request) -> list[int]:
     """As `locate`, without a header: by `--column`, or all the columns in their order."""
     positions = request.options.positions
-    if not positions and width == len(request.names):
+    if request.person in BY_PATH and request.person not in positions:
+        raise NoColumnError(f"there is no column {request.person!r}, since none has a name")
+    # Only the bounds and the person have an order to go by.
+    if not positions and not request.labels and width == len(request.names):
         return list(range(width))
     for name in request.names:
         if name not in positions:
@@ -53,7 +83,7 @@ def locate_unnamed(width: int, request: Request) -> list[int]:
     return [_given(name, positions[name], width) for name in request.names]
 
 
-def unknown_column(header: Sequence[str], name: str) -> ValueError:
+def unknown_column(header: Sequence[str], name: str) -> NoColumnError:
     """The error for a name that the header lacks."""
     known = [cell.strip() for cell in header if cell.strip()]
     listed = ", ".join(map(shown, known[:_MOST_LISTED])) or "none"
@@ -62,7 +92,7 @@ def unknown_column(header: Sequence[str], name: str) -> ValueError:
     spellings = {fold(cell): cell for cell in known}
     close = difflib.get_close_matches(fold(name), spellings, 1)
     remedy = f"did you mean {shown(spellings[close[0]])}?" if close else "use one of these names"
-    return ValueError(f"there is no column {name!r}, only {listed}: {remedy}")
+    return NoColumnError(f"there is no column {name!r}, only {listed}: {remedy}")
 
 
 def shown(text: str) -> str:

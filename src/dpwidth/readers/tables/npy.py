@@ -28,12 +28,13 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         columns = [matrix[:, index] for index in locate_unnamed(matrix.shape[1], job.request)]
     else:
         raise ValueError(f"its array has shape {array.shape}: save one row for each point")
-    person = None if job.request.person is None else columns.pop()
+    if job.request.options.point is not None:
+        raise ValueError("an array's coordinates are read from two columns: leave out --point")
     values = []
-    for name, column in zip(job.request.columns, columns, strict=True):
+    for name, column in zip(job.request.columns, columns, strict=False):
         if column.dtype.kind not in "biufSU" or column.ndim != 1:
             raise ValueError(f"column {name!r} does not hold one real number a row: convert it")
         values.append(numbers_in(column, name))
     # A field of several values is a composite id.
-    ids = None if person is None else id_columns.read(person if person.ndim == 1 else list(person))
-    return iter([Batch(values, ids)])
+    keyed = [id_columns.read(ids if ids.ndim == 1 else list(ids)) for ids in columns[len(values) :]]
+    return iter([job.request.batch(values, keyed)])

@@ -3,9 +3,17 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from dpwidth.points.batches import Batch, Ids
+from dpwidth.terms.arrays import Ranges
 
 FORMATS = ("csv", "parquet", "jsonl", "xlsx", "npy")
+#: As a person, these stand for a row's own file or folder, unless a column has that name.
+BY_PATH = ("file", "folder")
+POINT_ORDERS = ("lon,lat", "lat,lon")
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -23,10 +31,16 @@ class ReadOptions:
     trust_quotes: bool = False
     sheet: str | None = None
     positions: Mapping[str, int] = field(default_factory=dict)
+    layer: str | None = None
+    #: With --lonlat, the bounds.
+    globe: Ranges | None = None
+    #: The column that holds both coordinates, and the order of a bare pair in it.
+    point: str | None = None
+    point_order: str | None = None
 
     def __post_init__(self) -> None:
-        if self.format not in (None, *FORMATS):
-            raise ValueError(f"--format must be one of {', '.join(FORMATS)}, not {self.format!r}")
+        if self.point is not None and self.globe is None:
+            raise ValueError("--point reads a longitude and a latitude: add --lonlat")
         if self.delimiter is not None:
             delimiter = _DELIMITER_WORDS.get(self.delimiter, self.delimiter)
             if len(delimiter) != 1 or delimiter in '"\r\n\0' or delimiter.isalnum():
@@ -55,13 +69,26 @@ class Request(NamedTuple):
     columns: Sequence[str]
     person: str | None
     options: ReadOptions
+    #: Further columns to read as the person's is.
+    labels: Sequence[str] = ()
+
+    @property
+    def keyed(self) -> list[str]:
+        """The columns to read as ids: the person's if there is one, then the labels."""
+        return [*self.labels] if self.person is None else [self.person, *self.labels]
 
     @property
     def names(self) -> list[str]:
-        """The columns of numbers, then the person's if there is one."""
-        return [*self.columns] if self.person is None else [*self.columns, self.person]
+        """The columns of numbers, then the keyed ones."""
+        return [*self.columns, *self.keyed]
 
     @property
     def sought(self) -> list[str]:
         """The names that a header must hold, since no --column places them."""
         return [name for name in self.names if name not in self.options.positions]
+
+    def batch(self, numbers: Sequence[NDArray[Any]], keyed: Sequence[Ids]) -> Batch:
+        """The batch of these columns of numbers, and these `keyed` columns."""
+        if self.person is None:
+            return Batch(numbers, None, tuple(keyed))
+        return Batch(numbers, keyed[0], tuple(keyed[1:]))

@@ -47,15 +47,12 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
                 f"column {name!r} holds {types[index][:40]!r}, not numbers: pick another column "
                 "or convert it"
             )
-    person = None
-    if job.request.person is not None:
-        index = indices[-1]
-        person = _id_column(cells[index], types[index], halves=index in halves)
+    keyed = [_id_column(cells[i], types[i], halves=i in halves) for i in indices[len(values) :]]
     [(rows,)] = job.connection.execute(f"SELECT count(*) FROM {table}").fetchall()
     scan = Scan(
         source=source,
         values=values,
-        person=person,
+        keyed=keyed,
         typed=frozenset(typed),
         numbered=("file_row_number", rows),
     )

@@ -3,11 +3,10 @@
 import lzma
 import shutil
 import sys
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import duckdb
@@ -15,9 +14,10 @@ import duckdb
 from dpwidth.points.batches import Batch
 from dpwidth.progress import report
 from dpwidth.readers.tables import archives, delimited, jsonl, npy, parquet, xlsx
-from dpwidth.readers.tables.engine import Job, cause, connect
+from dpwidth.readers.tables.engine import Workspace, cause
+from dpwidth.readers.tables.names import reworded
 from dpwidth.readers.tables.not_text import encoding_advice
-from dpwidth.readers.tables.options import ReadOptions, Request
+from dpwidth.readers.tables.options import FORMATS, ReadOptions, Request
 from dpwidth.readers.tables.sources import format_of, steady_files
 
 _READERS = {
@@ -32,36 +32,41 @@ _STREAMED = ("csv", "jsonl")
 
 
 def read_batches(
-    source: str, columns: Sequence[str], person: str | None, options: ReadOptions
+    source: str,
+    columns: Sequence[str],
+    person: str | None,
+    options: ReadOptions,
+    labels: Sequence[str] = (),
+    space: Workspace | None = None,
 ) -> Iterator[Batch]:
     """The rows of a file, a folder, a glob or "-" (standard input), in order, in 1 or more batches.
 
     A cell that is not a number is NaN, and a wholly empty row is left out. Any step may raise a
     ValueError, whose one line gives the cause and the remedy.
     """
-    request = Request(columns, person, options)
+    if options.format not in (None, *FORMATS):
+        raise ValueError(f"--format must be one of {', '.join(FORMATS)}, not {options.format!r}")
+    if options.layer is not None:
+        raise ValueError("only a GeoPackage has layers: leave --layer out")
+    request = Request(
+        columns if options.point is None else [options.point], person, options, labels
+    )
     for name in options.positions.keys() - request.names:
-        raise ValueError(f"--column names {name!r}, which no --bound or --person uses: remove it")
-    with steady_files(source) as paths:
-        for path in paths:
-            yield from _read_file(path, request)
-    if not paths:
-        yield from _read_file(None, request)
+        raise ValueError(f"--column names {name!r}, which no other flag uses: remove it")
+    with steady_files(source) as paths, nullcontext(space) if space else Workspace() as shared:
+        for path in paths or (None,):
+            yield from _read_file(path, request, shared)
 
 
-def _read_file(path: Path | None, request: Request) -> Iterator[Batch]:
+def _read_file(path: Path | None, request: Request, space: Workspace) -> Iterator[Batch]:
     label = "standard input" if path is None else repr(str(path))
     report(f"Reading {label}")
-    with (
-        _one_line(label, request.options),
-        tempfile.TemporaryDirectory(prefix="dpwidth-") as folder,
-        connect(Path(folder)) as connection,
-    ):
-        file = _on_disk(path, Path(folder))
+    with _one_line(label, request.options), space.job(request) as job:
+        file = _on_disk(path, job.scratch)
         format = request.options.format or format_of(file)
         if format not in _STREAMED and archives.is_archive(file):
-            file = archives.unpack(file, archives.sole_table(file), Path(folder))
-        yield from _READERS[format](file, Job(request, connection, Path(folder)))
+            file = archives.unpack(file, archives.sole_table(file), job.scratch)
+        yield from _READERS[format](file, job)
 
 
 def _on_disk(path: Path | None, scratch: Path) -> Path:
@@ -88,7 +93,7 @@ def _one_line(label: str, options: ReadOptions) -> Iterator[None]:
         advice = encoding_advice(error, options.encoding)
         raise ValueError(f"{label} is not {options.encoding} text: {advice}") from None
     except ValueError as error:
-        raise ValueError(f"{label}: {error}") from None
+        raise reworded(error, f"{label}: {error}") from None
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise ValueError(f"{label} is damaged ({cause(error)}): get a whole copy") from None
     except OSError as error:

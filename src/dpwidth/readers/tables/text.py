@@ -51,7 +51,7 @@ def blocks(text: TextIO, skip: int = 0) -> Iterator[tuple[int, str]]:
 
 
 def copy_rest(text: TextIO, target: Path) -> Path:
-    """Write JSON as plain UTF-8. It may be all on one line, so an object's end counts as a line's."""
+    """Write JSON as plain UTF-8. It may be one line, so an object's end counts as a line's."""
     unbroken = 0
     with target.open("wb") as file:
         while chunk := text.read(_BLOCK).encode():
@@ -83,14 +83,15 @@ def _open_bytes(path: Path) -> Iterator[Any]:
     with ExitStack() as stack:
         raw = open_member(path, sole_table(path)) if is_archive(path) else path.open("rb")
         file = stack.enter_context(raw)
-        start = file.peek(8)
+        start = file.read(8)
+        file.seek(0)
         opener = next((opener for mark, opener in _OPENERS.items() if start.startswith(mark)), None)
         yield file if opener is None else stack.enter_context(opener(file))
 
 
 def _too_long(what: str) -> ValueError:
     return ValueError(
-        f"{what} is longer than the limit of {LONGEST_LINE:,} bytes: remove it, or its longest cells"
+        f"{what} is past the limit of {LONGEST_LINE:,} bytes: remove it, or its longest cells"
     )
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from dpwidth.readers.tables.aligned import single_spaced
 from dpwidth.readers.tables.dialect import Dialect
-from dpwidth.readers.tables.header import NoHeaderError, Record, find_layout
+from dpwidth.readers.tables.header import Record, find_layout
 from dpwidth.readers.tables.layout import Layout
-from dpwidth.readers.tables.names import holds, locate
+from dpwidth.readers.tables.names import NoColumnError, holds, locate, reworded
 from dpwidth.readers.tables.options import Request
 from dpwidth.readers.tables.quotes import QuoteGuard, record_lines, stray_quote
 
@@ -69,7 +69,7 @@ def _choose(
     try:
         # A title is words between spaces too, so spaces count only where nothing else could.
         return find_layout({sign: splits[sign] for sign in signs}, request)
-    except NoHeaderError as error:
+    except NoColumnError as error:
         for sign in signs:
             dialect = Dialect(sign, options.quotes)
             for number, line in enumerate(head, options.skip + 1):
@@ -79,12 +79,12 @@ def _choose(
             return find_layout(splits, request)
         if any(holds(record.cells, request.sought) for record in splits.get(" ", ())):
             advice = "if spaces set off the columns, give --delimiter space"
-            raise NoHeaderError(f"{error} ({advice})") from None
+            raise NoColumnError(f"{error} ({advice})") from None
         raise
     except ValueError as error:
         if options.header or options.delimiter:
             raise
-        raise ValueError(f"{error}, and give --delimiter unless it is {signs!r}") from None
+        raise reworded(error, f"{error}, and give --delimiter unless it is {signs!r}") from None
 
 
 def _with_row_names(head: Sequence[str], below: Sequence[Record], layout: Layout) -> Layout:

@@ -16,7 +16,7 @@ from dpwidth.readers.tables.delimited import read_rows
 from dpwidth.readers.tables.engine import Job, cause
 from dpwidth.readers.tables.header import HEAD_LINES, Record, find_layout
 from dpwidth.readers.tables.layout import Layout
-from dpwidth.readers.tables.names import fold, shown
+from dpwidth.readers.tables.names import NoColumnError, fold, reworded, shown
 from dpwidth.readers.tables.options import Request
 
 
@@ -61,12 +61,14 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
         try:
             found.append((sheet, find_layout({",": padded}, request)))
         except ValueError as error:
-            errors.append(f"in sheet {shown(sheet.title)}, {error}")
+            errors.append(reworded(error, f"in sheet {shown(sheet.title)}, {error}"))
     if len(found) > 1:
         both = ", ".join(shown(sheet.title) for sheet, _ in found)
         raise ValueError(f"the sheets {both} all have these columns: pick one with --sheet")
     if not found:
-        raise ValueError(errors[0] + (f" (--sheet takes {titles})" if len(errors) > 1 else ""))
+        # A sheet that has the columns has the more telling fault.
+        first = min(errors, key=lambda error: isinstance(error, NoColumnError))
+        raise reworded(first, f"{first} (--sheet takes {titles})") if len(errors) > 1 else first
     return found[0]
 
 
@@ -77,14 +79,14 @@ def _rows(sheet: Any, skip: int) -> Iterator[Sequence[Any]]:
 
 
 def _write(sheet: Any, layout: Layout, request: Request, target: Path) -> None:
-    marks = [request.options.decimal or "."] * len(request.columns) + ["."]
+    marks = [request.options.decimal or "."] * len(request.columns) + ["."] * len(request.keyed)
     with target.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
         for row in _rows(sheet, request.options.skip + layout.start):
             if any(_text(cell).strip() for cell in row):
                 cells = [row[index] if index < len(row) else None for index in layout.indices]
                 if request.person is not None:
-                    refuse_rounded_by_excel(cells[-1])
+                    refuse_rounded_by_excel(cells[len(request.columns)])
                 # The label is never empty, so a row without the wanted cells still counts.
                 writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks)])
 
