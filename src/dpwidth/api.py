@@ -1,5 +1,7 @@
 """The public calls. Each checks its arguments and hands a mechanism to `run.release`."""
 
+import os
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from dpwidth.maps.ground import check_planar
@@ -14,20 +16,24 @@ from dpwidth.mechanisms.svt import SVT_WIDTH
 from dpwidth.mechanisms.width import WIDTH
 from dpwidth.planning import MOST_PEOPLE, planned
 from dpwidth.privacy.budget import Budget
+from dpwidth.readers.groups import Grouped
 from dpwidth.releases import (
     Box,
     Description,
     Diameter,
     Fattening,
+    Groups,
     Heatmap,
     Outline,
     Plan,
     Region,
+    Release,
     Slab,
     Width,
 )
 from dpwidth.run import recipe_of, release
 from dpwidth.terms.bounds import Bounds, Domain
+from dpwidth.terms.groups import Grouping
 from dpwidth.terms.parameters import (
     DEFAULT_BETA,
     DEFAULT_GAMMA,
@@ -40,6 +46,7 @@ from dpwidth.terms.scale import Scale
 
 __all__ = [
     "box",
+    "by_group",
     "describe",
     "diameter",
     "fatten",
@@ -371,6 +378,44 @@ def describe(
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
     domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(DESCRIBE, points, domain, parameters, person, budget, seed)
+
+
+def by_group(
+    call: Callable[..., Release],
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    by: Any,
+    groups: Iterable[Any] | os.PathLike[str] | None = None,
+    **keywords: Any,
+) -> Groups:
+    """Make `call`'s release for each of a public list of groups, with one `epsilon` for them all.
+
+    The whole release is `epsilon`-DP, however many groups there are. Each person counts in one
+    group, that of a random one of their rows. Rows of other groups are dropped in silence, and a
+    group with too few people gets an ordinary release that is marked `too_few`.
+
+    Args:
+        call: Any call that releases, such as `dpwidth.region`.
+        by: A column's name, or one group a row.
+        groups: The groups' names, or the `pathlib.Path` of a file with one on each line. It is
+            required, and must never be taken from the data.
+        keywords: Those of `call`, such as `person`, `coverage` and `budget`.
+
+    >>> import numpy as np
+    >>> x = np.random.default_rng(0).uniform(size=20_000) * np.tile([1, 3], 10_000)
+    >>> by = np.tile(["short", "long"], 10_000)
+    >>> found = by_group(width, x, [(0, 9)], 1, by=by, groups=["short", "long", "nil"], seed=1)
+    >>> round(found["short"].width), round(found["long"].width), found["nil"].too_few
+    (1, 3, True)
+    """
+    if not callable(call) or call in (plan, by_group):
+        raise TypeError("call must be a call that releases, such as dpwidth.slab")
+    found = call(Grouped(points, by, Grouping.checked(by, groups)), bounds, epsilon, **keywords)
+    if not isinstance(found, Groups):
+        raise TypeError("call must return the release of one of dpwidth's calls, unchanged")
+    return found
 
 
 def plan(

@@ -23,3 +23,12 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+@contextmanager
+def within(part: str) -> Iterator[None]:
+    """Put the name of this part of the run before each piece of news from this block."""
+    outer = _watcher.get() or (lambda news: None)
+    outer(part)
+    with watching(lambda news: outer(f"{part}: {news}")):
+        yield

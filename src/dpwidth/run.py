@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from dpwidth.mechanisms.base import Mechanism, Result
+from dpwidth.mechanisms.groups import for_each_group
 from dpwidth.points.intake import Intake
 from dpwidth.privacy.budget import Budget, Keep
 from dpwidth.privacy.randomness import Randomness
@@ -66,6 +67,9 @@ def release(
     intake = points if isinstance(points, Intake) else take_in(points, domain, person)
     if intake.domain != domain or (person is not None and not intake.points.by_person):
         raise ValueError("points were read with other bounds or without person: read them again")
+    if intake.grouping is not None:
+        # `by_group` alone sees this result, and declares its type.
+        mechanism = cast(Mechanism[Result], for_each_group(mechanism, intake.grouping))
     terms = Terms(
         domain=domain,
         epsilon=float(parameters.epsilon),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from dpwidth.points.grid import Grid
 from dpwidth.points.store import Points
@@ -43,3 +43,10 @@ class Mechanism(Generic[Result]):
     forecast: Callable[[Grid, Parameters, int | None], Forecast] | None = None
     #: Every kernel that `run` may call. They are loaded before the charge.
     needs: tuple[Kernels, ...] = ()
+    #: If its result holds a noisy count of the people: that count, and its error.
+    count: Callable[[Any], tuple[int, int]] | None = None
+
+
+def own_count(result: Any) -> tuple[int, int]:
+    """The `count` of a mechanism whose result has the attributes `count` and `count_error`."""
+    return result.count, result.count_error

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from dpwidth.mechanisms.base import Mechanism
+from dpwidth.mechanisms.base import Mechanism, own_count
 from dpwidth.mechanisms.box import private_box
 from dpwidth.mechanisms.count import noisy_count
 from dpwidth.mechanisms.density import cells_for, noisy_histogram
@@ -68,4 +68,6 @@ def private_description(
     )
 
 
-DESCRIBE = Mechanism("description", private_description, needs=SLAB_KERNELS + DIAMETER_KERNELS)
+DESCRIBE = Mechanism(
+    "description", private_description, needs=SLAB_KERNELS + DIAMETER_KERNELS, count=own_count
+)

@@ -10,7 +10,7 @@ from dpwidth.maps.band import Band, stand_ins, thin_band
 from dpwidth.maps.fit import Reading
 from dpwidth.maps.noise import reach
 from dpwidth.maps.window import WHOLE, Window
-from dpwidth.mechanisms.base import Forecast, Mechanism
+from dpwidth.mechanisms.base import Forecast, Mechanism, own_count
 from dpwidth.mechanisms.cutting import MOST_LOOKS, Cutter
 from dpwidth.mechanisms.narrowing import can_narrow, narrowed
 from dpwidth.mechanisms.survey import PARTS, Survey
@@ -128,4 +128,4 @@ def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecas
     return Forecast(people_needed(parameters))
 
 
-HEATMAP = Mechanism("heatmap", private_heatmap, _forecast, HEATMAP_KERNELS)
+HEATMAP = Mechanism("heatmap", private_heatmap, _forecast, HEATMAP_KERNELS, count=own_count)

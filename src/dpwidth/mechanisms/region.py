@@ -10,7 +10,7 @@ import shapely
 from dpwidth.maps import ground
 from dpwidth.maps.window import Window
 from dpwidth.mechanisms import heatmap as mapping
-from dpwidth.mechanisms.base import Forecast, Mechanism
+from dpwidth.mechanisms.base import Forecast, Mechanism, own_count
 from dpwidth.mechanisms.calibration import calibrate, surplus
 from dpwidth.mechanisms.certificate import certify_outside, certify_share, margin, share_left
 from dpwidth.mechanisms.count import Count
@@ -146,4 +146,6 @@ def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecas
     return Forecast(needed, likely_outside=margin(_steps(rest, by_person=False)[1]))
 
 
-REGION = Mechanism("region", private_region, _forecast, REGION_KERNELS)
+REGION = Mechanism(
+    "region", private_region, _forecast, REGION_KERNELS, count=lambda made: own_count(made.heatmap)
+)

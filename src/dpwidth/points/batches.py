@@ -30,6 +30,8 @@ class Batch(NamedTuple):
     ids: Ids | None
     #: Further columns that were asked for, each read as ids are.
     labels: tuple[Ids, ...] = ()
+    #: Each row's place in the list of groups, or -1 if its group is not listed.
+    group: NDArray[np.int32] | None = None
 
     def rows(self, chosen: slice | NDArray[np.bool_]) -> "Batch":
         """Some of the rows."""
@@ -37,6 +39,7 @@ class Batch(NamedTuple):
             columns=[column[chosen] for column in self.columns],
             ids=self.ids and self.ids.rows(chosen),
             labels=tuple(label.rows(chosen) for label in self.labels),
+            group=None if self.group is None else self.group[chosen],
         )
 
 

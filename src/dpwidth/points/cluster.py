@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from dpwidth.points.batches import Batch
 from dpwidth.points.grid import Grid
 from dpwidth.points.intake import Intake, Reason, cut_up, to_block
-from dpwidth.points.store import Block, Held, Merged, Points, Result, SourceChangedError
+from dpwidth.points.store import Block, Held, Merged, Points, Result, SourceChangedError, joined
 from dpwidth.terms.bounds import Domain
 
 # Dask does not annotate these.
@@ -49,14 +49,17 @@ class _HeldThere(Held[Merged]):
     task: Any
 
     def ask(self, question: Callable[[Merged], Result]) -> Result:
-        answer: Result
-        [(same, answer)] = _compute(_delayed(partial(_answer, question), pure=False)(self.task))
-        if not same:
-            raise SourceChangedError(
-                "the rows changed during the run, so nothing was released: use a source that "
-                "gives the same rows in the same order each time it is read"
-            )
-        return answer
+        return _answers(question, [self.task])[0]
+
+
+def _answers(question: Callable[[Any], Result], tasks: Iterable[Any]) -> list[Result]:
+    checked = _compute(*map(_delayed(partial(_answer, question), pure=False), tasks))
+    if not all(same for same, _ in checked):
+        raise SourceChangedError(
+            "the rows changed during the run, so nothing was released: use a source that "
+            "gives the same rows in the same order each time it is read"
+        )
+    return [answer for _, answer in checked]
 
 
 @dataclass(frozen=True)
@@ -73,10 +76,7 @@ class ClusterPoints(Points):
         merge: Callable[[list[Result]], Merged],
         *given: Held[Any],
     ) -> Held[Merged]:
-        run = _delayed(partial(_run, task), pure=False)
-        earlier = [cast(_HeldThere[Any], each).task for each in given]
-        parts = zip(self.parts, self.digests, self.firsts, strict=True)
-        answers = (run(*part, *earlier) for part in parts)
+        answers = self._on_each(task, given)
         return _HeldThere(*_persist(_delayed(partial(_merge, merge), pure=False)(*answers)))
 
     def prepare(self, load: Callable[[], None]) -> None:
@@ -92,6 +92,26 @@ class ClusterPoints(Points):
         pairs = zip(self.parts, self.firsts, strict=True)
         parts = _persist(*(_delayed(_move)(shipped, part, first) for part, first in pairs))
         return replace(self, grid=grid, parts=parts)
+
+    def parted(
+        self, count: int, part_of: Callable[..., NDArray[np.int32]], *given: Held[Any]
+    ) -> Iterator[Points]:
+        cuts = _persist(*self._on_each(partial(_pieces, part_of), given))
+        sizes = _answers(_piece_sizes, cuts)
+        for part in range(count):
+            holders = [i for i, size in enumerate(sizes) if size[part]] or [0]
+            take = _delayed(partial(_take, part, self.grid, self.by_person), pure=False)
+            parts = _persist(*(take(cuts[i], self.digests[i]) for i in holders))
+            *firsts, rows = accumulate((sizes[i][part] for i in holders), initial=0)
+            digests = tuple(self.digests[i] for i in holders)
+            yield replace(self, rows=rows, parts=parts, digests=digests, firsts=tuple(firsts))
+
+    def _on_each(self, task: Callable[..., Any], given: Sequence[Held[Any]]) -> list[Any]:
+        """For each partition, a Dask task for the results of `task` on its blocks."""
+        run = _delayed(partial(_run, task), pure=False)
+        earlier = [cast(_HeldThere[Any], each).task for each in given]
+        parts = zip(self.parts, self.digests, self.firsts, strict=True)
+        return [run(*part, *earlier) for part in parts]
 
 
 def take_in_parts(
@@ -119,6 +139,7 @@ def _make_part(
         digest.update(np.int64(len(block)).tobytes())
         digest.update(block.axes.data)
         digest.update(b"" if block.person is None else block.person.data)
+        digest.update(b"" if block.group is None else block.group.data)
     return _Part(
         [block for block, _ in made], digest.digest(), sum((d for _, d in made), Counter())
     )
@@ -155,3 +176,19 @@ def _answer(question: Callable[[Merged], Result], held: _Checked) -> _Checked:
 
 def _move(move: Callable[[Block], NDArray[np.int32]], part: _Part, first: int) -> _Part:
     return part._replace(blocks=[replace(b, axes=move(b)) for b in _numbered(part, first)])
+
+
+def _pieces(part_of: Callable[..., NDArray[np.int32]], *arguments: Any) -> dict[int, Block]:
+    block: Block = arguments[-1]
+    return block.pieces(part_of(*arguments))
+
+
+def _piece_sizes(cut: list[dict[int, Block]]) -> Counter[int]:
+    return sum((Counter({k: len(v) for k, v in pieces.items()}) for pieces in cut), Counter())
+
+
+def _take(part: int, grid: Grid, by_person: bool, cut: _Checked, digest: bytes) -> _Part:
+    """One part of a partition. If it was rebuilt from other rows, it has no digest."""
+    same, pieces = cut
+    own = (each[part] for each in pieces or () if part in each)
+    return _Part(list(joined(own, grid, by_person)), digest if same else b"", Counter())

@@ -16,13 +16,14 @@ from dpwidth.points.grid import Grid
 from dpwidth.points.store import Block, MemoryPoints, Points
 from dpwidth.terms.arrays import Column
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.groups import Grouping
 
 # Large enough to hide Python's overhead, small enough that a pass works in the processor's cache.
 BLOCK_ROWS = 2**18
 
 
 class Reason(NamedTuple):
-    """Why a row was dropped: "missing" or "outside" in a column, or "no id"."""
+    """Why a row was dropped: "missing" or "outside" in a column, "no id", or "unlisted"."""
 
     fault: str
     column: int | None = None
@@ -35,6 +36,8 @@ class Intake:
     domain: Domain
     points: Points
     dropped: Counter[Reason]
+    #: The groups to release, if each row was read with its own.
+    grouping: Grouping | None = None
 
 
 def take_in_whole(batch: Batch, domain: Domain) -> Intake:
@@ -69,8 +72,12 @@ def to_block(domain: Domain, grid: Grid, batch: Batch) -> tuple[Block, Counter[R
     """The batch's kept rows on the grid, and the count of its dropped rows."""
     rows = len(batch.columns[0])
     axes = np.empty((grid.dimension, rows), np.int32)
-    keep = np.ones(rows, np.bool_) if batch.ids is None else ~batch.ids.missing
-    dropped = Counter({Reason("no id"): rows - int(np.count_nonzero(keep))})
+    keep = np.ones(rows, np.bool_) if batch.group is None else batch.group >= 0
+    listed = int(np.count_nonzero(keep))
+    dropped = Counter({Reason("unlisted"): rows - listed})
+    if batch.ids is not None:
+        keep &= ~batch.ids.missing
+        dropped[Reason("no id")] = listed - int(np.count_nonzero(keep))
     for axis, column in enumerate(domain.admitted([as_floats(c) for c in batch.columns])):
         low, high = grid.box[axis]
         # One layout, so that one compiled kernel serves every array.
@@ -82,7 +89,8 @@ def to_block(domain: Domain, grid: Grid, batch: Batch) -> tuple[Block, Counter[R
     person = None if batch.ids is None else batch.ids.keys[keep]
     if dropped.total():
         axes = np.ascontiguousarray(axes.compress(keep, axis=1))
-    return Block(axes, person), +dropped
+    group = None if batch.group is None else batch.group[keep]
+    return Block(axes, person, group=group), +dropped
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Grid points in blocks, behind the one interface that every pass over the data uses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
@@ -15,6 +15,9 @@ from dpwidth.points.grid import Grid
 
 Result = TypeVar("Result")
 Merged = TypeVar("Merged")
+
+# From this many rows up, a block's overhead is lost in its work.
+_ENOUGH_ROWS = 2**16
 
 
 class SourceChangedError(RuntimeError):
@@ -30,6 +33,8 @@ class Block:
     person: NDArray[np.int64] | None
     #: The number of the block's first row among all kept rows.
     first: int = 0
+    #: Each row's place in the list of groups, until the rows are parted.
+    group: NDArray[np.int32] | None = None
 
     def __len__(self) -> int:
         return int(self.axes.shape[1])
@@ -43,7 +48,40 @@ class Block:
 
     @property
     def nbytes(self) -> int:
-        return self.axes.nbytes + (0 if self.person is None else self.person.nbytes)
+        return sum(each.nbytes for each in (self.axes, self.person, self.group) if each is not None)
+
+    def pieces(self, parts: NDArray[np.int32]) -> dict[int, "Block"]:
+        """The rows of each of `parts` that occurs, in their order. Part -1 is left out."""
+        order = np.argsort(parts, kind="stable")
+        found, starts = np.unique(parts[order], return_index=True)
+        rows = zip(found.tolist(), np.split(order, starts[1:]), strict=False)
+        return {
+            part: Block(
+                self.axes.take(own, axis=1), None if self.person is None else self.person[own]
+            )
+            for part, own in rows
+            if part >= 0
+        }
+
+
+def joined(pieces: Iterable[Block], grid: Grid, by_person: bool) -> Iterator[Block]:
+    """The same rows in fewer blocks, and at least one, since each block costs a pass some time."""
+    run = [
+        Block(np.empty((grid.dimension, 0), np.int32), np.empty(0, np.int64) if by_person else None)
+    ]
+    rows = 0
+    for piece in pieces:
+        if rows >= _ENOUGH_ROWS:
+            yield _as_one(run)
+            run, rows = [], 0
+        run.append(piece)
+        rows += len(piece)
+    yield _as_one(run)
+
+
+def _as_one(run: list[Block]) -> Block:
+    people = [block.person for block in run if block.person is not None]
+    return Block(np.hstack([b.axes for b in run]), np.concatenate(people) if people else None)
 
 
 class Held(ABC, Generic[Merged]):
@@ -93,6 +131,15 @@ class Points(ABC):
     def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "Points":
         """The same rows and people on another grid, at the coordinates that `move` gives them."""
 
+    @abstractmethod
+    def parted(
+        self, count: int, part_of: Callable[..., NDArray[np.int32]], *given: Held[Any]
+    ) -> Iterator["Points"]:
+        """The rows of each of `count` parts in turn, from one pass.
+
+        `part_of(*given, block)` gives each row's part, or -1 for a row that is in none.
+        """
+
 
 def _itself(result: Result) -> Result:
     return result
@@ -119,7 +166,11 @@ class InProcessPoints(Points):
         merge: Callable[[list[Result]], Merged],
         *given: Held[Any],
     ) -> Held[Merged]:
-        return _HeldHere(merge(self.map(partial(task, *(each.ask(_itself) for each in given)))))
+        return _HeldHere(merge(self.map(self._supplied(task, given))))
+
+    @staticmethod
+    def _supplied(task: Callable[..., Result], given: Sequence[Held[Any]]) -> Callable[..., Result]:
+        return partial(task, *(each.ask(_itself) for each in given))
 
 
 @dataclass(frozen=True)
@@ -140,3 +191,12 @@ class MemoryPoints(InProcessPoints):
 
     def moved(self, grid: Grid, move: Callable[[Block], NDArray[np.int32]]) -> "MemoryPoints":
         return self.of(grid, self.map(lambda block: replace(block, axes=move(block))))
+
+    def parted(
+        self, count: int, part_of: Callable[..., NDArray[np.int32]], *given: Held[Any]
+    ) -> Iterator[Points]:
+        parts = self._supplied(part_of, given)
+        cut = self.map(lambda block: block.pieces(parts(block)))
+        for part in range(count):
+            pieces = (each.pop(part) for each in cut if part in each)
+            yield self.of(self.grid, list(joined(pieces, self.grid, self.by_person)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.batches import Ids, as_floats
+from dpwidth.points.batches import Batch, Ids, as_floats
 from dpwidth.readers import id_columns
 from dpwidth.readers.geometries import frame_lonlat, is_geoframe
 from dpwidth.readers.labels import in_order_of, refuse_unlike_labels
@@ -24,7 +24,19 @@ from dpwidth.terms.globe.names import names_geometry
 _NAME_THEM = "give bounds as a dict from column name to (low, high) to pick the columns"
 
 
-def bounded_columns(points: Any, domain: Domain, person: str | None = None) -> list[NDArray[Any]]:
+def read_batch(points: Any, domain: Domain, keyed: dict[str, Any]) -> Batch:
+    """All the rows. `keyed` has the arguments "person" and "by", if given; "by" becomes a label."""
+    columns = bounded_columns(
+        points, domain, [ids for ids in keyed.values() if isinstance(ids, str)]
+    )
+    found = {
+        argument: read_ids(points, ids, len(columns[0]), domain.columns, argument)
+        for argument, ids in keyed.items()
+    }
+    return Batch(columns, found.pop("person", None), tuple(found.values()))
+
+
+def bounded_columns(points: Any, domain: Domain, others: Sequence[str] = ()) -> list[NDArray[Any]]:
     """The columns of the user's points that the bounds are for, in the bounds' own units."""
     if is_geoframe(points) and names_geometry(domain.columns):
         if domain.plane is not None:
@@ -34,7 +46,7 @@ def bounded_columns(points: Any, domain: Domain, person: str | None = None) -> l
                 "points holds geometries: pass lonlat=True with bounds in degrees, or give "
                 "bounds as a dict to pick columns of numbers"
             )
-    return raw_columns(points, domain.columns, domain.dimension, person)
+    return raw_columns(points, domain.columns, domain.dimension, others)
 
 
 def coordinates(points: Any, domain: Domain) -> list[Column]:
@@ -48,14 +60,14 @@ def read_columns(points: Any, names: Sequence[str] | None, dimension: int) -> li
 
 
 def raw_columns(
-    points: Any, names: Sequence[str] | None, dimension: int, person: str | None = None
+    points: Any, names: Sequence[str] | None, dimension: int, others: Sequence[str] = ()
 ) -> list[NDArray[Any]]:
     """The chosen columns in their own dtypes, as views where possible.
 
-    A table gives the columns in `names`, or else all but `person`. An array gives all it has.
+    A table gives the columns in `names`, or else all but `others`. An array gives all it has.
     """
     points = collected(points)
-    table = _table(points, names, person)
+    table = _table(points, names, bool(others))
     if table is None:
         if names is not None and hides_names(points):
             raise TypeError(
@@ -63,7 +75,7 @@ def raw_columns(
                 "pandas, Polars or Arrow table, or a dict of columns"
             )
         return [numbers_in(column, "points") for column in _as_array(points, dimension).T]
-    names = names or _all_but(person, table, points, dimension)
+    names = names or _all_but(others, table, points, dimension)
     stored = [table.get(name, "bounds") for name in names]
     refuse_unlike_labels(stored)
     columns = [numbers_in(c, f"column {n!r} of points") for n, c in zip(names, stored, strict=True)]
@@ -72,37 +84,43 @@ def raw_columns(
     return columns
 
 
-def read_ids(points: Any, person: Any, rows: int, names: Sequence[str] | None = None) -> Ids:
-    """The `person` argument, a column's name or one id a row. `names` are those of the bounds."""
+def read_ids(
+    points: Any,
+    person: Any,
+    rows: int,
+    names: Sequence[str] | None = None,
+    argument: str = "person",
+) -> Ids:
+    """An argument such as `person`: a column's name or one id a row. `names` are the bounds'."""
     if isinstance(person, str):
-        table = _table(points, names, person)
+        table = _table(points, names, by_name=True)
         if table is None:
-            raise TypeError("person names a column, but points is not a table: pass the ids")
-        person = table.get(person, "person")
-    ids = in_order_of(points, person, id_columns.read(person))
+            raise TypeError(f"{argument} names a column, but points is not a table: pass the ids")
+        person = table.get(person, argument)
+    ids = in_order_of(points, person, id_columns.read(person, argument), argument)
     if len(ids.keys) != rows:
-        raise ValueError(id_columns.ONE_ID_A_ROW)
+        raise ValueError(id_columns.ONE_ID_A_ROW.format(argument))
     return ids
 
 
-def _table(points: Any, names: Sequence[str] | None, person: str | None) -> Table | None:
+def _table(points: Any, names: Sequence[str] | None, by_name: bool) -> Table | None:
     if (table := as_table(points)) is not None:
         return table
     if names is not None and isinstance(points, list) and not points:
         return Table([], lambda _: [], ordered=False)
     # With no names to match, a named tuple is a tuple. A dict has no order to go by.
-    if names is None and person is None and isinstance(points, list | tuple):
+    if names is None and not by_name and isinstance(points, list | tuple):
         has_dicts = any(hasattr(kind, "get") for kind in set(map(type, points)))
         if not has_dicts:
             return None
     return as_records(points, names)
 
 
-def _all_but(person: str | None, table: Table, points: Any, dimension: int) -> list[Any]:
+def _all_but(others: Sequence[str], table: Table, points: Any, dimension: int) -> list[Any]:
     if not table.ordered:
         raise ValueError(f"each row of points names its own values: {_NAME_THEM}")
     every = points.data_vars if is_from(points, "xarray", "Dataset") else table.names
-    names = [name for name in every if name != person]
+    names = [name for name in every if name not in others]
     if len(names) != dimension:
         raise ValueError(
             f"points has {len(names)} columns but bounds has {dimension}: {_NAME_THEM}"

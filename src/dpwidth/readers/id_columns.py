@@ -16,10 +16,10 @@ from dpwidth.readers.id_keys import filled_in, of_integers, of_texts, one_by_one
 from dpwidth.readers.id_numbers import exact_below
 from dpwidth.readers.libraries import is_from
 
-ONE_ID_A_ROW = "person must hold one id for each row of points, in one dimension"
+ONE_ID_A_ROW = "{} must hold one id for each row of points, in one dimension"
 
 
-def read(column: Any) -> Ids:
+def read(column: Any, argument: str = "person") -> Ids:
     """The ids of a column, in its order."""
     if is_from(column, "pandas", "Series", "Index", "api.extensions.ExtensionArray"):
         return _of_pandas(column)
@@ -34,7 +34,7 @@ def read(column: Any) -> Ids:
         return _of_objects(np.fromiter(column, object, len(column)))
     values = np.ma.asarray(column)
     if values.ndim != 1 or hasattr(column, "columns"):
-        raise ValueError(ONE_ID_A_ROW)
+        raise ValueError(ONE_ID_A_ROW.format(argument))
     if values.dtype.names:
         return _of_records(values)
     absent = np.ma.getmaskarray(values)

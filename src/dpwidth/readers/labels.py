@@ -9,7 +9,7 @@ from dpwidth.points.batches import Ids
 from dpwidth.readers.libraries import is_from
 
 
-def in_order_of(points: Any, person: Any, ids: Ids) -> Ids:
+def in_order_of(points: Any, person: Any, ids: Ids, argument: str = "person") -> Ids:
     """The `ids` that were read from `person`, in the order of the rows of `points`."""
     theirs = _labels(person)
     ours = None if theirs is None else _labels(points, getattr(person, "dims", None))
@@ -21,9 +21,9 @@ def in_order_of(points: Any, person: Any, ids: Ids) -> Ids:
         if (rows >= 0).all():
             return Ids(ids.keys[rows], ids.missing[rows])
     raise ValueError(
-        "person and points have different indexes, so ids could go to the wrong rows: pass "
-        "person.loc[points.index] to pair them by label, or person.to_numpy() to pair them by "
-        "position"
+        f"{argument} and points have different indexes, so ids could go to the wrong rows: pass "
+        f"{argument}.loc[points.index] to pair them by label, or {argument}.to_numpy() to pair "
+        "them by position"
     )
 
 

@@ -4,6 +4,7 @@ from dpwidth.releases.base import Release, Terms, from_dict, load
 from dpwidth.releases.box import Box, Fattening
 from dpwidth.releases.description import Description
 from dpwidth.releases.diameter import Diameter
+from dpwidth.releases.groups import Groups
 from dpwidth.releases.heatmap import Heatmap
 from dpwidth.releases.outline import Density, Outline
 from dpwidth.releases.plan import Plan
@@ -16,6 +17,7 @@ __all__ = [
     "Description",
     "Diameter",
     "Fattening",
+    "Groups",
     "Heatmap",
     "Outline",
     "Plan",

@@ -19,26 +19,37 @@ _FRAME_TO_ARRAY = re.compile(r"(^|-)(values|to_records)-")
 _USE_A_FRAME = "pass a Dask data frame, and the name of its column of ids"
 
 
-def partitions(collection: Any, person: Any) -> list[tuple[Any, Any]]:
-    """Each partition of the points, with its ids, a column's name or None."""
+def partitions(collection: Any, keyed: dict[str, Any]) -> list[tuple[Any, ...]]:
+    """Each partition of the points, with its ids or a column's name for each of `keyed`."""
     is_array = isinstance(collection, dask.array.Array)
     if is_array and collection.ndim not in (1, 2):
         raise ValueError(f"points must have shape (n, d), not {collection.ndim} axes")
     if is_array and collection.ndim == 2:
         collection = _rechunk(collection, {1: -1})
-    if isinstance(person, str) and not is_array:
-        from dpwidth.readers.dask.stored_types import refuse_hidden_rounding
+    apart = {}
+    for argument, ids in keyed.items():
+        if isinstance(ids, str) and not is_array:
+            from dpwidth.readers.dask.stored_types import refuse_hidden_rounding
 
-        refuse_hidden_rounding(collection, person)
-    if person is None or isinstance(person, str):
-        return [(part, person) for part in np.ravel(collection.to_delayed())]
-    # Dask computes a frame and its column apart, and may order their rows differently.
-    if not is_array:
-        raise TypeError("for a Dask data frame, person must be the name of one of its columns")
-    return _paired(collection, person)
+            refuse_hidden_rounding(collection, ids)
+        elif not is_array:
+            # Dask computes a frame and its column apart, and may order their rows differently.
+            raise TypeError(
+                f"for a Dask data frame, {argument} must be the name of one of its columns"
+            )
+        elif not isinstance(ids, str):
+            paired = _paired(collection, ids, argument)
+            apart[argument] = np.ravel(paired.to_delayed(optimize_graph=False))
+    # Left as they are, the graphs compute whatever they have in common once.
+    parts = np.ravel(collection.to_delayed(optimize_graph=not apart))
+    return [
+        (part, *(apart[name][i] if name in apart else ids for name, ids in keyed.items()))
+        for i, part in enumerate(parts)
+    ]
 
 
-def _paired(array: Any, person: Any) -> list[tuple[Any, Any]]:
+def _paired(array: Any, person: Any, argument: str) -> Any:
+    """The ids as a Dask array, in the chunks of the rows of `array`."""
     if is_dask_collection(person) and not isinstance(person, dask.array.Array):
         raise TypeError(f"a Dask series may not be in the order of an array's rows: {_USE_A_FRAME}")
     # Each array made from a frame has its own copy of the frame's steps, shuffles included.
@@ -52,13 +63,11 @@ def _paired(array: Any, person: Any) -> list[tuple[Any, Any]]:
     if np.isnan([array.shape[0], *shape]).any():
         raise ValueError(f"ids cannot be matched to chunks of unknown size: {_USE_A_FRAME}")
     if shape != array.shape[:1]:
-        raise ValueError("person must hold one id for each row of points")
+        raise ValueError(f"{argument} must hold one id for each row of points")
     if not is_dask_collection(person):
-        ids = read_ids(None, person, len(person))
+        ids = read_ids(None, person, len(person), argument=argument)
         person = _from_array(np.ma.array(ids.keys, mask=ids.missing), asarray=False)
-    # Left as they are, the two graphs compute whatever they have in common once.
-    arrays = (array, person.rechunk(array.chunks[:1]))
-    return list(zip(*(np.ravel(a.to_delayed(optimize_graph=False)) for a in arrays), strict=True))
+    return person.rechunk(array.chunks[:1])
 
 
 def _is_from_a_frame(array: Any) -> bool:
