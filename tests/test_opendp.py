@@ -95,7 +95,7 @@ def test_it_protects_what_the_metric_counts_and_passes_its_options_on():
     query = context_of().query().private_slab(bounds=BOUNDS, coverage=0.9, scale="bounds")
     slab = query.release()
     assert (slab.adjacency, slab.epsilon) == ("add-remove", 1)
-    assert slab.scale == (2, 2)
+    assert (slab.coverage, slab.scale) == (0.9, (2, 2))
 
 
 def test_a_context_counts_every_row_that_a_person_may_give():
