@@ -3,8 +3,8 @@
 import numpy as np
 
 from dpwidth.points.passes.extremes import every_row
-from dpwidth.search.shape import Shape
 from dpwidth.search.slab import working
+from dpwidth.search.steering.shape import Shape
 
 
 def ordinary(monkeypatch):

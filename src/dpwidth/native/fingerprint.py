@@ -15,7 +15,6 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from numba.core.types import BaseNamedTuple
 from numba.extending import is_jitted
 
 
@@ -60,7 +59,7 @@ def _constant(value: Any) -> Any:
 
 def _layout(argument: Any) -> Any:
     """A type's name leaves out the order of a named tuple's fields."""
-    if isinstance(argument, BaseNamedTuple):
+    if hasattr(argument, "instance_class"):
         fields = zip(argument.fields, map(_layout, argument.types), strict=True)
         return repr(argument.instance_class), list(fields)
     return str(argument)

@@ -13,9 +13,9 @@ import numpy as np
 from dpwidth import progress
 from dpwidth.points.grid import Grid
 from dpwidth.points.store import Block, MemoryPoints
+from dpwidth.search.advice import first_rows
 from dpwidth.search.diameter.lengths import Lengths
 from dpwidth.search.slab import Search
-from dpwidth.search.slab.working import first_rows
 
 _CORNERS = MemoryPoints.of(
     Grid(((-1.0, 1.0),) * 2, steps=8, reach=2),

@@ -27,6 +27,8 @@ from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Floats, Ints
 
 _SAMPLE = 2048
+# With no larger number in a gauge, every square is finite.
+_LARGEST = 2.0**100
 
 
 class Gauge(NamedTuple):
@@ -35,6 +37,16 @@ class Gauge(NamedTuple):
     centre: Floats
     metric: Floats
     directions: Ints
+
+    def tamed(self) -> "Gauge":
+        """With finite numbers, in the one layout that the kernels are compiled for."""
+        centre, metric = (
+            np.nan_to_num(np.array(each, np.float64, order="C")).clip(-_LARGEST, _LARGEST)
+            for each in (self.centre, self.metric)
+        )
+        size = len(centre)
+        directions = np.array(self.directions, np.int64, order="C").reshape(-1, size)
+        return Gauge(centre, metric.reshape(size, size), directions)
 
 
 class _Net(NamedTuple):
@@ -51,7 +63,7 @@ def outermost(
     """Up to `size` of the farthest rows, with none farther left out; and more outermost rows.
 
     Those are of up to `size` farthest people, and up to `depth` people at each end of each
-    direction. `gauge` is given the sample.
+    direction. `gauge` is given the sample. Whatever it returns, these are rows of `points`.
     """
     stride = max(1, -(-points.rows // _SAMPLE))
     net = points.hold(
@@ -71,7 +83,7 @@ def _net(
     parts: list[Rows],
 ) -> _Net:
     sample = Rows.join(parts)
-    gauge = gauge_of(sample)
+    gauge = gauge_of(sample).tamed()
 
     def floor(scores: NDArray[Any], wanted: int, otherwise: Any) -> Any:
         # A person with many rows is in the sample for sure, so stands for nobody else.

@@ -15,10 +15,9 @@ from dpwidth import progress
 from dpwidth.points.passes.extremes import NO_FLOOR, Rows, extremes, highest
 from dpwidth.points.passes.outermost import Gauge, outermost
 from dpwidth.points.store import Points
+from dpwidth.search.diameter import advice
 from dpwidth.search.diameter.cones import ROUNDING, Cloud, faces, split
 from dpwidth.search.score import Profile
-from dpwidth.search.shape import Shape
-from dpwidth.search.slab.working import first_rows
 from dpwidth.terms.arrays import Ints
 
 _FIRST_ROWS = 4096
@@ -55,7 +54,7 @@ class Lengths:
             if limit < 0 or not all(known.fits(grid, width, limit) for known in witnesses):
                 continue
             if not self._size:
-                self._centre = _middle(self._points, depth // 2 + 1)
+                self._centre = advice.centre(self._points, depth // 2 + 1)
                 self._fetch(_FIRST_ROWS + 8 * depth)
             progress.report(f"finding the diameter: round {len(witnesses) + 1:,}")
             suspects = self._suspects(float(width) * (1 - ROUNDING), limit)
@@ -128,15 +127,3 @@ class Lengths:
 def _ball(centre: Ints, _: Rows) -> Gauge:
     """The plain distance from a centre."""
     return Gauge(centre.astype(np.float64), np.eye(len(centre)), centre[None][:0])
-
-
-def _middle(points: Points, depth: int) -> Ints:
-    """The middle of a box around all but `depth` people a side, turned to the principal axes."""
-    rows = first_rows(points, depth)
-    axes = Shape.of(rows, depth - 1).axes
-    middles = [
-        (heights[highest(heights, rows.person, depth)[-1]])
-        + (heights[highest(-heights, rows.person, depth)[-1]])
-        for heights in axes @ rows.points.T / 2
-    ]
-    return np.asarray(np.rint(middles @ axes), np.int64)

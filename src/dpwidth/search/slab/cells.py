@@ -1,4 +1,4 @@
-"""Kernels that bound every direction of a cell at once, and split the cell."""
+"""Kernels that bound every direction of a cell at once."""
 
 import math
 
@@ -7,12 +7,10 @@ import numpy as np
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES, SIDES
 from dpwidth.search.slab.ranking import rank_people
-from dpwidth.search.slab.scene import Cell, Cells, Scene, Scratch
+from dpwidth.search.slab.scene import Cell, Scene, Scratch
 
 # A bound is a sum of under 32 rounded terms; this share of their sizes covers the rounding.
 _ROUNDING = 2.0**-46
-# How many candidates on each side vote on where to split.
-_VOTERS = 24
 
 
 @kernel
@@ -75,14 +73,11 @@ def examine(
     curved = norm + moves / (2 * norm)
     linear = curved <= max(1.125 * norm, most)
     for j in range(SIDES):
-        along = length = 0.0
+        along = 0.0
         for axis in range(AXES):
             along += float(basis[j, axis]) * work.middle[axis]
-            length += float(basis[j, axis]) ** 2
         lean = width * along / (2 * norm) if linear else 0.0
         work.tilt[0, j], work.tilt[1, j] = cell.drift[j] + lean, cell.drift[j] - lean
-        stride = work.half[j] * math.sqrt(length)
-        work.votes[2, j] = width / 4 * stride * min(stride / norm, 1.0)
         size += work.half[j] * abs(cell.drift[j])
     # The half is for the last offset at which a person on the slab's lower edge is still inside.
     lift = width / 2 * (curved if linear else most) + 0.5 + _ROUNDING * size
@@ -117,38 +112,3 @@ def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
             open_ = (rank[0, person] >= above) & (rank[1, person] >= below)
             kept += np.uint64(open_ & (uppers[place] >= floor))
         cell.kept[side] = kept
-
-
-@kernel
-def split(scene: Scene, work: Scratch, stack: Cells, top: int) -> bool:
-    """Halve the examined `stack[top]` into it and the next place, unless it is one direction.
-
-    The cut crosses the side that the candidates' bounds suffer most from. Each has one vote, so
-    that a far outlier cannot dictate it. The drift moves toward the candidates' median slopes.
-    """
-    cell, votes, pull = stack[top], work.votes, 0.0
-    slopes = scene.slopes[cell.face]
-    votes[:2] = 0.0
-    for side in range(2):
-        for place in range(0, cell.kept[side], 1 + cell.kept[side] // _VOTERS):
-            row, total = work.order[side, place], 1.0
-            for j in range(SIDES):
-                total += work.half[j] * abs(slopes[row, j] - work.tilt[side, j]) + votes[2, j]
-            share = 1 / total
-            pull += share
-            for j in range(SIDES):
-                slope = slopes[row, j] - work.tilt[side, j]
-                votes[0, j] += (work.half[j] * abs(slope) + votes[2, j]) * share
-                votes[1, j] += slope * share
-    cut, most = -1, -1.0
-    for j in range(SIDES):
-        vote = votes[0, j] if pull > 0 else votes[2, j]
-        if cell.low[j] < cell.high[j] and vote > most:
-            cut, most = j, vote
-        cell.drift[j] += votes[1, j] / pull if pull > 0 else 0.0
-    if cut < 0:
-        return False
-    stack[top + 1] = cell
-    cell.high[cut] = cell.low[cut] + (cell.high[cut] - cell.low[cut]) // 2
-    stack[top + 1].low[cut] = cell.high[cut] + 1
-    return True

@@ -12,6 +12,7 @@ import numpy as np
 from dpwidth import progress
 from dpwidth.points.grid import Direction
 from dpwidth.privacy.ratios import log_of
+from dpwidth.search.slab import advice
 from dpwidth.search.slab.bases import AXES, Bases
 from dpwidth.search.slab.hunt import EFFORT
 from dpwidth.search.slab.probe import Weights, weigh
@@ -22,8 +23,6 @@ from dpwidth.terms.arrays import Floats, Ints
 
 # The heaviest cell's mass has this many bits. Lighter cells are rounded up, to 1 at the least.
 _MASS_BITS = 34
-# How many times a cell may be split in one round, for being heavier than all directions can be.
-_CREDIT = 3
 # More than any mass, as log2.
 _HUGE = 2.0**100
 
@@ -61,11 +60,9 @@ class Envelope:
 
     @property
     def batch(self) -> int:
-        """How many trials to make before refining: a part of the work that refining took."""
-        if self._total > self._best + self._directions + 10:
-            # Few trials can be accepted yet. These are only to find heavier directions.
-            return 8
-        return 16 + self._spent // (2 + 2 * len(self._scene().person))
+        """How many trials to make before refining."""
+        most = self._best + self._directions
+        return advice.batch(self._total, most, self._spent, len(self._scene().person))
 
     def bound(self, cell: int) -> Fraction:
         places: int = math.prod(self.sizes[cell].tolist())
@@ -98,19 +95,13 @@ class Envelope:
         """Split the heavy cells until each part is light."""
         progress.report(f"placing the slab: {len(self.cells):,} cells of directions")
         masses = self.cells["bound"] + self._volumes
-        # Lighter than the heaviest cells by a factor that about doubles the number of cells.
-        order = np.sort(masses)[::-1]
-        target = min(order[0] - 1, self._total - math.log2(2 * len(order) + 8))
-        target = max(target, order[min(len(order) // 4 + 16, len(order) - 1)] - 2)
-        # A cell that outweighs all directions together must be split sooner or later.
-        most = self._best + self._directions
-        bold = min(target, max(most, order[len(order) // 2]))
-        # A bound that is cut off must stay below the targets of the next few rounds.
-        negligible = min(target, most) - 3 + 30 * self._weights.log_ratio
+        target, bold, negligible, credit = advice.refinement(
+            masses, self._total, self._best + self._directions, self._weights.log_ratio
+        )
         heavy = np.flatnonzero(masses > bold)
         cells = self.cells[heavy]
         boxes = np.log2(cells["high"] - cells["low"] + 1).sum(axis=1)
-        cells["target"], cells["credit"] = target + boxes - self._volumes[heavy], _CREDIT
+        cells["target"], cells["credit"] = target + boxes - self._volumes[heavy], credit
         parts = self._bounded(cells, Aims(target - bold, target - negligible))
         # Parts take their cell's place, so that neighbours in the list stay near each other.
         light = np.flatnonzero(masses <= bold)

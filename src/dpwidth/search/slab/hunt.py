@@ -6,7 +6,8 @@ import numpy as np
 
 from dpwidth.native import THREADS, checkpoint, in_parallel, kernel
 from dpwidth.points.grid import Direction
-from dpwidth.search.slab.cells import examine, narrow, split
+from dpwidth.search.slab.advice import split
+from dpwidth.search.slab.cells import examine, narrow
 from dpwidth.search.slab.counting import may_fit
 from dpwidth.search.slab.scene import Cell, Cells, Scene, Scratch, stacked
 from dpwidth.terms.arrays import Floats, Ints
@@ -67,7 +68,7 @@ def _descend(
             continue
         cell.widest, cell.deepest = widths[first], allowed[last]
         narrow(scene, work, cell, allowed[last] + 1 - cell.settled)
-        if not split(scene, work, stack, size):
+        if not split(scene, work, stack, size, width):
             return size, True
         size += 2
         work.splits[0] += 1

@@ -9,13 +9,13 @@ from dpwidth import progress
 from dpwidth.points.grid import Direction
 from dpwidth.points.store import Points
 from dpwidth.search.score import Profile, Run
+from dpwidth.search.slab.advice import Guide
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.envelope import Envelope
 from dpwidth.search.slab.hunt import hunt
-from dpwidth.search.slab.probe import polish
 from dpwidth.search.slab.scene import Scene, whole_faces
 from dpwidth.search.slab.working import WorkingSet
-from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.arrays import Ints
 
 # A basis serves for widths within this factor of the one it was made for.
 _BASIS_RANGE = 4
@@ -29,6 +29,7 @@ class Search:
     """
 
     _working: WorkingSet
+    _guide: Guide
     _bases: Bases
 
     def __init__(self, points: Points) -> None:
@@ -50,21 +51,21 @@ class Search:
         depth = self._prepare(int(limits.max()) + 1)
         typical = int(np.median(limits[limits >= 0]))
         if self._witness is None or self._witness[1] < depth:
-            start = self._working.shape.axes[-1]
-            self._witness = self._working.exact(self._polished(start, typical), depth), depth
+            good = self._guide.direction(self._scene(), None, typical)
+            self._witness = self._working.exact(good, depth), depth
         best = self._first_for(self._witness[0], widths, limits, len(widths))
         cells, rounds = None, 0
         while len(open_ := _frontier(limits[:best])):
             floats = np.array([float(widths[i]) for i in open_])
             if self._fit_bases(floats[0]) or cells is None:
-                cells = whole_faces(self._working, self._bases)
+                cells = whole_faces(self._grid, self._bases, self._guide.centre)
             if not len(cells):
                 break
             rounds += 1
             progress.report(f"finding the width: round {rounds:,}, {len(cells)} regions open")
             cells, hopeful = hunt(self._scene(), cells, floats, limits[open_])
             for found in hopeful:
-                better = self._polished(np.array(found, np.float64), int(limits[open_[0]]))
+                better = self._guide.direction(self._scene(), found, int(limits[open_[0]]))
                 for direction in (better, found):
                     best = self._try(direction, widths, limits, best, depth)
         return best
@@ -78,11 +79,11 @@ class Search:
         """Bounds on each direction's sum over offsets of ratio**min(out, cap)."""
         depth = self._prepare(cap)
         self._fit_bases(float(width))
-        cells = whole_faces(self._working, self._bases)
+        cells = whole_faces(self._grid, self._bases, self._guide.centre)
         good = (
             self._witness[0].direction
             if self._witness
-            else self._polished(self._working.shape.axes[-1], 0)
+            else self._guide.direction(self._scene(), None, 0)
         )
         return Envelope(self._scene, self._bases, cells, width, ratio, depth, good)
 
@@ -92,6 +93,7 @@ class Search:
         if not self._prepared:
             progress.report("finding the extreme rows")
             self._working, self._prepared = WorkingSet(self._points, depth), True
+            self._guide = Guide(self._grid, self._working.rows, depth)
             self._bases = Bases.plain(self._grid.dimension)
         return depth
 
@@ -99,7 +101,7 @@ class Search:
         """Make new bases if the present ones are for a very different width; say whether."""
         if self._basis_width / _BASIS_RANGE < width < self._basis_width * _BASIS_RANGE:
             return False
-        self._bases = Bases.of(self._working.shape, width, self._grid.reach)
+        self._bases = self._guide.bases(width)
         self._basis_width, self._built = width, None
         return True
 
@@ -107,9 +109,6 @@ class Search:
         if self._built is None or len(self._built.person) != len(self._working):
             self._built = Scene.of(self._working, self._bases)
         return self._built
-
-    def _polished(self, start: Floats, allowed: int) -> Direction:
-        return polish(self._scene(), self._working.shape, start, allowed)
 
     def _try(
         self, direction: Direction, widths: Sequence[Fraction], limits: Ints, best: int, depth: int

@@ -1,37 +1,18 @@
-"""Single directions on the working set, in floats: their weights, and a local search among them."""
+"""Bounds on the weights of single directions, from the working set, in floats."""
 
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from dpwidth.native import kernel
-from dpwidth.points.grid import Direction
-from dpwidth.search.shape import Shape
 from dpwidth.search.slab.bases import AXES
 from dpwidth.search.slab.counting import log_weight
 from dpwidth.search.slab.ranking import rank_people
 from dpwidth.search.slab.scene import Scene, Scratch
 from dpwidth.terms.arrays import Floats
 
-# Multiples of these, modulo 1, spread evenly over a cube: trial steps without randomness.
-_STRIDES = np.sqrt([2.0, 3.0, 5.0, 7.0, 11.0, 13.0])
-
-
-def polish(scene: Scene, shape: Shape, start: Floats, allowed: int) -> Direction:
-    """A lattice direction near `start` in which all but `allowed` people lie closer together."""
-    dimension = len(start)
-    x, moves = np.zeros(AXES), np.zeros((AXES, AXES))
-    x[:dimension], moves[:dimension, :dimension] = start, shape.whitener()
-    if allowed < len(scene.person):
-        trials = min(12 * dimension * (dimension - 1), 2**24 // len(scene.person))
-        _climb(scene, Scratch.of(scene), x, np.empty(AXES), moves, allowed, trials)
-    largest = x[np.abs(x).argmax()]
-    return tuple(np.rint(x[:dimension] / largest * scene.reach).astype(np.int64).tolist())
-
 
 @kernel
-def _rank_along(scene: Scene, work: Scratch, x: Floats, width: float, depth: int) -> float:
+def rank_along(scene: Scene, work: Scratch, x: Floats, width: float, depth: int) -> float:
     """As `cells.examine`, for one direction and every row. Returns its number of offsets."""
     p, size = scene.points, len(scene.person)
     square = radius = 0.0
@@ -79,38 +60,9 @@ def weigh(
     """
     for trial in range(len(directions)):
         depth = depth_for(weights, min(needed[trial], best) - 8)
-        offsets = _rank_along(scene, work, directions[trial], weights.width, depth)
+        offsets = rank_along(scene, work, directions[trial], weights.width, depth)
         weight = log_weight(work, weights.powers, weights.log_ratio, depth, offsets)
         best = max(best, weight)
         if weight >= needed[trial]:
             return trial, best
     return len(directions), best
-
-
-@kernel
-def _climb(
-    scene: Scene, work: Scratch, x: Floats, trial: Floats, moves: Floats, allowed: int, trials: int
-) -> None:
-    """Try steps from x that are round for the data, and keep those that make it thinner."""
-    best, step = np.inf, 0.0
-    for count in range(trials + 1):
-        square = 0.0
-        for axis in range(AXES):
-            trial[axis] = x[axis]
-            for j in range(AXES):
-                share = ((count + 1) // 2 * _STRIDES[j]) % 1.0 - 0.5
-                trial[axis] += (step if count % 2 else -step) * share * moves[j, axis]
-            square += trial[axis] ** 2
-        for axis in range(AXES):
-            trial[axis] *= scene.reach / math.sqrt(square)
-        _rank_along(scene, work, trial, 0.0, allowed + 1)
-        depth, thinnest = work.found[0] - 1, np.inf
-        for above in range(depth + 1):
-            thinnest = min(thinnest, work.best[0, above] + work.best[1, depth - above])
-        if thinnest < best:
-            step = min(step * 1.5, abs(thinnest)) if count else abs(thinnest) / 8
-            best = thinnest
-            for axis in range(AXES):
-                x[axis] = trial[axis]
-        else:
-            step *= 0.93

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dpwidth.native import checkpoint, in_parallel, kernel
+from dpwidth.search.slab.advice import split
 from dpwidth.search.slab.bases import SIDES
-from dpwidth.search.slab.cells import examine, narrow, split
+from dpwidth.search.slab.cells import examine, narrow
 from dpwidth.search.slab.counting import log_power, log_weight
 from dpwidth.search.slab.hunt import EFFORT
 from dpwidth.search.slab.probe import Weights, depth_for
@@ -100,7 +101,7 @@ def _descend(
         if cell.bound + volume > cell.target - (aims.bold if cell.credit > 0 else 0.0):
             narrow(scene, work, cell, depth)
             cell.credit -= 1
-            if split(scene, work, stack, size):
+            if split(scene, work, stack, size, weights.width):
                 size += 2
                 continue
         leaves[count] = cell

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dpwidth.points.grid import Grid
 from dpwidth.search.slab.bases import AXES, SIDES, Bases
 from dpwidth.search.slab.working import WorkingSet
 from dpwidth.terms.arrays import Floats, Ints
@@ -87,10 +88,11 @@ class Scratch(NamedTuple):
     ends: Ints
     deal: Ints
     spare: Floats
-    #: The cell's middle direction, its half sides, each side's slopes, and votes for a split.
+    #: The cell's middle direction, its half sides, and each side's slopes.
     middle: Ints
     half: Floats
     tilt: Floats
+    #: The steering's own. Nothing that decides reads it unchecked.
     votes: Floats
     #: How many cells this thread has split.
     splits: Ints
@@ -122,14 +124,13 @@ class Scratch(NamedTuple):
         )
 
 
-def whole_faces(working: WorkingSet, bases: Bases) -> Cells:
-    """One cell a face, holding all of its directions."""
-    grid = working.points.grid
+def whole_faces(grid: Grid, bases: Bases, centre: Floats) -> Cells:
+    """One cell a face, holding all of its directions, and drifting with `centre`."""
     cells = np.zeros(grid.dimension, CELL)
     cells["face"] = np.arange(grid.dimension)
     cells["high"] = grid.reach * np.abs(bases.inverses).sum(axis=1)
     cells["low"] = -cells["high"]
-    cells["drift"] = bases.vectors[:, :, : grid.dimension] @ working.shape.centre
+    cells["drift"] = bases.vectors[:, :, : grid.dimension] @ centre
     cells["widest"], cells["deepest"] = np.inf, UNRANKED
     return cells
 

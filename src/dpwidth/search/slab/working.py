@@ -3,29 +3,14 @@
 Leaving rows out can only lower `out`, so every lower bound found here holds for all the rows.
 """
 
-from functools import partial
-
 import numpy as np
 
 from dpwidth.points.grid import Direction
 from dpwidth.points.passes.extremes import NO_FLOOR, Rows, extremes, highest
-from dpwidth.points.passes.outermost import Gauge, outermost
 from dpwidth.points.store import Points
+from dpwidth.search.advice import first_rows
 from dpwidth.search.score import Profile
-from dpwidth.search.shape import Shape
 from dpwidth.terms.arrays import Ints
-
-
-def first_rows(points: Points, depth: int) -> Rows:
-    """The rows farthest from the middle, and those at both ends of each principal axis."""
-    # The share of the rows that is `depth` deep in some direction grows with the dimension.
-    size = 512 + depth * 3 * 2 ** (points.grid.dimension - 1)
-    return Rows.join(outermost(points, partial(_gauge, depth), size, depth + 64)).distinct()
-
-
-def _gauge(depth: int, sample: Rows) -> Gauge:
-    rough = Shape.of(sample, depth - 1)
-    return Gauge(rough.centre, rough.whitener(), np.rint(rough.axes * 2**30).astype(np.int64))
 
 
 class WorkingSet:
@@ -33,7 +18,6 @@ class WorkingSet:
 
     def __init__(self, points: Points, depth: int) -> None:
         self.points, self.rows = points, first_rows(points, depth)
-        self.shape = Shape.of(self.rows, depth - 1)
 
     def __len__(self) -> int:
         return len(self.rows.number)

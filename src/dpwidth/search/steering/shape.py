@@ -1,4 +1,4 @@
-"""A rough ellipsoid around the data. It steers the search and decides nothing."""
+"""A rough ellipsoid around the data."""
 
 from typing import NamedTuple
 

@@ -1,0 +1,17 @@
+"""The advice that the diameter's search takes. Whatever `steering` returns, the contract holds."""
+
+import numpy as np
+
+from dpwidth.points.store import Points
+from dpwidth.search.advice import first_rows
+from dpwidth.search.diameter.steering import middle
+from dpwidth.terms.arrays import Ints
+
+# Well past any grid, and near enough that a row's offset from the centre is an exact float.
+_FARTHEST = 2.0**40
+
+
+def centre(points: Points, depth: int) -> Ints:
+    """An integer point within `_FARTHEST` of 0 on each axis."""
+    advised = np.nan_to_num(middle.middle(first_rows(points, depth), depth))
+    return np.asarray(np.rint(advised.clip(-_FARTHEST, _FARTHEST)), np.int64)

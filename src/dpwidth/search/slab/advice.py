@@ -1,0 +1,86 @@
+"""The advice that the slab's search takes. Whatever `steering` returns, these contracts hold."""
+
+import math
+
+import numpy as np
+
+from dpwidth.native import kernel
+from dpwidth.points.grid import Direction, Grid
+from dpwidth.points.passes.extremes import Rows
+from dpwidth.search.slab.bases import SIDES, Bases
+from dpwidth.search.slab.scene import Cells, Scene, Scratch
+from dpwidth.search.slab.steering import pacing, polishing, reduction
+from dpwidth.search.slab.steering.voting import vote
+from dpwidth.search.steering.shape import Shape
+from dpwidth.terms.arrays import Floats
+
+# Far above any useful advice, and far below a float whose products could overflow.
+_LARGEST = 2.0**100
+
+
+class Guide:
+    """Advice that rests on a rough shape of some rows."""
+
+    def __init__(self, grid: Grid, rows: Rows, depth: int) -> None:
+        self._grid, self._shape = grid, Shape.of(rows, depth - 1)
+        #: A finite point.
+        self.centre = _finite(self._shape.centre)
+
+    def bases(self, width: float) -> Bases:
+        """Sound bases. A face keeps its axes if none that is offered is sound."""
+        faces = self._grid.dimension
+        bases = Bases.plain(faces)
+        for face in range(faces if faces > 2 else 0):
+            for basis, inverse in reduction.bases(self._shape, width, face):
+                if bases.adopt_basis(face, basis, inverse, self._grid.reach):
+                    break
+            bases.adopt_shear(face, *reduction.shear(self._shape, width, face))
+        return bases
+
+    def direction(self, scene: Scene, near: Direction | None, allowed: int) -> Direction:
+        """A direction of the lattice. Any other vector could be a false witness."""
+        start = None if near is None else np.array(near, np.float64)
+        x = _finite(polishing.polish(scene, self._shape, start, allowed))
+        x = x.reshape(self._grid.dimension) if x.any() else np.ones(self._grid.dimension)
+        on_face = x / x[np.abs(x).argmax()] * self._grid.reach
+        return tuple(np.rint(on_face).astype(np.int64).tolist())
+
+
+@kernel
+def split(scene: Scene, work: Scratch, stack: Cells, top: int, width: float) -> bool:
+    """Halve the examined `stack[top]` into it and the next place, unless it is one direction.
+
+    Any finite drift gives true bounds, and any side that is longer than one may be cut.
+    """
+    cell = stack[top]
+    advised, cut = vote(scene, work, cell, width), -1
+    for j in range(SIDES):
+        if cell.low[j] < cell.high[j] and (cut < 0 or j == advised):
+            cut = j
+        drift = cell.drift[j] + work.votes[1, j]
+        if abs(drift) <= _LARGEST:
+            cell.drift[j] = drift
+    if cut < 0:
+        return False
+    stack[top + 1] = cell
+    cell.high[cut] = cell.low[cut] + (cell.high[cut] - cell.low[cut]) // 2
+    stack[top + 1].low[cut] = cell.high[cut] + 1
+    return True
+
+
+def batch(total: float, most: float, spent: int, rows: int) -> int:
+    """A positive number of trials."""
+    return max(1, int(pacing.batch(total, most, spent, rows)))
+
+
+def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> pacing.Refinement:
+    """Finite masses, with some cell above `bold`. They say which cells are split and how deep each
+    is ranked, and every choice of those gives true bounds."""
+    advised = pacing.refinement(masses.copy(), total, most, log_ratio)
+    target, bold, negligible, credit = _finite(np.array(advised, np.float64)).tolist()
+    bold = min(bold, math.nextafter(masses.max(), -math.inf))
+    return pacing.Refinement(target, bold, negligible, int(min(max(credit, 0), 2**32)))
+
+
+def _finite(values: Floats) -> Floats:
+    return np.fmin(np.fmax(values, -_LARGEST), _LARGEST, dtype=np.float64)

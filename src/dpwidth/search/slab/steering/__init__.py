@@ -1,0 +1,1 @@
+"""What steers the slab's search, and decides nothing. Only `slab.advice` may ask it."""

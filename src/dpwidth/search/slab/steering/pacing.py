@@ -1,0 +1,43 @@
+"""How long to try an envelope, and how far to refine it. Masses are log2.
+
+`total` is the envelope's mass, and `most` is about the most that all directions can weigh.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dpwidth.terms.arrays import Floats
+
+# How many times a cell may be split in one round, for being heavier than all directions can be.
+_CREDIT = 3
+
+
+class Refinement(NamedTuple):
+    """Cells above `bold` are split down to `target`, and `credit` times on the way to `bold`."""
+
+    target: float
+    bold: float
+    #: Below this mass a bound need not be tight.
+    negligible: float
+    credit: int
+
+
+def batch(total: float, most: float, spent: int, rows: int) -> int:
+    """A number of trials that takes a part of the work, `spent` rows, that refining took."""
+    if total > most + 10:
+        # Few trials can be accepted yet. These are only to find heavier directions.
+        return 8
+    return 16 + spent // (2 + 2 * rows)
+
+
+def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> Refinement:
+    # Lighter than the heaviest cells by a factor that about doubles the number of cells.
+    order = np.sort(masses)[::-1]
+    target = min(order[0] - 1, total - math.log2(2 * len(order) + 8))
+    target = max(target, order[min(len(order) // 4 + 16, len(order) - 1)] - 2)
+    # A cell that outweighs all directions together must be split sooner or later.
+    bold = min(target, max(most, order[len(order) // 2]))
+    # A bound that is cut off must stay below the targets of the next few rounds.
+    return Refinement(target, bold, min(target, most) - 3 + 30 * log_ratio, _CREDIT)

@@ -1,0 +1,54 @@
+"""Where to split a cell, and which way its drift should move."""
+
+import math
+
+from dpwidth.native import kernel
+from dpwidth.search.slab.bases import AXES, SIDES
+from dpwidth.search.slab.scene import Cell, Scene, Scratch
+
+# How many candidates on each side vote.
+_VOTERS = 24
+
+
+@kernel
+def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> int:
+    """The side to cut of a cell just examined at this width. `work.votes[1]` gets the drift's step.
+
+    It is the side that the candidates' bounds suffer most from. Each has one vote, so that a far
+    outlier cannot dictate it. The drift moves toward the candidates' median slopes.
+    """
+    votes, slopes, pull = work.votes, scene.slopes[cell.face], 0.0
+    _curvatures(scene, work, cell, width)
+    votes[:2] = 0.0
+    for side in range(2):
+        for place in range(0, cell.kept[side], 1 + cell.kept[side] // _VOTERS):
+            row, total = work.order[side, place], 1.0
+            for j in range(SIDES):
+                total += work.half[j] * abs(slopes[row, j] - work.tilt[side, j]) + votes[2, j]
+            share = 1 / total
+            pull += share
+            for j in range(SIDES):
+                slope = slopes[row, j] - work.tilt[side, j]
+                votes[0, j] += (work.half[j] * abs(slope) + votes[2, j]) * share
+                votes[1, j] += slope * share
+    cut, most = -1, -1.0
+    for j in range(SIDES):
+        count = votes[0, j] if pull > 0 else votes[2, j]
+        if cell.low[j] < cell.high[j] and count > most:
+            cut, most = j, count
+        votes[1, j] = votes[1, j] / pull if pull > 0 else 0.0
+    return cut
+
+
+@kernel
+def _curvatures(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
+    """Set `work.votes[2]` to about what each side costs the bound on ‖x‖."""
+    square = 0.0
+    for axis in range(AXES):
+        square += float(work.middle[axis]) ** 2
+    for j in range(SIDES):
+        length = 0.0
+        for axis in range(AXES):
+            length += float(scene.vectors[cell.face, j, axis]) ** 2
+        stride = work.half[j] * math.sqrt(length)
+        work.votes[2, j] = width / 4 * stride * min(stride / math.sqrt(square), 1.0)

@@ -1,0 +1,1 @@
+"""What steers both searches, and decides nothing. Only `advice` modules may ask it."""
