@@ -1,0 +1,42 @@
+"""No kernel is loaded or compiled after the charge, so no cache can waste a budget."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+# Each call is made in a fork of a process that has loaded no kernel.
+SCRIPT = """
+import os
+import numpy as np
+from numba.core.registry import cpu_target
+import dpwidth, dpwidth.api
+from dpwidth.native.cache import KernelCache
+
+def watched(name, columns, keywords):
+    budget, load, spent = dpwidth.Budget(10), KernelCache.load_overload, {}
+    def noted(self, *given):
+        spent[self._kernel.__name__] = budget.spent
+        return load(self, *given)
+    KernelCache.load_overload = noted
+    rows = np.random.default_rng(0).normal(size=(4000, columns))
+    getattr(dpwidth, name)(rows, [(-9, 9)] * columns, 5, budget=budget, seed=0, **keywords)
+    print(name, len(spent) > 1, [kernel for kernel in spent if spent[kernel]], flush=True)
+
+cpu_target.target_context.refresh()
+people = {"person": np.arange(4000) // 2}
+for call in [("width", 3, {}), ("slab", 1, people), ("box", 3, people), ("diameter", 3, people),
+             ("outline", 2, {}), ("describe", 2, people)]:
+    if not os.fork():
+        watched(*call)
+        os._exit(0)
+    os.wait()
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_every_kernel_is_loaded_before_the_charge():
+    ran = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True)
+    calls = ("width", "slab", "box", "diameter", "outline", "describe")
+    assert ran.stdout.splitlines() == [f"{name} True []" for name in calls], ran.stderr
