@@ -3,37 +3,18 @@
 import io
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from dpwidth.present.drawing.picture import save
-from dpwidth.releases import Box, Density, Description, Diameter, Fattening, Outline, Slab, Width
-from dpwidth.terms.bounds import Domain
+from dpwidth.present.drawing.style import HEAT
 
-
-def releases(size, names="abcdef", scale=1.0, seeded=False):
-    domain = Domain.checked(dict.fromkeys(names[:size], (-5 * scale, 5 * scale)))
-    terms = {"domain": domain, "epsilon": 0.7, "gamma": 0.05, "beta": 0.001, "outliers": 0}
-    terms |= {"by_person": True, "seeded": seeded}
-    claim = {"max_outside": 1234, "resolution": 1e-7 * scale, **terms}
-    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0]
-    halves = np.geomspace(0.01, 2, size) * scale
-    box = Box(axes=axes, low=-halves, high=halves, **claim)
-    found = {
-        "width": Width(width=scale, method="default", **claim),
-        "diameter": Diameter(diameter=4 * scale, **claim),
-        "slab": Slab(direction=axes[0], low=0.0, high=scale, method="default", **claim),
-        "box": box,
-        "fattening": Fattening.of(box),
-    }
-    if size == 2:
-        found["outline"] = Outline(vertices=box.corners[:3], max_outside=1234, box=box, **terms)
-        found["density"] = Density(counts=np.array([[-3, 90], [0, 7]]), noise=4.0, box=box, **terms)
-    parts = {name: found.get(name) for name in ("box", "diameter", "outline", "density")}
-    return found | {"description": Description(count=9000, count_error=30, **parts, **terms)}
+from support.written import releases
 
 
 def saved(release, format):
@@ -63,16 +44,96 @@ def test_a_seeded_picture_claims_no_privacy():
     assert "Differentially private" not in text
 
 
-def test_shapes_are_drawn_where_they_are():
-    found = releases(2)["description"]
-    own, fattened = found.plot().axes[:2]
-    np.testing.assert_allclose(own.patches[0].get_xy()[:4], found.box.corners)
-    np.testing.assert_allclose(own.patches[1].get_xy()[:3], found.outline.vertices)
-    np.testing.assert_allclose(fattened.patches[1].get_xy()[:3], [[-1, -1], [1, -1], [1, 1]])
+def edge(axes, role="area"):
+    [patch] = [patch for patch in axes.patches if patch.get_gid() == role]
+    return patch.get_path().vertices
+
+
+def assert_same_corners(drawn, corners):
+    gaps = np.linalg.norm(drawn[:, None] - corners, axis=2)
+    assert max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) < 1e-9
+
+
+@pytest.mark.parametrize("units", [None, (2, 0.5)])
+def test_shapes_are_drawn_in_the_users_units(units):
+    found = releases(2, units=units)["outline"]
+    axes = found.plot().axes[0]
+    assert_same_corners(edge(axes), found.vertices * (units or 1))
+    assert_same_corners(edge(axes, "frame"), found.box.corners * (units or 1))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_scaled_slab_is_drawn_where_it_holds_points(size):
+    slab = releases(size, units=(2, 0.5, 3)[:size])["slab"]
+    axes = Figure().subplots()
+    slab.plot(ax=axes)
+    if size == 1:
+        shown = axes.patches[0].get_bbox().intervalx
+        np.testing.assert_allclose(shown, sorted(2 * slab.direction[0] * np.array([0, 1])))
+        return
+    places = np.random.default_rng(0).uniform(-5, 5, (300, 2))
+    held = [float(text.get_text().split("= ")[1]) for text in axes.texts]
+    inside = slab.contains(np.column_stack([places, np.tile(held, (300, 1))]))
+    assert 10 < inside.sum() < 290
+    [band] = [patch for patch in axes.patches if patch.get_fill()]
+    assert (band.get_path().contains_points(places) == inside).all()
+
+
+def test_only_a_thin_shape_gets_the_fattened_frame():
+    assert len(releases(2, thinnest=1)["box"].plot().axes) == 1
+    _, frame = releases(2, thinnest=0.01)["box"].plot().axes
+    assert_same_corners(edge(frame), np.array([[0, -0.01], [4, -0.01], [4, 0.01], [0, 0.01]]))
+
+
+def test_cells_under_the_noise_are_blank_and_the_rest_in_place():
+    density = releases(2, thinnest=1)["density"]
+    [mesh] = density.plot().axes[0].collections
+    middles = np.array([path.vertices[:4].mean(axis=0) for path in mesh.get_paths()])
     # counts[0, 1] is the low half of the thin axis and the high half of the long one.
-    mesh = fattened.collections[0]
-    assert mesh.get_array()[0, 1] == 90
-    assert mesh.get_coordinates()[:2, 1:].mean(axis=(0, 1)).tolist() == [-0.5, 0.5]
+    np.testing.assert_allclose(middles @ density.box.axes.T, [[-0.5, 1], [0.5, 1]])
+    full, faint = mesh.get_facecolor()[:, :3].sum(axis=1)
+    assert full < faint
+
+
+def test_the_colours_darken_all_the_way():
+    greys = HEAT(np.linspace(0, 1, 20))[:, :3] @ [0.2126, 0.7152, 0.0722]
+    assert (np.diff(greys) < 0).all()
+
+
+@pytest.mark.parametrize(("size", "kind"), [(2, "box"), (1, "slab"), (3, "box"), (2, "width")])
+def test_the_users_axes_get_the_panel_and_its_warnings(size, kind):
+    figure = Figure()
+    first, second = figure.subplots(2)
+    second.set_title("$x^2$")
+    assert releases(size, seeded=True, too_few=True)[kind].plot(ax=first) is figure
+    assert first.patches
+    assert not second.patches
+    assert second.title.get_parse_math()
+    notes = " ".join(text.get_text() for text in first.texts)
+    assert "NOT PRIVATE" in notes
+    assert "Too few people" in notes
+
+
+def test_too_few_people_is_said_across_the_picture():
+    text = words(releases(2, too_few=True)["box"])
+    assert "Too few people to show a shape" in text
+    assert "A box of" not in text
+    assert "Too few people" not in words(releases(2)["box"])
+
+
+def test_what_is_not_axes_is_refused():
+    with pytest.raises(TypeError, match="one Matplotlib Axes, not ndarray"):
+        releases(1)["box"].plot(ax=Figure().subplots(2))
+
+
+def test_threads_draw_alike_and_never_write_a_setting(monkeypatch):
+    release = releases(2, names=[r"$\oops{$", "b"], thinnest=1)["density"]
+    alone, written = saved(release, "svg"), []
+    for name in ("__setitem__", "_set", "_update_raw"):
+        monkeypatch.setattr(matplotlib.RcParams, name, lambda *a: written.append(a), raising=False)
+    with ThreadPoolExecutor(3) as threads:
+        assert set(threads.map(saved, [release] * 3, ["svg"] * 3)) == {alone}
+    assert not written
 
 
 def test_six_columns_get_a_panel_a_pair_with_the_shadow_of_the_box():
@@ -99,12 +160,11 @@ def test_extreme_sizes_are_drawn(kind, scale):
 
 
 @pytest.mark.parametrize(("format", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml")])
-def test_saving_is_repeatable_and_leaves_no_settings(format, start):
-    release, before = releases(1)["box"], matplotlib.rcParams["text.parse_math"]
+def test_saving_is_repeatable(format, start):
+    release = releases(1)["box"]
     first = saved(release, format)
     assert first.startswith(start)
     assert saved(release, format) == first
-    assert matplotlib.rcParams["text.parse_math"] == before
 
 
 def test_a_notebook_can_show_the_figure():

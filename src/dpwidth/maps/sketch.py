@@ -90,6 +90,12 @@ class Sketch:
         widths = np.minimum(self.tiling.sides * widen, 0.5)
         return Surface.of(self.tiling, self.windows, self.people, widths)
 
+    def density_at(self, points: Floats) -> Floats:
+        """The surface's people for each unit of area, at (n, 2) points of the plane."""
+        places = self.box.inward(points)
+        heights = np.max([sheet.at(places) for sheet in self.surface.sheets], axis=0)
+        return np.asarray(heights / self.box.area)
+
     def above(self, level: float) -> Any:
         """The area on the plane, and within the bounds, in which the surface is above `level`."""
         found = ground.joined(shapely.transform(self.surface.above(level), self.box.outward))

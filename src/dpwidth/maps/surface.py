@@ -36,6 +36,23 @@ class Sheet(NamedTuple):
         """The unit area that each crossing stands for."""
         return np.asarray(np.outer(_stretches(self.us), _stretches(self.vs)) * self.window.area)
 
+    def at(self, places: Floats) -> Floats:
+        """The heights at (n, 2) unit places: 0 outside the window."""
+        inward = self.window.inward(places)
+        u, v = (
+            np.interp(values, lines, np.arange(len(lines)))
+            for values, lines in zip(inward.T, (self.us, self.vs), strict=True)
+        )
+        i, j = (
+            np.minimum(u, len(self.us) - 2).astype(int),
+            np.minimum(v, len(self.vs) - 2).astype(int),
+        )
+        low, high = (
+            self.heights[i, k] * (i + 1 - u) + self.heights[i + 1, k] * (u - i) for k in (j, j + 1)
+        )
+        within = ((inward >= 0) & (inward <= 1)).all(axis=1)
+        return np.where(within, low * (j + 1 - v) + high * (v - j), 0.0)
+
     def above(self, level: float) -> Any:
         """The polygons, in unit places, in which the height is above `level`."""
         lines = contourpy.contour_generator(

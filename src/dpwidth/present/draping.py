@@ -37,11 +37,11 @@ def draped(geometry: Any, plane: Plane, *, clip: bool = False) -> Any:
         shape = shape & shapely.box(left, bottom, right, top)
     areas = _in_degrees(shape, plane.projection, stray)
     if areas is None:
-        clip, areas = True, _in_degrees(shape & _footprint(plane), plane.projection, stray)
+        clip, areas = True, _in_degrees(shape & footprint(plane), plane.projection, stray)
     if areas is None:
         raise ValueError("this crs cannot put the shape back on the globe: save it as .json")
-    windows = _windows(plane) if clip else [shapely.box(-180, -90, 180, 90)]
-    pieces = [piece for area in areas for window in windows for piece in _polygons(area & window)]
+    frames = windows(plane) if clip else [shapely.box(-180, -90, 180, 90)]
+    pieces = [piece for area in areas for frame in frames for piece in _polygons(area & frame)]
     if not pieces:
         return None
     return shapely.orient_polygons(shapely.union_all(pieces).segmentize(_LONGEST))
@@ -132,7 +132,7 @@ def _miss(degrees: Floats, points: Floats, projection: Projection) -> Floats:
     return np.asarray(np.hypot(x - points[:, 0], y - points[:, 1]))
 
 
-def _footprint(plane: Plane) -> Any:
+def footprint(plane: Plane) -> Any:
     """The bounds on the plane, a hair short of the poles and of their own sides."""
     hair = 1e-7
     south, north = max(plane.south, -89.9999), min(plane.north, 89.9999)
@@ -141,7 +141,7 @@ def _footprint(plane: Plane) -> Any:
     return shapely.make_valid(shapely.Polygon(np.column_stack(plane.projection.forward(lon, lat))))
 
 
-def _windows(plane: Plane) -> list[Any]:
+def windows(plane: Plane) -> list[Any]:
     """The bounds as rectangles within -180 to 180."""
     spans = [(plane.west, min(plane.east, 180))]
     if plane.east > 180:

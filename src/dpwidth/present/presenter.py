@@ -1,12 +1,16 @@
 """What a kind of release must say of itself to be printed, drawn and mapped."""
 
 import importlib
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
+from dpwidth.present.words import printable, who
 from dpwidth.releases import Release
 from dpwidth.terms.arrays import Floats
 
@@ -23,7 +27,7 @@ class Shape:
 
     #: Its name in a picture's key.
     label: str
-    #: A Shapely polygon or several, with holes or without.
+    #: A Shapely polygon or several, with holes or without; or lines.
     geometry: Any
     #: An "area" is the finding; a "frame" is what it was found in; a "contour" is one of a series.
     role: Literal["area", "frame", "contour"] = "area"
@@ -44,6 +48,8 @@ class Cells:
     values: NDArray[Any]
     #: A positive value, below which a cell is taken for noise and left blank.
     floor: float
+    #: The smoothed values at (n, 2) points of the plane. If given, they are drawn instead.
+    smooth: Callable[[Floats], Floats] | None = None
     #: The properties that all their features share. With None they are left out of GeoJSON.
     properties: dict[str, Any] | None = None
     #: More properties, each with one value a cell.
@@ -54,8 +60,9 @@ class Cells:
 class Presenter(ABC, Generic[R]):
     """The words and shapes of one kind of release.
 
-    A planar kind gives its words and its `shapes` or `cells`, and so gets its picture and its
-    GeoJSON. Only `draw` and `panels` may import Matplotlib.
+    With two columns a kind gives its words and its `shapes` or `cells`, and so gets its picture,
+    its report and its GIS files. `draw` and `panels` are for the rest, and only they may import
+    Matplotlib.
     """
 
     #: Whether a release of this kind has a place on the globe, if it was made with `lonlat`.
@@ -89,23 +96,33 @@ class Presenter(ABC, Generic[R]):
         """With two columns, the cells that lie under the shapes."""
         return None
 
-    def draw(self, axes: "Axes") -> None:
-        """Draw the main panel."""
-        from dpwidth.present.drawing.planar import draw
+    def parts(self) -> dict[str, Release]:
+        """The releases, by title, that this one sets side by side."""
+        return {}
 
-        draw(axes, self)
+    @property
+    def planar(self) -> bool:
+        """Whether its picture is made of its shapes and cells."""
+        return self.mappable and self.release.domain.dimension == 2
+
+    def draw(self, axes: "Axes") -> None:
+        """Unless it is planar, draw the main panel."""
+        raise NotImplementedError(f"a {self.release.kind} has no picture with these columns")
 
     def panels(self, picture: "Figure") -> float:
-        """Add all panels to an empty figure; return the height in inches that they need."""
+        """Unless it is planar, add all panels to a figure; return their height in inches."""
         self.draw(picture.subplots())
-        return 6.0
+        return 5.0
 
 
 def hull(corners: Floats) -> Any:
     """The convex Shapely geometry with these corners."""
     import shapely
 
-    return shapely.multipoints(corners).convex_hull
+    # GEOS multiplies coordinates, which near the ends of the floats would overflow or vanish.
+    power = math.frexp(abs(corners).max())[1]
+    small = shapely.multipoints(np.ldexp(corners, -power)).convex_hull
+    return shapely.transform(small, lambda points: np.ldexp(points, power))
 
 
 def presenter_type(kind: str) -> type[Presenter[Any]]:
@@ -119,3 +136,11 @@ def presenter(release: Release) -> Presenter[Any]:
     if not isinstance(release, Release):
         raise TypeError(f"release must be a dpwidth release, not {type(release).__name__}")
     return presenter_type(release.kind)(release)
+
+
+def headline(release: Release) -> str:
+    """The title of a picture or a report. A finding that is noise is no headline."""
+    shown = presenter(release)
+    if release.too_few and not shown.parts():
+        return f"Too few {who(release)} to show a shape at ε = {release.epsilon:.6g}"
+    return printable(shown.title())

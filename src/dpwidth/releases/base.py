@@ -134,11 +134,17 @@ class Release:
 
         return "\n".join(sentences(self))
 
-    def plot(self) -> Any:
-        """A Matplotlib figure, drawn from the release alone and so as publishable as it is."""
-        from dpwidth.present.drawing.picture import figure
+    def plot(self, ax: Any = None, basemap: Any = None) -> Any:
+        """A Matplotlib figure, drawn from the release alone and so as publishable as it is.
 
-        return figure(self)
+        Args:
+            ax: Axes to draw the main panel in. On a map their coordinates are degrees.
+            basemap: Public boundaries to draw in place of the coasts and borders: a file, a
+                GeoPandas frame or Shapely geometries. False draws none.
+        """
+        from dpwidth.present.drawing.picture import draw, figure
+
+        return figure(self, basemap) if ax is None else draw(self, ax, basemap)
 
     @property
     def _format_version(self) -> int:

@@ -3,13 +3,17 @@
 import io
 import os
 import textwrap
-from typing import BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO
 
-import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dpwidth.present.drawing.style import INK, MUTED, STYLE, WARNING
-from dpwidth.present.presenter import presenter
+from dpwidth.present.basemap import boundaries
+from dpwidth.present.drawing import multiples, planar, style
+from dpwidth.present.drawing.page import MARGIN, WIDTH, Page
+from dpwidth.present.drawing.svg import svg
+from dpwidth.present.presenter import headline, presenter
 from dpwidth.present.text import caption
 from dpwidth.present.words import printable
 from dpwidth.releases import Release
@@ -18,7 +22,10 @@ from dpwidth.releases.base import SEEDED_WARNING
 FORMATS = ("png", "svg")
 
 # In inches.
-_WIDTH, _MARGIN, _LINE = 10.0, 0.2, 0.19
+_LINE = 0.165
+_DPI = 200
+# The letters of the title and of the caption that fit on a line.
+_TITLE_LETTERS, _CAPTION_LETTERS = 84, 122
 
 
 class _Picture(Figure):
@@ -29,37 +36,77 @@ class _Picture(Figure):
         return image.getvalue()
 
 
-def figure(release: Release) -> Figure:
-    """The release as a Matplotlib figure. It needs no display and leaves no global state."""
-    with matplotlib.rc_context(STYLE):
-        picture = _Picture(layout="constrained")
-        _caption(picture, release, presenter(release).panels(picture))
+def figure(release: Release, basemap: Any = None, *, captioned: bool = True) -> Figure:
+    """The release as a Matplotlib figure. It needs no display and touches no global state."""
+    shown = presenter(release)
+    basemap = boundaries(basemap, release.domain)
+    picture = _Picture(figsize=(WIDTH, WIDTH), facecolor="white")
+    picture.set_layout_engine("none")
+    page = Page(picture)
+    with style.literal(picture):
+        if parts := shown.parts():
+            multiples.lay_out(page, parts, basemap)
+        elif shown.planar:
+            planar.lay_out(page, shown, basemap)
+        else:
+            page.height = shown.panels(picture)
+        if release.too_few and not parts:
+            style.stamp_too_few(picture.axes[0])
+        head = textwrap.wrap(headline(release), _TITLE_LETTERS)
+        foot = textwrap.wrap(printable(caption(release)), _CAPTION_LETTERS)
+        _frame(page, head * captioned, foot * captioned, release.seeded)
     return picture
 
 
-def save(release: Release, file: BinaryIO | str | os.PathLike[str], format: str) -> None:
-    """Write the picture as "png" or "svg". It holds no date, so equal releases give equal bytes."""
+def draw(release: Release, axes: Axes, basemap: Any = None) -> Any:
+    """Draw the release's main panel in the user's axes, and give their figure."""
+    if not isinstance(axes, Axes):
+        raise TypeError(f"ax must be one Matplotlib Axes, not {type(axes).__name__}")
+    shown = presenter(release)
+    basemap = boundaries(basemap, release.domain)
+    with style.literal(axes.figure):
+        if parts := shown.parts():
+            multiples.draw(axes, parts, basemap)
+        elif shown.planar:
+            planar.draw(axes, shown, basemap)
+        else:
+            shown.draw(axes)
+        if release.too_few and not parts:
+            style.stamp_too_few(axes)
+        if release.seeded:
+            looks = {"color": style.WARNING, "weight": "bold", "size": style.SMALL, "va": "top"}
+            style.note(axes, 0.01, 0.99, "NOT PRIVATE: seeded", **looks)
+    return axes.figure.figure
+
+
+def rendered(
+    release: Release, format: str, basemap: Any = None, *, captioned: bool = True
+) -> bytes:
+    """The picture as "png" or "svg". It holds no date, so equal releases give equal bytes."""
     if format not in FORMATS:
         raise ValueError(f"format must be 'png' or 'svg', not {format!r}")
-    picture = figure(release)
-    with matplotlib.rc_context(STYLE):
-        undated = {"Date": None} if format == "svg" else None
-        picture.savefig(file, format=format, dpi=150, metadata=undated)
+    picture = figure(release, basemap, captioned=captioned)
+    if format == "svg":
+        return svg(picture, _DPI)
+    picture.savefig(image := io.BytesIO(), format="png", dpi=_DPI, facecolor="white")
+    return image.getvalue()
 
 
-def _caption(picture: Figure, release: Release, panels: float) -> None:
+def save(release: Release, file: BinaryIO | str | os.PathLike[str], format: str) -> None:
+    """Write `rendered` to a file."""
+    write = Path(file).write_bytes if isinstance(file, str | os.PathLike) else file.write
+    write(rendered(release, format))
+
+
+def _frame(page: Page, head: list[str], foot: list[str], seeded: bool) -> None:
     """Size the figure, with the finding above the panels and the guarantee below them."""
-    head = textwrap.wrap(printable(presenter(release).title()), 100)
-    foot = textwrap.wrap(caption(release), 140)
-    top = _MARGIN + 1.25 * _LINE * len(head)
-    bottom = _MARGIN + _LINE * (len(foot) + release.seeded)
-    height = top + panels + bottom
-    picture.set_size_inches(_WIDTH, height)
-    area = (0.01, bottom / height, 0.98, panels / height)
-    picture.set_layout_engine("constrained", rect=area, wspace=0.05)
-    left, edge = _MARGIN / _WIDTH, 0.6 * _MARGIN / height
-    picture.text(left, 1 - edge, "\n".join(head), va="top", size=12, color=INK)
-    above = edge + release.seeded * _LINE / height
-    picture.text(left, above, "\n".join(foot), va="bottom", color=MUTED)
-    if release.seeded:
-        picture.text(left, edge, SEEDED_WARNING, va="bottom", color=WARNING, weight="bold")
+    top = (MARGIN + 1.25 * _LINE * len(head)) * bool(head)
+    bottom = MARGIN / 2 + _LINE * (len(foot) + seeded)
+    page.finish(top, bottom)
+    picture, height = page.picture, top + page.height + bottom
+    left, edge = MARGIN / WIDTH, 0.6 * MARGIN / height
+    picture.text(left, 1 - edge, "\n".join(head), va="top", size=style.LARGE, color=style.INK)
+    small: dict[str, Any] = {"va": "bottom", "size": style.NORMAL - 0.5}
+    picture.text(left, edge + seeded * _LINE / height, "\n".join(foot), color=style.MUTED, **small)
+    if seeded:
+        picture.text(left, edge, SEEDED_WARNING, color=style.WARNING, weight="bold", **small)

@@ -1,35 +1,115 @@
-"""The main panel of any release of two columns, from its presenter's shapes and cells."""
+"""Any release of two columns, from its presenter's shapes and cells."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import shapely
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.colors import PowerNorm
-from shapely.plotting import patch_from_polygon
+from matplotlib.colors import Normalize
 
-from dpwidth.present.drawing.style import BLUE, INK, ORANGE, View, key
-from dpwidth.present.presenter import Presenter
+from dpwidth.present.drawing import layers
+from dpwidth.present.drawing.columns import Columns
+from dpwidth.present.drawing.fattened import Fattened, is_thin
+from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Room
+from dpwidth.present.drawing.sheet import Sheet, visible
+from dpwidth.present.presenter import Cells, Presenter, Shape
+from dpwidth.releases import Release
+from dpwidth.terms.arrays import Floats
 
-_EDGES = {"area": ORANGE, "frame": BLUE, "contour": INK}
+# In inches: a key's height, a colour bar's width with its labels, the fattened frame's height,
+# and the most for the panel above it.
+KEY, _BAR, _FATTENED, _ABOVE = 0.34, 0.95, 1.5, 4.6
 
 
-def draw(axes: Axes, shown: Presenter[Any]) -> None:
-    view, seen = View.of(shown.release), []
-    if (cells := shown.cells()) is not None:
-        kept = cells.values >= cells.floor
-        norm = PowerNorm(0.6, cells.floor, cells.values.max(initial=2 * cells.floor))
-        corners = cells.corners[kept] / view.scale
-        mesh = PolyCollection(list(corners), array=cells.values[kept], norm=norm, cmap="YlGnBu")
-        axes.figure.colorbar(axes.add_collection(mesh), ax=axes, label=cells.label)
-        seen.append(corners.reshape(-1, 2))
-    for shape in shown.shapes():
-        if shape.geometry.area:
-            area = shapely.transform(shape.geometry, lambda points: points / view.scale)
-            edge = _EDGES[shape.role]
-            axes.add_patch(patch_from_polygon(area, fc="none", ec=edge, label=shape.label))
-            seen.append(shapely.get_coordinates(area))
-    view.dress(axes, (0, 1), np.concatenate(seen) if sum(map(len, seen)) else view.bounds.T)
-    if axes.patches:
-        key(axes)
+@dataclass(frozen=True)
+class Scene:
+    """All that is drawn of one release."""
+
+    release: Release
+    shapes: list[Shape]
+    cells: Cells | None
+
+    @classmethod
+    def of(cls, shown: Presenter[Any]) -> Self:
+        if shown.release.too_few:
+            # Colour would make noise look like a finding.
+            faint = [replace(shape, role="frame") for shape in shown.shapes()]
+            return cls(shown.release, faint, None)
+        return cls(shown.release, shown.shapes(), shown.cells())
+
+    def points(self) -> Floats:
+        """Points of the plane that a view must take in. With too few people there are none."""
+        domain, found = self.release.domain, [np.empty((0, 2))]
+        if self.release.too_few:
+            return found[0]
+        for shape in self.shapes:
+            geometry = visible(shape, domain)
+            if domain.plane is not None and geometry.length:
+                # A straight edge is a curve in degrees.
+                geometry = geometry.segmentize(geometry.length / 1000)
+            found.append(shapely.get_coordinates(geometry))
+        if not self.shapes and self.cells is not None:
+            found.append(self.cells.corners[self.cells.values >= self.cells.floor].reshape(-1, 2))
+        return np.concatenate(found)
+
+    def draw(
+        self, axes: Axes, sheet: Sheet, scale: Normalize | None, *, small: bool = False
+    ) -> list[Artist]:
+        """Draw it on a sheet, and give the entries of its key."""
+        sheet.dress(axes, small=small)
+        if self.cells is not None and scale is not None:
+            layers.draw_cells(axes, sheet, self.cells, scale, small)
+        return layers.draw_shapes(axes, sheet, self.shapes, fill=self.cells is None)
+
+
+def common_view(scenes: Sequence[Scene], basemap: Any) -> tuple[Sheet, Normalize | None]:
+    """The sheet and the colour scale that suit all these scenes, which have the same bounds."""
+    domain, points = scenes[0].release.domain, np.concatenate([one.points() for one in scenes])
+    cells = [one.cells for one in scenes if one.cells is not None]
+    scale, seen = layers.colour_scale(cells), points if len(points) else None
+    if domain.plane is None:
+        return Columns(domain, seen, basemap), scale
+    from dpwidth.present.drawing.globe import map_around
+
+    return map_around(domain.plane, seen, basemap), scale
+
+
+def draw(axes: Axes, shown: Presenter[Any], basemap: Any) -> None:
+    """The main panel alone, with its key inside it."""
+    scene = Scene.of(shown)
+    sheet, scale = common_view([scene], basemap)
+    layers.key(axes, scene.draw(axes, sheet, scale), loc="upper right")
+    if scene.cells is not None and scale is not None:
+        layers.colour_bar(axes, scale, scene.cells.label, ax=axes, shrink=0.7, aspect=30)
+
+
+def lay_out(page: Page, shown: Presenter[Any], basemap: Any) -> None:
+    """The main panel, and under it the fattened frame if the shape is thin."""
+    scene = Scene.of(shown)
+    sheet, scale = common_view([scene], basemap)
+    main = page.add(0, 0, WIDTH, WIDTH * sheet.ratio)
+    entries, points, below = scene.draw(main, sheet, scale), scene.points(), None
+    if len(points) and is_thin(sheet, points):
+        frame, below = Fattened(scene.release.domain, points), page.add(0, 0, WIDTH, _FATTENED)
+        scene.draw(below, frame, scale)
+        frame.mark_ends(main, sheet)
+        frame.mark_ends(below, frame)
+
+    rooms = [Room.around(axes) for axes in page.places]
+    left, right = MARGIN + max(room.left for room in rooms), max(0.2, rooms[0].right)
+    across = WIDTH - left - right - MARGIN - _BAR * (scale is not None)
+    down = min(across * sheet.ratio, WIDTH if below is None else _ABOVE)
+    start, top = left + (across - down / sheet.ratio) / 2, KEY + rooms[0].top
+    page.put(main, start, top, down / sheet.ratio, down)
+    page.height = top + down + rooms[0].bottom + MARGIN / 2
+    if below is not None:
+        page.put(below, left, page.height + MARGIN + rooms[1].top, across, _FATTENED)
+        page.height += 1.5 * MARGIN + rooms[1].top + _FATTENED + rooms[1].bottom
+    above = (0, 1 + rooms[0].top / down)
+    layers.key(main, entries, loc="lower left", bbox_to_anchor=above, borderaxespad=0.2, ncols=4)
+    if scene.cells is not None and scale is not None:
+        bar = page.add(start + down / sheet.ratio + right, top + 0.15 * down, 0.13, 0.7 * down)
+        layers.colour_bar(main, scale, scene.cells.label, cax=bar)

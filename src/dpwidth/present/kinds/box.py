@@ -9,6 +9,7 @@ from dpwidth.releases import Box
 from dpwidth.releases.description import length_text
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -58,6 +59,11 @@ class BoxPresenter(Presenter[Box]):
     def frame(self) -> Shape:
         """The box as the backdrop of what was found in it."""
         return Shape(label="box", geometry=hull(self.release.corners), role="frame")
+
+    def draw(self, axes: "Axes") -> None:
+        from dpwidth.present.drawing.box import first_panel
+
+        first_panel(axes, self.release)
 
     def panels(self, picture: "Figure") -> float:
         from dpwidth.present.drawing.box import box

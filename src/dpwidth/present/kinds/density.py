@@ -1,7 +1,6 @@
 """A density in words, and as cells in its box."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +9,6 @@ from dpwidth.present.kinds.box import BoxPresenter
 from dpwidth.present.presenter import Cells, Presenter, Shape
 from dpwidth.present.properties import scalars
 from dpwidth.releases import Density
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class DensityPresenter(Presenter[Density]):
@@ -49,8 +45,3 @@ class DensityPresenter(Presenter[Density]):
             properties=scalars(density),
             columns={"count": density.counts.ravel()},
         )
-
-    def panels(self, picture: "Figure") -> float:
-        from dpwidth.present.drawing.box import box
-
-        return box(picture, self.release.box, density=self.release)

@@ -9,6 +9,7 @@ from dpwidth.present.presenter import Cells, Presenter, Shape, presenter
 from dpwidth.releases import Description
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -53,7 +54,12 @@ class DescriptionPresenter(Presenter[Description]):
         cells = self.release.density and presenter(self.release.density).cells()
         return replace(cells, properties=None) if cells else None
 
+    def draw(self, axes: "Axes") -> None:
+        from dpwidth.present.drawing.box import first_panel
+
+        first_panel(axes, self.release.box)
+
     def panels(self, picture: "Figure") -> float:
         from dpwidth.present.drawing.box import box
 
-        return box(picture, self.release.box, self.release.outline, self.release.density)
+        return box(picture, self.release.box)

@@ -7,6 +7,7 @@ from dpwidth.present.presenter import Presenter, Shape
 from dpwidth.releases import Fattening
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -35,6 +36,11 @@ class FatteningPresenter(Presenter[Fattening]):
 
     def shapes(self) -> list[Shape]:
         return self._box.shapes()
+
+    def draw(self, axes: "Axes") -> None:
+        from dpwidth.present.drawing.box import first_panel
+
+        first_panel(axes, self.release.box)
 
     def panels(self, picture: "Figure") -> float:
         from dpwidth.present.drawing.box import box

@@ -1,5 +1,7 @@
 """A heat map in words, and as cells under two contours."""
 
+import math
+
 import numpy as np
 
 from dpwidth.present import words
@@ -52,13 +54,16 @@ class HeatmapPresenter(Presenter[Heatmap]):
     def cells(self) -> Cells:
         heatmap = self.release
         on_globe = heatmap.domain.plane is not None
-        density = heatmap.density * (1e6 if on_globe else 1)
+        # The unit of area is that of the picture's axes.
+        unit = 1e6 if on_globe else 1 / math.prod(heatmap.scale or [1])
+        density = heatmap.density * unit
         shown = heatmap.people > 0
         return Cells(
             label=f"{words.who(heatmap)} per {'km²' if on_globe else 'unit of area'}",
             corners=heatmap.corners[shown],
             values=density[shown],
             floor=self._floor(density),
+            smooth=lambda points: heatmap.sketch.density_at(points) * unit,
             properties=scalars(heatmap),
             columns={"people": heatmap.people[shown], "density": density[shown]},
         )

@@ -1,15 +1,10 @@
 """An outline in words, and as a shape in its box."""
 
-from typing import TYPE_CHECKING
-
 from dpwidth.present import words
 from dpwidth.present.kinds.box import BoxPresenter
 from dpwidth.present.presenter import Presenter, Shape, hull
 from dpwidth.present.properties import guaranteed
 from dpwidth.releases import Outline
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class OutlinePresenter(Presenter[Outline]):
@@ -43,8 +38,3 @@ class OutlinePresenter(Presenter[Outline]):
             BoxPresenter(outline.box).frame(),
             Shape(label="outline", geometry=hull(outline.vertices), properties=properties),
         ]
-
-    def panels(self, picture: "Figure") -> float:
-        from dpwidth.present.drawing.box import box
-
-        return box(picture, self.release.box, outline=self.release)

@@ -13,6 +13,7 @@ from dpwidth.releases.description import length_text
 from dpwidth.terms.arrays import Floats
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -52,6 +53,11 @@ class SlabPresenter(Presenter[Slab]):
         slab = self.release
         properties = guaranteed(slab, slab.max_outside)
         return [Shape(label="slab", geometry=hull(_strip(slab)), properties=properties, clip=True)]
+
+    def draw(self, axes: "Axes") -> None:
+        from dpwidth.present.drawing.slab import first_panel
+
+        first_panel(axes, self.release)
 
     def panels(self, picture: "Figure") -> float:
         from dpwidth.present.drawing.slab import slab

@@ -1,0 +1,102 @@
+"""The user's own public boundaries, to draw under a release."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
+
+_FORMS = "a file of boundaries, a GeoPandas frame or series, Shapely geometries, or False for none"
+
+
+def boundaries(basemap: Any, domain: Domain) -> NDArray[np.object_] | None:
+    """The basemap's lines and polygons in the coordinates of the bounds; None for the default.
+
+    On the globe they are WGS 84 degrees, from -180 to 180. The result is a basemap itself.
+    """
+    if basemap is None or basemap is True:
+        return None
+    if basemap is False or (isinstance(basemap, np.ndarray) and not basemap.size):
+        return np.empty(0, object)
+    if domain.dimension != 2:
+        raise ValueError(f"a basemap needs a release of two columns, not {domain.dimension}")
+    layers = _read(Path(basemap)) if isinstance(basemap, str | os.PathLike) else [basemap]
+    found = np.concatenate([np.empty(0, object), *(_placed(layer, domain) for layer in layers)])
+    if not len(found):
+        # Points are never drawn, so rows that are given by mistake cannot be published.
+        raise ValueError("the basemap has no lines or polygons: give public boundaries")
+    if domain.plane is None:
+        (left, right), (bottom, top) = domain.bounds
+        areas = [shapely.box(left, bottom, right, top)]
+    else:
+        from dpwidth.present.draping import windows
+
+        areas = windows(domain.plane)
+    if not any(shapely.intersects(shapely.envelope(found), area).any() for area in areas):
+        raise ValueError(
+            "none of the basemap lies within the bounds: check its place and its coordinate system"
+        )
+    return found
+
+
+def _read(path: Path) -> list[Any]:
+    """Every layer with geometry in a file on this machine."""
+    if not path.exists():
+        raise FileNotFoundError(f"the basemap {path} does not exist: give a file on this machine")
+    try:
+        import geopandas
+        from pyogrio.errors import DataLayerError, DataSourceError
+    except ImportError as error:
+        raise ImportError("a basemap file needs GeoPandas: pip install 'dpwidth[geo]'") from error
+    try:
+        layers = geopandas.list_layers(path.resolve()).dropna()["name"]
+        return [geopandas.read_file(path.resolve(), layer=name, columns=[]) for name in layers]
+    except (DataLayerError, DataSourceError, shapely.errors.ShapelyError):
+        raise ValueError(
+            f"cannot read the basemap {path}: give GeoJSON, a GeoPackage or a whole shapefile"
+        ) from None
+
+
+def _placed(layer: Any, domain: Domain) -> Any:
+    given = getattr(layer, "geometry", layer)
+    geometries = np.array(list(given) if np.iterable(given) else [given], object).ravel()
+    if not shapely.is_valid_input(geometries).all():
+        raise TypeError(f"basemap must be {_FORMS}, not {type(layer).__name__}")
+    parts = _drawable(geometries)
+    if domain.plane is None or not len(parts):
+        return parts
+    crs = getattr(layer, "crs", None)
+    if crs is not None:
+        from dpwidth.terms.globe.projections import to_lonlat
+
+        parts = shapely.transform(parts, lambda xy: np.column_stack(to_lonlat(crs, *xy.T)))
+    if not (abs(shapely.get_coordinates(parts) - [90, 0]) <= [270.001, 90.001]).all():
+        raise ValueError(
+            "the basemap's coordinates are not longitude and latitude: give it its true CRS"
+        )
+    if crs is not None and crs.is_projected:
+        # What is one piece on a plane jumps by a turn where it crosses the antimeridian.
+        parts = np.array([shapely.transform(part, _unwrapped) for part in parts])
+    parts = shapely.make_valid(parts)
+    beyond = abs(shapely.bounds(parts)[:, ::2]).max(axis=1) > 180
+    turned = [shapely.transform(parts[beyond], partial(np.add, [lon, 0])) for lon in (-360, 0, 360)]
+    cut = shapely.intersection(np.concatenate(turned), shapely.box(-180, -91, 180, 91))
+    return _drawable(np.concatenate([parts[~beyond], cut]))
+
+
+def _drawable(geometries: Any) -> Any:
+    parts = shapely.get_parts(shapely.get_parts(geometries))
+    return parts[(shapely.get_dimensions(parts) > 0) & ~shapely.is_empty(parts)]
+
+
+def _unwrapped(places: Floats) -> Floats:
+    """A line or a ring without jumps in longitude, unless it circles a pole."""
+    turns = np.round((np.unwrap(places[:, 0], period=360) - places[:, 0]) / 360)
+    lon = places[:, 0] + 360 * turns
+    return places if np.ptp(lon) > 300 else np.column_stack([lon, places[:, 1]])

@@ -1,0 +1,153 @@
+"""Panels in the user's own coordinates."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from dpwidth.present.drawing.paths import Trace
+from dpwidth.present.drawing.sheet import (
+    BASEMAP_LOOK,
+    BOUNDS_LOOK,
+    Sheet,
+    padded,
+    visible,
+    widened,
+)
+from dpwidth.present.drawing.style import NAVY, SHAPES, TINT, heading, plain
+from dpwidth.present.presenter import Shape
+from dpwidth.present.words import printable
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
+
+_LONGEST_NAME = 40
+# Matplotlib's arithmetic fails near the ends of the floats, so larger sizes get a power of ten.
+_PLAIN_DIGITS = 12
+# A panel shows true angles unless what it shows is this many times as long as it is wide.
+_MOST_STRETCH = 2.5
+
+
+def power_of_ten(size: float) -> float:
+    """What lengths of about this size are divided by before they are drawn. Most often 1."""
+    digits = round(math.log10(size))
+    return float(10.0**digits) if abs(digits) > _PLAIN_DIGITS else 1.0
+
+
+def unit_name(domain: Domain) -> str:
+    if domain.plane is not None:
+        return "metres"
+    return "the columns' units" if domain.scale is None else "units of the scale"
+
+
+@dataclass(frozen=True)
+class View:
+    """The columns as they are drawn."""
+
+    names: list[str]
+    #: What each column is divided by, from the user's values and from those on the plane.
+    powers: Floats
+    steps: Floats
+    #: One (low, high) row a column.
+    bounds: Floats
+
+    @classmethod
+    def of(cls, domain: Domain) -> Self:
+        powers = np.array([power_of_ten(high - low) for low, high in domain.bounds])
+        given = domain.columns or [f"column {i + 1}" for i in range(domain.dimension)]
+        names = []
+        for name, power in zip(given, powers, strict=True):
+            short = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+            names.append(printable(short) + ("" if power == 1 else f" / {power:g}"))
+        steps = powers / np.array(domain.scale or 1.0)
+        return cls(names, powers, steps, np.array(domain.bounds) / powers[:, None])
+
+    def dress(self, axes: Axes, pair: tuple[int, int], limits: Floats) -> None:
+        """Label a panel of two columns, set its limits, and mark the bounds."""
+        (left, right), (bottom, top) = self.bounds[list(pair)]
+        plain(axes)
+        edge = Rectangle((left, bottom), right - left, top - bottom, fill=False, **BOUNDS_LOOK)
+        axes.add_artist(edge).set(zorder=SHAPES, in_layout=False)
+        axes.set(xlim=limits[:, 0], ylim=limits[:, 1])
+        axes.set(xlabel=self.names[pair[0]], ylabel=self.names[pair[1]])
+        axes.locator_params(nbins=6)
+
+    def pairs(self, picture: Figure) -> tuple[dict[tuple[int, int], Axes], Axes]:
+        """A triangle of panels, one for each pair of columns, and a spare one at the top right."""
+        size = len(self.names) - 1
+        grid = picture.add_gridspec(size, size)
+        panels = {
+            (i, j): picture.add_subplot(grid[j - 1, i])
+            for i, j in itertools.combinations(range(size + 1), 2)
+        }
+        return panels, picture.add_subplot(grid[: size // 2, size - size // 2 :])
+
+    def interval(self, axes: Axes, ends: Floats, *, close: bool = False) -> None:
+        """The interval with these ends on the plane, within the bounds or close up."""
+        low, high = np.sort(ends.ravel()) / self.steps[0]
+        plain(axes)
+        axes.axvspan(low, high, facecolor=TINT, edgecolor=NAVY)
+        axes.vlines(self.bounds[0], 0, 1, **BOUNDS_LOOK)
+        shown = np.array([low, high] if close else [low, high, *self.bounds[0]])
+        axes.set(xlim=padded(shown), ylim=(0, 1), yticks=[], xlabel=self.names[0])
+
+    def intervals(self, picture: Figure, ends: Floats) -> float:
+        """Both views of an interval. Returns the height needed."""
+        for axes, close in zip(picture.subplots(2), (False, True), strict=True):
+            self.interval(axes, ends, close=close)
+            heading(axes, "Close up" if close else "Within the bounds")
+        return 2.6
+
+
+def tidy(panels: dict[tuple[int, int], Axes]) -> float:
+    """Keep the labels on the outside of a triangle of panels. Returns the height needed."""
+    for axes in panels.values():
+        axes.label_outer()
+        axes.locator_params(nbins=3)
+    return 5.8 if len(panels) < 6 else 7.5
+
+
+class Columns(Sheet):
+    """Two columns that are no longitude and latitude."""
+
+    def __init__(self, domain: Domain, points: Floats | None, basemap: Any) -> None:
+        self.domain, self.view, self.basemap = domain, View.of(domain), basemap
+        tight = padded(self.view.bounds.T if points is None else self.placed(points))
+        self.limits, self.ratio = tight, 0.7
+        across, up = np.log(self.limits[1] - self.limits[0]) + np.log(self.view.steps)
+        if abs(across - up) < math.log(_MOST_STRETCH):
+            self.limits, self.ratio = widened(self.limits, self.view.steps[1] / self.view.steps[0])
+            # The room that this adds is better spent within the bounds than beyond them.
+            beyond = np.maximum((self.limits - self.view.bounds.T) * [[-1], [1]], 0)
+            slack = tight[0] - self.limits[0]
+            self.limits += np.clip(beyond[0] - beyond[1], -slack, slack)
+
+    def placed(self, points: Floats) -> Floats:
+        return points / self.view.steps
+
+    def on_plane(self, places: Floats) -> Floats:
+        low, high = self.view.bounds.T
+        within = ((low <= places) & (places <= high)).all(axis=1, keepdims=True)
+        return np.where(within, places, np.nan) * self.view.steps
+
+    def traced(self, shape: Shape) -> Trace:
+        return Trace.of(shapely.transform(visible(shape, self.domain), self.placed))
+
+    @property
+    def shows_bounds(self) -> bool:
+        low, high = self.view.bounds.T
+        return bool((self.limits[0] < low).any() or (self.limits[1] > high).any())
+
+    def dress(self, axes: Axes, *, small: bool = False) -> None:
+        self.view.dress(axes, (0, 1), self.limits)
+        axes.set_box_aspect(self.ratio)
+        if small:
+            axes.locator_params(nbins=4)
+        if self.basemap is not None and len(self.basemap):
+            boundaries = Trace.of(self.basemap).moved(lambda values: values / self.view.powers)
+            boundaries.stroke(axes, **BASEMAP_LOOK)

@@ -1,0 +1,96 @@
+"""A sheet is a view of a release's plane: where its points are drawn, and on what."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+
+from dpwidth.present.drawing.paths import Trace
+from dpwidth.present.drawing.style import BORDER, BOUNDARIES, MUTED
+from dpwidth.present.presenter import Shape
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
+
+#: The least and the most height of a panel, over its width.
+RATIOS = (0.55, 0.9)
+#: The room on each side of what is shown, as a share of its size.
+MARGIN = 0.08
+BOUNDS_LOOK: dict[str, Any] = {"color": MUTED, "linestyle": ":", "linewidth": 0.9}
+BASEMAP_LOOK: dict[str, Any] = {"color": BORDER, "linewidth": 0.5, "zorder": BOUNDARIES}
+
+
+class Sheet(ABC):
+    #: The drawn coordinates of the lower left corner and of the upper right one.
+    limits: Floats
+    #: The panel's height over its width.
+    ratio: float
+    #: Into how many pieces a cell's side is cut, to follow its curve.
+    pieces = 1
+
+    @abstractmethod
+    def placed(self, points: Floats) -> Floats:
+        """Where (n, 2) points of the plane are drawn."""
+
+    @abstractmethod
+    def on_plane(self, places: Floats) -> Floats:
+        """The inverse of `placed`, with NaN for a place that is outside the bounds."""
+
+    @abstractmethod
+    def traced(self, shape: Shape) -> Trace:
+        """A shape as it is drawn."""
+
+    @abstractmethod
+    def dress(self, axes: Axes, *, small: bool = False) -> None:
+        """Draw the ground, and set the limits and the labels."""
+
+    @property
+    def shows_bounds(self) -> bool:
+        """Whether an edge of the bounds is in view."""
+        return False
+
+    @property
+    def has_atlas(self) -> bool:
+        """Whether Natural Earth is drawn on it."""
+        return False
+
+    def placed_cells(self, rings: Floats) -> Floats:
+        """`placed` for an (n, k, 2) array. A ring stays in one piece."""
+        return self.placed(rings.reshape(-1, 2)).reshape(rings.shape)
+
+    def set_limits(self, axes: Axes) -> None:
+        (left, bottom), (right, top) = self.limits
+        axes.set(xlim=(left, right), ylim=(bottom, top))
+
+
+def padded(points: Floats) -> Floats:
+    """The corners of a box around the points, with room to spare and never flat."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    room = np.maximum(MARGIN * (high - low), 1e-12 * np.maximum(abs(low), abs(high)))
+    room = np.where(room > 0, room, 1e-12)
+    return np.array([low - room, high + room])
+
+
+def widened(limits: Floats, aspect: float = 1.0) -> tuple[Floats, float]:
+    """Limits grown to a panel's proportions, and its ratio. A unit up is `aspect` units across."""
+    across, up = limits[1] - limits[0]
+    ratio = float(np.clip(up * aspect / across, *RATIOS))
+    across = max(across, up * aspect / ratio)
+    half = np.array([across, across * ratio / aspect]) / 2
+    return np.array([limits.mean(axis=0) - half, limits.mean(axis=0) + half]), ratio
+
+
+def visible(shape: Shape, domain: Domain) -> Any:
+    """The geometry on the plane, cut where the shape ends at the bounds."""
+    if not shape.clip:
+        return shape.geometry
+    if domain.plane is not None:
+        from dpwidth.present.draping import footprint
+
+        return shape.geometry & footprint(domain.plane)
+    # In shares of the bounds, no product overflows.
+    low, sides = np.array(domain.box)[:, 0], np.ptp(domain.box, axis=1)
+    shares = shapely.transform(shape.geometry, lambda points: (points - low) / sides)
+    kept = shapely.make_valid(shares) & shapely.box(0, 0, 1, 1)
+    return shapely.transform(kept, lambda points: low + points * sides)

@@ -1,0 +1,144 @@
+"""Pictures on the globe, the atlas under them, and the user's own boundaries."""
+
+import geopandas
+import numpy as np
+import pytest
+import shapely
+from matplotlib.figure import Figure
+from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
+from pyproj import Geod
+
+from dpwidth.present import atlas
+from dpwidth.present.basemap import boundaries
+
+from support.written import box_at, releases
+
+ITALY, FIJI = [(0, 30), (30, 50)], [(170, -170), (-25, -10)]
+DISTRICT = shapely.box(12, 41, 13, 42)
+
+
+def panel(release, **options):
+    picture = release.plot(**options)
+    picture.draw_without_rendering()
+    return picture.axes[0]
+
+
+def edge(axes):
+    [patch] = [patch for patch in axes.patches if patch.get_gid() == "area"]
+    return patch.get_path()
+
+
+def labels(axis):
+    low, high = axis.get_view_interval()
+    return [
+        tick.label1.get_text() for tick in axis.get_major_ticks() if low < tick.get_loc() < high
+    ]
+
+
+def notes(axes):
+    return " ".join(text.get_text() for text in axes.texts)
+
+
+def test_the_atlas_is_small_credited_and_true():
+    assert atlas.FILE.stat().st_size < 1_000_000
+    assert "Natural Earth" in atlas.FILE.with_name("CREDIT.txt").read_text()
+    land, borders = atlas.atlas()
+    ashore = [(12.5, 41.9), (-95.4, 29.8), (178, -17.8), (-179, 67.5), (0, -89), (28.2, -29.6)]
+    at_sea = [(12, 40), (0, 89), (180, 0), (51, 42)]
+    found = [shapely.contains_xy(land, *place).any() for place in ashore + at_sea]
+    assert found == [True] * len(ashore) + [False] * len(at_sea)
+    assert shapely.dwithin(borders, shapely.Point(-110, 49), 0.02).any()
+
+
+@pytest.mark.parametrize("crs", [None, "EPSG:3035"])
+def test_a_map_is_in_degrees_with_north_up_and_true_proportions(crs):
+    box = box_at(12, 42, ITALY, crs=crs)
+    axes = panel(box)
+    corners = box.domain.unprojected(box.corners)
+    assert (
+        shapely.distance(shapely.LineString(edge(axes).vertices), shapely.points(corners)).max()
+        < 1e-4
+    )
+    assert axes.get_aspect() == pytest.approx(1 / np.cos(np.radians(42)), rel=0.01)
+    assert "12°E" in labels(axes.xaxis)
+    assert "42°N" in labels(axes.yaxis)
+    assert "Natural Earth" in notes(axes)
+
+
+@pytest.mark.parametrize(("side", "unit"), [(2e5, "km"), (300, "m")])
+def test_the_scale_bar_is_as_long_as_it_says(side, unit):
+    axes = panel(box_at(12, 45, ITALY, sides=(side, side)))
+    [bar] = axes.findobj(AnchoredSizeBar)
+    number, named = bar.txt_label.get_text().split()[:2]
+    degrees = bar.size_bar.get_children()[0].get_width()
+    metres = Geod(ellps="WGS84").inv(12, 45, 12 + degrees, 45)[2]
+    assert named == unit
+    assert metres == pytest.approx(float(number) * {"km": 1000, "m": 1}[unit], rel=0.005)
+    # On a map of a few streets the atlas's coast would be in the wrong place.
+    assert ("Natural Earth" in notes(axes)) == (unit == "km")
+
+
+@pytest.mark.parametrize(("lat", "bounds"), [(-17, FIJI), (65, [(-180, 180), (60, 90)])])
+def test_the_antimeridian_leaves_no_tear_and_no_seam(lat, bounds):
+    axes = panel(box_at(180, lat, bounds))
+    assert np.ptp(axes.get_xlim()) < 20
+    assert "180°" in labels(axes.xaxis)
+    assert labels(axes.xaxis)[0].endswith("E")
+    assert labels(axes.xaxis)[-1].endswith("W")
+    path = edge(axes)
+    assert np.ptp(path.vertices[:, 0]) < 10
+    on_cut = abs(path.vertices[:, 0]) == 180
+    assert not (on_cut[:-1] & on_cut[1:] & (path.codes[1:] == path.LINETO)).any()
+
+
+@pytest.mark.parametrize(("pole", "side"), [(90, "N"), (-90, "S")])
+def test_a_shape_around_a_pole_is_seen_from_above(pole, side):
+    box = box_at(0, pole, [(-180, 180), sorted([pole, pole * 2 / 3])], sides=(2e6, 2e6))
+    axes = panel(box)
+    kilometres = np.hypot(*edge(axes).vertices.T)
+    assert kilometres.max() == pytest.approx(1414, rel=0.05)
+    assert f"80°{side}" in notes(axes)
+    assert "90°W" in notes(axes)
+
+
+@pytest.mark.parametrize("name", ["a.geojson", "a.gpkg", "a.shp"])
+def test_a_basemap_in_any_crs_takes_the_place_of_the_atlas(tmp_path, name):
+    frame = geopandas.GeoDataFrame(geometry=[DISTRICT], crs=4326).to_crs(3035)
+    frame.to_file(tmp_path / name)
+    axes = Figure().subplots()
+    box_at(12, 42, ITALY).plot(ax=axes, basemap=tmp_path / name)
+    extents = axes.patches[1].get_path().get_extents().extents
+    np.testing.assert_allclose(extents, DISTRICT.bounds, atol=1e-6)
+    assert "Natural Earth" not in notes(axes)
+
+
+@pytest.mark.parametrize("crs", [4326, 3460])
+def test_a_basemap_may_cross_the_antimeridian(crs):
+    island = geopandas.GeoSeries([shapely.box(179, -18, 181, -17)], crs=4326).to_crs(crs)
+    found = sorted(shapely.bounds(boundaries(island, box_at(180, -17, FIJI).domain)).tolist())
+    np.testing.assert_allclose(found, [[-180, -18, -179, -17], [179, -18, 180, -17]], atol=1e-3)
+
+
+def test_off_the_globe_a_basemap_is_in_the_columns_units():
+    axes = releases(2, units=(2, 3))["box"].plot(basemap=[shapely.box(0, 0, 1, 2)]).axes[0]
+    assert [0, 0, 1, 2] in [
+        patch.get_path().get_extents().extents.tolist() for patch in axes.patches
+    ]
+
+
+@pytest.mark.parametrize(
+    ("basemap", "cause"),
+    [
+        (shapely.points([[12, 42], [13, 41]]), "no lines or polygons"),
+        (shapely.box(100, 0, 101, 1), "none of the basemap lies within the bounds"),
+        (shapely.box(4e6, 2e6, 5e6, 3e6), "not longitude and latitude"),
+        ("absent.geojson", "does not exist"),
+        (__file__, "cannot read the basemap"),
+        (3, "basemap must be"),
+        ([[1, 2], [3]], "basemap must be"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_basemap_is_named(basemap, cause):
+    with pytest.raises((ValueError, TypeError, OSError), match=cause):
+        box_at(12, 42, ITALY).plot(basemap=basemap)
