@@ -128,7 +128,7 @@ def test_on_the_globe_lengths_are_metres_and_bearings_are_from_north():
     assert found.diameter.diameter == pytest.approx(55_800, rel=0.06)
     assert "km. Its long axis has bearing 90°, clockwise from north.\n" in found.summary()
     assert found.outline.contains([[10.5, 60.005], [10.5, 60.1]]).tolist() == [True, False]
-    assert found.plot().axes[0].get_xlabel() == "x on the plane (km)"
+    assert "°" in found.plot().axes[0].get_xticklabels()[0].get_text()
 
 
 def test_an_outline_needs_two_columns_and_then_spends_nothing():
