@@ -23,11 +23,16 @@ from support.laws import Scripted, assert_follows, exp_below, rung_law
 from support.worlds import World, position_odds, position_scores, recipe, score_of, stage_one
 
 LINE, PLANE = World((1, 4, 1), people=3), World((2, 2, 1), people=2)
+BOTH = pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
 
 
-@pytest.mark.parametrize("world", [LINE, PLANE], ids=["line", "plane"])
-def test_the_stages_of_a_slab_spend_at_most_epsilon_between_them(world):
-    parameters = Parameters.checked(1, gamma=1, beta=0.3)
+@pytest.mark.parametrize(
+    ("world", "adjacency"),
+    [(LINE, "replace"), (LINE, "add-remove"), (PLANE, "replace")],
+    ids=["line", "line, add-remove", "plane"],
+)
+def test_the_stages_of_a_slab_spend_at_most_epsilon_between_them(world, adjacency):
+    parameters = Parameters.checked(1, gamma=1, beta=0.3, adjacency=adjacency)
     points = {data: world.points(data) for data in world.data_sets()}
     searches = {data: Search(value) for data, value in points.items()}
     empty, *_, full = points.values()
@@ -42,39 +47,46 @@ def test_the_stages_of_a_slab_spend_at_most_epsilon_between_them(world):
     law = cache(lambda scores: rung_law(scores, level, ratios))
     oracles = {data: recipe(value, parameters, 0)[0][0] for data, value in points.items()}
     scores = {data: tuple(score_of(o, w) for w in ladder[:-1]) for data, o in oracles.items()}
-    pairs = world.neighbours(scores)
+    pairs = world.neighbours(scores, adjacency)
     odds = max(p / q for a, b in pairs for p, q in zip(law(a), law(b), strict=True))
     assert 1 < odds <= exp_below(first.epsilon)
 
     for rung in rungs[:-1]:
         wider, ratio, cap = recipe(empty, parameters, rung)[1]
         scores = {data: position_scores(s, empty.grid, wider, cap) for data, s in searches.items()}
-        assert 1 < position_odds(world, scores, ratio) <= exp_below(1 - first.epsilon)
+        assert 1 < position_odds(world, scores, ratio, adjacency) <= exp_below(1 - first.epsilon)
 
 
+@BOTH
 @pytest.mark.parametrize(("epsilon", "cap"), [(0.1, 1), (1, 2), (6, 2)])
-def test_stage_two_is_private_when_the_cap_binds(epsilon, cap):
-    parameters, grid = Parameters.checked(epsilon), twins.small_grid(*LINE.size)
+def test_stage_two_is_private_when_the_cap_binds(epsilon, cap, adjacency):
+    parameters, grid = (
+        Parameters.checked(epsilon, adjacency=adjacency),
+        twins.small_grid(*LINE.size),
+    )
     scores = {
         data: position_scores(Search(LINE.points(data)), grid, Fraction(1), cap)
         for data in LINE.data_sets()
     }
-    odds = position_odds(LINE, scores, position.position_ratio(parameters))
+    odds = position_odds(LINE, scores, position.position_ratio(parameters), adjacency)
     assert exp_below(parameters.epsilon / 2) < odds <= exp_below(parameters.epsilon)
 
 
+@BOTH
 @pytest.mark.parametrize(("epsilon", "beta"), [(0.1, 0.9), (1, 0.3), (4, 0.001)])
-def test_stage_one_is_private_for_all_scores_of_sensitivity_one(epsilon, beta):
+def test_stage_one_is_private_for_all_scores_of_sensitivity_one(epsilon, beta, adjacency):
     """Scores on both sides of the threshold, which small data sets cannot reach."""
-    parameters = Parameters.checked(epsilon, beta=beta, outliers=2)
+    parameters = Parameters.checked(epsilon, beta=beta, outliers=2, adjacency=adjacency)
     level, ratios = stage_one(range(4), parameters)
     scores = itertools.product(range(level - 2, level + 3), repeat=3)
     laws = {score: rung_law(score, level, ratios) for score in scores}
     assert {sum(law) for law in laws.values()} == {1}
+    # One person who joins or leaves moves all the scores the same way.
+    moves = [{-1, 0, 1}] if adjacency == "replace" else [{-1, 0}, {0, 1}]
     odds = max(
         p / q
         for a, b in itertools.permutations(laws, 2)
-        if max(abs(i - j) for i, j in zip(a, b, strict=True)) == 1
+        if any(set(map(int.__sub__, a, b)) <= move for move in moves)
         for p, q in zip(laws[a], laws[b], strict=True)
     )
     assert exp_below(parameters.epsilon / 2) < odds <= exp_below(parameters.epsilon)
@@ -93,6 +105,8 @@ def test_the_score_for_very_few_people_has_sensitivity_one():
             passing = [score <= k for score, k in zip(scores[data], allowed, strict=True)]
             assert first_fit(widths, allowed) == [*passing, True].index(True)
     assert max(i - j for a, b in LINE.neighbours(scores) for i, j in zip(a, b, strict=True)) == 1
+    for data, score in scores.items():
+        assert all(i <= j for i, j in zip(scores[data[:-1]], score, strict=True))
 
 
 def test_the_width_alone_runs_stage_one_once_with_the_users_epsilon(monkeypatch):
@@ -121,19 +135,21 @@ def test_sampled_rungs_follow_the_listed_distribution():
     assert_follows(draws, dict(enumerate(rung_law(scores, *stage_one(widths, parameters)))))
 
 
-def test_halved_noise_in_stage_one_is_caught(monkeypatch):
+@BOTH
+def test_halved_noise_in_stage_one_is_caught(monkeypatch, adjacency):
     monkeypatch.setattr(width, "ratio_for", lambda spent: ratio_for(2 * spent))
     with pytest.raises(AssertionError):
-        test_stage_one_is_private_for_all_scores_of_sensitivity_one(1, 0.3)
+        test_stage_one_is_private_for_all_scores_of_sensitivity_one(1, 0.3, adjacency)
 
 
-def test_halved_noise_in_stage_two_is_caught(monkeypatch):
+@BOTH
+def test_halved_noise_in_stage_two_is_caught(monkeypatch, adjacency):
     monkeypatch.setattr(position, "ratio_for", lambda spent: ratio_for(2 * spent))
     with pytest.raises(AssertionError):
-        test_stage_two_is_private_when_the_cap_binds(1, 2)
+        test_stage_two_is_private_when_the_cap_binds(1, 2, adjacency)
 
 
 def test_a_person_counted_on_both_sides_is_caught(monkeypatch):
     count_twice(monkeypatch)
     with pytest.raises(AssertionError):
-        test_stage_two_is_private_when_the_cap_binds(1, 2)
+        test_stage_two_is_private_when_the_cap_binds(1, 2, "replace")

@@ -59,9 +59,10 @@ def test_threshold_noise_is_shared_and_query_noise_is_fresh():
 
 
 @pytest.mark.parametrize(("power", "private"), [(1, True), (2, False)], ids=["noise", "halved"])
-def test_sparse_vector_spends_epsilon(power, private):
-    """Every query but the last moves one way and the last moves the other: the worst case."""
-    ratio = float(SparseVector.of(400, Parameters.checked(1)).ratio) ** power
+@pytest.mark.parametrize(("adjacency", "last_move"), [("replace", 1), ("add-remove", 0)])
+def test_sparse_vector_spends_epsilon(power, private, adjacency, last_move):
+    """Every query but the last moves one way, and the last as far the other way as it can."""
+    ratio = float(SparseVector.of(400, Parameters.checked(1, adjacency=adjacency)).ratio) ** power
     noises = np.arange(-200, 201)
     masses = mass(ratio, noises)
 
@@ -70,7 +71,7 @@ def test_sparse_vector_spends_epsilon(power, private):
         fails = np.array([masses[noises > threshold - last].sum() for threshold in noises])
         return (masses * passes**399 * fails).sum()
 
-    loss = math.log(halts_last(-1, 1) / halts_last(0, 0))
+    loss = math.log(halts_last(-1, last_move) / halts_last(0, 0))
     assert loss > 0.95
     assert (loss <= 1) == private
 

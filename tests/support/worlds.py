@@ -29,7 +29,7 @@ class World(NamedTuple):
         ids = [number for number, rows in enumerate(data) for _ in rows]
         return twins.on_grid(twins.small_grid(*self.size), list(itertools.chain(*data)), ids)
 
-    def neighbours(self, values):
+    def neighbours(self, values, adjacency="replace"):
         """The distinct ordered pairs of values at data sets that are one person apart.
 
         A data set and all that add one person to it are neighbours of one another: those pairs
@@ -40,6 +40,13 @@ class World(NamedTuple):
             for i in range(len(data)):
                 rest = data[:i] + data[i + 1 :]
                 groups.setdefault(rest, {values[rest]}).add(value)
+        if adjacency == "add-remove":
+            return {
+                pair
+                for rest, group in groups.items()
+                for value in group - {values[rest]}
+                for pair in ((values[rest], value), (value, values[rest]))
+            }
         return {pair for group in groups.values() for pair in itertools.permutations(group, 2)}
 
 
@@ -65,10 +72,11 @@ def score_of(first_fit, width):
     return next(allowed for allowed in itertools.count() if first_fit([width], [allowed]) == 0)
 
 
-def position_odds(world, scores, ratio):
+def position_odds(world, scores, ratio, adjacency="replace"):
     """The largest factor by which a slab's probability moves between neighbours."""
     total = cache(lambda outs: sum(outs.count(out) * ratio**out for out in set(outs)))
-    falls = {(a, b): max(map(int.__sub__, b, a)) for a, b in world.neighbours(scores)}
+    pairs = world.neighbours(scores, adjacency)
+    falls = {(a, b): max(map(int.__sub__, b, a)) for a, b in pairs}
     assert max(falls.values()) == 1
     return max(ratio**-fall * total(b) / total(a) for (a, b), fall in falls.items())
 
