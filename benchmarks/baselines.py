@@ -1,6 +1,6 @@
-"""Slabs assembled from common private statistics, at the same ε for replacing a row.
+"""Slabs and a box assembled from common private statistics, at the same ε for replacing a row.
 
-They are given the true number of rows for free, and they promise nothing. Each returns
+They are given the true number of rows for free, and they promise nothing. Each slab is
 (direction, low, high).
 """
 
@@ -44,6 +44,21 @@ def whitening(points, bounds, epsilon, rng):
     axes, lengths, _ = np.linalg.svd(frame)
     direction = axes[:, -1]
     return direction, *_ends(points @ direction, centre @ direction, 3 * lengths[-1], epsilon / 2)
+
+
+def quantile_box(points, bounds, epsilon, coverage, rng):
+    """The lows and highs of an upright box: two private quantiles a column, by the exponential
+    mechanism over the gaps between rows, each cutting off an equal part of what may be left out."""
+    rows, faces = len(points), 2 * len(bounds)
+    cut, ends = rows * (1 - coverage) / faces, []
+    for column, (low, high) in zip(points.T, bounds, strict=True):
+        edges = np.concatenate([[low], np.sort(column), [high]])
+        with np.errstate(divide="ignore"):
+            weights = np.log(np.diff(edges))
+        errors = abs(np.arange(rows + 1) - np.array([[cut], [rows - cut]]))
+        gaps = (weights - errors * epsilon / faces / 2 + rng.gumbel(size=errors.shape)).argmax(1)
+        ends.append(np.sort(rng.uniform(edges[gaps], edges[gaps + 1])))
+    return np.transpose(ends)
 
 
 def _ball(bounds):

@@ -9,7 +9,7 @@ import numpy as np
 
 import dpwidth
 from benchmarks.common import REAL, header, real, row, strip
-from dpwidth.mechanisms import slab
+from dpwidth.mechanisms import stages
 from dpwidth.privacy.ratios import ratio_for, steps_until
 
 
@@ -50,11 +50,18 @@ def remembering(choose):
 
 
 VARIANTS = {
-    **{f"thin to wide, {n}0%": {"EPSILON_SHARE": Fraction(n, 10)} for n in (4, 5, 6, 7)},
+    **{
+        f"thin to wide, {n}0%": {"EPSILON_SHARE": {"replace": Fraction(n, 10)}}
+        for n in (4, 5, 6, 7)
+    },
     "shifted inverse, 50%": {
-        "EPSILON_SHARE": Fraction(1, 2),
+        "EPSILON_SHARE": {"replace": Fraction(1, 2)},
         "choose_rung": remembering(shifted_inverse),
-        "most_outside": lambda rungs, terms: terms.outliers + 2 * shift(rungs, terms),
+        "level_tail": lambda rungs, terms: (
+            terms.outliers + 2 * shift(rungs, terms),
+            ratio_for(terms.epsilon / 2),
+            terms.beta,
+        ),
     },
 }
 
@@ -67,7 +74,7 @@ def main(runs=21):
     for name, changes in VARIANTS.items():
         with ExitStack() as stack:
             for attribute, value in changes.items():
-                stack.enter_context(mock.patch.object(slab, attribute, value))
+                stack.enter_context(mock.patch.object(stages, attribute, value))
             outside = [
                 [(~dpwidth.slab(*data, 1, seed=run).contains(data[0])).sum() for run in range(runs)]
                 for data in sets

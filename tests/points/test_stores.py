@@ -104,6 +104,12 @@ def test_a_cluster_gives_the_same_release(table, client, kind, person):
     assert there == here
 
 
+@pytest.mark.parametrize(("kind", "person"), [("slab", "who"), ("box", None)])
+def test_a_cluster_gives_the_same_release_at_a_coverage(table, client, kind, person):
+    release, terms = getattr(dpwidth, kind), TERMS | {"coverage": 0.9, "person": person}
+    assert release(dd.from_pandas(table, npartitions=3), **terms) == release(table, **terms)
+
+
 def leaves(value):
     if isinstance(value, Rows) or not isinstance(value, tuple | list | dict):
         return [value]

@@ -91,6 +91,21 @@ def test_a_stored_slab_of_italy_holds_rome_but_not_budapest():
     assert slab.contains([[12.5, 41.9], [19.0, 47.5]]).tolist() == [True, False]
 
 
+def test_a_stored_format_2_slab_keeps_its_terms():
+    slab = dpwidth.load(FIXTURES / "format2-slab.json")
+    assert (slab.adjacency, slab.scale, slab.coverage) == ("add-remove", (30, 20), 0.9)
+    assert slab.contains([[12.5, 41.9], [19.0, 47.5]]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "version"),
+    [({}, 1), ({"adjacency": "add-remove"}, 2), ({"scale": "bounds"}, 2), ({"coverage": 0.9}, 2)],
+)
+def test_only_what_an_older_reader_would_misstate_is_saved_in_format_2(keywords, version):
+    saved = dpwidth.fatten(POINTS, BOUNDS, 1, seed=1, **keywords).to_dict()
+    assert saved["format_version"] == version
+
+
 def edited(**changes):
     saved = json.loads(STORED) | changes
     return json.dumps({key: value for key, value in saved.items() if value is not ...}).encode()
