@@ -424,6 +424,7 @@ def plan(
     *,
     kind: str = "slab",
     people: int | None = None,
+    groups: int | None = None,
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
@@ -439,6 +440,7 @@ def plan(
         kind: The name of the call to plan, such as "outline". The other arguments are its own.
         people: A public guess of the number of people. With it the plan says whether they are
             enough, and at what `epsilon` they would be.
+        groups: How many groups `by_group` will release. The plan is then for one of them.
 
     >>> found = plan([(0, 30), (30, 50)], epsilon=1, kind="box", coverage=0.95, people=3000)
     >>> found.enough, round(found.min_coverage, 2)
@@ -463,4 +465,6 @@ def plan(
                 raise ValueError(f"{name} takes no {keyword}: leave it out")
             keywords[keyword] = value
     domain = Domain.checked(bounds, lonlat, crs, scale)
-    return planned(name, recipe_of(call, bounds=domain, epsilon=epsilon, **keywords), people)
+    return planned(
+        name, recipe_of(call, bounds=domain, epsilon=epsilon, **keywords), people, groups
+    )

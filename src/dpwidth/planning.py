@@ -5,9 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from dpwidth.mechanisms.base import Forecast
+from dpwidth.mechanisms.groups import for_each_group
 from dpwidth.points.grid import Grid
 from dpwidth.releases import Plan
 from dpwidth.run import Recipe
+from dpwidth.terms.groups import MOST_GROUPS, Grouping
+from dpwidth.terms.parameters import checked_count
 
 MOST_PEOPLE = 10**15
 # Every number of two digits from 0.001 to 1,000.
@@ -15,9 +18,14 @@ _EPSILONS = [n * Fraction(10) ** power for power in range(-4, 2) for n in range(
 _EPSILONS.append(Fraction(1000))
 
 
-def planned(name: str, recipe: Recipe, people: int | None) -> Plan:
+def planned(name: str, recipe: Recipe, people: int | None, groups: int | None = None) -> Plan:
     """The plan of the call with this name and recipe, for a guess of the number of people."""
-    _, domain, parameters = recipe
+    mechanism, domain, parameters = recipe
+    if groups is not None:
+        if not 1 <= (groups := checked_count(groups, "groups")) <= MOST_GROUPS:
+            raise ValueError(f"groups must be their number, from 1 to {MOST_GROUPS:,}")
+        grouping = Grouping(None, tuple(range(groups)))
+        recipe = recipe._replace(mechanism=for_each_group(mechanism, grouping))
     forecast, coverage = _forecast(recipe, parameters.epsilon, people), parameters.coverage
     likely, least = forecast.likely_outside, None
     if coverage is not None:
@@ -41,6 +49,7 @@ def planned(name: str, recipe: Recipe, people: int | None) -> Plan:
         lonlat=domain.plane is not None,
         scale=domain.scale,
         people_needed=forecast.people_needed,
+        groups=groups,
         people=people,
         min_coverage=least,
         epsilon_needed=None if people is None else epsilon_needed(recipe, people),

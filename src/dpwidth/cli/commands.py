@@ -121,13 +121,16 @@ def plan(
     people: Annotated[
         int | None, typer.Option(metavar="N", help="A public guess of the number of people.")
     ] = None,
+    groups: Annotated[
+        int | None, typer.Option(metavar="N", help="Plan for one of so many groups of --by.")
+    ] = None,
     json: AsJson = False,
 ) -> None:
     """Show what a release would promise. It reads no data and spends nothing."""
     from dpwidth.cli.notes import suggest_scale
     from dpwidth.present.plan import plan_sentences
 
-    planned = dpwidth.plan(**promise.keywords(), kind=kind, people=people)
+    planned = dpwidth.plan(**promise.keywords(), kind=kind, people=people, groups=groups)
     suggest_scale(promise.domain)
     publish(planned.to_json() if json else "\n".join(plan_sentences(planned)))
 

@@ -31,10 +31,17 @@ def dropped_rows(intake: Intake) -> str:
 
 def refuse_misreading(intake: Intake, charged: bool) -> None:
     """Stop a run that would spend its ε on a table that was probably misread."""
-    if intake.dropped.total() > intake.points.rows:
-        [(reason, _)] = intake.dropped.most_common(1)
+    faults = intake.dropped.copy()
+    unlisted = faults.pop(Reason("unlisted"), 0)
+    if faults.total() > intake.points.rows:
+        [(reason, _)] = faults.most_common(1)
         remedies = _REMEDIES if intake.domain.plane is None else _REMEDIES_ON_THE_GLOBE
         cause, remedy = "most rows are unusable", remedies[reason.fault]
+    elif unlisted and not intake.points.rows:
+        cause, remedy = (
+            "no row is in a listed group",
+            "check --by, and the names' spelling and case",
+        )
     elif charged and not intake.points.rows:
         cause, remedy = "the table has no rows", "check the file"
     else:
@@ -64,6 +71,8 @@ def too_few(recipe: Recipe, release: Release, points: Points) -> str | None:
 
 
 def _reason(intake: Intake, reason: Reason) -> str:
+    if reason.fault == "unlisted":
+        return "in no listed group"
     if reason.column is None:
         return "with no person id"
     name = (intake.domain.columns or ())[reason.column]

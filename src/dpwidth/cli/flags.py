@@ -121,7 +121,7 @@ class CoveringPromise(Promise):
 
 @dataclass(frozen=True, kw_only=True)
 class RunFlags:
-    """Who is protected, what pays, and where the work is done."""
+    """Who is protected, in which groups, what pays, and where the work is done."""
 
     person: Annotated[
         str | None,
@@ -130,6 +130,17 @@ class RunFlags:
             "Protect all rows that share this id as one person. 'file' and 'folder' make a person "
             "of each, unless a column has that name.",
         ),
+    ] = None
+    by: Annotated[
+        str | None,
+        _flag("COLUMN", "Release each listed group of this column, with one epsilon for all."),
+    ] = None
+    group: Annotated[
+        list[str] | None,
+        _flag("NAME", "With --by, one group; repeat it. Never take the list from the data."),
+    ] = None
+    groups: Annotated[
+        Path | None, _flag("FILE", "With --by, a public list of groups, one on each line.")
     ] = None
     ledger: Annotated[
         Path | None, _flag("FILE", "Charge a budget made by 'dpwidth budget init'.")

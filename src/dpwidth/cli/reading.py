@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 
 from dpwidth import progress
 from dpwidth.cli.flags import RunFlags, Table
@@ -13,29 +14,36 @@ from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake, take_in_batches
 from dpwidth.readers.dask.remote import on_cluster
 from dpwidth.readers.files import Reading
+from dpwidth.readers.groups import Listing, placed
 from dpwidth.readers.tables import ReadOptions, source_files
 from dpwidth.readers.tables.options import POINT_ORDERS
 from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.groups import Grouping
 
 
 @contextmanager
-def taken_in(table: Table, domain: Domain, run_flags: RunFlags) -> Iterator[Intake]:
+def taken_in(
+    table: Table, domain: Domain, run_flags: RunFlags, grouping: Grouping | None = None
+) -> Iterator[Intake]:
     """The table's rows on the grid, here or on a cluster, until the block ends."""
     reading = reading_of(table, domain.columns or (), run_flags.person, domain)
+    listing = None
+    if grouping is not None:
+        reading, listing = replace(reading, labels=[str(grouping.by)]), Listing.of(grouping)
     with ExitStack() as stack:
         if run_flags.scheduler is None:
             # Closing a reader removes its temporary copy of the rows.
             with closing(batches(reading)) as source:
-                intake = take_in_batches(source, domain)
+                intake = take_in_batches(placed(source, listing), domain)
         else:
-            intake = stack.enter_context(on_cluster(run_flags.scheduler, reading, domain))
+            intake = stack.enter_context(on_cluster(run_flags.scheduler, reading, domain, listing))
         if table.where and not (intake.points.rows or intake.dropped or run_flags.keep_going):
             raise ValueError(
                 "no row meets --where, so nothing was spent: check its value's spelling and case, "
                 "or add --keep-going"
             )
-        yield intake
+        yield replace(intake, grouping=grouping)
 
 
 def reading_of(

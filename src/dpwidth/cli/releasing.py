@@ -8,6 +8,7 @@ from dpwidth.cli import stopping
 from dpwidth.cli.delivery import check_standard_output, deliver
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
 from dpwidth.cli.flags import Output, Promise, RunFlags, Table
+from dpwidth.cli.groups import grouping_of, rowless_groups, small_groups
 from dpwidth.cli.notes import mention_doubling, suggest_flags, suggest_scale
 from dpwidth.cli.placeholders import pile_at_zero
 from dpwidth.cli.reading import input_files, taken_in
@@ -15,7 +16,7 @@ from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs
 from dpwidth.cli.terminal import confide, showing_progress
 from dpwidth.points.store import Points
 from dpwidth.privacy.ledger import Ledger
-from dpwidth.releases import Release
+from dpwidth.releases import Groups, Release
 from dpwidth.run import Recipe, once_made, recipe_of
 
 
@@ -31,7 +32,10 @@ def run(
     keywords = promise.keywords()
     domain = promise.domain
     recipe = recipe_of(call, **keywords, **options)
+    grouping = grouping_of(run_flags)
     inputs = input_files(table)
+    if run_flags.groups is not None:
+        inputs.append(run_flags.groups.stat())
     ledger = None if run_flags.ledger is None else Ledger(run_flags.ledger)
     if ledger is not None:
         ledger.check(promise.epsilon, adjacency=promise.adjacency)
@@ -42,12 +46,12 @@ def run(
 
     with ExitStack() as rows:
         with showing_progress():
-            intake = rows.enter_context(taken_in(table, domain, run_flags))
+            intake = rows.enter_context(taken_in(table, domain, run_flags, grouping))
             if not run_flags.keep_going:
                 refuse_misreading(intake, charged=ledger is not None)
             confide(dropped_rows(intake))
-            if pile := pile_at_zero(intake):
-                confide(pile)
+            for warning in filter(None, (rowless_groups(intake), pile_at_zero(intake))):
+                confide(warning)
             suggest_scale(domain)
             suggest_flags(table, domain, run_flags)
             if ledger is not None:
@@ -65,7 +69,10 @@ def run(
 def _advise(recipe: Recipe, release: Release, points: Points) -> None:
     """The release is out, so a failure here does not fail the run."""
     try:
-        warning = too_few(recipe, release, points)
+        if isinstance(release, Groups):
+            warning = small_groups(recipe, release)
+        else:
+            warning = too_few(recipe, release, points)
     except Exception as error:
         warning = f"could not check whether there are enough people for the promise ({error})"
     if warning:

@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from dpwidth import progress
-from dpwidth.mechanisms.base import Mechanism
+from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.count import noisy_count
+from dpwidth.points.grid import Grid
 from dpwidth.points.passes.homes import at_home
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
@@ -22,7 +23,10 @@ COUNT_SHARES = (Fraction(1, 20), Fraction(1, 10))
 
 def for_each_group(mechanism: Mechanism[Any], grouping: Grouping) -> Mechanism[Groups]:
     """The mechanism that runs `mechanism` on each group of points that were read with groups."""
-    return Mechanism("groups", partial(private_groups, mechanism, grouping), needs=mechanism.needs)
+    forecast = None if mechanism.forecast is None else partial(_forecast, mechanism, grouping)
+    return Mechanism(
+        "groups", partial(private_groups, mechanism, grouping), forecast, mechanism.needs
+    )
 
 
 def private_groups(
@@ -69,19 +73,37 @@ def _group(
     terms: Terms,
 ) -> Group:
     """One group's count and release. It is ε-DP, by composition."""
+    rest = _after_count(mechanism, parameters)
+    result = mechanism.run(points, rest, randomness, terms)
     if mechanism.count is None:
-        count = noisy_count(points, parameters.share(*COUNT_SHARES), randomness)
-        parameters = parameters.share(*(1 - share for share in COUNT_SHARES))
-        result = mechanism.run(points, parameters, randomness, terms)
-        people, error = count
+        people, error = noisy_count(points, parameters.share(*COUNT_SHARES), randomness)
     else:
-        result = mechanism.run(points, parameters, randomness, terms)
         people, error = mechanism.count(result)
     if mechanism.forecast is None:
         # With no more people than may be left out, a promise is empty.
         fewest = getattr(result, "max_outside", 0)
     else:
-        fewest = mechanism.forecast(points.grid, parameters, None).people_needed // 2
+        fewest = mechanism.forecast(points.grid, rest, None).people_needed // 2
     if people <= error or people < fewest:
         result = replace(result, too_few=True)
     return Group(name, people, error, result)
+
+
+def _after_count(mechanism: Mechanism[Any], parameters: Parameters) -> Parameters:
+    """What is left of a group's parameters for the mechanism itself."""
+    if mechanism.count is not None:
+        return parameters
+    return parameters.share(*(1 - share for share in COUNT_SHARES))
+
+
+def _forecast(
+    mechanism: Mechanism[Any],
+    grouping: Grouping,
+    grid: Grid,
+    parameters: Parameters,
+    people: int | None,
+) -> Forecast:
+    """That of one group of so many people."""
+    assert mechanism.forecast is not None
+    each = group_parameters(parameters, len(grouping.names))
+    return mechanism.forecast(grid, _after_count(mechanism, each), people)

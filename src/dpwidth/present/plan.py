@@ -16,6 +16,8 @@ def plan_sentences(plan: Plan) -> list[str]:
     subject = f"At epsilon = {plan.epsilon:.15g}"
     if plan.adjacency == "add-remove":
         subject += ", for adding or removing a person,"
+    if plan.groups is not None:
+        subject = f"{subject.rstrip(',')}, in each of {plan.groups:,} groups,"
     lines = []
     if promises := _promises(plan):
         chance = f"except with probability {plan.beta:.15g}"

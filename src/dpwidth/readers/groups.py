@@ -4,6 +4,7 @@ A cell is matched to the list by the rule for ids, so that neither the column's 
 row has a say in it: 7, 7.0 and "007" are one group.
 """
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -56,3 +57,8 @@ class Listing(NamedTuple):
             np.copyto(places, self.places[nearest], where=self.keys[nearest] == cells.keys)
         places[cells.missing] = self.blank
         return batch._replace(labels=(), group=places)
+
+
+def placed(batches: Iterable[Batch], listing: Listing | None) -> Iterable[Batch]:
+    """The batches with each row's group, if there is a list."""
+    return batches if listing is None else map(listing.placed, batches)

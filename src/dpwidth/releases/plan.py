@@ -28,6 +28,8 @@ class Plan:
     likely_outside: int | None = None
     #: From about this many people up the release is useful.
     people_needed: int | None = None
+    #: The number of groups, if it was given. Every number of people is then that of one group.
+    groups: int | None = None
     #: The guess that was given. The fields below it need one.
     people: int | None = None
     #: About what `min_coverage` will be.

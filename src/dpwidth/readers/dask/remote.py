@@ -1,6 +1,6 @@
 """Parquet files read by the workers of a running Dask cluster, one file a task."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake
 from dpwidth.readers import geo
 from dpwidth.readers.files import Reading
+from dpwidth.readers.groups import Listing, placed
 from dpwidth.readers.id_keys import edition, refuse_other_edition
 from dpwidth.readers.tables import source_files, steady_files
 from dpwidth.readers.tables.options import BY_PATH
@@ -20,7 +21,9 @@ _WAIT_SECONDS = 10
 
 
 @contextmanager
-def on_cluster(address: str, reading: Reading, domain: Domain) -> Iterator[Intake]:
+def on_cluster(
+    address: str, reading: Reading, domain: Domain, listing: Listing | None = None
+) -> Iterator[Intake]:
     """The rows of a Parquet file, folder or glob, kept on the cluster until the block ends.
 
     The workers must have dpwidth installed, and see the files under the same paths.
@@ -46,16 +49,18 @@ def on_cluster(address: str, reading: Reading, domain: Domain) -> Iterator[Intak
         if not client.nthreads():
             raise ValueError(f"the scheduler at {address} has no workers: start some first")
         with steady_files(source) as paths:
-            read = partial(_read, reading, _ways(reading, paths), edition())
+            read = partial(_read, reading, listing, _ways(reading, paths), edition())
             files = [(str(path.absolute()),) for path in paths]
             intake = take_in_parts(domain, read, files, reading.person is not None)
         yield intake
 
 
-def _read(reading: Reading, ways: set[str], drivers: tuple[str, int], path: str) -> Iterator[Batch]:
+def _read(
+    reading: Reading, listing: Listing | None, ways: set[str], drivers: tuple[str, int], path: str
+) -> Iterable[Batch]:
     if reading.person is not None or reading.where or reading.labels:
         refuse_other_edition(drivers)
-    return reading.of_file(Path(path), set(ways))
+    return placed(reading.of_file(Path(path), set(ways)), listing)
 
 
 def _ways(reading: Reading, paths: Sequence[Path]) -> set[str]:
