@@ -6,7 +6,9 @@ partitions it is in two, each with its own types.
 """
 
 import csv
+import gzip
 import json
+import zipfile
 from collections import namedtuple
 from datetime import datetime
 from functools import partial
@@ -15,6 +17,7 @@ from xml.sax.saxutils import escape, quoteattr
 import dask
 import dask.array as da
 import dask.dataframe as dd
+import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -22,6 +25,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyogrio
+import pyreadstat
 import shapely
 import xarray as xr
 
@@ -168,12 +172,66 @@ def write_npy(columns, path):
     np.save(path, records(texts | plain), allow_pickle=False)
 
 
-def write_geojson(columns, path):
-    features = [
-        {"properties": {WHO: who}, "geometry": {"type": "Point", "coordinates": [x, y]}}
+def write_wrapped_json(columns, path):
+    rows = [row._asdict() for row in rows_of(columns)]
+    path.write_text(json.dumps({"n": len(rows), "result": {"rows": rows}}, default=text))
+
+
+def write_nested_json(columns, path):
+    rows = [{X: x, Y: y, "user": {"id": who}} for who, y, x in rows_of(columns)]
+    path.write_text(json.dumps(rows, default=text))
+
+
+def statistical(write, **options):
+    """A column is of numbers if all its cells are finite ones, and else of text."""
+
+    def column(cells):
+        if all(cell is None or (type(cell) in (int, float) and cell < np.inf) for cell in cells):
+            return pd.Series(cells, dtype=float)
+        return pd.Series([text(cell) or "" for cell in cells], dtype=object)
+
+    return lambda columns, path: write(
+        pd.DataFrame({name: column(cells) for name, cells in columns.items()}), path, **options
+    )
+
+
+def features(columns):
+    return [
+        {
+            "type": "Feature",
+            "properties": {WHO: who},
+            "geometry": {"type": "Point", "coordinates": [x, y]},
+        }
         for who, y, x in rows_of(columns)
     ]
-    path.write_text(json.dumps({"features": features}, default=text))
+
+
+def write_geojson(columns, path):
+    path.write_text(
+        json.dumps({"features": features(columns), "type": "FeatureCollection"}, default=text)
+    )
+
+
+def write_geojson_lines(columns, path):
+    path.write_text("".join(json.dumps(one, default=text) + "\n" for one in features(columns)))
+
+
+def write_kml(columns, path):
+    marks = (
+        f'<Placemark><ExtendedData><Data name="{WHO}"><value>{escape(text(who) or "")}</value>'
+        f"</Data></ExtendedData><Point><coordinates>{escape(f'{x},{y}')}</coordinates></Point>"
+        "</Placemark>"
+        for who, y, x in rows_of(columns)
+    )
+    path.write_text(f"<kml><Document>{''.join(marks)}</Document></kml>", "utf-8")
+
+
+def gzipped(write):
+    def packed(columns, path):
+        write(columns, path)
+        path.write_bytes(gzip.compress(path.read_bytes()))
+
+    return packed
 
 
 def write_gpx(columns, path):
@@ -202,12 +260,28 @@ def write_geoparquet(columns, path):
     pq.write_table(with_geometry(columns).replace_schema_metadata({"geo": json.dumps(about)}), path)
 
 
-def write_geopackage(columns, path):
+def write_native_parquet(columns, path):
+    with duckdb.connect() as database:
+        rows = database.from_arrow(with_geometry(columns))
+        query = f"SELECT {WHO}, ST_GeomFromWKB(g) AS g FROM rows"
+        rows.query("rows", f"COPY ({query}) TO '{path}' (GEOPARQUET_VERSION 'NONE')")
+
+
+def write_layer(columns, path):
     rows = with_geometry(columns)
-    if rows[WHO].type not in (pa.int64(), pa.float64(), pa.binary()):
+    if rows[WHO].type not in (pa.int64(), pa.float64()):
         rows = rows.set_column(0, WHO, pa.array(map(text, columns[WHO]), pa.string()))
     path.unlink(missing_ok=True)
-    pyogrio.write_arrow(rows, path, geometry_name="g", geometry_type="Point", crs="EPSG:4326")
+    options = {"SPATIAL_INDEX": "NO"}
+    shapes = {"geometry_name": "g", "geometry_type": "Point", "crs": "EPSG:4326"}
+    pyogrio.write_arrow(rows, path, layer_options=options, **shapes)
+
+
+def write_zipped_shapefile(columns, path):
+    write_layer(columns, path.with_name("rows.shp"))
+    with zipfile.ZipFile(path, "w") as archive:
+        for part in path.parent.glob("rows.*"):
+            archive.write(part, f"export/{part.name}")
 
 
 IN_MEMORY = {
@@ -248,5 +322,18 @@ ROUTES = IN_MEMORY | {
     "GeoJSON": files("geojson", write_geojson),
     "GPX": files("gpx", write_gpx, person="name"),
     "GeoParquet": files("parquet", write_geoparquet),
-    "GeoPackage": files("gpkg", write_geopackage),
+    "GeoPackage": files("gpkg", write_layer),
+    "JSON under a key": files("json", write_wrapped_json),
+    "JSON, nested": files("json", write_nested_json, person="user.id"),
+    "SAS transport": files("xpt", statistical(pyreadstat.write_xport)),
+    "Stata": files("dta", statistical(pyreadstat.write_dta)),
+    "SPSS": files("sav", statistical(pyreadstat.write_sav, row_compress=True)),
+    "GeoJSON named .json": files("json", write_geojson),
+    "GeoJSON lines": files("geojsonl", write_geojson_lines),
+    "GPX, compressed": files("gpx.gz", gzipped(write_gpx), person="name"),
+    "KML": files("kml", write_kml),
+    "Parquet's own geometry": files("parquet", write_native_parquet),
+    "shapefile": files("shp", write_layer),
+    "shapefile, zipped": files("zip", write_zipped_shapefile),
+    "FlatGeobuf": files("fgb", write_layer),
 }

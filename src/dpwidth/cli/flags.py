@@ -164,15 +164,16 @@ class Table:
         str,
         typer.Argument(
             metavar="FILE",
-            help="CSV, TSV, Parquet, JSON Lines, xlsx, .npy, GeoJSON, GeoPackage or GPX; "
-            "- is standard input.",
+            help="CSV, TSV, Parquet, JSON Lines, xlsx, .npy, SAS, Stata, SPSS, GeoJSON, "
+            "GeoPackage, GPX, KML, a shapefile or FlatGeobuf; - is standard input.",
         ),
     ]
     format: Annotated[
         str | None,
         _flag(
             "KIND",
-            "csv, parquet, jsonl, xlsx, npy, geojson, gpkg or gpx, if the name does not say.",
+            "csv, parquet, jsonl, xlsx, npy, xpt, sas7bdat, dta, sav, por, geojson, geoparquet, "
+            "gpkg, gpx, kml, shp or fgb, if the name does not say.",
         ),
     ] = None
     delimiter: Annotated[
@@ -192,7 +193,9 @@ class Table:
         _flag(None, "Quoted lines are one cell, even if they look like rows.", "--trust-quotes"),
     ] = False
     sheet: Annotated[str | None, _flag("NAME", "The sheet of a workbook.")] = None
-    layer: Annotated[str | None, _flag("NAME", "The layer of a GeoPackage.")] = None
+    layer: Annotated[str | None, _flag("NAME", "The layer of a GeoPackage or a zip archive.")] = (
+        None
+    )
     column: Annotated[
         list[str] | None, _flag("NAME=NUMBER", "Name a column by its position, from 1.")
     ] = None

@@ -100,9 +100,13 @@ class _Reader:
         columns, options = self.reading.columns, self.reading.options
         if options.point is not None or not geo.holds_geometry(source, columns, options.format):
             return tables.read_batches(source, columns, person, options, labels, self.space)
-        if labels:
-            raise ValueError(f"{labels[0]!r} cannot be read from geometries: save plain columns")
-        lonlat = options.globe is not None
         return geo.read_batches(
-            source, columns, person, lonlat=lonlat, format=options.format, layer=options.layer
+            source,
+            columns,
+            person,
+            lonlat=options.globe is not None,
+            format=options.format,
+            layer=options.layer,
+            encoding=options.encoding,
+            labels=labels,
         )

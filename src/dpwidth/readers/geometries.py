@@ -27,5 +27,33 @@ def lonlat_of(geometries: Any, crs: Any) -> list[Column]:
     from dpwidth.terms.globe.projections import to_lonlat
 
     with np.errstate(all="ignore"):
-        points = np.where(shapely.is_empty(geometries), np.array(None), geometries)
-        return to_lonlat(crs, shapely.get_x(points), shapely.get_y(points))
+        points = np.array(geometries, object)
+        # A MultiPoint or a collection of one point is that point.
+        is_group = shapely.get_type_id(points) >= shapely.GeometryType.MULTIPOINT
+        sole = is_group & (shapely.get_num_geometries(points) == 1)
+        points[sole] = shapely.get_geometry(points[sole], 0)
+        points[shapely.is_empty(points)] = None
+        return to_lonlat(crs, shapely.get_x(points), shapely.get_y(points), shapely.get_z(points))
+
+
+def lonlat_of_wkb(stored: Any, crs: Any) -> list[Column]:
+    """As `lonlat_of`, for an Arrow column of WKB."""
+    import shapely
+
+    cells = np.fromiter(stored.to_pylist(), object, len(stored))
+    with np.errstate(all="ignore"):
+        try:
+            geometries = shapely.from_wkb(cells, on_invalid="ignore")
+        except NotImplementedError:
+            # Shapely refuses a whole array for one curve in it.
+            geometries = np.fromiter(map(_uncurved, cells), object, len(cells))
+    return lonlat_of(geometries, crs)
+
+
+def _uncurved(cell: bytes | None) -> Any:
+    import shapely
+
+    try:
+        return shapely.from_wkb(cell, on_invalid="ignore")
+    except NotImplementedError:
+        return None

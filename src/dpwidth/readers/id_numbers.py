@@ -73,6 +73,13 @@ def refuse_rounded_by_excel(cell: Any) -> None:
         raise ValueError(_ROUNDED_BY_EXCEL)
 
 
+def refuse_shortened(numbers: Any, width: int) -> None:
+    """Raise if SAS may have cut digits off these numbers, to store each in `width` bytes."""
+    # The sign and the exponent take 12 bits, and the leading 1 takes none.
+    if width < 8 and (abs(numbers) >= 2.0 ** (8 * width - 11)).any():
+        raise ValueError(_ROUNDED)
+
+
 def _decimal(number: Decimal) -> str | None:
     if number.is_nan():
         return None

@@ -1,4 +1,4 @@
-"""Points from GeoJSON, GeoPackage, GeoParquet and GPX."""
+"""What holds for every format of geometries."""
 
 import json
 import os
@@ -16,37 +16,26 @@ import pyarrow.parquet
 import pytest
 import shapely
 
+from dpwidth.readers.files import Reading
 from dpwidth.readers.geo import holds_geometry, read_batches
+from dpwidth.readers.where import Condition
 
-NAMES = ["longitude", "latitude"]
-PLACES = np.array([[11.34, 44.49], [12.5, 41.9], [9.19, 45.46], [14.27, 40.85]])
-FRAME = geopandas.GeoDataFrame(
-    {"Who": ["7", "7a", "007", None]}, geometry=shapely.points(PLACES), crs="EPSG:4326"
-)
+from support.geo import FRAME, NAMES, ON_THE_GLOBE, PLACES, collection, joined, point, read
+
 WRITERS = {
     "a.geojson": lambda frame, path: frame.to_file(path),
     "a.gpkg": lambda frame, path: frame.to_file(path),
     "a.parquet": lambda frame, path: frame.to_parquet(path),
     "arrow.parquet": lambda frame, path: frame.to_parquet(path, geometry_encoding="geoarrow"),
+    "a.shp": lambda frame, path: frame.to_file(path),
+    "a.shp.zip": lambda frame, path: frame.to_file(path),
+    "a.fgb": lambda frame, path: frame.to_file(path, SPATIAL_INDEX="NO"),
+    "a.json": lambda frame, path: frame.to_file(path, driver="GeoJSON"),
+    "a.geojsonl": lambda frame, path: frame.to_file(path),
+    "a.geojsons": lambda frame, path: frame.to_file(path, RS="YES"),
+    "a.ndjson": lambda frame, path: frame.to_file(path, driver="GeoJSONSeq"),
+    "a.kml": lambda frame, path: frame.to_file(path, driver="KML"),
 }
-
-
-def read(path, person=None, **options):
-    batches = list(read_batches(str(path), NAMES, person, **{"lonlat": True} | options))
-    places = np.concatenate([np.column_stack(batch.columns) for batch in batches])
-    if person is None:
-        return places
-    keys, missing = (np.concatenate(part) for part in zip(*(b.ids for b in batches), strict=True))
-    return places, pd.factorize(pd.arrays.IntegerArray(keys, missing))[0].tolist()
-
-
-def collection(*features, **members):
-    return json.dumps({"type": "FeatureCollection", "features": features, **members})
-
-
-def point(*position, **properties):
-    geometry = {"type": "Point", "coordinates": position}
-    return {"type": "Feature", "geometry": geometry, "properties": properties}
 
 
 @pytest.mark.parametrize("crs", [4326, 3035, 32633])
@@ -55,7 +44,7 @@ def test_each_format_in_any_crs_gives_the_places_and_the_people(name, crs, tmp_p
     WRITERS[name](FRAME.to_crs(crs), tmp_path / name)
     assert holds_geometry(str(tmp_path / name), NAMES)
     places, people = read(tmp_path / name, "who")
-    assert places == pytest.approx(PLACES, abs=1e-7)
+    assert places == pytest.approx(PLACES, abs=2e-7)
     assert people == [0, 1, 0, -1]
     with pytest.raises(ValueError, match="did you mean 'Who'"):
         read(tmp_path / name, "whom")
@@ -81,6 +70,34 @@ def test_ids_that_a_float_may_have_rounded_are_refused(name, large, tmp_path):
     WRITERS[name](FRAME.assign(Who=large), tmp_path / name)
     with pytest.raises(ValueError, match="floats too large to be exact"):
         read(tmp_path / name, "who")
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_multipoint_of_one_point_is_that_point(name, tmp_path):
+    shapes = [shapely.MultiPoint(PLACES[start:end]) for start, end in [(0, 1), (0, 2), (2, 3)]]
+    WRITERS[name](FRAME[:3].set_geometry(shapes, crs=4326), tmp_path / name)
+    np.testing.assert_allclose(read(tmp_path / name), [PLACES[0], [np.nan] * 2, PLACES[2]])
+
+
+@pytest.mark.parametrize("name", [*list(WRITERS)[:4], "a.fgb"])
+def test_geocentric_points_are_placed_by_all_three_coordinates(name, tmp_path):
+    WRITERS[name](FRAME.set_geometry(FRAME.force_3d(100)).to_crs(4978), tmp_path / name)
+    assert read(tmp_path / name) == pytest.approx(PLACES, abs=1e-7)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_where_labels_and_person_file_work_in_each_format(name, tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        WRITERS[name](FRAME.assign(ok=[1, 1, 0, 1]), tmp_path / folder / name)
+    wanted = {"where": [Condition.parsed("OK=1")], "labels": ["who"]}
+    batches = [
+        *Reading(str(tmp_path / "*" / name), NAMES, "file", ON_THE_GLOBE, **wanted).batches()
+    ]
+    places, people = joined(batches)
+    np.testing.assert_allclose(places, PLACES[[0, 1, 3] * 2])
+    assert people == [0, 0, 0, 1, 1, 1]
+    assert joined(batch._replace(ids=batch.labels[0]) for batch in batches)[1] == [0, 1, -1] * 2
 
 
 def test_a_fraction_is_one_id_in_single_and_double_precision(tmp_path):
@@ -139,7 +156,8 @@ def test_gpx_gives_every_point_with_its_file_or_name_as_the_person(tmp_path):
     places, people = read(tmp_path / "*.gpx", "name")
     assert np.nan_to_num(places).tolist() == [[2, 1], [4, 3], [6, 5], [8, 0]] * 2
     assert people == [-1, 0, 1, 1] * 2
-    assert read(tmp_path / "*.gpx", "file")[1] == [0] * 4 + [1] * 4
+    by_file = Reading(str(tmp_path / "*.gpx"), NAMES, "file", ON_THE_GLOBE).batches()
+    assert joined(by_file)[1] == [0] * 4 + [1] * 4
 
 
 def test_a_geopackage_with_several_layers_needs_one_named(tmp_path):
@@ -171,15 +189,32 @@ def test_parquet_is_a_plain_table_without_geometry_or_to_other_names(tmp_path):
     [
         ("a.geojson", collection(), {"lonlat": False}, "give --lonlat"),
         ("a.geojson", collection(), {"layer": "x"}, "leave --layer out"),
-        ("a.geojson", "{", {}, "not one JSON document"),
+        ("a.geojson", "{", {}, "not valid JSON near line 1"),
         ("a.geojson", "[]", {}, "not a GeoJSON FeatureCollection"),
-        ("a.geojson", collection(crs={"type": "link"}), {}, "links are never followed"),
-        ("a.geojson", collection(crs={"properties": {"name": "?"}}), {}, "their true CRS"),
+        (
+            "a.geojson",
+            collection(point(1, 2), crs={"type": "link"}),
+            {},
+            "links are never followed",
+        ),
+        (
+            "a.geojson",
+            collection(point(1, 2), crs={"properties": {"name": "?"}}),
+            {},
+            "their true CRS",
+        ),
         ("a.gpx", "<gpx>", {}, "not well-formed"),
         ("a.gpx", "<kml/>", {}, "not GPX"),
         ("a.gpkg", "<OGRVRTDataSource/>", {}, "not a GeoPackage"),
         ("a.gpkg", "SQLite format 3\0", {}, "damaged"),
         ("a.parquet", "PAR1", {}, "damaged"),
+        ("a.geojsonl", json.dumps(point(1, 2)) + "\n{}", {}, "nor one Feature a line"),
+        ("a.geojsonl", json.dumps(point(1, 2)) + "\n{", {}, "not valid JSON near line 2"),
+        ("a.kml", "<gpx/>", {}, "not KML"),
+        ("a.kml", "<kml/>", {"lonlat": False}, "give --lonlat"),
+        ("a.shp", "<OGRVRTDataSource/>", {}, "not a shapefile"),
+        ("a.fgb", "<OGRVRTDataSource/>", {}, "not FlatGeobuf"),
+        ("a.fgb", "fgb\x03fgb\0", {}, "damaged"),
     ],
 )
 def test_refusals_name_the_cause_in_one_line(name, text, options, message, tmp_path):

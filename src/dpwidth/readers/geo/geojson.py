@@ -1,65 +1,121 @@
-"""GeoJSON. GDAL would infer an id's type from other rows, and follow a link to a CRS."""
+"""GeoJSON, as one document or a feature a line.
+
+Not through GDAL, which infers a property's type from other features, and follows a link to a CRS.
+"""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from dpwidth.readers.geo.rows import Rows
-from dpwidth.readers.tables.names import fold, unknown_column
+import numpy as np
+
+from dpwidth.readers.geo.properties import Fields, with_fields
+from dpwidth.readers.geo.rows import Rows, Wanted
+from dpwidth.readers.tables.not_text import encoding_advice
 from dpwidth.readers.values import numbers_in
+from dpwidth.terms.arrays import Column
+
+# RFC 8142 puts a record separator before each feature.
+_BETWEEN = re.compile(r"[\s\x1e\ufeff]*")
+_FEATURE = re.compile(r'"type"\s*:\s*"Feature(Collection)?"')
+_GEOMETRIES = re.compile("(Multi)?(Point|LineString|Polygon)|GeometryCollection")
 
 
-def read(path: Path, person: str | None) -> Iterator[Rows]:
-    """One row a feature. `person` names a property, or else "id" is the feature's own."""
-    from dpwidth.terms.globe.projections import to_lonlat
-
+def read(data: bytes, wanted: Wanted) -> Rows:
+    """One row a feature. A field is a property, or else "id" is the feature's own."""
     try:
-        whole = json.loads(path.read_text("utf-8-sig"))
+        documents = list(_documents(data.decode(wanted.encoding)))
+    except UnicodeError as error:
+        advice = encoding_advice(error, wanted.encoding)
+        raise ValueError(f"it is not {wanted.encoding} text: {advice}") from None
+    except (ValueError, RecursionError) as error:
+        near = f" near line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise ValueError(f"it is not valid JSON{near}: save it again as GeoJSON") from None
+    features = [found for document in documents or [None] for found in _features(document)]
+    fields = [_fields(feature) for feature, _ in features] if wanted.fields else []
+    return with_fields(_lonlat(features), fields, wanted.fields)
+
+
+def starts_like(head: str) -> bool:
+    """Whether JSON that starts so is GeoJSON. A first record that is there whole says it."""
+    try:
+        first = next(_documents(head.lstrip("\ufeff \t\r\n[")), None)
     except (ValueError, RecursionError):
-        raise ValueError("it is not one JSON document in UTF-8: save it again as GeoJSON") from None
-    features = [whole] if _member(whole, "type") == "Feature" else _member(whole, "features")
-    if not isinstance(features, list):
-        raise ValueError("it is not a GeoJSON FeatureCollection: save it with one Feature a point")
-    places = [_place(feature) for feature in features]
-    x, y = (numbers_in([place[axis] for place in places], "coordinates") for axis in (0, 1))
-    people, id_places = ([], frozenset[str]()) if person is None else _people(features, person)
-    yield Rows(to_lonlat(_crs(whole), x, y), people, id_places)
+        return bool(_FEATURE.search(head))
+    return _member(first, "type") in ("Feature", "FeatureCollection")
+
+
+def _documents(text: str) -> Iterator[Any]:
+    decoder, end = json.JSONDecoder(), 0
+    while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
+        document, end = decoder.raw_decode(text, gap.end())
+        yield from document if isinstance(document, list) else [document]
 
 
 def _member(value: Any, name: str) -> Any:
     return value.get(name) if isinstance(value, dict) else None
 
 
-def _place(feature: Any) -> list[Any]:
-    geometry = _member(feature, "geometry")
-    position = _member(geometry, "coordinates")
-    if _member(geometry, "type") == "Point" and isinstance(position, list) and len(position) >= 2:
-        return [None if isinstance(value, bool) else value for value in position]
-    return [None, None]
+def _features(document: Any) -> list[tuple[Any, Any]]:
+    """Each feature, with the crs of its collection."""
+    kind, features = _member(document, "type"), _member(document, "features")
+    if kind == "Feature":
+        return [(document, None)]
+    if isinstance(features, list):
+        return [(feature, document.get("crs")) for feature in features]
+    if isinstance(kind, str) and _GEOMETRIES.fullmatch(kind):
+        return [({"geometry": document}, None)]
+    raise ValueError(
+        "it is not a GeoJSON FeatureCollection, nor one Feature a line: save it so, or give "
+        "--format jsonl if it holds plain records"
+    )
 
 
-def _people(features: list[Any], person: str) -> tuple[list[Any], frozenset[str]]:
-    people, places, seen, wanted = [], set(), dict[str, str](), fold(person)
-    for feature in features:
-        properties = _member(feature, "properties")
-        fields = properties if isinstance(properties, dict) else {}
-        seen |= {name: fold(name) for name in fields if name not in seen}
-        alike = [person] if person in fields else sorted(n for n in fields if seen[n] == wanted)
-        own = _member(feature, "id") if wanted == "id" else None
-        people.append(fields[alike[0]] if alike else own)
-        if alike or own is not None:
-            places.add("property" if alike else "feature")
-    if features and not places:
-        raise unknown_column(list(seen), person)
-    return people, frozenset(places if wanted == "id" else ())
+def _fields(feature: Any) -> Fields:
+    properties, serial = _member(feature, "properties"), _member(feature, "id")
+    own = {} if serial is None else {"id": serial}
+    return Fields(properties if isinstance(properties, dict) else {}, own)
 
 
-def _crs(whole: dict[str, Any]) -> str:
-    """WGS 84, unless the file names another in the way of GeoJSON before RFC 7946."""
-    if whole.get("crs") is None:
+def _lonlat(features: list[tuple[Any, Any]]) -> list[Column]:
+    from dpwidth.terms.globe.projections import to_lonlat
+
+    positions, rows_in = [], defaultdict(list)
+    for row, (feature, crs) in enumerate(features):
+        position, crs = _point(_member(feature, "geometry"), _member(feature, "crs") or crs)
+        positions.append([None if isinstance(v, bool) else v for v in [*position[:3], *[None] * 3]])
+        rows_in[_crs_name(crs)].append(row)
+    x, y, z = (numbers_in([p[axis] for p in positions], "coordinates") for axis in range(3))
+    places = np.empty((2, len(features)))
+    for name, rows in rows_in.items():
+        places[:, rows] = to_lonlat(name, x[rows], y[rows], z[rows])
+    return list(places)
+
+
+def _point(geometry: Any, crs: Any) -> tuple[list[Any], Any]:
+    """The position of a geometry that is one point, and the innermost crs."""
+    kind, position = _member(geometry, "type"), _member(geometry, "coordinates")
+    crs = _member(geometry, "crs") or crs
+    if kind == "GeometryCollection":
+        return _point(_sole(_member(geometry, "geometries")), crs)
+    position = position if kind == "Point" else _sole(position) if kind == "MultiPoint" else None
+    return position if isinstance(position, list) else [], crs
+
+
+def _sole(parts: Any) -> Any:
+    return parts[0] if isinstance(parts, list) and len(parts) == 1 else None
+
+
+def _crs_name(crs: Any) -> str:
+    """WGS 84, unless another is named in the ways of GeoJSON before RFC 7946."""
+    if crs is None:
         return "OGC:CRS84"
-    name = _member(_member(whole["crs"], "properties"), "name")
+    about = _member(crs, "properties")
+    if _member(crs, "type") == "EPSG":
+        return f"EPSG:{_member(about, 'code')}"
+    name = crs if isinstance(crs, str) else _member(about, "name")
     if not isinstance(name, str):
         raise ValueError("its crs has no name, and links are never followed: save it in WGS 84")
     return name

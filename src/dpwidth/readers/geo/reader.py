@@ -1,4 +1,4 @@
-"""Choosing the reader for each file."""
+"""Every file of a source through the reader of its format."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,24 +7,18 @@ import numpy as np
 
 from dpwidth.points.batches import Batch
 from dpwidth.readers import id_columns
-from dpwidth.readers.geo import geojson, gpx, layers
-from dpwidth.readers.geo.rows import Rows
-from dpwidth.readers.tables import source_files, steady_files
+from dpwidth.readers.geo import geojson, geoparquet, layers, markup, packed
+from dpwidth.readers.geo.formats import format_of
+from dpwidth.readers.geo.properties import refuse_two_places
+from dpwidth.readers.geo.rows import Rows, Wanted
+from dpwidth.readers.tables import ReadOptions, steady_files
+from dpwidth.readers.tables.engine import cause
+from dpwidth.readers.tables.names import reworded
+from dpwidth.readers.tables.options import Request
+from dpwidth.readers.tables.text import DAMAGE
 from dpwidth.terms.globe.names import names_geometry
 
-_FORMATS = ("geojson", "gpkg", "gpx", "geoparquet")
-
-
-def holds_geometry(source: str, columns: Sequence[str], format: str | None = None) -> bool:
-    """Whether `source` is for this reader. GeoParquet is a plain table to other column names."""
-    if format in _FORMATS:
-        return True
-    if format not in (None, "parquet"):
-        return False
-    paths = source_files(source)
-    if format is None and any(_suffix(path) in _FORMATS[:3] for path in paths):
-        return True
-    return names_geometry(columns) and any(map(layers.is_geoparquet, paths[:1]))
+_TEXT_READERS = {"geojson": geojson.read, "gpx": markup.read_gpx, "kml": markup.read_kml}
 
 
 def read_batches(
@@ -35,53 +29,57 @@ def read_batches(
     lonlat: bool,
     format: str | None = None,
     layer: str | None = None,
+    encoding: str = "utf-8",
+    labels: Sequence[str] = (),
 ) -> Iterator[Batch]:
-    """The points of a file or a glob; at least one batch. A ValueError may come at any time."""
+    """The points of a file or a glob; at least one batch. A ValueError may come at any time.
+
+    Each of `labels` is one more field, read as the person's is.
+    """
     if not (lonlat and names_geometry(columns)):
         raise ValueError(
             f"{source} holds points on the globe: give --lonlat --bound longitude=WEST:EAST "
             "--bound latitude=SOUTH:NORTH"
         )
-    id_places = set[str]()
+    request = Request(columns, person, ReadOptions(format=format), labels)
+    wanted, places = Wanted(request.keyed, layer, encoding), set[tuple[str, str]]()
     with steady_files(source) as paths:
         if not paths:
             raise ValueError(f"{format} is not read from standard input: name the file")
-        yield Batch([np.empty(0), np.empty(0)], None if person is None else id_columns.read([]))
+        yield request.batch([np.empty(0)] * 2, [id_columns.read([]) for _ in wanted.fields])
         for path in paths:
             try:
-                for rows in _read(path, format or _suffix(path), person, layer):
-                    id_places |= rows.id_places
-                    _refuse_two_places(id_places)
-                    ids = None if person is None else id_columns.read(rows.people)
-                    yield Batch(rows.columns, ids)
+                for rows in _read(path, request, wanted):
+                    places |= rows.places
+                    refuse_two_places(places)
+                    yield request.batch(rows.columns, [*map(id_columns.read, rows.cells)])
             except ValueError as error:
-                raise ValueError(f"cannot read {path}: {error}") from None
+                raise reworded(error, f"cannot read {path}: {error}") from None
+            except (*DAMAGE, OSError) as error:
+                raise ValueError(f"cannot read {path} ({cause(error)}): get a whole copy") from None
             except ImportError as error:
                 raise ImportError(
                     f"reading {path} needs {error.name}: run pip install 'dpwidth[geo]'"
                 ) from None
 
 
-def _refuse_two_places(id_places: set[str]) -> None:
-    """A feature's own id is often a serial number, which would make each of its rows a person."""
-    if len(id_places) > 1:
+def _read(path: Path, request: Request, wanted: Wanted) -> Iterator[Rows]:
+    stated = request.options.format
+    format = format_of(path, request.columns, stated)
+    if format is None:
         raise ValueError(
-            "some features have a property 'id' and others only an id of their own, which could "
-            "split a person: give all of them the property, with null where it is unknown"
+            "it is damaged, or a plain table among files of geometries: save them all alike, or "
+            "give --format geoparquet or --format geojson to read its geometries"
         )
-
-
-def _read(path: Path, format: str, person: str | None, layer: str | None) -> Iterator[Rows]:
-    if format == "gpkg":
-        return layers.read_geopackage(path, person, layer)
-    if layer is not None:
-        raise ValueError("only a GeoPackage has layers: leave --layer out")
-    if format == "geojson":
-        return geojson.read(path, person)
-    if format == "gpx":
-        return gpx.read(path, person)
-    return layers.read_geoparquet(path, person)
-
-
-def _suffix(path: Path) -> str:
-    return path.suffix.lower().removeprefix(".")
+    member = packed.member_of(path, format, wanted.layer, stated=stated is not None)
+    if format == "shp" and member is not None:
+        wanted = wanted._replace(layer=None)
+    if wanted.layer is not None and format != "gpkg":
+        raise ValueError("only a GeoPackage or a zip of shapefiles has layers: leave --layer out")
+    if format in _TEXT_READERS:
+        yield _TEXT_READERS[format](packed.text_bytes(path, member), wanted)
+    elif format == "geoparquet":
+        yield from geoparquet.read(path, wanted)
+    else:
+        with packed.on_disk(path, member, format) as file:
+            yield from layers.read(file, format, wanted)

@@ -8,6 +8,7 @@ from dpwidth.readers.tables.names import shown
 
 _NOTES = ("readme", "license", "licence", "citation", "rights", "codebook")
 _TABLES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".npy"}
+_TABLES |= {".xpt", ".sas7bdat", ".dta", ".sav", ".zsav", ".por"}
 # Notes and metadata go by these too, so they count only where there is none of the above.
 _PERHAPS_TABLES = {".txt", ".dat", ".json"}
 _MOST_LISTED = 5

@@ -1,4 +1,4 @@
-"""JSON Lines, or one JSON array of objects. No type is inferred: each value is judged alone."""
+"""JSON Lines, or one JSON list of objects. No type is inferred: each value is judged alone."""
 
 import json
 import re
@@ -14,8 +14,14 @@ from dpwidth.points.batches import Batch, Ids
 from dpwidth.readers.id_keys import IdColumn, text_column
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Job, Scan, fetch, path_literal
-from dpwidth.readers.tables.names import fold, unknown_column
+from dpwidth.readers.tables.json_keys import Keys
+from dpwidth.readers.tables.json_wrapper import unwrap
+from dpwidth.readers.tables.names import only_some_have
+from dpwidth.readers.tables.options import BY_PATH
 from dpwidth.readers.tables.text import copy_rest, open_text
+from dpwidth.terms.globe.names import names_geometry
+
+_IS_FEATURE = "(record ->> 'type') IN ('Feature', 'FeatureCollection')"
 
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
@@ -25,6 +31,7 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         raise ValueError("JSON keys have no order: leave out --column and name the keys")
     with open_text(path, options.encoding) as text:
         plain = copy_rest(text, job.scratch / "rows.json")
+    unwrap(plain, job.request.columns)
     source = (
         f"read_json_objects({path_literal(plain)}, format = '{_form(plain)}', "
         "hive_partitioning = false) AS t(record)"
@@ -46,16 +53,25 @@ def _form(path: Path) -> str:
 
 def _read(source: str, job: Job) -> Iterator[Batch]:
     request = job.request
-    keys = job.connection.execute(
-        "SELECT key, bool_or(len(list_filter(keys, lambda k: k = key)) > 1) FROM (SELECT keys, "
-        f"unnest(keys) AS key FROM (SELECT DISTINCT json_keys(record) AS keys FROM {source})) "
-        "GROUP BY key ORDER BY key"
-    ).fetchall()
-    if not keys and not job.connection.execute(f"FROM {source} LIMIT 1").fetchone():
+    keys = Keys(source, job.connection)
+
+    def some(test: str) -> bool:
+        return bool(job.connection.execute(f"FROM {source} WHERE {test} LIMIT 1").fetchone())
+
+    # Had such a record come first, the file would have been read as GeoJSON.
+    may_be_geojson = request.options.format is None and names_geometry(request.columns)
+    if may_be_geojson and "type" in keys.under("") and some(_IS_FEATURE):
+        raise ValueError("it holds GeoJSON features: give --format geojson, or else --format jsonl")
+    if not keys.under("") and not some("true"):
         nobody = Ids(np.empty(0, np.int64), np.empty(0, np.bool_))
         numbers = [np.empty(0) for _ in request.options.globe or request.columns]
         return iter([request.batch(numbers, [nobody] * len(request.keyed))])
-    picks = ", ".join(f"{_pick(name, dict(keys))} AS c{i}" for i, name in enumerate(request.names))
+    places = [keys.pointers(name) for name in request.names]
+    if request.person in BY_PATH:
+        own = places[len(request.columns)]
+        if some(" AND ".join(f"NOT json_exists(record, {literal(place)})" for place in own)):
+            raise only_some_have(str(request.person))
+    picks = ", ".join(f"{_pick(pointers)} AS c{i}" for i, pointers in enumerate(places))
     mark = request.options.decimal or "."
     values = [
         f"(CASE WHEN json_type(c{i}) = 'DOUBLE' THEN replace(c{i} ->> '$', '.', '{mark}') "
@@ -83,12 +99,5 @@ def _decoded(text: str) -> Any:
         return None if text.startswith(("[", "{")) else text
 
 
-def _pick(name: str, repeated: dict[str, bool]) -> str:
-    """An object's value for `name`: under that very key, or else under another spelling of it."""
-    spellings = sorted((key for key in repeated if fold(key) == fold(name)), key=name.__ne__)
-    if not spellings:
-        raise unknown_column(list(repeated), name)
-    if any(repeated[key] for key in spellings):
-        raise ValueError(f"an object has the key {name!r} twice: remove or rename one")
-    pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in spellings]
+def _pick(pointers: list[str]) -> str:
     return f"coalesce({', '.join(f'json_extract(record, {literal(p)})' for p in pointers)})"

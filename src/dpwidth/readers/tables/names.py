@@ -95,6 +95,14 @@ def unknown_column(header: Sequence[str], name: str) -> NoColumnError:
     return NoColumnError(f"there is no column {name!r}, only {listed}: {remedy}")
 
 
+def only_some_have(name: str) -> ValueError:
+    """The error for --person file or folder, where some records have a key of that name."""
+    return ValueError(
+        f"some records have a key {name!r} and some have none, so it is unclear whether that or "
+        f"their {name} is the person: give the key to all, or to none"
+    )
+
+
 def shown(text: str) -> str:
     """A file's text as it may stand in a one-line message."""
     return repr(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "...")

@@ -48,6 +48,8 @@ def encoding_advice(error: UnicodeError, encoding: str) -> str:
         return "it is damaged, so get a whole copy"
     sample = error.object[error.start :] if isinstance(error, UnicodeDecodeError) else b""
     others = [name for name in ("utf-8", "cp1252", "latin-1") if _is_text(sample, name)]
+    # The bytes may end within a character, which a sample is allowed to.
+    others = [name for name in others if codecs.lookup(name) != codecs.lookup(encoding)]
     if not others:
         return "it has binary data further down, so get a whole copy"
     return f"name its encoding, such as --encoding {others[0]}"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dpwidth.points.batches import Batch, Ids
 from dpwidth.terms.arrays import Ranges
 
-FORMATS = ("csv", "parquet", "jsonl", "xlsx", "npy")
+FORMATS = ("csv", "parquet", "jsonl", "xlsx", "npy", "xpt", "sas7bdat", "dta", "sav", "por")
 #: As a person, these stand for a row's own file or folder, unless a column has that name.
 BY_PATH = ("file", "folder")
 POINT_ORDERS = ("lon,lat", "lat,lon")

@@ -11,7 +11,7 @@ from dpwidth.points.batches import Batch
 from dpwidth.readers.id_columns import narrowest_floats
 from dpwidth.readers.id_keys import IdColumn, float_column, integer_column, text_column
 from dpwidth.readers.tables.cells import literal
-from dpwidth.readers.tables.engine import Job, Scan, fetch, path_literal
+from dpwidth.readers.tables.engine import Connection, Job, Scan, fetch, path_literal
 from dpwidth.readers.tables.names import fold, locate
 from dpwidth.readers.tables.sources import folder_columns
 from dpwidth.readers.tables.text import is_plain
@@ -28,7 +28,8 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         path = shutil.copyfile(path, job.scratch / "rows.parquet")
     table = f"read_parquet({path_literal(path)}, hive_partitioning = false)"
     types = [row[1] for row in job.connection.execute(f"DESCRIBE FROM {table}").fetchall()]
-    header, halves = _stored_columns(path, job)
+    header, logical = stored_columns(path, job.connection)
+    halves = {index for index, kinds in enumerate(logical) if "float16" in kinds}
     cells = [f"c{index}" for index in range(len(types))]
     source = f"{table} AS t({', '.join(cells)})"
     for name, value in partitions.items():
@@ -79,19 +80,19 @@ def _is_fraction(kind: str) -> bool:
     return kind.startswith(_FRACTIONS) and not kind.endswith("]")
 
 
-def _stored_columns(path: Path, job: Job) -> tuple[list[str], set[int]]:
-    """The top-level names as written, and which columns hold floats of half precision.
+def stored_columns(path: Path, connection: Connection) -> tuple[list[str], list[str]]:
+    """The top-level names as written, and the logical types in each column, in lower case.
 
-    A scan would rename the second of x and X, and widen the floats.
+    A scan would rename the second of x and X, and widen floats of half precision.
     """
     query = f"SELECT name, num_children, logical_type FROM parquet_schema({path_literal(path)})"
-    names, halves, nested = [], set(), 0
-    for name, children, logical in job.connection.execute(query).fetchall()[1:]:
+    names, kinds, nested = [], list[str](), 0
+    for name, children, logical in connection.execute(query).fetchall()[1:]:
         if nested:
             nested -= 1
         else:
             names.append(name)
+            kinds.append("")
         nested += children or 0
-        if "float16" in str(logical).lower():
-            halves.add(len(names) - 1)
-    return names, halves
+        kinds[-1] += str(logical).lower()
+    return names, kinds

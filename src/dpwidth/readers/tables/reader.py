@@ -1,31 +1,31 @@
 """Every file of a source through the reader of its format, and every failure as one line."""
 
-import lzma
 import shutil
 import sys
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
 from dpwidth.points.batches import Batch
 from dpwidth.progress import report
-from dpwidth.readers.tables import archives, delimited, jsonl, npy, parquet, xlsx
-from dpwidth.readers.tables.engine import Workspace, cause
+from dpwidth.readers.tables import archives, delimited, jsonl, npy, parquet, statistical, xlsx
+from dpwidth.readers.tables.engine import Job, Workspace, cause
 from dpwidth.readers.tables.names import reworded
 from dpwidth.readers.tables.not_text import encoding_advice
 from dpwidth.readers.tables.options import FORMATS, ReadOptions, Request
 from dpwidth.readers.tables.sources import format_of, steady_files
+from dpwidth.readers.tables.text import DAMAGE
 
-_READERS = {
+_READERS: dict[str, Callable[[Path, Job], Iterator[Batch]]] = {
     "csv": delimited.read,
     "parquet": parquet.read,
     "jsonl": jsonl.read,
     "xlsx": xlsx.read,
     "npy": npy.read,
+    **{format: partial(statistical.read, format) for format in statistical.KINDS},
 }
 # Text is unpacked as it is read, so that a line past the limit is refused at once.
 _STREAMED = ("csv", "jsonl")
@@ -47,7 +47,7 @@ def read_batches(
     if options.format not in (None, *FORMATS):
         raise ValueError(f"--format must be one of {', '.join(FORMATS)}, not {options.format!r}")
     if options.layer is not None:
-        raise ValueError("only a GeoPackage has layers: leave --layer out")
+        raise ValueError("only a GeoPackage or a zip of shapefiles has layers: leave --layer out")
     request = Request(
         columns if options.point is None else [options.point], person, options, labels
     )
@@ -94,7 +94,7 @@ def _one_line(label: str, options: ReadOptions) -> Iterator[None]:
         raise ValueError(f"{label} is not {options.encoding} text: {advice}") from None
     except ValueError as error:
         raise reworded(error, f"{label}: {error}") from None
-    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+    except DAMAGE as error:
         raise ValueError(f"{label} is damaged ({cause(error)}): get a whole copy") from None
     except OSError as error:
         reason = error.strerror or cause(error)

@@ -14,7 +14,7 @@ from dpwidth.readers.tables.logged import refuse_logged
 
 STANDARD_INPUT = "-"
 
-_SIGNATURES = {b"PAR1": "parquet", b"\x93NUMPY": "npy"}
+_SIGNATURES = {b"PAR1": "parquet", b"\x93NUMPY": "npy", b"<stata_d": "dta", b"$FL2@(#)": "sav"}
 _SUFFIXES = {
     ".parquet": "parquet",
     ".parq": "parquet",
@@ -25,6 +25,8 @@ _SUFFIXES = {
     ".xlsx": "xlsx",
     ".xlsm": "xlsx",
     ".npy": "npy",
+    **{f".{name}": name for name in ("xpt", "sas7bdat", "dta", "sav", "por")},
+    ".zsav": "sav",
 }
 # Spark and Hadoop keep second copies of rows here, so no wildcard stands for it.
 _UNCOMMITTED = "_temporary"
@@ -83,6 +85,8 @@ def steady_files(source: str) -> Iterator[list[Path]]:
 def format_of(path: Path) -> str:
     """The format that a file's signature or else its name declares. Any other file is text."""
     suffix = table_suffix(path)
+    if suffix in (".dbf", ".shx", ".prj", ".cpg"):
+        raise ValueError(f"{suffix} files are not read alone: name the shapefile's .shp file")
     if suffix in _UNREAD:
         raise ValueError(f"{suffix} files are not read: save the table as CSV, xlsx or Parquet")
     with open_member(path, sole_table(path)) if is_archive(path) else path.open("rb") as file:

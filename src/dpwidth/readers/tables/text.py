@@ -5,9 +5,11 @@ import codecs
 import gzip
 import io
 import lzma
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TextIO
 
 import numpy as np
@@ -19,6 +21,8 @@ LONGEST_LINE = 2_000_000
 # At four bytes a character this is under the limit, so only a block's last line can pass it.
 _BLOCK = 2**18
 
+#: What a compressed file or an archive raises if it is not whole.
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -29,7 +33,7 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
 @contextmanager
 def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     """The file's lines, without a byte-order mark and each ending in \\n."""
-    with _open_bytes(path) as file:
+    with open_bytes(path, sole_table(path) if is_archive(path) else None) as file:
         refuse_binary(file.read(SAMPLE_BYTES), encoding)
         file.seek(0)
         with io.TextIOWrapper(file, "utf-8-sig" if _utf8(encoding) else encoding) as text:
@@ -43,7 +47,7 @@ def blocks(text: TextIO, skip: int = 0) -> Iterator[tuple[int, str]]:
         block = (block + text.readline(LONGEST_LINE + 1)).removesuffix("\n")
         last = number + int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
         if len(block[block.rfind("\n") + 1 :].encode()) > LONGEST_LINE:
-            raise _too_long(f"line {last}")
+            raise too_long(f"line {last}")
         if last > skip:
             above = max(skip + 1 - number, 0)
             yield number + above, block.split("\n", above)[-1] + "\n"
@@ -58,7 +62,7 @@ def copy_rest(text: TextIO, target: Path) -> Path:
             ends = [at for end in (b"\n", b"}") for at in (chunk.find(end), chunk.rfind(end))]
             first = min((at for at in ends if at >= 0), default=len(chunk))
             if unbroken + first > LONGEST_LINE:
-                raise _too_long("a line or object")
+                raise too_long("a line or object")
             unbroken = unbroken + len(chunk) if max(ends) < 0 else len(chunk) - max(ends) - 1
             file.write(chunk)
     return target
@@ -79,9 +83,10 @@ def is_plain(path: Path, encoding: str) -> bool:
 
 
 @contextmanager
-def _open_bytes(path: Path) -> Iterator[Any]:
+def open_bytes(path: Path, member: PurePosixPath | None) -> Iterator[Any]:
+    """The file, or this member if it is an archive, without any compression."""
     with ExitStack() as stack:
-        raw = open_member(path, sole_table(path)) if is_archive(path) else path.open("rb")
+        raw = path.open("rb") if member is None else open_member(path, member)
         file = stack.enter_context(raw)
         start = file.read(8)
         file.seek(0)
@@ -89,7 +94,8 @@ def _open_bytes(path: Path) -> Iterator[Any]:
         yield file if opener is None else stack.enter_context(opener(file))
 
 
-def _too_long(what: str) -> ValueError:
+def too_long(what: str) -> ValueError:
+    """The error for a line or its like that is past the limit."""
     return ValueError(
         f"{what} is past the limit of {LONGEST_LINE:,} bytes: remove it, or its longest cells"
     )

@@ -14,6 +14,7 @@ from dpwidth.points.batches import Batch
 from dpwidth.readers.id_numbers import refuse_rounded_by_excel
 from dpwidth.readers.tables.delimited import read_rows
 from dpwidth.readers.tables.engine import Job, cause
+from dpwidth.readers.tables.formulas import awaits_calculation, refuse_formulas
 from dpwidth.readers.tables.header import HEAD_LINES, Record, find_layout
 from dpwidth.readers.tables.layout import Layout
 from dpwidth.readers.tables.names import NoColumnError, fold, reworded, shown
@@ -22,16 +23,11 @@ from dpwidth.readers.tables.options import Request
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns of the one sheet that has them. A formula gives its saved value."""
-    try:
-        import openpyxl  # type: ignore[import-untyped, unused-ignore]
-    except ImportError:
-        raise ValueError("reading xlsx needs openpyxl: pip install 'dpwidth[xlsx]'") from None
     body = job.scratch / "sheet.csv"
     try:
-        # openpyxl warns of styles and extensions that it does not know; none bears on a value.
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # noqa: SIM117
-            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
-                _write(*_choose(book.worksheets, job.request), job.request, body)
+        # A column with no value at all may be of formulas too, from a writer that sets no mark.
+        if awaits_calculation(path) or not _copy(path, job.request, body, formulas=False):
+            _copy(path, job.request, body, formulas=True)
     except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError) as error:
         raise ValueError(
             f"it is not a readable workbook ({cause(error)}): save it again as xlsx, without a "
@@ -43,6 +39,21 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
     return read_rows(body, layout, job._replace(request=request))
 
 
+def _copy(path: Path, request: Request, target: Path, *, formulas: bool) -> bool:
+    """Write the wanted cells, and tell whether every column has a value. `formulas` are refused."""
+    try:
+        import openpyxl  # type: ignore[import-untyped, unused-ignore]
+    except ImportError:
+        raise ValueError("reading xlsx needs openpyxl: pip install 'dpwidth[xlsx]'") from None
+    # openpyxl warns of styles and extensions that it does not know; none bears on a value.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        path.open("rb") as file,
+        closing(openpyxl.load_workbook(file, read_only=True, data_only=not formulas)) as book,
+    ):
+        return _write(*_choose(book.worksheets, request), request, target)
+
+
 def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
     name = request.options.sheet
     titles = ", ".join(shown(sheet.title) for sheet in sheets)
@@ -50,6 +61,10 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
         chosen = [sheet for sheet in sheets if fold(sheet.title) == fold(name)]
     else:
         chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    if not sheets:
+        raise ValueError("it has no sheet of cells: save the table in one")
+    if not chosen and name is None:
+        raise ValueError(f"all its sheets are hidden: give --sheet one of {titles}")
     if not chosen:
         raise ValueError(f"there is no sheet {name!r}: give --sheet one of {titles}")
     found, errors = [], []
@@ -72,23 +87,28 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
     return found[0]
 
 
-def _rows(sheet: Any, skip: int) -> Iterator[Sequence[Any]]:
+def _rows(sheet: Any, skip: int, wanted: Sequence[int] = ()) -> Iterator[Sequence[Any]]:
     # Some writers record too small a size, at which openpyxl would stop without a word.
     sheet.reset_dimensions()
-    return islice(sheet.iter_rows(values_only=True), skip, None)
+    for row in islice(sheet.iter_rows(), skip, None):
+        refuse_formulas(row, wanted)
+        yield [cell.value for cell in row]
 
 
-def _write(sheet: Any, layout: Layout, request: Request, target: Path) -> None:
+def _write(sheet: Any, layout: Layout, request: Request, target: Path) -> bool:
+    filled = set[int]()
     marks = [request.options.decimal or "."] * len(request.columns) + ["."] * len(request.keyed)
     with target.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
-        for row in _rows(sheet, request.options.skip + layout.start):
+        for row in _rows(sheet, request.options.skip + layout.start, layout.indices):
             if any(_text(cell).strip() for cell in row):
                 cells = [row[index] if index < len(row) else None for index in layout.indices]
+                filled.update(place for place, cell in enumerate(cells) if cell is not None)
                 if request.person is not None:
                     refuse_rounded_by_excel(cells[len(request.columns)])
                 # The label is never empty, so a row without the wanted cells still counts.
                 writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks)])
+    return len(filled) == len(layout.indices)
 
 
 def _text(cell: Any, mark: str = ".") -> str:

@@ -67,14 +67,21 @@ def projection(name: str) -> Projection:
         raise ValueError(f"crs {name[:60]!r} is not one that PROJ can use: {remedy}") from None
 
 
-def to_lonlat(crs: Any, x: Column, y: Column) -> list[Column]:
-    """Coordinates in any CRS as WGS 84 degrees, with the datum grids that are installed."""
+def to_lonlat(crs: Any, x: Column, y: Column, z: Column | None = None) -> list[Column]:
+    """Coordinates in any CRS as WGS 84 degrees, with the datum grids that are installed.
+
+    Only a geocentric CRS uses `z`, and there a point without one has no place.
+    """
     try:
         with _offline():
             source = CRS.from_user_input(crs)
             if source.equals("OGC:CRS84", ignore_axis_order=True):
                 return [x, y]
-            return list(_apply(Transformer.from_crs(source, "OGC:CRS84", always_xy=True), x, y))
+            transformer = Transformer.from_crs(source, "OGC:CRS84", always_xy=True)
+            if not source.is_geocentric:
+                return list(_apply(transformer, x, y))
+            z = np.full_like(x, np.nan) if z is None else z
+            return list(_apply(transformer, x, y, third=z))
     except ProjError:
         raise ValueError(
             "the points' coordinate system cannot be turned into longitude and latitude: "
@@ -93,10 +100,15 @@ def _spared(*columns: Column) -> Any:
 
 
 def _apply(
-    transformer: Transformer, first: Column, second: Column, direction: str = "FORWARD"
+    transformer: Transformer,
+    first: Column,
+    second: Column,
+    direction: str = "FORWARD",
+    third: Column | None = None,
 ) -> tuple[Column, Column]:
     x, y = _spared(first, second)
-    x, y = transformer.transform(x, y, direction=direction, inplace=True)
+    z = None if third is None else _spared(third)[0]
+    x, y, *_ = transformer.transform(x, y, zz=z, direction=direction, inplace=True)
     shown = np.isfinite(x) & np.isfinite(y)
     return np.where(shown, x, np.nan)[:-2], np.where(shown, y, np.nan)[:-2]
 

@@ -1,0 +1,71 @@
+"""GPX and KML.
+
+Not through GDAL, which reads a coordinate that is no number as 0, and finds the fields of one
+placemark by those before it.
+"""
+
+import re
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from dpwidth.readers.geo.properties import Fields, with_fields
+from dpwidth.readers.geo.rows import Rows, Wanted, field_named
+from dpwidth.readers.values import numbers_in
+
+_GPX_POINTS = {"trk": "{*}trkseg/{*}trkpt", "rte": "{*}rtept", "wpt": "."}
+_KML_SHAPES = {"Point", "LineString", "LinearRing", "Polygon", "Model", "Track"}
+
+
+def read_gpx(data: bytes, wanted: Wanted) -> Rows:
+    """Every track point, route point and waypoint. The one field is the "name" of its whole."""
+    fields = [field_named(name, ["name"]) for name in wanted.fields]
+    points, names = [], []
+    for part in _root(data, "gpx"):
+        if _tag(part) in _GPX_POINTS:
+            found = part.findall(_GPX_POINTS[_tag(part)])
+            points += found
+            names += [part.findtext("{*}name")] * len(found)
+    columns = [numbers_in([point.get(axis) for point in points], axis) for axis in ("lon", "lat")]
+    return Rows(columns, [names] * len(fields))
+
+
+def read_kml(data: bytes, wanted: Wanted) -> Rows:
+    """Every placemark, in any folder. A field is in its extended data, or else is its own."""
+    marks = _root(data, "kml").findall(".//{*}Placemark")
+    positions = [_position(mark) for mark in marks]
+    columns = [numbers_in([p[axis] for p in positions], "coordinates") for axis in (0, 1)]
+    return with_fields(columns, [*map(_fields, marks)] if wanted.fields else [], wanted.fields)
+
+
+def _root(data: bytes, kind: str) -> Element:
+    try:
+        # ElementTree loads no external entity, and Expat limits the growth of internal ones.
+        root = ElementTree.fromstring(data)
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise ValueError(f"it is not well-formed XML ({error}): export it again") from None
+    if _tag(root) != kind:
+        raise ValueError(f"it is XML but not {kind.upper()}: export it as {kind.upper()}")
+    return root
+
+
+def _tag(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _position(mark: Element) -> list[str]:
+    shapes = [part for part in mark.iter() if _tag(part) in _KML_SHAPES]
+    is_point = len(shapes) == 1 and _tag(shapes[0]) == "Point"
+    text = shapes[0].findtext("{*}coordinates", "") if is_point else ""
+    # More parts are several positions, or numbers with decimal commas.
+    parts = [part.strip() for part in text.split(",")]
+    return parts if len(parts) in (2, 3) and not re.search(r"\s", "".join(parts)) else ["", ""]
+
+
+def _fields(mark: Element) -> Fields:
+    plain = mark.iterfind("{*}ExtendedData/{*}Data")
+    typed = mark.iterfind("{*}ExtendedData/{*}SchemaData/{*}SimpleData")
+    properties = {data.get("name", ""): data.findtext("{*}value") for data in plain}
+    properties |= {data.get("name", ""): data.text for data in typed}
+    own = {name: mark.findtext("{*}" + name) for name in ("name", "description")}
+    own["id"] = mark.get("id")
+    return Fields(properties, {name: text for name, text in own.items() if text is not None})
