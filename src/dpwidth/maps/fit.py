@@ -2,7 +2,8 @@
 
 Going up the tree, each cell's counts are averaged with the sum of its quarters'. Going down, each
 cell's people are shared among its quarters: by their counts where those are clear, and where they
-are mostly noise, by how crowded the neighbouring cells are.
+are mostly noise, by how crowded the neighbouring cells are. How far to trust the neighbours is
+learnt from the counts themselves, so even ground is smoothed and towns stay sharp.
 """
 
 from collections.abc import Sequence
@@ -13,13 +14,21 @@ import numpy as np
 from dpwidth.maps.tiling import DEPTH, Tiling, places, span, spread
 from dpwidth.terms.arrays import Floats, Ints
 
-_STEPS = np.array([-1, 0, 1])
-# Linear interpolation from three cells in a row to the two halves of the middle one.
-_HALVES = np.array([[0.25, 0.75, 0], [0, 0.75, 0.25]])
-_TO_QUARTERS = np.kron(_HALVES, _HALVES).T
-# The share of a count's squared surprise that is put down to the guess, and not to noise. It lets
-# a town stand where the neighbours suggest nobody.
-_SURPRISE = 0.3
+# A cell's quarters and the ring of cells of their size around them, along one axis.
+_STEPS = np.arange(-1, 3)
+# In the guess for a quarter, the weights of its own cell, of a neighbour beside it, and of the one
+# at its corner.
+_OWN, _BESIDE, _CORNER = 0.44, 0.25, 0.06
+# Kinds of ground, from even to all in one town: a quarter's variance about its guess, beyond that
+# of a Poisson law, as a multiple of the guess squared.
+_ROUGHNESS = np.array([0.001, 0.02, 0.15, 0.8, 4])[:, None, None]
+# The doubt about a quarter goes mostly by its cell's mean, so that a town can stand where the
+# neighbours suggest nobody.
+_BY_MEAN = 0.7
+# How much a cell's kind of ground is taken to follow that of the cell that it was cut from.
+_INHERITED = 0.4
+# How common each kind is at a depth is learnt in so many steps, with so many cells' worth of doubt.
+_LEARNING_STEPS, _UNSEEN = 6, 5
 # Keeps a quotient finite where there is nobody, or no count.
 _TINY = 1e-12
 
@@ -46,6 +55,7 @@ def fitted(tiling: Tiling, readings: Sequence[Reading]) -> Floats:
     top, *lower = _averaged(tiling, readings)
     people, known = np.zeros(len(tiling)), np.zeros(len(tiling), np.bool_)
     people[top.firsts], known[top.firsts] = np.maximum(top.people, 0), True
+    kinds = np.full((len(_ROUGHNESS), len(tiling)), 1 / len(_ROUGHNESS))
     for depth, level in enumerate(lower):
         firsts = level.firsts.reshape(-1, 4)
         counts, variance = level.people.reshape(-1, 4), level.variance.reshape(-1, 4)
@@ -53,8 +63,11 @@ def fitted(tiling: Tiling, readings: Sequence[Reading]) -> Floats:
         edges = np.append(tiling.starts[known], tiling.edges[-1])
         shares = quarter_shares(edges, people[known], tiling.starts[firsts[:, 0]], depth)
         guess = totals[:, None] * shares
-        doubt = guess**2 + guess + _SURPRISE * (counts - guess) ** 2 + _TINY
-        trust = doubt / (doubt + variance)
+        size = guess + _BY_MEAN * (totals[:, None] / 4 - guess)
+        doubt = _ROUGHNESS * size**2 + size + _TINY
+        chances = _kinds(counts - guess, doubt + variance, kinds[:, firsts[:, 0]])[..., None]
+        kinds[:, firsts] = chances
+        trust = (chances * doubt / (doubt + variance)).sum(axis=0)
         people[firsts] = _shared_out(totals, guess + trust * (counts - guess), trust * variance)
         known[firsts] = True
     return people
@@ -67,13 +80,41 @@ def quarter_shares(edges: Ints, people: Floats, starts: Ints, depths: Ints | int
     interpolated, so that one city does not pull all its neighbours' people to its edge.
     """
     squares, corners = places(starts)
-    sides = np.broadcast_to(1 << (DEPTH - depths), starts.shape)[:, None, None]
+    sides = np.broadcast_to(1 << (DEPTH - depths - 1), starts.shape)[:, None, None]
     lines = spread(np.clip(corners[..., None] + _STEPS * sides, 0, 2**DEPTH - sides))
     keys = squares[:, None, None] * span(0) + (lines[:, 0, :, None] << 1 | lines[:, 1, None, :])
     before = np.concatenate([[0], np.cumsum(people)])
     around = np.interp(keys + sides**2, edges, before) - np.interp(keys, edges, before)
-    weights = (np.sqrt(np.maximum(around, _TINY)).reshape(-1, 9) @ _TO_QUARTERS) ** 2
+    around = np.maximum(around, _TINY)
+    own, roots = np.sqrt(around[:, 1:3, 1:3].mean(axis=(1, 2), keepdims=True)), np.sqrt(around)
+    beside = roots[:, ::3, 1:3] + roots[:, 1:3, ::3]
+    weights = (_OWN * own + _BESIDE * beside + _CORNER * roots[:, ::3, ::3]).reshape(-1, 4) ** 2
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def _kinds(surprises: Floats, variances: Floats, above: Floats) -> Floats:
+    """The chance of each kind of ground in each cell, from how its quarters differ from the guess.
+
+    `variances` are those of the surprises under each kind, and `above` the chances one level up.
+    This is expectation-maximisation for a mixture of normal laws, given each cell's total.
+    """
+    weights = 1 / variances
+    total = weights.sum(axis=2)
+    misfit = (weights * surprises**2).sum(axis=2) - (weights * surprises).sum(axis=2) ** 2 / total
+    logs = (np.log(weights).sum(axis=2) - np.log(total) - misfit) / 2
+    likelihood = np.exp(logs - logs.max(axis=0))
+    inherited = _INHERITED * above + (1 - _INHERITED) / len(above)
+    common = np.ones(len(above))
+    for _ in range(_LEARNING_STEPS):
+        before = _to_one(common[:, None] * inherited)
+        after = _to_one(before * likelihood)
+        seen, expected = after.sum(axis=1), before.sum(axis=1)
+        common *= (seen + _UNSEEN / len(above)) / (expected + _UNSEEN * _to_one(common))
+    return after
+
+
+def _to_one(weights: Floats) -> Floats:
+    return np.asarray(weights / weights.sum(axis=0))
 
 
 def _averaged(tiling: Tiling, readings: Sequence[Reading]) -> list[_Level]:

@@ -15,11 +15,13 @@ from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.parameters import Parameters
 
 # The people in a finished cell, and in a cell that only steers, in scales of their noise.
-_FINISHED, _STEERING = 4, 1.75
+_FINISHED, _STEERING = 4, 1.4
 # A cell that would be finished in more pieces than this gets another look first.
-_MOST_PIECES = 10
+_MOST_PIECES = 8
 # A look quarters a cell at most this often, and uses at most so many parts.
 _MOST_LEVELS, _MOST_PARTS = 3, 10
+# A look uses no more parts than make its cells this many times as clear as steering needs.
+_CLEARER = 2.5
 # The parts that are kept for the last count.
 _KEPT = 45
 #: The most looks before the last count. They can reach the greatest depth.
@@ -50,7 +52,7 @@ class Cutter:
         seen = np.minimum(people * most / (_STEERING * self.noise), pieces / 4)
         levels = _allowed(tiling, worth * _levels(seen).clip(1, _MOST_LEVELS), MOST_CELLS // 2)
         # A crowd shows through much noise, so it needs few parts.
-        enough = np.ceil(2 * _STEERING * self.noise * 4**levels / np.maximum(people, 1))
+        enough = np.ceil(_CLEARER * _STEERING * self.noise * 4**levels / np.maximum(people, 1))
         return levels, (levels > 0) * np.minimum(enough, most).astype(np.int64)
 
     def finish(self, tiling: Tiling, people: Floats, left: Ints) -> Ints:

@@ -95,7 +95,8 @@ def _explore(survey: Survey, cutter: Cutter, watch: bool) -> Band | None:
         watch = watch and survey.left.min() >= _FRESH_START and people.sum() >= 1
         if watch and (band := thin_band(stand_ins(tiling.lows, tiling.sides[:, None], people))):
             return band
-        levels, parts = cutter.look(tiling, people, survey.left)
+        # Noise may have hidden a village, and an empty place has parts to spare.
+        levels, parts = cutter.look(tiling, people + survey.noise, survey.left)
         if not parts.any():
             break
         survey.look(levels, parts)

@@ -55,6 +55,8 @@ class Survey:
         self.tiling = Tiling.whole(squares)
         #: The parts that each cell has left.
         self.left = np.full(squares, parts)
+        #: The scale of the noise on the last count that each cell was in, or 0.
+        self.noise = np.zeros(squares)
         self.readings: list[Reading] = []
 
     def look(self, levels: Ints, parts: Ints) -> None:
@@ -65,8 +67,11 @@ class Survey:
         self.left, parts = (self.left - parts)[sources], parts[sources]
         read = parts > 0
         units = self._census.units(self.tiling)[read]
-        counts = noised(units, parts[read], self._parameters, self._randomness)
-        self.readings.append(Reading(self.tiling.starts[read], self.tiling.depths[read], *counts))
+        people, noise = noised(units, parts[read], self._parameters, self._randomness)
+        self.noise = self.noise[sources]
+        self.noise[read] = noise
+        starts, depths = self.tiling.starts[read], self.tiling.depths[read]
+        self.readings.append(Reading(starts, depths, people, noise))
 
     def people(self) -> Floats:
         """The best guess so far of the people in each cell."""
