@@ -21,9 +21,9 @@ RING = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 PIXELS = (QUARTERS[:, None] / 2 + QUARTERS / 4).reshape(16, 2)
 PIXEL = 1 / 4
 
-# A cell with this many scales of noise in people is spread by a spline of its own size. Fuller
-# and emptier cells get narrower and wider ones, within these limits.
-_AMPLE, _WIDTHS = 4, (0.7, 2)
+# The quarters of a cell with this many scales of noise in people are spread by splines of the
+# cell's size. Fuller and emptier cells get narrower and wider ones, within these limits.
+_AMPLE, _WIDTHS = 2, (0.4, 1.5)
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,9 @@ class Sketch:
     def surface(self) -> Surface:
         """The smoothed map. A cell whose count is mostly noise is spread the wider."""
         widen = np.sqrt(_AMPLE * self.noise / np.maximum(self.people, self.noise)).clip(*_WIDTHS)
-        widths = np.minimum(self.tiling.sides * widen, 0.5)
-        return Surface.of(self.tiling, self.windows, self.people, widths)
+        widths = np.minimum(self.tiling.sides * widen, 0.5).repeat(4)
+        quarters = Tiling((self.tiling.depths + 1).repeat(4))
+        return Surface.of(quarters, self.windows, self.pixels.reshape(-1, 4).sum(axis=1), widths)
 
     def density_at(self, points: Floats) -> Floats:
         """The surface's people for each unit of area, at (n, 2) points of the plane."""

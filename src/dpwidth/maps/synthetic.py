@@ -15,7 +15,9 @@ _REDRAWS = 20
 def synthetic(sketch: Sketch, n: int, uniforms: Callable[[int], Floats]) -> Floats:
     """`n` points in the coordinates of the bounds. `uniforms(k)` gives k numbers in [0, 1).
 
-    A map with nobody in it gives points all over its bounds.
+    The points are dealt out at even steps through the cells, so that each cell gets its share to
+    within one point, and are then shuffled. A map with nobody in it gives points all over its
+    bounds.
     """
     domain = sketch.domain
     weights = sketch.pixels.ravel()
@@ -24,12 +26,13 @@ def synthetic(sketch: Sketch, n: int, uniforms: Callable[[int], Floats]) -> Floa
     before = np.cumsum(weights)
     places, missing = np.empty((n, 2)), np.arange(n)
     for _ in range(_REDRAWS):
-        drawn = before[:-1].searchsorted(uniforms(len(missing)) * before[-1], side="right")
+        ranks = (np.arange(len(missing)) + uniforms(1)) / max(len(missing), 1)
+        drawn = before[:-1].searchsorted(ranks * before[-1], side="right")
         cells, pixels = np.divmod(drawn, len(PIXELS))
         offsets = PIXELS[pixels] + PIXEL * uniforms(2 * len(missing)).reshape(-1, 2)
         places[missing] = sketch.placed(cells, offsets[:, None])[:, 0]
         missing = missing[~ground.within_bounds(domain, places[missing])]
-    return _in_bounds(sketch, domain.unprojected(places))
+    return _in_bounds(sketch, domain.unprojected(places[uniforms(n).argsort()]))
 
 
 def _in_bounds(sketch: Sketch, points: Floats) -> Floats:

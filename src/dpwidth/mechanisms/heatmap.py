@@ -16,6 +16,7 @@ from dpwidth.mechanisms.narrowing import can_narrow, narrowed
 from dpwidth.mechanisms.survey import PARTS, Survey
 from dpwidth.points.grid import Grid
 from dpwidth.points.passes import cells
+from dpwidth.points.passes.extremes import count_people
 from dpwidth.points.passes.shares import UNITS
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
@@ -41,17 +42,20 @@ def private_heatmap(
     randomness: Randomness,
     terms: Terms,
     window: Window | None = None,
+    total: Reading | None = None,
 ) -> Heatmap:
     """The map. A `window`, in unit places, must be public or released; else it may find its own.
 
-    Privacy: ε-DP. The count, any histograms that narrow a window, and the surveys use PARTS parts
-    in all at every place. The proof is in docs/maps.md.
+    A `total` from `count_everyone`, at this ε or less, takes the place of the map's own count.
+
+    Privacy: ε-DP, the count included. At every place, any histograms that narrow a window and the
+    surveys use all the parts that the count leaves, and no more. The proof is in docs/maps.md.
     Accuracy: see `Heatmap`. How near the cells are to the truth is measured, not promised.
     """
+    total = count_everyone(points, parameters, randomness) if total is None else total
     census = cells.Census(points, [WHOLE] if window is None else [WHOLE, window])
     parts = PARTS - _count_parts(parameters)[1]
     survey = Survey(census, 1 + (window is not None), parts, parameters, randomness)
-    total = _total(int(census.units(survey.tiling).sum()), parameters, randomness)
     everyone = max(0.0, float(total.people[0]))
     cutter = Cutter.of(parameters, everyone)
     if window is None:
@@ -67,6 +71,14 @@ def private_heatmap(
     return _released(survey, total, window, parameters, terms)
 
 
+def count_everyone(points: Points, parameters: Parameters, randomness: Randomness) -> Reading:
+    """The first step of a map at this ε: the number of people, as a reading of the whole box."""
+    scale = scale_for(parameters.epsilon * Fraction(_count_parts(parameters)[0], PARTS), UNITS)
+    noisy = count_people(points, points.rows) * UNITS + randomness.laplaces(1, scale)
+    top = np.zeros(1, np.int64)
+    return Reading(top, top, noisy / UNITS, np.array([scale / UNITS]))
+
+
 def people_needed(parameters: Parameters) -> int:
     """From about this many people up, a map shows more than where they are."""
     return math.ceil(_PEOPLE_NEEDED * parameters.changes / min(parameters.epsilon, Fraction(10)))
@@ -79,13 +91,6 @@ def _count_parts(parameters: Parameters) -> tuple[int, int]:
     it is. So where replacing is protected, the count has that other half for nothing.
     """
     return (PARTS // 2, 0) if parameters.changes == 2 else (_COUNT_PARTS, _COUNT_PARTS)
-
-
-def _total(units: int, parameters: Parameters, randomness: Randomness) -> Reading:
-    scale = scale_for(parameters.epsilon * Fraction(_count_parts(parameters)[0], PARTS), UNITS)
-    top = np.zeros(1, np.int64)
-    noisy = units + randomness.laplaces(1, scale)
-    return Reading(top, top, noisy / UNITS, np.array([scale / UNITS]))
 
 
 def _explore(survey: Survey, cutter: Cutter, watch: bool) -> Band | None:

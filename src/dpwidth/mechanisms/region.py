@@ -24,10 +24,13 @@ from dpwidth.terms.arrays import Floats
 from dpwidth.terms.parameters import Parameters
 
 DEFAULT_COVERAGE = 0.95
-#: The heat map's shares of ε and of β. The rest go to `region_of`.
-MAP_SHARES = (Fraction(3, 4), Fraction(1, 4))
-# Of that rest, the level's share of ε. The certificates have what remains, and all of its β.
-_LEVEL_SHARE = Fraction(3, 5)
+#: The heat map's least share of ε, and its share of β. The rest go to `region_of`.
+MAP_SHARES = (Fraction(3, 5), Fraction(1, 4))
+# That rest, in hundredths of ε, is _REST over the root of people × ε, and at least _LEAST_REST. So
+# a crowd, whose share is easily measured, has more of ε for its map.
+_REST, _LEAST_REST = 1400, 10
+# Of the rest, the level's share of ε. The certificates have what remains, and all of its β.
+_LEVEL_SHARE = Fraction(7, 10)
 # Most levels leave out up to this many times the share that was asked, by the map's own account.
 _NEAR, _NEAR_LEVELS, _FAR_LEVELS = 6, 400, 100
 # A level is made as likely as its area to the minus this. Else, with few people, the many levels
@@ -42,12 +45,14 @@ def private_region(
 ) -> Region:
     """A heat map, and its densest part that holds `parameters.coverage`.
 
-    Privacy: ε-DP, as the composition of two steps whose shares sum to 1.
+    Privacy: ε-DP, as the composition of two steps whose shares sum to 1. The shares follow from
+    the map's own noisy count, which is made first. The proof is in docs/maps.md.
     Accuracy: see `Region`.
     """
-    first, rest = _stages(parameters)
+    total = mapping.count_everyone(points, parameters.share(*MAP_SHARES), randomness)
+    first, rest = _stages(parameters, float(total.people[0]))
     own = terms | {"epsilon": float(first.epsilon), "beta": float(first.beta)}
-    heatmap = mapping.private_heatmap(points, first, randomness, own)
+    heatmap = mapping.private_heatmap(points, first, randomness, own, total=total)
     return region_of(heatmap, points, rest, randomness, terms)
 
 
@@ -91,8 +96,14 @@ def region_of(
     )
 
 
-def _stages(parameters: Parameters) -> tuple[Parameters, Parameters]:
-    return parameters.share(*MAP_SHARES), parameters.share(*(1 - each for each in MAP_SHARES))
+def _stages(parameters: Parameters, people: float) -> tuple[Parameters, Parameters]:
+    """The parameters of the map and of the rest, for a noisy or guessed number of people."""
+    # A coverage near 1 leaves few people out, and is as hard to hit as if all were fewer.
+    left_out = 1 - float(parameters.coverage or DEFAULT_COVERAGE)
+    weight = people * float(parameters.epsilon) * min(1, left_out / (1 - DEFAULT_COVERAGE))
+    hundredths = max(round(_REST / math.sqrt(max(weight, 1))), _LEAST_REST)
+    share, beta = max(1 - Fraction(hundredths, 100), MAP_SHARES[0]), MAP_SHARES[1]
+    return parameters.share(share, beta), parameters.share(1 - share, 1 - beta)
 
 
 def _steps(parameters: Parameters, by_person: bool) -> tuple[Parameters, Parameters]:
@@ -141,8 +152,9 @@ def _people_needed(parameters: Parameters) -> int:
 
 
 def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
-    first, rest = _stages(parameters)
+    first, rest = _stages(parameters, 0)
     needed = max(mapping.people_needed(first), _people_needed(rest))
+    _, rest = _stages(parameters, min(people or needed, 2**53))
     return Forecast(needed, likely_outside=margin(_steps(rest, by_person=False)[1]))
 
 
