@@ -192,6 +192,9 @@ class Table:
         bool,
         _flag(None, "Quoted lines are one cell, even if they look like rows.", "--trust-quotes"),
     ] = False
+    row_names: Annotated[
+        bool, _flag(None, "The header has no cell for the first column, as in R.", "--row-names")
+    ] = False
     sheet: Annotated[str | None, _flag("NAME", "The sheet of a workbook.")] = None
     layer: Annotated[str | None, _flag("NAME", "The layer of a GeoPackage or a zip archive.")] = (
         None

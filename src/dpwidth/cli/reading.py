@@ -62,6 +62,7 @@ def reading_of(
         header=not table.no_header,
         quotes=not table.no_quotes,
         trust_quotes=table.trust_quotes,
+        row_names=table.row_names,
         sheet=table.sheet,
         positions=table.positions,
         layer=table.layer,

@@ -41,6 +41,9 @@ class Columns:
         by_space = self.dialect.cells(line)
         readings = [self._under_names(_WORD, line), by_space if len(by_space) == width else None]
         found = {tuple(reading) for reading in readings if reading is not None}
+        if found and "  " not in line.rstrip().expandtabs():
+            # It has no room for a blank, so its cells may lie under other names by chance.
+            found.add((*cells, *[""] * (width - len(cells))))
         if len(found) == 1:
             return list(found.pop())
         if sum(map(could_be_number, cells)) < self.numbers:

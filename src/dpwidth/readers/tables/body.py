@@ -31,7 +31,7 @@ class Body:
     def regular_blocks(self) -> Iterator[str]:
         """The text as RFC 4180 would have it. Most blocks pass without being split."""
         for block in self._blocks:
-            if self.dialect.is_regular(block):
+            if self.dialect.is_regular(block) and not (self.guard.shadow and '"' in block):
                 yield block
                 continue
             self.mended = True
@@ -60,6 +60,7 @@ class Body:
     def _watched(self, text: TextIO) -> Iterator[str]:
         watch = Watch(self.top, self.request)
         skip = self.request.options.skip
+        watch.check_rivals("\n".join(self.top.above), skip + 1)
         for number, block in blocks(text, skip + self.layout.start):
             if "\ufeff" in block:
                 # Joined files each start with a byte-order mark, and only the first is decoded.
@@ -105,7 +106,7 @@ class Body:
             model = "the header" if options.header else "the first row"
             remedy = "check --delimiter and --skip"
             if options.header and number == options.skip + layout.start + 1:
-                remedy = "name every column in the header, that of any row names too"
+                remedy = "give --row-names if the header has no cell for the first column"
             raise ValueError(
                 f"line {number} ({shown(line)}) has more cells than {model}: put quotes around "
                 f'any cell that holds the delimiter, as in "1,234", or {remedy}'

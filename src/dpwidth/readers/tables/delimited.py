@@ -5,6 +5,7 @@ or in a copy, so what it makes of a broken one never matters.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -36,17 +37,14 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns of a text file."""
     top = _top(path, job.request)
     layout, copy = top.layout, job.scratch / "rows.csv"
-    if layout.delimiter == " " or layout.width > _MOST_COLUMNS:
-        return read_rows(copy, _copy_wanted(path, top, job.request, copy), job)
-    try:
-        if _is_regular(path, top, job.request):
-            return read_rows(path, layout, job, parallel=True)
-        has_breaks = _copy_regular(path, top, job.request, copy)
-        return read_rows(copy, layout._replace(start=1), job, parallel=not has_breaks)
-    except (SurplusCellsError, duckdb.InvalidInputException):
-        # All that is left for DuckDB to turn down is a row's count of cells. This names the line.
-        _copy_wanted(path, top, job.request, copy)
-        raise ValueError("a row has more cells than the header: remove those past it") from None
+    if layout.delimiter != " " and layout.width <= _MOST_COLUMNS:
+        # All that is left for DuckDB to turn down is a row's count of cells, which is judged below.
+        with suppress(SurplusCellsError, duckdb.InvalidInputException):
+            if _is_regular(path, top, job.request):
+                return read_rows(path, layout, job, parallel=True)
+            has_breaks = _copy_regular(path, top, job.request, copy)
+            return read_rows(copy, layout._replace(start=1), job, parallel=not has_breaks)
+    return read_rows(copy, _copy_wanted(path, top, job.request, copy), job)
 
 
 def read_rows(path: Path, layout: Layout, job: Job, *, parallel: bool = False) -> Iterator[Batch]:

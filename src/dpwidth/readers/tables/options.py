@@ -29,6 +29,7 @@ class ReadOptions:
     header: bool = True
     quotes: bool = True
     trust_quotes: bool = False
+    row_names: bool = False
     sheet: str | None = None
     positions: Mapping[str, int] = field(default_factory=dict)
     layer: str | None = None
@@ -39,6 +40,8 @@ class ReadOptions:
     point_order: str | None = None
 
     def __post_init__(self) -> None:
+        if self.row_names and not self.header:
+            raise ValueError("--row-names is about the header: leave it out with --no-header")
         if self.point is not None and self.globe is None:
             raise ValueError("--point reads a longitude and a latitude: add --lonlat")
         if self.delimiter is not None:

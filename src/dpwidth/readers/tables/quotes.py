@@ -1,6 +1,6 @@
 """Telling a cell of several lines from rows that a stray quote has swallowed.
 
-Claim: unless the data holder gives --trust-quotes, a line that would be a point by itself gives
+Claim: unless the data holder gives --trust-quotes, a record that would be a point by itself gives
 the same wanted cells whatever lines surround it, or the reader stops with or without those lines.
 """
 
@@ -38,6 +38,13 @@ def stray_quote(line: int) -> ValueError:
     return ValueError(f"line {line} has a stray quote: {_REMEDY}")
 
 
+def _swallowed(quote: int, line: int) -> ValueError:
+    return ValueError(
+        f"a quote on line {quote} swallows line {line}, which looks like a row: {_REMEDY}, or "
+        "--trust-quotes if this is one cell of several lines"
+    )
+
+
 class QuoteGuard:
     """Refuses the records whose quotes could join one person's line to another's."""
 
@@ -46,6 +53,9 @@ class QuoteGuard:
         self.trusting = request.options.trust_quotes
         # Without a header that was known by its names, the width is some row's.
         self.knows_width = request.options.header and bool(request.sought)
+        #: The record that would be open, had the last closing quote been an opening one.
+        self.shadow: list[str] = []
+        self._shadow_lines = (0, 0)
 
     def check(self, lines: Sequence[str], cells: Sequence[str], number: int) -> None:
         """Raise if the record of these lines and cells, from line `number` on, is in doubt."""
@@ -58,10 +68,21 @@ class QuoteGuard:
             )
         for offset, line in enumerate(lines[1:], 1):
             if self._is_swallowed(line, lines[0], cells):
-                raise ValueError(
-                    f"a quote on line {number} swallows line {number + offset}, which looks like a "
-                    f"row: {_REMEDY}, or --trust-quotes if this is one cell of several lines"
-                )
+                raise _swallowed(number, number + offset)
+        for line in lines:
+            if self.shadow and self._ends_hidden_point(line):
+                raise _swallowed(*self._shadow_lines)
+        if len(lines) > 1 and self.dialect.opens(lines[-1]):
+            self.shadow, self._shadow_lines = [lines[-1]], (number, number + len(lines) - 1)
+
+    def _ends_hidden_point(self, line: str) -> bool:
+        """A stray quote turns a row inside out if its cell starts and ends with a line's end."""
+        if '"' not in line.replace('""', ""):
+            return False
+        record = [*self.shadow, line]
+        self.shadow = record if self.dialect.continues(line) else []
+        cells = self.dialect.cells("\n".join(record))
+        return self.dialect.closes(line) and self.layout.is_point(cells, self.numbers)
 
     def _is_swallowed(self, line: str, first: str, record: Sequence[str]) -> bool:
         dialect, layout = self.dialect, self.layout

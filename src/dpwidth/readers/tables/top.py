@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dpwidth.readers.tables.aligned import single_spaced
 from dpwidth.readers.tables.dialect import Dialect
 from dpwidth.readers.tables.header import Record, find_layout
-from dpwidth.readers.tables.layout import Layout
+from dpwidth.readers.tables.layout import Layout, could_be_number
 from dpwidth.readers.tables.names import NoColumnError, holds, locate, reworded
 from dpwidth.readers.tables.options import Request
 from dpwidth.readers.tables.quotes import QuoteGuard, record_lines, stray_quote
@@ -24,6 +24,8 @@ class Top(NamedTuple):
     header: str
     # The layouts that would hold if the line taken for the header were someone's row.
     rivals: list[Layout]
+    # The lines above the header, each left empty unless it would then be a row too.
+    above: Sequence[str] = ()
 
 
 def read_top(head: Sequence[str], suffix: str, request: Request) -> Top:
@@ -41,12 +43,16 @@ def read_top(head: Sequence[str], suffix: str, request: Request) -> Top:
     records = splits[layout.delimiter]
     header = next(r for r in records if r.end == layout.start and holds(r.cells, request.sought))
     lines = head[header.above : header.end]
-    if request.sought and not any(line.startswith("#") for line in head[: header.end]):
-        layout = _with_row_names(head, [r for r in records if r.above >= header.end], layout)
+    below = [record for record in records if record.above >= header.end]
+    if options.row_names or (request.sought and _shows_row_names(head, below, layout, request)):
+        indices = [index + 1 for index in layout.indices]
+        layout = layout._replace(width=layout.width + 1, indices=indices, row_names=True)
     if header.lines > 1:
         guard = QuoteGuard(Dialect(layout.delimiter, options.quotes), layout, request)
         guard.check(lines, header.cells, options.skip + header.above + 1)
-    return Top(layout, lines[-1], _rivals(splits, header, layout, request))
+    rivals = _rivals(splits, header, layout, request)
+    start = rivals[0].start if rivals else 0
+    return Top(layout, lines[-1], rivals, [""] * start + [*head[start : header.above]])
 
 
 def _records(head: Sequence[str], delimiter: str, request: Request) -> Iterator[Record]:
@@ -87,22 +93,25 @@ def _choose(
         raise reworded(error, f"{error}, and give --delimiter unless it is {signs!r}") from None
 
 
-def _with_row_names(head: Sequence[str], below: Sequence[Record], layout: Layout) -> Layout:
-    """The layout of R's write.table, if the first rows show it.
+def _shows_row_names(
+    head: Sequence[str], below: Sequence[Record], layout: Layout, request: Request
+) -> bool:
+    """Whether the first rows have the form of R's write.table.
 
-    No row is accepted under both layouts, so a row that tips this choice makes the reader stop.
+    No row is accepted both with and without a name, so a row that tips this makes the reader stop.
     """
     rows = [record for record in below if any(map(str.strip, record.cells))]
     if not rows or len(rows[0].cells) != layout.width + 1 or not rows[0].cells[-1].strip():
-        return layout
+        return False
+    if any(line.startswith("#") for line in head[: layout.start]):
+        return False
     first, names = head[rows[0].above], [row.cells[0] for row in rows]
     quoted = first.startswith('"') and first.count('"') < 2 * len(rows[0].cells)
     counts = [[str(start + index) for index in range(len(rows))] for start in (0, 1)]
     counted = layout.delimiter != "," and len(rows) > 1 and names in counts
-    if not (counted or (quoted and head[layout.start - 1].startswith('"'))):
-        return layout
-    indices = [index + 1 for index in layout.indices]
-    return layout._replace(width=layout.width + 1, indices=indices, row_names=True)
+    # Words cannot be the first column, if that is one of numbers.
+    worded = 0 in layout.indices[: len(request.columns)] and not any(map(could_be_number, names))
+    return counted or worded or (quoted and head[layout.start - 1].startswith('"'))
 
 
 def _rivals(
@@ -111,8 +120,8 @@ def _rivals(
     others = [sign for sign in splits if sign != layout.delimiter]
     if not request.sought:
         return [layout._replace(delimiter=sign) for sign in others]
-    for record in splits[" "][: header.above] if " " in others else ():
-        if record.end <= header.above and holds(record.cells, request.sought):
+    for record in splits[" "] if " " in others else ():
+        if record.above < header.above and holds(record.cells, request.sought):
             with suppress(ValueError):
                 return [Layout(" ", record.end, len(record.cells), locate(record.cells, request))]
     return []

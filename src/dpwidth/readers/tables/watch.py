@@ -6,7 +6,7 @@ import unicodedata
 from dpwidth.readers.tables.aligned import single_spaced
 from dpwidth.readers.tables.dialect import Dialect
 from dpwidth.readers.tables.header import refuse_other_header
-from dpwidth.readers.tables.layout import Layout
+from dpwidth.readers.tables.layout import Layout, could_be_number
 from dpwidth.readers.tables.names import fold
 from dpwidth.readers.tables.options import Request
 from dpwidth.readers.tables.top import Top
@@ -28,6 +28,10 @@ class Watch:
         """Raise if a line of the block, which starts with line `number`, is either."""
         if self._may_name_columns(block):
             self._refuse_headers(block, number)
+        self.check_rivals(block, number)
+
+    def check_rivals(self, block: str, number: int) -> None:
+        """Raise if a line of the block is a point that a rival layout would read otherwise."""
         for rival in self.top.rivals:
             self._refuse_rival(rival, block, number)
 
@@ -52,18 +56,24 @@ class Watch:
             position = folded.index("\n", match.start())
 
     def _refuse_rival(self, rival: Layout, block: str, number: int) -> None:
-        layout, count = self.top.layout, len(self.request.columns)
         # A line without any space is still a row of the first column between spaces.
         needed = "" if rival.delimiter == " " and not any(rival.indices) else rival.delimiter
         for index, line in enumerate(block.split("\n") if needed in block else ()):
-            if needed not in line or not rival.is_point(cells := self._cells(line, rival), count):
-                continue
-            if rival.wanted(cells) != layout.wanted(self._cells(line, layout)):
-                first, second = (_spelled(each.delimiter) for each in (layout, rival))
+            if needed in line and self._is_read_otherwise(line, rival):
+                first, second = (_spelled(each.delimiter) for each in (self.top.layout, rival))
                 raise ValueError(
                     f"line {number + index} can be split in two ways: give --delimiter {first} or "
                     f"--delimiter {second}"
                 )
+
+    def _is_read_otherwise(self, line: str, rival: Layout) -> bool:
+        layout, count = self.top.layout, len(self.request.columns)
+        theirs, ours = self._cells(line, rival), self._cells(line, layout)
+        if rival.is_point(theirs, count):
+            return rival.wanted(theirs) != layout.wanted(ours)
+        # Between spaces, a blank cell, a row name or a phrase moves the numbers.
+        moved = rival.delimiter == " " and sum(map(could_be_number, theirs)) >= count
+        return moved and not layout.is_point(ours, count)
 
     def _cells(self, line: str, layout: Layout) -> list[str]:
         spaced = layout.delimiter == " "
