@@ -43,6 +43,7 @@ from dpwidth.terms.parameters import (
     checked_count,
 )
 from dpwidth.terms.scale import Scale
+from dpwidth.terms.signatures import show_plainly
 
 __all__ = [
     "box",
@@ -468,3 +469,6 @@ def plan(
     return planned(
         name, recipe_of(call, bounds=domain, epsilon=epsilon, **keywords), people, groups
     )
+
+
+show_plainly(*(globals()[name] for name in __all__))

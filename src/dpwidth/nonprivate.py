@@ -11,6 +11,7 @@ from dpwidth.readers.frames import read_columns
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import MOST_COLUMNS
 from dpwidth.terms.parameters import DEFAULT_GAMMA, Number, Parameters
+from dpwidth.terms.signatures import show_plainly
 
 __all__ = ["Approximation", "width"]
 
@@ -137,3 +138,6 @@ def _solve(rows: Floats, a: Floats) -> tuple[Floats, float]:
     if not solved.success:
         raise RuntimeError(f"HiGHS could not solve a program ({solved.message}): please report it")
     return solved.x[:-2], float(solved.fun)
+
+
+show_plainly(width)

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from dpwidth.present.drawing.picture import save
 from dpwidth.present.drawing.style import HEAT
 
-from support.written import releases
+from support.written import grouped, releases
 
 
 def saved(release, format):
@@ -181,3 +181,16 @@ def test_without_matplotlib_the_error_names_the_extra():
     code = "import sys; sys.modules['matplotlib'] = None; import dpwidth.present.drawing.picture"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install 'dpwidth[plot]'" in run.stderr
+
+
+@pytest.mark.parametrize(("size", "kind"), [(2, "box"), (1, "slab"), (3, "box"), (2, "width")])
+def test_groups_are_drawn_on_common_axes_and_noise_is_left_out(size, kind):
+    whole = grouped(["$a", "b", "c"], releases(size)[kind], few=["b"])
+    host = Figure().subplots()
+    whole.plot(ax=host)
+    for panels in (whole.plot().axes, host.child_axes):
+        assert [axes.get_title("left") for axes in panels] == ["$a", "b", "c"]
+        assert len({(axes.get_xlim(), axes.get_ylim()) for axes in panels}) == 1
+        filled = [any(patch.get_fill() for patch in axes.patches) for axes in panels]
+        assert filled == [True, False, True]
+        assert "Too few people" in panels[1].texts[-1].get_text()

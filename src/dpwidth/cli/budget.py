@@ -60,7 +60,7 @@ def show(
 
 def _give_back(ledger: Ledger, number: int, output: Output) -> None:
     from dpwidth.cli.delivery import deliver
-    from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs
+    from dpwidth.cli.saving import prepared
     from dpwidth.releases.base import FORMAT, from_dict
 
     text = _kept(ledger, number)
@@ -69,10 +69,9 @@ def _give_back(ledger: Ledger, number: int, output: Output) -> None:
         # A release of the user's own making.
         publish(text)
         return
-    check_outputs(output.out or [], RELEASE_FILES, [ledger.path.stat()])
     release = from_dict(saved)
-    check_maps(output.out or [], release.kind, release.domain)
-    deliver(release, output, ledger)
+    extras = prepared(output, release.kind, release.domain, [ledger.path.stat()], ledger)
+    deliver(release, output, ledger, extras)
 
 
 def _kept(ledger: Ledger, number: int) -> str:

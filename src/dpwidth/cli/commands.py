@@ -9,7 +9,17 @@ import typer
 
 import dpwidth
 from dpwidth.cli import budget
-from dpwidth.cli.flags import AsJson, CoveringPromise, Output, Promise, RunFlags, Table, grouped
+from dpwidth.cli.flags import (
+    AsJson,
+    Basemap,
+    CoveringPromise,
+    LedgerTotal,
+    Output,
+    Promise,
+    RunFlags,
+    Table,
+    grouped,
+)
 from dpwidth.cli.parsing import step
 from dpwidth.cli.terminal import publish
 
@@ -139,17 +149,31 @@ def plan(
 def plot(
     saved: Saved,
     out: Annotated[
-        list[Path], typer.Option(metavar="FILE", help=".png, .svg or .geojson; may be repeated.")
+        list[Path],
+        typer.Option(
+            metavar="FILE", help=".html (a report), .png, .svg, .geojson or .gpkg; may be repeated."
+        ),
     ],
+    basemap: Basemap = None,
+    ledger: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The ledger for --ledger-total.")
+    ] = None,
+    ledger_total: LedgerTotal = False,
 ) -> None:
-    """Draw a saved release. It reads no data and spends nothing."""
-    from dpwidth.cli.saving import MAP, PICTURES, check_maps, check_outputs, save
+    """Draw or report a saved release. It reads no data and spends nothing."""
+    from dpwidth.cli.saving import prepared
+    from dpwidth.present import files
 
-    release = dpwidth.load(saved)
-    check_outputs(out, (*PICTURES, MAP), [saved.stat()])
-    check_maps(out, release.kind, release.domain)
+    if ledger is not None and not ledger_total:
+        raise ValueError("plot charges no ledger: omit --ledger, or add --ledger-total")
+    release, budget = dpwidth.load(saved), None if ledger is None else dpwidth.Ledger(ledger)
+    output = Output(out=out, basemap=basemap, ledger_total=ledger_total)
+    inputs = [path.stat() for path in (saved, ledger) if path is not None]
+    extras = prepared(
+        output, release.kind, release.domain, inputs, budget, files.DRAWN + files.MAPS
+    )
     for path in out:
-        save(release, path)
+        files.save(release, path, *extras)
 
 
 @app.command()

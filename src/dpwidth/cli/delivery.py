@@ -9,8 +9,9 @@ from pathlib import Path
 
 from dpwidth.cli import stopping, streams
 from dpwidth.cli.flags import Output
-from dpwidth.cli.saving import save
+from dpwidth.cli.saving import Extras
 from dpwidth.cli.terminal import publish
+from dpwidth.present.files import save
 from dpwidth.present.text import sentences
 from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Release
@@ -25,7 +26,7 @@ def check_standard_output(output: Output) -> None:
         )
 
 
-def deliver(release: Release, output: Output, ledger: Ledger | None) -> None:
+def deliver(release: Release, output: Output, ledger: Ledger | None, extras: Extras) -> None:
     """Save and print a release: first the whole copies, then what must be drawn.
 
     Raises:
@@ -43,7 +44,7 @@ def deliver(release: Release, output: Output, ledger: Ledger | None) -> None:
     for path in paths:
         if not _is_whole(path) and not delivery.stopped:
             with delivery.step(f"write {path}"), stopping.allowed():
-                save(release, path)
+                save(release, path, *extras)
     if not output.json:
         delivery.print_words(or_whole=ledger is not None and not delivery.places)
     delivery.finish()

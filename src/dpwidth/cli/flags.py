@@ -221,6 +221,12 @@ class Table:
 
 
 AsJson = Annotated[bool, _flag(None, "Print JSON instead of sentences.", "--json")]
+Basemap = Annotated[
+    Path | None, _flag("FILE", "Public boundaries to draw, in place of coasts and borders.")
+]
+LedgerTotal = Annotated[
+    bool, _flag(None, "State in the report what the ledger has spent in all.", "--ledger-total")
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -230,8 +236,13 @@ class Output:
     json: AsJson = False
     out: Annotated[
         list[Path] | None,
-        _flag("FILE", "Also save as .json, .geojson, .png or .svg; may be repeated."),
+        _flag(
+            "FILE",
+            "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg; may be repeated.",
+        ),
     ] = None
+    basemap: Basemap = None
+    ledger_total: LedgerTotal = False
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:

@@ -12,7 +12,7 @@ from dpwidth.cli.groups import grouping_of, rowless_groups, small_groups
 from dpwidth.cli.notes import mention_doubling, suggest_flags, suggest_scale
 from dpwidth.cli.placeholders import pile_at_zero
 from dpwidth.cli.reading import input_files, taken_in
-from dpwidth.cli.saving import RELEASE_FILES, check_maps, check_outputs
+from dpwidth.cli.saving import prepared
 from dpwidth.cli.terminal import confide, showing_progress
 from dpwidth.points.store import Points
 from dpwidth.privacy.ledger import Ledger
@@ -40,8 +40,7 @@ def run(
     if ledger is not None:
         ledger.check(promise.epsilon, adjacency=promise.adjacency)
         inputs.append(ledger.path.stat())
-    check_outputs(output.out or [], RELEASE_FILES, inputs)
-    check_maps(output.out or [], recipe.mechanism.kind, domain)
+    extras = prepared(output, recipe.mechanism.kind, domain, inputs, ledger)
     check_standard_output(output)
 
     with ExitStack() as rows:
@@ -61,7 +60,7 @@ def run(
             with once_made(stopping.postpone):
                 release = call(intake, **keywords, budget=ledger, seed=run_flags.seed, **options)
         # What is paid for goes out first: the warning needs the rows, and a cluster may fail.
-        deliver(release, output, ledger)
+        deliver(release, output, ledger, extras)
         with stopping.allowed():
             _advise(recipe, release, intake.points)
 

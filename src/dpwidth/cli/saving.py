@@ -1,21 +1,46 @@
-"""Output files: checked before anything is spent, and written whole or not at all."""
+"""Output files, and what goes into them: all checked before anything is spent."""
 
-import importlib
 import os
 import stat
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, NamedTuple
 
-from dpwidth.present import geojson
-from dpwidth.releases import Release
+from dpwidth.cli.flags import Output
+from dpwidth.present import files
+from dpwidth.privacy.ledger import Ledger
 from dpwidth.terms.bounds import Domain
 
-PICTURES = (".png", ".svg")
-MAP = ".geojson"
-RELEASE_FILES = (".json", MAP, *PICTURES)
+
+class Extras(NamedTuple):
+    """What pictures and reports show beside the release."""
+
+    basemap: Any = None
+    budget: Ledger | None = None
+
+
+def prepared(
+    output: Output,
+    kind: str,
+    domain: Domain,
+    inputs: Sequence[os.stat_result],
+    ledger: Ledger | None,
+    suffixes: Sequence[str] = files.ENDINGS,
+) -> Extras:
+    """Raise unless such a release can be saved as `output` asks."""
+    paths, basemap = output.out or [], None
+    asked = {path.suffix.lower() for path in paths}
+    if output.basemap is not None:
+        if asked.isdisjoint(files.DRAWN):
+            raise ValueError("--basemap is for a picture: add --out FILE.png, .svg or .html")
+        basemap = _basemap(output.basemap, domain, inputs)
+        inputs = [*inputs, output.basemap.stat()]
+    check_outputs(paths, suffixes, inputs)
+    for path in paths:
+        files.check(path, kind, domain)
+    if output.ledger_total and (ledger is None or files.REPORT not in asked):
+        raise ValueError("--ledger-total is for a report: it needs --ledger and --out FILE.html")
+    return Extras(basemap, ledger if output.ledger_total else None)
 
 
 def check_outputs(
@@ -24,65 +49,26 @@ def check_outputs(
     """Raise unless every path can be written without replacing one of `inputs`."""
     for path in paths:
         if path.exists():
-            status = path.stat()
-            if any(os.path.samestat(status, other) for other in inputs):
+            if _is_among(path, inputs):
                 raise ValueError(f"--out {path} would overwrite an input: choose another name")
-            if not stat.S_ISREG(status.st_mode) or not os.access(path, os.W_OK):
+            if not stat.S_ISREG(path.stat().st_mode) or not os.access(path, os.W_OK):
                 raise ValueError(f"--out {path} is not a writable file: choose another name")
         if path.suffix.lower() not in suffixes:
             raise ValueError(f"--out {path} has the wrong ending: use {' or '.join(suffixes)}")
-        if path.suffix.lower() in PICTURES:
-            # Without Matplotlib this raises, and names the remedy.
-            importlib.import_module("dpwidth.present.drawing.picture")
-        with _draft(path) as (draft, _):
+        with files.drafted(path) as (draft, _):
             draft.touch()
 
 
-def check_maps(paths: Sequence[Path], kind: str, domain: Domain) -> None:
-    """Raise if a path asks for GeoJSON of a release that has no shape on the globe."""
-    if any(path.suffix.lower() == MAP for path in paths):
-        geojson.check_mappable(kind, domain)
+def _basemap(path: Path, domain: Domain, inputs: Sequence[os.stat_result]) -> Any:
+    from dpwidth.present.basemap import boundaries
+
+    if path.exists() and _is_among(path, inputs):
+        raise ValueError(
+            f"--basemap {path} is an input, which would be drawn as it is: give public boundaries"
+        )
+    return boundaries(path, domain)
 
 
-@contextmanager
-def replacing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block ends well and its bytes are on disk."""
-    with _draft(path) as (draft, target):
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if secret:
-            draft.chmod(0o600)
-        elif target.exists():
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        draft.replace(target)
-
-
-def save(release: Release, path: Path) -> None:
-    """Write JSON, GeoJSON or a picture, as the name's ending says."""
-    suffix = path.suffix.lower()
-    with replacing(path) as file:
-        if suffix in PICTURES:
-            from dpwidth.present.drawing import picture
-
-            picture.save(release, file, suffix.removeprefix("."))
-        elif suffix == MAP:
-            file.write(geojson.dumps(release).encode())
-        else:
-            file.write(f"{release.to_json()}\n".encode())
-
-
-@contextmanager
-def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
-    """A name in a private folder beside the file that `path` leads to, and that file."""
-    target = Path(os.path.realpath(path))
-    try:
-        with tempfile.TemporaryDirectory(prefix=".dpwidth-", dir=target.parent) as folder:
-            yield Path(folder, target.name), target
-    except OSError as error:
-        if error.errno is None:
-            raise
-        raise OSError(
-            f"cannot write {path} ({error.strerror}): choose a writable folder with room"
-        ) from None
+def _is_among(path: Path, inputs: Sequence[os.stat_result]) -> bool:
+    status = path.stat()
+    return any(os.path.samestat(status, other) for other in inputs)

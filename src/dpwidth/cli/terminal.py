@@ -21,7 +21,7 @@ def publish(text: str) -> None:
     if streams.is_closed(sys.stdout):
         raise OSError("cannot write to standard output (it is closed)")
     try:
-        print(text, flush=True)
+        print("\n".join(map(_inert, text.split("\n"))), flush=True)
     except OSError as error:
         streams.abandon(sys.stdout)
         raise OSError(f"cannot write to standard output ({error.strerror})") from None
@@ -60,7 +60,7 @@ def showing_progress() -> Iterator[None]:
     )
     task = display.add_task("starting", total=None)
     advice = threading.Timer(_PATIENCE_SECONDS, _aside, [_ADVICE])
-    with display, progress.watching(lambda news: display.update(task, description=news)):
+    with display, progress.watching(lambda news: display.update(task, description=_inert(news))):
         try:
             advice.start()
             yield
@@ -69,6 +69,9 @@ def showing_progress() -> Iterator[None]:
 
 
 def _aside(line: str) -> None:
+    print(_inert(line), file=sys.stderr, flush=True)
+
+
+def _inert(line: str) -> str:
     """One line, in which a file's control characters cannot drive the terminal."""
-    plain = "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in line)
-    print(plain, file=sys.stderr, flush=True)
+    return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in line)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,12 +10,16 @@ import numpy as np
 
 from dpwidth.cli.flags import Table
 from dpwidth.cli.reading import batches, input_files, reading_of
-from dpwidth.cli.saving import check_outputs, replacing
+from dpwidth.cli.saving import check_outputs
 from dpwidth.cli.terminal import confide, showing_progress
+from dpwidth.present.files import replacing
+from dpwidth.present.words import printable
 from dpwidth.releases import Box, Fattening, load
 from dpwidth.releases.base import SEEDED_WARNING
 from dpwidth.releases.description import Description
 from dpwidth.terms.arrays import Floats
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
@@ -32,7 +37,7 @@ def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
     reading = reading_of(table, source, None, None if inverse else fattening.domain)
     rows = missing = 0
     with showing_progress(), replacing(out, secret=True) as file:
-        file.write(_lines([list(header)]))
+        file.write(_header(header))
         for batch in batches(reading):
             moved: Floats = move(np.column_stack(batch.columns))
             unusable = ~np.isfinite(moved).all(axis=1)
@@ -57,6 +62,15 @@ def _fattening(saved: Path) -> Fattening:
     raise ValueError(
         f"{saved} is a release of kind {release.kind!r}: give one saved by 'dpwidth fatten'"
     )
+
+
+def _header(names: list[str]) -> bytes:
+    """Names that stay text. A spreadsheet would run one that begins like a formula."""
+    names = [printable(name) for name in names]
+    cells = [f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name for name in names]
+    # Some spreadsheets cut a line at its semicolons, and each piece could begin a formula.
+    cells = [re.sub(r";(?=[\s\"]*[-=+@])", ";'", cell) for cell in cells]
+    return _lines([[*cells]])
 
 
 def _lines(rows: list[list[object]]) -> bytes:

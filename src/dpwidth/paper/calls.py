@@ -29,6 +29,7 @@ from dpwidth.terms.parameters import (
     exact,
 )
 from dpwidth.terms.scale import Scale
+from dpwidth.terms.signatures import show_plainly
 
 #: The most rows in the bounds, by the number of columns. One score costs O(n^d log n).
 MOST_ROWS = {1: 10_000, 2: 500, 3: 40, 4: 10}
@@ -175,3 +176,6 @@ def _rational(value: Any, name: str) -> Fraction:
     if not math.isfinite(value):
         raise ValueError(f"{name} takes finite numbers, not {value}")
     return Fraction(float(value))
+
+
+show_plainly(score, slab)

@@ -10,7 +10,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
 from dpwidth.terms.globe.plane import Plane
 from dpwidth.terms.globe.projections import Projection
 
@@ -68,6 +70,19 @@ def draped_cells(corners: Floats, plane: Plane) -> NDArray[np.object_]:
     for cell in left:
         found[cell] = draped(shapely.Polygon(corners[cell]), plane)
     return found
+
+
+def visible(shape: Shape, domain: Domain) -> Any:
+    """The geometry on the plane, cut where the shape ends at the bounds."""
+    if not shape.clip:
+        return shape.geometry
+    if domain.plane is not None:
+        return shape.geometry & footprint(domain.plane)
+    # In shares of the bounds, no product overflows.
+    low, sides = np.array(domain.box)[:, 0], np.ptp(domain.box, axis=1)
+    shares = shapely.transform(shape.geometry, lambda points: (points - low) / sides)
+    kept = shapely.make_valid(shares) & shapely.box(0, 0, 1, 1)
+    return shapely.transform(kept, lambda points: low + points * sides)
 
 
 def _in_degrees(shape: Any, projection: Projection, stray: float) -> list[Any] | None:

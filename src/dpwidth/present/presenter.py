@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Release)
 
+#: The most parts that are drawn. A picture of more would be many metres long.
+MOST_PANELS = 120
+
 
 @dataclass(frozen=True, kw_only=True)
 class Shape:
@@ -54,6 +57,18 @@ class Cells:
     properties: dict[str, Any] | None = None
     #: More properties, each with one value a cell.
     columns: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """One of several releases with the same kind and bounds."""
+
+    title: str
+    release: Release
+    #: How many people it is about, in words.
+    size: str
+    #: From the properties of one of its features to those that it has in the whole.
+    tagged: Callable[[dict[str, Any]], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -96,9 +111,13 @@ class Presenter(ABC, Generic[R]):
         """With two columns, the cells that lie under the shapes."""
         return None
 
-    def parts(self) -> dict[str, Release]:
-        """The releases, by title, that this one sets side by side."""
-        return {}
+    def parts(self) -> list[Part]:
+        """The releases that this one sets side by side."""
+        return []
+
+    def shared(self) -> tuple[list[str], list[str]]:
+        """With parts, those of the findings and of the promises that are about no single part."""
+        return self.found(), self.promises()
 
     @property
     def planar(self) -> bool:

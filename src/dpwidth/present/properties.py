@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dpwidth.present import words
 from dpwidth.releases import Release
 
 # They are in metres on the plane, or say what format the release's own JSON has.
@@ -14,15 +15,26 @@ def scalars(release: Release) -> dict[str, Any]:
         name: value
         for name, value in release.to_dict().items()
         if name not in _LEFT_OUT and isinstance(value, int | float | str)
-    } | {"units": "metres"}
+    } | {"units": _units(release)}
 
 
 def guaranteed(release: Release, most: int) -> dict[str, Any]:
     """The scalars of a shape that leaves out at most `most` people, with that promise in words."""
-    (west, east), (south, north) = release.bounds
+    names = words.names(release) if release.domain.plane is None else ("longitude", "latitude")
+    bounds = " and ".join(
+        f"{name} {low:.15g} to {high:.15g}"
+        for name, (low, high) in zip(names, release.bounds, strict=True)
+    )
     who = "people have a row" if release.by_person else "rows are"
+    promise = f"at most {most:,} {who} outside this {release.kind} but within {bounds}"
+    if release.min_coverage is not None:
+        promise += f", and {words.held(release, most, 'it')} within those bounds"
     return scalars(release) | {
-        "guarantee": f"Except with probability {release.beta:.15g}, at most "
-        f"{most:,} {who} outside this {release.kind} but within longitude "
-        f"{west:.15g} to {east:.15g} and latitude {south:.15g} to {north:.15g}."
+        "guarantee": f"Except with probability {release.beta:.15g}, {promise}."
     }
+
+
+def _units(release: Release) -> str:
+    if release.domain.plane is not None:
+        return "metres"
+    return "the columns' own" if release.scale is None else words.units(release)

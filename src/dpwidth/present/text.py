@@ -20,11 +20,7 @@ def sentences(release: Release) -> list[str]:
         ]
     else:
         lines += [f"Found: {found[0]}", *(f"  {line}" for line in found[1:])]
-    if found and release.scale is not None:
-        lines.append(f"  Lengths and angles are in units of {words.units(release)}.")
-    if found and release.distortion is not None:
-        percent = np.format_float_positional(round(100 * release.distortion, 9), trim="-")
-        lines.append(f"  Lengths on the map differ from those on the ground by at most {percent}%.")
+    lines += [f"  {line}" for line in measures(release) if found]
     lines.append(f"Promised, except with probability {release.beta:.15g}:")
     lines += [f"  - {promise}" for promise in shown.promises()]
     unit = "person, with all their rows" if release.by_person else "row"
@@ -35,7 +31,17 @@ def sentences(release: Release) -> list[str]:
             "  That is against being added or removed. Against being replaced by another, "
             f"epsilon is {2 * release.epsilon:.15g}."
         )
-    return lines
+    return list(map(words.printable, lines))
+
+
+def measures(release: Release) -> list[str]:
+    """What lengths are measured in or on, where that needs saying."""
+    if release.scale is not None:
+        return [f"Lengths and angles are in units of {words.units(release)}."]
+    if release.distortion is not None:
+        percent = np.format_float_positional(round(100 * release.distortion, 9), trim="-")
+        return [f"Lengths on the map differ from those on the ground by at most {percent}%."]
+    return []
 
 
 def caption(release: Release) -> str:

@@ -16,7 +16,7 @@ def leaves_out(release: Release, most: int, shape: str) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` without the characters that no font draws and XML forbids."""
+    """`text` without the characters that no font draws, XML forbids and a terminal obeys."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 

@@ -146,6 +146,31 @@ class Release:
 
         return figure(self, basemap) if ax is None else draw(self, ax, basemap)
 
+    def save(
+        self, path: str | os.PathLike[str], *, basemap: Any = None, budget: Any = None
+    ) -> None:
+        """Write a file, whole or not at all. Only .json can be loaded again.
+
+        Args:
+            path: It ends in .json, .html for a report, .png, .svg, .geojson or .gpkg.
+            basemap: For a picture or a report, as in `plot`.
+            budget: A budget or ledger whose total the report should state. It is not charged.
+        """
+        from dpwidth.present.files import save
+
+        save(self, Path(path), basemap, budget)
+
+    def to_geopandas(self) -> Any:
+        """The shapes of a release of two columns as a GeoDataFrame, in the bounds' coordinates."""
+        from dpwidth.present.gis import frame
+
+        return frame(self)
+
+    def _repr_html_(self) -> str:
+        from dpwidth.present.report import fragment
+
+        return fragment(self)
+
     @property
     def _format_version(self) -> int:
         plain = self.adjacency == "replace" and self.scale is None and self.coverage is None
@@ -251,4 +276,6 @@ def _short(value: Any) -> str:
         if value.size > 36:
             return f"<{' x '.join(map(str, value.shape))} array>"
         return f"[{', '.join(map(_short, value))}]"
+    if isinstance(value, str) and not value.isprintable():
+        return repr(value)
     return f"{value:.6g}" if isinstance(value, float) else str(value)

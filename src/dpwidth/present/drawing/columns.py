@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from dpwidth.present.draping import visible
 from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.sheet import (
     BASEMAP_LOOK,
     BOUNDS_LOOK,
     Sheet,
     padded,
-    visible,
     widened,
 )
 from dpwidth.present.drawing.style import NAVY, SHAPES, TINT, heading, plain

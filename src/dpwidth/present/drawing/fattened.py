@@ -8,10 +8,11 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 
+from dpwidth.present.draping import visible
 from dpwidth.present.drawing import style
 from dpwidth.present.drawing.columns import power_of_ten, unit_name
 from dpwidth.present.drawing.paths import Trace
-from dpwidth.present.drawing.sheet import Sheet, padded, visible
+from dpwidth.present.drawing.sheet import Sheet, padded
 from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain

@@ -29,21 +29,24 @@ _CONTOURS = [(1.1, "-"), (0.4, "-"), (0.8, ":")]
 _PIXELS, _FEWER_PIXELS = 640, 280
 # Values that span more than this factor get a logarithmic scale.
 _WIDE = 20
-# The share of the people that is in the darkest colour, and the most that a scale spans.
-_DARKEST, _WIDEST = 0.03, 3000
+# The share of the people that is in the darkest colour. A layer's peak is at most so many times
+# its floor, and what is so many times fainter than its peak is blank.
+_DARKEST, _HIGHEST, _FAINTEST = 0.03, 10_000, 300
 
 
 def colour_scale(layers: Sequence[Cells]) -> Normalize | None:
     """One scale for all these cells, or None if none is above its floor."""
-    layers = [cells for cells in layers if (cells.values >= cells.floor).any()]
-    if not layers:
+    spans = [_span(cells) for cells in layers if (cells.values >= cells.floor).any()]
+    if not spans:
         return None
-    low = min(cells.floor for cells in layers)
-    high = min(max(2 * low, *map(_peak, layers)), _WIDEST * low)
+    low, high = min(low for low, _ in spans), max(high for _, high in spans)
     return LogNorm(low, high) if high > _WIDE * low else Normalize(low, high)
 
 
 def draw_cells(axes: Axes, sheet: Sheet, cells: Cells, scale: Normalize, small: bool) -> None:
+    if not (cells.values >= cells.floor).any():
+        return
+    floor, _ = _span(cells)
     if cells.smooth is not None:
         across = _FEWER_PIXELS if small else _PIXELS
         up = math.ceil(across * sheet.ratio)
@@ -54,19 +57,19 @@ def draw_cells(axes: Axes, sheet: Sheet, cells: Cells, scale: Normalize, small: 
         points, values = sheet.on_plane(places), np.zeros(len(places))
         within = np.isfinite(points).all(axis=1)
         values[within] = cells.smooth(points[within])
-        colours = _colours(values, cells.floor, scale).reshape(up, across, 4)
+        colours = _colours(values, floor, scale).reshape(up, across, 4)
         (left, bottom), (right, top) = sheet.limits
         image = AxesImage(axes, origin="lower", extent=(left, right, bottom, top))
         image.set(data=colours, interpolation="bilinear", zorder=style.CELLS)
         axes.add_image(image).set_clip_path(axes.patch)
         return
-    kept = cells.values >= cells.floor
+    kept = cells.values >= floor
     corners = cells.corners[kept]
     steps = np.arange(sheet.pieces)[:, None] / sheet.pieces
     rings = corners[:, :, None] + steps * (np.roll(corners, -1, axis=1) - corners)[:, :, None]
     rings = sheet.placed_cells(rings.reshape(len(corners), 4 * sheet.pieces, 2))
     shown = np.isfinite(rings).all(axis=(1, 2))
-    colours = _colours(cells.values[kept][shown], cells.floor, scale)
+    colours = _colours(cells.values[kept][shown], floor, scale)
     # Smoothed edges would leave a pale seam between neighbours.
     mesh = PolyCollection(list(rings[shown]), facecolors=colours, linewidths=0, antialiaseds=False)
     axes.add_collection(mesh, autolim=False).set(zorder=style.CELLS, rasterized=True)
@@ -123,13 +126,15 @@ def colour_bar(beside: Axes, scale: Normalize, label: str, **place: Any) -> None
     bar.outline.set_edgecolor(style.FAINT)
 
 
-def _peak(cells: Cells) -> float:
-    """The value above which few of the people are, so that one crowded spot pales nothing else."""
+def _span(cells: Cells) -> tuple[float, float]:
+    """The palest value and the darkest. One crowded spot does not pale all the rest."""
     values = cells.values if cells.smooth is None else cells.smooth(cells.corners.mean(axis=1))
     sides = cells.corners[:, [1, 3]] - cells.corners[:, :1]
     areas = abs(np.linalg.det(sides / abs(sides).max()))
     people = areas * np.maximum(cells.values / cells.values.max(), 0)
-    return float(np.quantile(values, 1 - _DARKEST, weights=people, method="inverted_cdf"))
+    peak = np.quantile(values, 1 - _DARKEST, weights=people, method="inverted_cdf")
+    peak = float(np.clip(peak, 2 * cells.floor, _HIGHEST * cells.floor))
+    return max(cells.floor, peak / _FAINTEST), peak
 
 
 def _colours(values: Any, floor: float, scale: Normalize) -> Any:

@@ -1,7 +1,7 @@
 """Several releases with the same bounds, side by side on common axes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,17 +11,16 @@ from dpwidth.present import atlas
 from dpwidth.present.drawing import layers, style
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Room
 from dpwidth.present.drawing.planar import KEY, Scene, common_view
-from dpwidth.present.presenter import Presenter, presenter
-from dpwidth.releases import Release
+from dpwidth.present.presenter import Part, Presenter, presenter
 
 # In inches: the gap between panels, a colour bar's height with its labels, and a flat panel's.
 _GAP, _BAR, _FLAT = 0.16, 0.75, 0.7
 _LETTERS_ACROSS = 80
 
 
-def lay_out(page: Page, parts: Mapping[str, Release], basemap: Any) -> None:
+def lay_out(page: Page, parts: Sequence[Part], basemap: Any) -> None:
     """A panel for each part, under one key and over one colour bar."""
-    shown = [presenter(part) for part in parts.values()]
+    shown = [presenter(part.release) for part in parts]
     rows, columns = _grid(shown)
     axes = [page.add(0, 0, WIDTH / columns, WIDTH / columns) for _ in parts]
     entries: list[Any] = []
@@ -51,9 +50,9 @@ def lay_out(page: Page, parts: Mapping[str, Release], basemap: Any) -> None:
         page.height += _BAR
 
 
-def draw(host: Axes, parts: Mapping[str, Release], basemap: Any) -> None:
+def draw(host: Axes, parts: Sequence[Part], basemap: Any) -> None:
     """Fill the user's axes with the panels."""
-    shown = [presenter(part) for part in parts.values()]
+    shown = [presenter(part.release) for part in parts]
     rows, columns = _grid(shown)
     host.set_axis_off()
     corners = [(place % columns, rows - 1 - place // columns) for place in range(len(parts))]
@@ -95,16 +94,20 @@ def _draw_apart(axes: Sequence[Axes], shown: Sequence[Presenter[Any]]) -> None:
     for panel, one in zip(axes, shown, strict=True):
         one.draw(panel)
         panel.locator_params(axis="x", nbins=4)
-    limits = np.array([[panel.get_xbound(), panel.get_ybound()] for panel in axes])
+        if one.release.too_few:
+            for noise in (*panel.patches, *panel.collections, *panel.texts):
+                noise.remove()
+    telling = [panel for panel, one in zip(axes, shown, strict=True) if not one.release.too_few]
+    limits = np.array([[panel.get_xbound(), panel.get_ybound()] for panel in telling or axes])
     for panel in axes:
         panel.set_xbound(limits[:, 0].min(), limits[:, 0].max())
         panel.set_ybound(limits[:, 1].min(), limits[:, 1].max())
 
 
-def _label(axes: Sequence[Axes], parts: Mapping[str, Release], columns: int) -> None:
-    for place, (panel, (name, part)) in enumerate(zip(axes, parts.items(), strict=True)):
-        style.heading(panel, name, _LETTERS_ACROSS // columns)
-        if part.too_few:
+def _label(axes: Sequence[Axes], parts: Sequence[Part], columns: int) -> None:
+    for place, (panel, part) in enumerate(zip(axes, parts, strict=True)):
+        style.heading(panel, part.title, _LETTERS_ACROSS // columns)
+        if part.release.too_few:
             style.stamp_too_few(panel)
         if place % columns:
             panel.set_ylabel("")

@@ -13,7 +13,7 @@ from dpwidth.present.basemap import boundaries
 from dpwidth.present.drawing import multiples, planar, style
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page
 from dpwidth.present.drawing.svg import svg
-from dpwidth.present.presenter import headline, presenter
+from dpwidth.present.presenter import MOST_PANELS, headline, presenter
 from dpwidth.present.text import caption
 from dpwidth.present.words import printable
 from dpwidth.releases import Release
@@ -44,7 +44,7 @@ def figure(release: Release, basemap: Any = None, *, captioned: bool = True) -> 
     picture.set_layout_engine("none")
     page = Page(picture)
     with style.literal(picture):
-        if parts := shown.parts():
+        if parts := shown.parts()[:MOST_PANELS]:
             multiples.lay_out(page, parts, basemap)
         elif shown.planar:
             planar.lay_out(page, shown, basemap)
@@ -65,7 +65,7 @@ def draw(release: Release, axes: Axes, basemap: Any = None) -> Any:
     shown = presenter(release)
     basemap = boundaries(basemap, release.domain)
     with style.literal(axes.figure):
-        if parts := shown.parts():
+        if parts := shown.parts()[:MOST_PANELS]:
             multiples.draw(axes, parts, basemap)
         elif shown.planar:
             planar.draw(axes, shown, basemap)

@@ -10,11 +10,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
+from dpwidth.present.draping import visible
 from dpwidth.present.drawing import layers
 from dpwidth.present.drawing.columns import Columns
 from dpwidth.present.drawing.fattened import Fattened, is_thin
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Room
-from dpwidth.present.drawing.sheet import Sheet, visible
+from dpwidth.present.drawing.sheet import Sheet
 from dpwidth.present.presenter import Cells, Presenter, Shape
 from dpwidth.releases import Release
 from dpwidth.terms.arrays import Floats

@@ -4,14 +4,12 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-import shapely
 from matplotlib.axes import Axes
 
 from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.style import BORDER, BOUNDARIES, MUTED
 from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
-from dpwidth.terms.bounds import Domain
 
 #: The least and the most height of a panel, over its width.
 RATIOS = (0.55, 0.9)
@@ -79,18 +77,3 @@ def widened(limits: Floats, aspect: float = 1.0) -> tuple[Floats, float]:
     across = max(across, up * aspect / ratio)
     half = np.array([across, across * ratio / aspect]) / 2
     return np.array([limits.mean(axis=0) - half, limits.mean(axis=0) + half]), ratio
-
-
-def visible(shape: Shape, domain: Domain) -> Any:
-    """The geometry on the plane, cut where the shape ends at the bounds."""
-    if not shape.clip:
-        return shape.geometry
-    if domain.plane is not None:
-        from dpwidth.present.draping import footprint
-
-        return shape.geometry & footprint(domain.plane)
-    # In shares of the bounds, no product overflows.
-    low, sides = np.array(domain.box)[:, 0], np.ptp(domain.box, axis=1)
-    shares = shapely.transform(shape.geometry, lambda points: (points - low) / sides)
-    kept = shapely.make_valid(shares) & shapely.box(0, 0, 1, 1)
-    return shapely.transform(kept, lambda points: low + points * sides)

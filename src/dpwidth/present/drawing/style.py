@@ -81,7 +81,8 @@ def bars(axes: Axes, lengths: dict[str, float], colours: list[str], unit: str) -
     start = math.floor(math.log10(least) - 0.5)
     logs = np.array([math.log10(length) if length > 0 else start for length in lengths.values()])
     plain(axes)
-    drawn = axes.barh(list(lengths), logs - start, left=start, color=colours, height=0.6)
+    drawn = axes.barh(range(len(logs)), logs - start, left=start, color=colours, height=0.6)
+    axes.set_yticks(range(len(logs)), list(lengths))
     labels = [number(float(f"{length:.3g}")) for length in lengths.values()]
     axes.bar_label(drawn, labels, padding=3, size=NORMAL, color=INK)
     axes.set_xlim(start, logs.max() + (logs.max() - start) / 4)

@@ -1,31 +1,20 @@
 """Groups in words, side by side, and as features that each name their group."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 from dpwidth.present import words
-from dpwidth.present.geojson import check_mappable
-from dpwidth.present.presenter import Cells, Presenter, Shape, presenter
-from dpwidth.releases import Groups, Release
+from dpwidth.present.presenter import MOST_PANELS, Part, Presenter, presenter
+from dpwidth.releases import Groups
 from dpwidth.releases.groups import Group
 from dpwidth.terms.groups import Name
-
-#: A picture of more would be many metres long.
-MOST_PANELS = 120
 
 
 class GroupsPresenter(Presenter[Groups]):
     def found(self) -> list[str]:
-        whole = self.release
-        lines = [f"{self._subject()}."]
-        if whole.by_person and len(whole) > 1:
-            lines.append(
-                "Each person counts in one group only, that of a random one of their rows."
-            )
-        for member in whole.members:
-            size = f"about {member.count:,} {words.who(whole)} (±{member.count_error:,})"
+        lines, _ = self.shared()
+        for member in self.release.members:
+            size = self._size(member)
             if member.release.too_few:
                 lines.append(f"{label(member.name)}: {size}, which is too few at this epsilon.")
             else:
@@ -34,14 +23,11 @@ class GroupsPresenter(Presenter[Groups]):
         return lines
 
     def promises(self) -> list[str]:
-        whole = self.release
-        counted = "people counted in it, and their rows in it" if whole.by_person else "rows in it"
         return [
-            f"that chance is for each group, whose count and promises are about the {counted};",
-            "each count is within its stated error of the truth.",
+            *self.shared()[1],
             *(
                 f"{label(name)}: {' '.join(presenter(each).promises())}"
-                for name, each in whole.items()
+                for name, each in self.release.items()
                 if not each.too_few
             ),
         ]
@@ -65,39 +51,32 @@ class GroupsPresenter(Presenter[Groups]):
         most = max(whole.count_errors.values())
         return f"for each group, the number of {counted} is known to within {most:,}"
 
-    def parts(self) -> dict[str, Release]:
-        return {label(each.name): each.release for each in self.release.members[:MOST_PANELS]}
-
-    def shapes(self) -> list[Shape]:
-        if self.release.domain.plane is not None:
-            check_mappable(self.release.of, self.release.domain)
-        return [
-            replace(shape, properties=self._tagged(member, shape.properties))
-            for member in self.release.members
-            for shape in presenter(member.release).shapes()
-            if shape.properties is not None
+    def shared(self) -> tuple[list[str], list[str]]:
+        whole = self.release
+        found = [f"{self._subject()}."]
+        if whole.by_person and len(whole) > 1:
+            found.append(
+                "Each person counts in one group only, that of a random one of their rows."
+            )
+        counted = "people counted in it, and their rows in it" if whole.by_person else "rows in it"
+        return found, [
+            f"that chance is for each group, whose count and promises are about the {counted};",
+            "each count is within its stated error of the truth.",
         ]
 
-    def cells(self) -> Cells | None:
-        """All the groups' cells. What one group's share becomes a column."""
-        found, columns = [], dict[str, list[Any]]()
-        for member in self.release.members:
-            cells = presenter(member.release).cells()
-            if cells is None or cells.properties is None:
-                return None
-            found.append(cells)
-            for name, value in self._tagged(member, cells.properties).items():
-                columns.setdefault(name, []).append(np.full(len(cells.values), value, object))
-            for name, values in cells.columns.items():
-                columns.setdefault(name, []).append(values)
-        return Cells(
-            label=found[0].label,
-            corners=np.concatenate([cells.corners for cells in found]),
-            values=np.concatenate([cells.values for cells in found]),
-            floor=min(cells.floor for cells in found),
-            properties={},
-            columns={name: np.concatenate(parts) for name, parts in columns.items()},
-        )
+    def parts(self) -> list[Part]:
+        return [
+            Part(
+                title=label(member.name),
+                release=member.release,
+                size=self._size(member),
+                tagged=partial(self._tagged, member),
+            )
+            for member in self.release.members
+        ]
+
+    def _size(self, member: Group) -> str:
+        return f"about {member.count:,} {words.who(self.release)} (±{member.count_error:,})"
 
     def _tagged(self, member: Group, properties: dict[str, Any]) -> dict[str, Any]:
         size = {"count": member.count, "count_error": member.count_error}

@@ -1,0 +1,83 @@
+"""The report, and its short form for a notebook. Both are made from the release alone.
+
+The templates escape every value, and load nothing: the picture is in the page.
+"""
+
+import base64
+import functools
+import hashlib
+import importlib.util
+from typing import Any
+
+import jinja2
+
+import dpwidth
+from dpwidth.present.presenter import headline, presenter
+from dpwidth.present.report import findings, parameters
+from dpwidth.present.report.meaning import Meaning
+from dpwidth.present.text import caption
+from dpwidth.present.words import printable
+from dpwidth.privacy.budget import Budget
+from dpwidth.releases import Release
+from dpwidth.releases.base import SEEDED_WARNING
+
+
+def page(release: Release, basemap: Any = None, budget: Budget | None = None) -> str:
+    """The whole report. With a budget it states what has been spent of it in all."""
+    if not isinstance(budget, Budget | None):
+        raise TypeError(f"budget must be a dpwidth.Budget or Ledger, not {type(budget).__name__}")
+    total = None
+    if budget is not None:
+        total = {"spent": Meaning(budget.spent, budget.adjacency), "limit": budget.epsilon}
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(
+            _shared(release),
+            picture=_picture(release, basemap),
+            meaning=Meaning(release.epsilon, release.adjacency),
+            parameters=parameters.rows(release),
+            total=total,
+            digest=hashlib.sha256(f"{release.to_json()}\n".encode()).hexdigest(),
+            version=dpwidth.__version__,
+        )
+    )
+
+
+def fragment(release: Release) -> str:
+    """The picture, if Matplotlib is there, and the findings. It sets no style outside itself."""
+    picture = _picture(release, None) if importlib.util.find_spec("matplotlib") else None
+    return _templates().get_template("notebook.html").render(_shared(release), picture=picture)
+
+
+def _shared(release: Release) -> dict[str, Any]:
+    return {
+        "release": release,
+        "title": headline(release),
+        "caption": caption(release),
+        "seeded_warning": SEEDED_WARNING,
+        "finding": findings.finding(release),
+        "parts": [(part, findings.finding(part.release)) for part in presenter(release).parts()],
+    }
+
+
+def _picture(release: Release, basemap: Any) -> str:
+    from dpwidth.present.drawing.picture import rendered
+
+    return base64.b64encode(rendered(release, "svg", basemap, captioned=False)).decode()
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        # Markup is the templates' own, and any other text may be the user's.
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    templates.filters["exact"] = "{:.15g}".format
+    return templates
