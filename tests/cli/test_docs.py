@@ -25,6 +25,13 @@ def test_the_commands_run(run, page):
     assert [run(line).status for line in lines] == [0] * len(lines)
 
 
+def test_the_page_on_publishing_runs(run):
+    test_the_commands_run(run, "docs/publishing.md")
+    exec(*blocks("docs/publishing.md", "python"), {})
+    assert {path.suffix for path in Path().glob("italy.*")} == {".json", ".html", ".png", ".gpkg"}
+    assert Path("box.pdf").exists()
+
+
 def test_the_python_example_runs():
     [code] = blocks("README.md", "python")
     names = {}

@@ -79,6 +79,7 @@ def test_the_panels_share_their_axes(regions):
 
 def test_a_picture_of_too_many_groups_says_which_it_shows(monkeypatch):
     monkeypatch.setattr(groups, "MOST_PANELS", 2)
+    monkeypatch.setattr("dpwidth.present.drawing.picture.MOST_PANELS", 2)
     picture = made(dpwidth.width).plot()
     assert len(picture.axes) == 2
     assert any("the first 2 are shown" in text.get_text() for text in picture.texts)
