@@ -11,6 +11,7 @@ RUNS = [
     ["benchmarks.scale"],
     ["benchmarks.accuracy"],
     ["benchmarks.splits"],
+    ["benchmarks.coverage"],
     ["benchmarks.reading"],
     ["benchmarks.box"],
     ["benchmarks.outline"],

@@ -120,7 +120,7 @@ def interval_losses(adjacency):
     def step(points, source):
         covering_slab._interval(points, MIDDLE, Count(2, 0), each, each, source)
 
-    return choice_losses(step, adjacency, 400)
+    return choice_losses(step, adjacency, 750)
 
 
 @BOTH

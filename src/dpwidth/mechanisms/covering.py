@@ -31,10 +31,10 @@ SHARES = {
 # With this many people, times ε, the share held is mostly within five points of the one asked.
 _PEOPLE_NEEDED = 400
 # Within this factor of the proposal the ladder's rungs are close, and beyond it far apart.
-_NEAR, _CLOSE, _FAR_APART = 4, 1.004, 1.2
+_NEAR, _CLOSE, _FAR_APART = 16, 1.004, 1.2
 # A shape f times as large as the proposal is f to this power times less likely. With few people
 # that is what keeps it from growing without end, once it holds everyone.
-_THRIFT = 4
+_THRIFT = 3
 
 
 class Promise(TypedDict):

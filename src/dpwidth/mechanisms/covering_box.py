@@ -36,6 +36,8 @@ _GAMMA, _BETA = Fraction(1, 8), Fraction(1, 10)
 # The proposal aims at the coverage to this power. It is better grown than shrunk: counts and
 # ratings crowd on their edges, and a box that shrinks loses such a crowd all at once.
 _UNDERSHOOT = 2
+# The size aims at this many people more, over its ε. That is the scale of its noise.
+_LEAN = 2
 
 
 def covering_box(
@@ -53,7 +55,8 @@ def covering_box(
     inner = replace(step["sides"], epsilon=sampling.epsilon, gamma=_GAMMA, beta=_BETA)
     enough = people * inner.epsilon >= _PEOPLE_TO_TURN * grid.dimension**2
     sides = (_turned if enough else _upright)(sample, people, inner, randomness)
-    bands = _sized(points, [band for _, band in sides], step["size"], randomness)
+    size = _leaning(step["size"], count.people)
+    bands = _sized(points, [band for _, band in sides], size, randomness)
     error = resolution(grid, parameters.gamma)
     axes, low, high = arranged(
         [
@@ -102,6 +105,13 @@ def _upright(
             axes, paths[::2], stops[::2], stops[1::2], strict=True
         )
     ]
+
+
+def _leaning(parameters: Parameters, people: int) -> Parameters:
+    """The same step, aiming a little higher: a few people too many are better than too few."""
+    assert parameters.coverage is not None
+    lean = min(_LEAN / (parameters.epsilon * max(1, people)), (1 - parameters.coverage) / 2)
+    return replace(parameters, coverage=parameters.coverage + lean)
 
 
 def _sized(
