@@ -8,10 +8,11 @@ import pytest
 from scipy.stats import binom
 
 import dpwidth
-from dpwidth.mechanisms import box, covering, covering_box, covering_slab, slab
+from dpwidth.mechanisms import box, covering, covering_box, covering_slab, slab, stages, thinning
 from dpwidth.mechanisms.covering_slab import safe_mean
 from dpwidth.mechanisms.sampling import Sampling
 from dpwidth.mechanisms.sweeps import Sweeps
+from dpwidth.points.grid import Grid
 from dpwidth.points.store import Points
 from dpwidth.privacy.ratios import log_of, steps_of_sum
 from dpwidth.terms.parameters import Parameters
@@ -44,19 +45,23 @@ def watch(monkeypatch, adjacency):
 
         return run
 
-    def draw(self, points, randomness, original=Sampling.draw):
-        sample = original(self, points, randomness)
-        samples[id(sample)] = self.chance, [], sample
-        return sample
+    def drawing(original):
+        def draw(self, points, randomness):
+            sample = original(self, points, randomness)
+            samples[id(sample)] = self.chance, [], sample
+            return sample
+
+        return draw
 
     def stops(self, points, *rest, original=Sweeps.stops):
         note(points, -log_of(self.ratio) * (2 if adjacency == "replace" else 1))
         return original(self, points, *rest)
 
-    for module in MODULES:
+    for module in (*MODULES, thinning):
         for name in {*STEPS, *CERTIFICATES} & {*vars(module)}:
             monkeypatch.setattr(module, name, watched(getattr(module, name)))
-    monkeypatch.setattr(Sampling, "draw", draw)
+    for name in ("draw", "draw_whole"):
+        monkeypatch.setattr(Sampling, name, drawing(getattr(Sampling, name)))
     monkeypatch.setattr(Sweeps, "stops", stops)
     return spent, samples
 
@@ -72,6 +77,32 @@ def test_a_release_spends_its_epsilon(monkeypatch, call, people, coverage, adjac
     sampled = [math.log1p(chance * math.expm1(sum(each))) for chance, each, _ in samples.values()]
     assert len(sampled) == (coverage is not None)
     assert 0.699 < sum(spent) + sum(sampled) <= 0.7 + 1e-12
+
+
+@pytest.mark.parametrize(("epsilon", "outliers"), [(0.02, 0), (1, 6000), (0.02, 6000)])
+def test_a_slab_on_a_sample_spends_its_epsilon_and_keeps_its_claims(monkeypatch, epsilon, outliers):
+    """Everyone has two rows, and the outliers are far from the sheet that holds the others."""
+    spent, samples = watch(monkeypatch, "replace")
+    rng, person = np.random.default_rng(0), np.arange(200_000) // 2
+    points = rng.uniform(-1, 1, (200_000, 3))
+    points[2 * outliers :, 2] *= 0.001
+    bounds, terms = [(-1, 1)] * 3, {"epsilon": epsilon, "outliers": outliers}
+    found = dpwidth.slab(points, bounds, person=person, seed=1, **terms)
+    [(chance, [inner], _)] = samples.values()
+    assert 0.999 < (sum(spent) + math.log1p(chance * math.expm1(inner))) / epsilon <= 1 + 1e-12
+    assert found.width <= 1.05 * 0.002 + found.resolution
+    outside = len(np.unique(person[~found.contains(points)]))
+    assert outside <= found.max_outside <= dpwidth.plan(bounds, **terms).max_outside
+
+
+def test_the_tails_of_a_sample_are_within_their_shares_of_beta():
+    grid, parameters = Grid(((-1.0, 1.0),) * 4), Parameters.checked(1, outliers=5000)
+    plan = thinning.Thinning.of(grid, parameters)
+    chance, limit = float(plan.sampling.chance), plan.inner.outliers
+    assert 1e-6 < binom.sf(limit, 5000, chance) <= 0.001 / 4
+    sampled = stages.worst_outside(grid, plan.inner)
+    each = binom.logcdf(sampled, plan.worst_outside(grid) + 1, chance)
+    assert each + log_of(stages.slabs_in_all(grid, parameters.gamma)) <= math.log(0.001 / 4)
 
 
 @pytest.mark.parametrize(("first", "second"), [(0.5, 0.5), (0.9, 0.3), (0.85, 0.88)])

@@ -23,6 +23,7 @@ from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, scale_for
 from dpwidth.terms.parameters import Parameters
 
+from support import twins
 from support.laws import exp_below
 from support.worlds import World
 
@@ -239,6 +240,17 @@ def sample_law(plan, data):
             law[drawn] += chance / math.prod(source.sizes)
     assert law.total() == 1
     return law
+
+
+def test_a_whole_sample_has_all_the_rows_of_those_drawn_and_no_others():
+    person = np.random.default_rng(0).integers(0, 9, 40)
+    points = twins.on_grid(twins.small_grid(1, 80, 1), range(40), person, blocks=3)
+    plan, source = sampling.Sampling(Fraction(1, 3), Fraction(1)), Drawing([0, 4, 8], None)
+    kept = every_row(plan.draw_whole(points, source))
+    drawn = np.array(list(dict.fromkeys(person)))[[0, 4, 8]]
+    assert source.asked == (9, plan.chance)
+    assert kept.points.ravel().tolist() == np.flatnonzero(np.isin(person, drawn)).tolist()
+    assert np.array_equal(kept.person, person[kept.points.ravel()])
 
 
 def sampled_loss():

@@ -88,7 +88,7 @@ def test_the_charge_comes_first_and_an_interrupted_run_is_not_refunded(monkeypat
         seen.append(budget.spent)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("dpwidth.mechanisms.slab.find_slab", interrupted)
+    monkeypatch.setattr("dpwidth.mechanisms.thinning.find_slab", interrupted)
     with pytest.raises(KeyboardInterrupt):
         dpwidth.slab(POINTS, BOUNDS, 0.75, budget=budget)
     with pytest.raises(BudgetError):

@@ -11,7 +11,7 @@ import numpy as np
 from dpwidth.mechanisms import covering
 from dpwidth.mechanisms.calibration import calibrate, choose_ample, surplus
 from dpwidth.mechanisms.count import Count, noisy_count
-from dpwidth.mechanisms.sampling import Sampling
+from dpwidth.mechanisms.sampling import Sampling, surprise
 from dpwidth.mechanisms.stages import GridSlab, find_slab, placeable, resolution, stages
 from dpwidth.mechanisms.width import usual_level
 from dpwidth.points.bands import Band
@@ -112,13 +112,10 @@ def _on_a_sample(
 
 def safe_mean(limit: int, chance: Fraction) -> Fraction:
     """A mean at which independent coins give over `limit` heads with at most this chance."""
-    surprise, heads = -log_of(chance) * (1 + 2**-20), limit + 1
-    low, high = 0.0, float(heads)
+    rare, low, high = -log_of(chance), 0.0, limit + 1.0
     for _ in range(50):
         mean = (low + high) / 2
-        # Chernoff's bound on `heads` or more.
-        safe = mean - heads - heads * math.log(mean / heads) >= surprise
-        low, high = (mean, high) if safe else (low, mean)
+        low, high = (mean, high) if surprise(limit + 1, mean) >= rare else (low, mean)
     return Fraction(low)
 
 

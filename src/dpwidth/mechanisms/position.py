@@ -33,10 +33,15 @@ def head_start(grid: Grid, width: Fraction, wider: Fraction, parameters: Paramet
     cost = 2 * (sum(grid.halves) - min(grid.halves)) + wider * root_above(free)
     turns = min(reach, math.floor(slack * free / ((free + 1) * cost))) if free else 0
     good = (turns + 1) ** free * (math.floor(slack / (free + 1)) + 1)
+    return steps_until(position_ratio(parameters), good / slabs_of(grid, wider))
+
+
+def slabs_of(grid: Grid, width: Fraction) -> Fraction:
+    """At least the number of slabs of this width."""
+    free, reach = grid.dimension - 1, grid.reach
     mean_size = Fraction(reach + free * Fraction(reach + 1, 2), free + 1)
-    offsets = 2 * mean_size * sum(grid.halves) + reach * wider * root_above(free + 1) + 1
-    slabs = (free + 1) * (2 * reach + 1) ** free * offsets
-    return steps_until(position_ratio(parameters), good / slabs)
+    offsets = 2 * mean_size * sum(grid.halves) + reach * width * root_above(free + 1) + 1
+    return offsets * (free + 1) * int((2 * reach + 1) ** free)
 
 
 def choose_position(

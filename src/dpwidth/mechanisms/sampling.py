@@ -3,6 +3,7 @@
 The proof is in docs/coverage.md.
 """
 
+import math
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import NamedTuple
@@ -38,6 +39,18 @@ class Sampling(NamedTuple):
         roster = Roster(points)
         drawn = randomness.heads(roster.people, self.chance)
         return roster.rows(drawn, randomness.below_each(roster.rows_of(drawn)))
+
+    def draw_whole(self, points: Points, randomness: Randomness) -> Points:
+        """All the rows of each person drawn, left where they are. It is as private as `draw`."""
+        roster = Roster(points)
+        return roster.all_rows(randomness.heads(roster.people, self.chance))
+
+
+def surprise(heads: int, mean: float) -> float:
+    """Independent coins with this mean give so many heads, or a number still further from the
+    mean on that side, with probability at most e^-surprise. It is Chernoff's bound, made safe."""
+    exponent = mean - heads - (heads * math.log(mean / heads) if heads else 0)
+    return exponent - (mean + heads) * 2**-40 - abs(exponent) * 2**-20
 
 
 def amplified(cost: Fraction, chance: Fraction) -> Fraction:

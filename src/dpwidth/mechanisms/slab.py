@@ -7,8 +7,8 @@ from dpwidth.mechanisms import covering
 from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.certificate import certify_outside, margin
 from dpwidth.mechanisms.covering_slab import covering_slab
-from dpwidth.mechanisms.stages import find_slab, resolution, stages, worst_outside
-from dpwidth.mechanisms.width import usual_level
+from dpwidth.mechanisms.stages import resolution
+from dpwidth.mechanisms.thinning import Thinning
 from dpwidth.points.bands import outside_any
 from dpwidth.points.grid import Grid
 from dpwidth.points.store import Points
@@ -35,7 +35,7 @@ def private_slab(
     if parameters.coverage is not None:
         return covering_slab(points, parameters, randomness, terms)
     grid, step = points.grid, parameters.shares(SHARES)
-    found = find_slab(points, step["slab"], randomness)
+    found = Thinning.of(grid, step["slab"]).find_slab(points, randomness)
     direction, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
     outside_of = partial(outside_any, [found.band(grid)])
     certified = certify_outside(points, outside_of, step["certificate"], randomness)
@@ -55,8 +55,9 @@ def _forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
     if parameters.coverage is not None:
         return covering.forecast(parameters, error)
     step = parameters.shares(SHARES)
-    worst = worst_outside(grid, step["slab"])
-    likely = usual_level(stages(step["slab"])[0]) + margin(step["certificate"])
+    thinning = Thinning.of(grid, step["slab"])
+    worst = thinning.worst_outside(grid)
+    likely = thinning.usual_outside() + margin(step["certificate"])
     return Forecast.of(min(likely, worst), worst, error)
 
 

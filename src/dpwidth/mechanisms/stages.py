@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from dpwidth.mechanisms.ladder import Ladder, additive_error
-from dpwidth.mechanisms.position import choose_position, head_start, position_ratio
+from dpwidth.mechanisms.position import choose_position, head_start, position_ratio, slabs_of
 from dpwidth.mechanisms.width import choose_rung, handful, level_tail, unless_few
 from dpwidth.points.bands import Band
 from dpwidth.points.grid import Direction, Grid, span
@@ -80,6 +80,12 @@ def worst_outside(grid: Grid, parameters: Parameters) -> int:
     """The largest `max_outside` over all rungs: the thinnest's, which has the fewest good slabs."""
     ladder = _ladder(grid, parameters.gamma)
     return _cap(grid, ladder, ladder.widths[0], parameters) - 1
+
+
+def slabs_in_all(grid: Grid, gamma: Fraction) -> Fraction:
+    """At least the number of slabs that `find_slab` can return."""
+    ladder = _ladder(grid, gamma)
+    return len(ladder.widths) * slabs_of(grid, ladder.widths[-1] * ladder.ratio)
 
 
 def _ladder(grid: Grid, gamma: Fraction) -> Ladder:

@@ -41,6 +41,12 @@ class Roster:
         axes = self._points.fold(partial(_block_rows, np.sort(numbers)), np.hstack)
         return MemoryPoints.of(self._points.grid, [Block(np.ascontiguousarray(axes), None)])
 
+    def all_rows(self, places: Ints) -> Points:
+        """All the rows of the people at these rising places, left where they are."""
+        numbers = places if self._line is None else self._line.ask(partial(_all_numbers, places))
+        [kept] = self._points.parted(1, partial(_block_parts, numbers))
+        return kept
+
 
 def _block_people(block: Block) -> Ints:
     assert block.person is not None
@@ -68,6 +74,23 @@ def _numbers(places: Ints, chosen: Ints, line: _Line) -> Ints:
     return np.asarray(line.numbers[line.starts[places] + chosen])
 
 
-def _block_rows(numbers: Ints, block: Block) -> NDArray[np.int32]:
+def _all_numbers(places: Ints, line: _Line) -> Ints:
+    sizes = line.sizes[places]
+    shifts = np.repeat(line.starts[places] - (np.cumsum(sizes) - sizes), sizes)
+    return np.sort(line.numbers[shifts + np.arange(len(shifts))])
+
+
+def _block_parts(numbers: Ints, block: Block) -> NDArray[np.int32]:
+    parts = np.full(len(block), -1, np.int32)
+    parts[_within(numbers, block)] = 0
+    return parts
+
+
+def _within(numbers: Ints, block: Block) -> Ints:
+    """The places in the block of those rows, of these rising numbers, that it holds."""
     first, last = np.searchsorted(numbers, [block.first, block.first + len(block)])
-    return block.axes[:, numbers[first:last] - block.first]
+    return numbers[first:last] - block.first
+
+
+def _block_rows(numbers: Ints, block: Block) -> NDArray[np.int32]:
+    return block.axes[:, _within(numbers, block)]
