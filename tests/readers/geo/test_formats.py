@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import sqlite3
 import subprocess
@@ -22,19 +23,32 @@ from dpwidth.readers.where import Condition
 
 from support.geo import FRAME, NAMES, ON_THE_GLOBE, PLACES, collection, joined, point, read
 
+
+def write_zipped(frame, path):
+    (parts := path.with_name("parts")).mkdir()
+    frame.to_file(parts / "a.shp")
+    shutil.make_archive(path.with_suffix(""), "zip", parts)
+
+
+def write_kml(frame, path):
+    """Some versions of GDAL take the first two fields for the placemark's own."""
+    named = frame.assign(Name="a", Description="b")
+    named[["Name", "Description", *frame.columns]].to_file(path, driver="KML")
+
+
 WRITERS = {
     "a.geojson": lambda frame, path: frame.to_file(path),
     "a.gpkg": lambda frame, path: frame.to_file(path),
     "a.parquet": lambda frame, path: frame.to_parquet(path),
     "arrow.parquet": lambda frame, path: frame.to_parquet(path, geometry_encoding="geoarrow"),
     "a.shp": lambda frame, path: frame.to_file(path),
-    "a.shp.zip": lambda frame, path: frame.to_file(path),
+    "a.shp.zip": write_zipped,
     "a.fgb": lambda frame, path: frame.to_file(path, SPATIAL_INDEX="NO"),
     "a.json": lambda frame, path: frame.to_file(path, driver="GeoJSON"),
     "a.geojsonl": lambda frame, path: frame.to_file(path),
     "a.geojsons": lambda frame, path: frame.to_file(path, RS="YES"),
     "a.ndjson": lambda frame, path: frame.to_file(path, driver="GeoJSONSeq"),
-    "a.kml": lambda frame, path: frame.to_file(path, driver="KML"),
+    "a.kml": write_kml,
 }
 
 

@@ -213,7 +213,7 @@ def test_awkward_ids_in_parquet_have_the_keys_that_they_have_in_json(tmp_path, s
         (pa.array([2**64 - 2], pa.uint64()), [2**64 - 2]),
         ([Decimal(f"{2**60}.00")], [2**60]),
         ([uuid.bytes, b"a\\b"], [str(uuid), "a\\b"]),
-        (pa.array([uuid.bytes], pa.uuid()), [uuid.hex]),
+        (pa.array([uuid.bytes], pa.uuid() if hasattr(pa, "uuid") else pa.binary(16)), [uuid.hex]),
         ([{"b": 1, "a": "x"}, {"b": None, "a": "x"}], [{"a": "x", "b": 1.0}, None]),
         ([[2**60, 1], [2**60, None]], [[2**60, 1], [2**60, None]]),
     ]:

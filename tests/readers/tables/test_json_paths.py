@@ -39,6 +39,10 @@ def test_what_is_unclear_is_refused(whole, message, save, refusal):
     assert message in refusal(save(json.dumps(whole), "a.json"))
 
 
+def test_a_last_comma_that_hides_the_records_is_named(save, refusal):
+    assert "not strict JSON in line 2" in refusal(save('{"data": [\n{"x": 1, "y": 2},]}', "a.json"))
+
+
 def test_a_dotted_name_is_a_key_or_else_a_path_in_each_record(save, rows):
     records = [
         {"at": {"lat": 1, "pair": [2, 3]}},

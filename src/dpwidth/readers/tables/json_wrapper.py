@@ -1,16 +1,24 @@
 """A JSON file that is one object, whose records are a list under one of its keys."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from dpwidth.readers.tables.names import fold, shown
 from dpwidth.readers.tables.text import LONGEST_LINE
 
+# One object cannot hold this, and a file of many may be larger than memory.
+_NEXT_RECORD = re.compile(r"\}[ \t]*\n\s*\{")
+
 
 def unwrap(path: Path, columns: Sequence[str]) -> None:
-    """If the plain UTF-8 file is such an object, write its records over it, one a line."""
+    """If the plain UTF-8 file is such an object, write its records over it, one a line.
+
+    It raises JSONDecodeError for a first object that is not strict JSON.
+    """
     whole = _sole_object(path)
     if whole is None:
         return
@@ -35,22 +43,15 @@ def unwrap(path: Path, columns: Sequence[str]) -> None:
 
 
 def _sole_object(path: Path) -> dict[str, Any] | None:
-    """None also for what is not valid, of which the reader of records says where."""
     with path.open(encoding="utf-8") as file:
-        head = file.read(LONGEST_LINE).lstrip()
-        if not head.startswith("{") or _has_two_values(head):
+        head = file.read(LONGEST_LINE)
+        if not head.lstrip().startswith("{") or _NEXT_RECORD.search(head):
             return None
-        try:
-            return dict(json.loads(head + file.read()))
-        except (RecursionError, ValueError):
-            return None
-
-
-def _has_two_values(head: str) -> bool:
-    try:
-        return bool(head[json.JSONDecoder().raw_decode(head)[1] :].strip())
-    except (RecursionError, ValueError):
-        return False
+        text = head + file.read()
+    with suppress(RecursionError):
+        whole, end = json.JSONDecoder().raw_decode(text, len(head) - len(head.lstrip()))
+        return None if text[end:].strip() else dict(whole)
+    return None
 
 
 def _lists(holder: dict[str, Any], keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -16,7 +16,7 @@ from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Job, Scan, fetch, path_literal
 from dpwidth.readers.tables.json_keys import Keys
 from dpwidth.readers.tables.json_wrapper import unwrap
-from dpwidth.readers.tables.names import only_some_have
+from dpwidth.readers.tables.names import NoColumnError, only_some_have
 from dpwidth.readers.tables.options import BY_PATH
 from dpwidth.readers.tables.text import copy_rest, open_text
 from dpwidth.terms.globe.names import names_geometry
@@ -31,13 +31,20 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         raise ValueError("JSON keys have no order: leave out --column and name the keys")
     with open_text(path, options.encoding) as text:
         plain = copy_rest(text, job.scratch / "rows.json")
-    unwrap(plain, job.request.columns)
+    flaw = ""
+    try:
+        unwrap(plain, job.request.columns)
+    except json.JSONDecodeError as error:
+        # DuckDB lets some flaws pass, such as a last comma, and would see one record.
+        flaw = f"it is not strict JSON in line {error.lineno}, so as it stands "
     source = (
         f"read_json_objects({path_literal(plain)}, format = '{_form(plain)}', "
         "hive_partitioning = false) AS t(record)"
     )
     try:
         return _read(source, job)
+    except NoColumnError as error:
+        raise NoColumnError(f"{flaw}{error}") from None
     except duckdb.InvalidInputException as error:
         place = re.search(r"in (line|record/value) (\d+)", str(error))
         where = f"near record {place[2]}" if place else "somewhere"

@@ -84,8 +84,8 @@ def to_lonlat(crs: Any, x: Column, y: Column, z: Column | None = None) -> list[C
             return list(_apply(transformer, x, y, third=z))
     except ProjError:
         raise ValueError(
-            "the points' coordinate system cannot be turned into longitude and latitude: "
-            "give them their true CRS, such as EPSG:4326"
+            f"the points' coordinate system {str(crs)[:60]!r} cannot be turned into longitude and "
+            "latitude: give them their true CRS, such as EPSG:4326"
         ) from None
 
 
