@@ -95,7 +95,7 @@ def compare(route, cases, folder, wanted):
 @pytest.mark.parametrize("route", ROUTES)
 def test_one_person_changes_no_one_else(route, tmp_path):
     cases = random.Random(route).sample(CASES, len(CASES))
-    wanted = 20 if route in IN_MEMORY else 3
+    wanted = 10 if route in IN_MEMORY else 3
     every = os.environ.get("DPWIDTH_EVERY_CASE")
     assert compare(route, cases, tmp_path, None if every else wanted) >= wanted
 

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
+import pyogrio
 import pytest
 import shapely
 
@@ -31,9 +32,9 @@ def write_zipped(frame, path):
 
 
 def write_kml(frame, path):
-    """Some versions of GDAL take the first two fields for the placemark's own."""
-    named = frame.assign(Name="a", Description="b")
-    named[["Name", "Description", *frame.columns]].to_file(path, driver="KML")
+    if pyogrio.__gdal_version__ < (3, 10):
+        pytest.skip("this GDAL writes a field as the placemark's name")
+    frame.to_file(path, driver="KML")
 
 
 WRITERS = {
