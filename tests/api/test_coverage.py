@@ -92,6 +92,13 @@ def test_the_promise_without_a_coverage_is_near_the_truth(call, size):
     assert np.median(excess) <= 75
 
 
+@pytest.mark.parametrize("call", [*SHAPES, dpwidth.fatten])
+def test_a_shape_of_a_few_dozen_people_says_that_they_are_too_few(call):
+    few, enough = (call(*cloud(people), 1, seed=1) for people in (30, 1500))
+    assert (few.too_few, enough.too_few) == (True, False)
+    assert not call(*cloud(5000), 1, outliers=2000, seed=1).too_few
+
+
 def test_add_remove_leaves_out_fewer():
     points, bounds = cloud(5000)
 

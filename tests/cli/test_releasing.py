@@ -109,7 +109,7 @@ def test_too_few_people_are_told_an_epsilon_that_would_do(run):
 def test_an_empty_table_is_released_but_not_charged_unasked(run, refused, ledger):
     Path("strip.csv").write_text("x,y\n")
     status, out, err = run("slab STRIP --epsilon 1")
-    assert (status, "Found: " in out, "use more data" in err) == (0, True, True)
+    assert (status, "Spent: " in out, "use more data" in err) == (0, True, True)
     assert "no rows" in refused("slab STRIP --epsilon 1 --ledger study.ledger")
     assert ledger.spent == 0
 

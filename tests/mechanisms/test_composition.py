@@ -18,7 +18,7 @@ from dpwidth.privacy.ratios import log_of, steps_of_sum
 from dpwidth.terms.parameters import Parameters
 
 MODULES = (slab, box, covering, covering_slab, covering_box)
-STEPS = ("noisy_count", "find_slab", "find_sides", "calibrate", "choose_ample")
+STEPS = ("noisy_count", "too_few", "find_slab", "find_sides", "calibrate", "choose_ample")
 CERTIFICATES = ("certify_outside", "certify_share")
 
 

@@ -15,7 +15,7 @@ import pytest
 from scipy.special import log_softmax
 
 from dpwidth.mechanisms import calibration, certificate, covering_box, covering_slab, sampling
-from dpwidth.mechanisms.count import Count
+from dpwidth.mechanisms.count import Count, too_few
 from dpwidth.points.bands import Band, outside_any
 from dpwidth.points.passes import shares
 from dpwidth.points.passes.extremes import every_row
@@ -185,6 +185,14 @@ def test_the_certificates_spend_epsilon_and_more_with_half_the_noise(monkeypatch
     halve_noise(monkeypatch, certificate)
     assert outside_odds() > 3
     assert share_loss() == 2
+
+
+def test_too_few_is_a_threshold_on_a_count_with_all_its_noise():
+    parameters = Parameters.checked(0.03)
+    for data, noise in itertools.product(LINE.data_sets(), (4, 5)):
+        source = Noting(noise=noise)
+        assert too_few(LINE.points(data), 3, parameters, source) == (len(data) + noise <= 6)
+        assert 1.03 < 1 / source.laws[0] <= exp_below(parameters.epsilon)
 
 
 @pytest.mark.parametrize(("epsilon", "beta"), [(0.1, 0.0005), (0.15, 0.0005), (2, 0.2)])

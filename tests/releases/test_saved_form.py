@@ -72,7 +72,7 @@ def test_only_the_private_outputs_depend_on_the_rows(release):
     full = release.to_dict()
     assert empty.keys() == full.keys()
     differing = {key for key in full if full[key] != empty[key]}
-    assert {"width"} <= differing <= {"width", "direction", "low", "high", "max_outside"}
+    assert {"width"} <= differing <= {"width", "direction", "low", "high", "max_outside", "too_few"}
 
 
 @pytest.mark.parametrize("kind", ["slab", "width"])

@@ -1,11 +1,13 @@
 """The box: d slabs at right angles, and a certificate of whom they leave out."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from dpwidth.mechanisms import covering
 from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.certificate import certify_outside, margin
+from dpwidth.mechanisms.count import too_few
 from dpwidth.mechanisms.covering_box import covering_box
 from dpwidth.mechanisms.sides import arranged, find_sides, worst_of_sides
 from dpwidth.mechanisms.stages import resolution, stages
@@ -20,8 +22,9 @@ from dpwidth.terms.parameters import Parameters
 
 #: Shares of ε and of β. Each column sums to 1.
 SHARES = {
-    "sides": (Fraction(7, 8), Fraction(7, 10)),
+    "sides": (Fraction(85, 100), Fraction(7, 10)),
     "certificate": (Fraction(1, 8), Fraction(3, 10)),
+    "count": (Fraction(1, 40), Fraction(0)),
 }
 
 
@@ -30,7 +33,7 @@ def private_box(
 ) -> Box:
     """`find_sides` as a box, with the better of their own promise and a certificate.
 
-    Privacy: ε-DP, as the composition of two steps whose shares sum to 1.
+    Privacy: ε-DP, as the composition of three steps whose shares sum to 1.
     Accuracy: `Box`'s claim. The proofs are in docs/shapes.md.
     """
     if parameters.coverage is not None:
@@ -42,11 +45,16 @@ def private_box(
         points, partial(outside_any, bands), step["certificate"], randomness
     )
     axes, low, high = arranged(sides)
+    most = min(outside, certified)
+    # A box that holds nobody is certified so. With next to nobody, that is a small number too.
+    least = 2 * margin(step["certificate"])
+    counting = replace(step["count"], outliers=len(sides) * parameters.outliers)
     return Box(
         axes=axes,
         low=low,
         high=high,
-        max_outside=min(outside, certified),
+        max_outside=most,
+        too_few=too_few(points, max(most, least), counting, randomness),
         resolution=max(side.resolution for side in sides),
         **terms,
     )

@@ -27,6 +27,13 @@ def noisy_count(points: Points, parameters: Parameters, randomness: Randomness) 
     return Count(max(0, people), count_error(parameters))
 
 
+def too_few(points: Points, outside: int, parameters: Parameters, randomness: Randomness) -> bool:
+    """Whether a noisy count shows that to leave out so many is to leave out half of the people.
+    `outliers` count on neither side. It is ε-DP, as `noisy_count` is, and promises nothing."""
+    people = count_people(points, points.rows) + randomness.laplace(ratio_for(parameters.epsilon))
+    return people - parameters.outliers <= 2 * max(0, outside - parameters.outliers)
+
+
 def count_error(parameters: Parameters) -> int:
     """How far off a count may be, except with probability β."""
     ratio = ratio_for(parameters.epsilon)

@@ -33,9 +33,6 @@ _PEOPLE_TO_TURN = 40
 _SAMPLE = 3000
 # The slabs only propose, so they may be coarse and often wrong.
 _GAMMA, _BETA = Fraction(1, 8), Fraction(1, 10)
-# The proposal aims at the coverage to this power. It is better grown than shrunk: counts and
-# ratings crowd on their edges, and a box that shrinks loses such a crowd all at once.
-_UNDERSHOOT = 2
 # The size aims at this many people more, over its ε. That is the scale of its noise.
 _LEAN = 2
 
@@ -74,7 +71,10 @@ def _turned(
     """Thin slabs at right angles, each around most of a sample of about so many people."""
     assert parameters.coverage is not None
     part = Fraction(1, sample.grid.dimension)
-    wanted = math.floor(people * (1 - float(parameters.coverage) ** float(_UNDERSHOOT * part)))
+    # Near everyone it aims to leave out twice as many as asked, and is grown afterwards: counts and
+    # ratings crowd on their edges, and a box that shrinks loses such a crowd all at once.
+    aim = float(parameters.coverage) ** float(2 * parameters.coverage)
+    wanted = math.floor(people * (1 - aim ** float(part)))
     outliers = max(0, wanted - usual_level(stages(parameters.share(part, part))[0]))
     sides, _ = find_sides(sample, replace(parameters, outliers=outliers), randomness, people)
     return [(side.axis, Band.within(sample.grid, *side[:3])) for side in sides]

@@ -6,6 +6,7 @@ from functools import partial
 from dpwidth.mechanisms import covering
 from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.certificate import certify_outside, margin
+from dpwidth.mechanisms.count import too_few
 from dpwidth.mechanisms.covering_slab import covering_slab
 from dpwidth.mechanisms.stages import resolution
 from dpwidth.mechanisms.thinning import Thinning
@@ -19,8 +20,9 @@ from dpwidth.terms.parameters import Parameters
 
 #: Shares of ε and of β. Each column sums to 1.
 SHARES = {
-    "slab": (Fraction(85, 100), Fraction(7, 10)),
+    "slab": (Fraction(82, 100), Fraction(7, 10)),
     "certificate": (Fraction(15, 100), Fraction(3, 10)),
+    "count": (Fraction(3, 100), Fraction(0)),
 }
 
 
@@ -29,7 +31,7 @@ def private_slab(
 ) -> Slab:
     """`find_slab` in the user's units, with the better of its own promise and a certificate.
 
-    Privacy: ε-DP, as the composition of two steps whose shares sum to 1.
+    Privacy: ε-DP, as the composition of three steps whose shares sum to 1.
     Accuracy: `Slab`'s claim. The proofs are in docs/mechanisms.md.
     """
     if parameters.coverage is not None:
@@ -39,11 +41,13 @@ def private_slab(
     direction, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
     outside_of = partial(outside_any, [found.band(grid)])
     certified = certify_outside(points, outside_of, step["certificate"], randomness)
+    most, likely = min(found.max_outside, certified), _outside(grid, parameters)[0]
     return Slab(
         direction=direction,
         low=low,
         high=high,
-        max_outside=min(found.max_outside, certified),
+        max_outside=most,
+        too_few=too_few(points, max(most, likely), step["count"], randomness),
         resolution=resolution(grid, parameters.gamma),
         method="default",
         **terms,
@@ -54,11 +58,15 @@ def _forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
     error = resolution(grid, parameters.gamma)
     if parameters.coverage is not None:
         return covering.forecast(parameters, error)
+    return Forecast.of(*_outside(grid, parameters), error)
+
+
+def _outside(grid: Grid, parameters: Parameters) -> tuple[int, int]:
+    """The likely and the worst `max_outside`."""
     step = parameters.shares(SHARES)
     thinning = Thinning.of(grid, step["slab"])
     worst = thinning.worst_outside(grid)
-    likely = thinning.usual_outside() + margin(step["certificate"])
-    return Forecast.of(min(likely, worst), worst, error)
+    return min(thinning.usual_outside() + margin(step["certificate"]), worst), worst
 
 
 SLAB = Mechanism("slab", private_slab, forecast=_forecast, needs=SLAB_KERNELS)
