@@ -18,7 +18,7 @@ from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 
 # A shape is thin if its breadth is under this share of the main panel's width.
-_THIN = 0.06
+_THIN = 0.04
 
 
 def is_thin(sheet: Sheet, points: Floats) -> bool:

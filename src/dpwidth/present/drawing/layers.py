@@ -31,7 +31,7 @@ _PIXELS, _FEWER_PIXELS = 640, 280
 _WIDE = 20
 # The share of the people that is in the darkest colour. A layer's peak is at most so many times
 # its floor, and what is so many times fainter than its peak is blank.
-_DARKEST, _HIGHEST, _FAINTEST = 0.03, 10_000, 300
+_DARKEST, _HIGHEST, _FAINTEST = 0.03, 3000, 1000
 
 
 def colour_scale(layers: Sequence[Cells]) -> Normalize | None:
@@ -138,6 +138,8 @@ def _span(cells: Cells) -> tuple[float, float]:
 
 
 def _colours(values: Any, floor: float, scale: Normalize) -> Any:
-    colours = style.HEAT(np.asarray(scale(np.maximum(values, floor))).clip(0, 1))
-    colours[..., 3] = values >= floor
+    levels = np.asarray(scale(np.maximum(values, floor))).clip(0, 1)
+    colours = style.HEAT(levels)
+    # The ground shows through the palest colours, so that they hide no coast.
+    colours[..., 3] = np.where(values >= floor, np.interp(levels, (0, 0.25), (0.45, 1)), 0)
     return colours
