@@ -8,8 +8,10 @@ from matplotlib.figure import Figure
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from pyproj import Geod
 
+import dpwidth
 from dpwidth.present import atlas
 from dpwidth.present.basemap import boundaries
+from dpwidth.present.presenter import presenter
 
 from support.written import box_at, releases
 
@@ -142,3 +144,32 @@ def test_off_the_globe_a_basemap_is_in_the_columns_units():
 def test_a_bad_basemap_is_named(basemap, cause):
     with pytest.raises((ValueError, TypeError, OSError), match=cause):
         box_at(12, 42, ITALY).plot(basemap=basemap)
+
+
+def test_what_the_axes_hold_stays_in_view_under_one_scale_bar():
+    axes = Figure().subplots()
+    axes.plot(18, 40, "o")
+    for place in ((8, 45), (12, 38)):
+        box_at(*place, ITALY).plot(ax=axes)
+    assert all(axes.viewLim.contains(*place) for place in ((18, 40), (8, 45), (12, 38)))
+    assert np.ptp(axes.get_xlim()) < 20
+    assert len(axes.findobj(AnchoredSizeBar)) == notes(axes).count("Natural Earth") == 1
+
+
+@pytest.mark.parametrize("terms", [{"lonlat": True}, {"scale": [2, 5]}], ids=["map", "scaled"])
+def test_a_heat_map_is_dark_where_the_people_are_and_counts_them_in_the_axes_units(terms):
+    crowd = np.random.default_rng(0).normal([12, 42], [1, 0.5], (3000, 2))
+    heatmap = dpwidth.heatmap(crowd, ITALY, 4, seed=0, **terms)
+    [image] = heatmap.plot().axes[0].images
+    left, right, bottom, top = image.get_extent()
+    darkness = np.asarray(3 - image.get_array()[..., :3].sum(axis=2)) * image.get_array()[..., 3]
+    up, across = (np.indices(darkness.shape) * darkness).sum(axis=(1, 2)) / darkness.sum()
+    middle = [
+        left + (right - left) * across / darkness.shape[1],
+        bottom + (top - bottom) * up / len(darkness),
+    ]
+    np.testing.assert_allclose(middle, [12, 42], atol=0.15)
+    # A Gaussian's peak is n / (2π σ σ'), and a square degree there is 9,200 km².
+    peak = 3000 / np.pi / (9200 if "lonlat" in terms else 1)
+    centre = np.column_stack(heatmap.domain.projected([np.array([12.0]), np.array([42.0])]))
+    assert presenter(heatmap).cells().smooth(centre)[0] == pytest.approx(peak, rel=0.35)

@@ -194,3 +194,11 @@ def test_groups_are_drawn_on_common_axes_and_noise_is_left_out(size, kind):
         filled = [any(patch.get_fill() for patch in axes.patches) for axes in panels]
         assert filled == [True, False, True]
         assert "Too few people" in panels[1].texts[-1].get_text()
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_the_users_tex_settings_change_no_word(size):
+    release = releases(size)["box"]
+    usual = words(release)
+    with matplotlib.rc_context({"text.usetex": True, "axes.formatter.use_mathtext": True}):
+        assert words(release) == usual

@@ -75,7 +75,9 @@ class View:
         axes.add_artist(edge).set(zorder=SHAPES, in_layout=False)
         axes.set(xlim=limits[:, 0], ylim=limits[:, 1])
         axes.set(xlabel=self.names[pair[0]], ylabel=self.names[pair[1]])
-        axes.locator_params(nbins=6)
+        # Values of many digits need room.
+        long = (abs(limits).max(axis=0) > 1e4 * np.minimum(np.ptp(limits, axis=0), 100))[0]
+        axes.locator_params(nbins=3 if long else 6)
 
     def pairs(self, picture: Figure) -> tuple[dict[tuple[int, int], Axes], Axes]:
         """A triangle of panels, one for each pair of columns, and a spare one at the top right."""
@@ -115,9 +117,10 @@ def tidy(panels: dict[tuple[int, int], Axes]) -> float:
 class Columns(Sheet):
     """Two columns that are no longitude and latitude."""
 
-    def __init__(self, domain: Domain, points: Floats | None, basemap: Any) -> None:
+    def __init__(self, domain: Domain, points: Floats | None, basemap: Any, also: Floats) -> None:
         self.domain, self.view, self.basemap = domain, View.of(domain), basemap
-        tight = padded(self.view.bounds.T if points is None else self.placed(points))
+        shown = self.view.bounds.T if points is None else self.placed(points)
+        tight = padded(np.concatenate([shown, also]))
         self.limits, self.ratio = tight, 0.7
         across, up = np.log(self.limits[1] - self.limits[0]) + np.log(self.view.steps)
         if abs(across - up) < math.log(_MOST_STRETCH):

@@ -15,7 +15,7 @@ from dpwidth.present.drawing import layers
 from dpwidth.present.drawing.columns import Columns
 from dpwidth.present.drawing.fattened import Fattened, is_thin
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Room
-from dpwidth.present.drawing.sheet import Sheet
+from dpwidth.present.drawing.sheet import FURNITURE, Sheet
 from dpwidth.present.presenter import Cells, Presenter, Shape
 from dpwidth.releases import Release
 from dpwidth.terms.arrays import Floats
@@ -23,6 +23,7 @@ from dpwidth.terms.arrays import Floats
 # In inches: a key's height, a colour bar's width with its labels, the fattened frame's height,
 # and the most for the panel above it.
 KEY, _BAR, _FATTENED, _ABOVE = 0.34, 0.95, 1.5, 4.6
+_NOWHERE = np.empty((0, 2))
 
 
 @dataclass(frozen=True)
@@ -66,22 +67,35 @@ class Scene:
         return layers.draw_shapes(axes, sheet, self.shapes, fill=self.cells is None)
 
 
-def common_view(scenes: Sequence[Scene], basemap: Any) -> tuple[Sheet, Normalize | None]:
-    """The sheet and the colour scale that suit all these scenes, which have the same bounds."""
+def common_view(
+    scenes: Sequence[Scene], basemap: Any, also: Floats = _NOWHERE
+) -> tuple[Sheet, Normalize | None]:
+    """The sheet and the colour scale that suit all these scenes, which have the same bounds.
+
+    The view takes in the places `also`, which are in the coordinates of the axes.
+    """
     domain, points = scenes[0].release.domain, np.concatenate([one.points() for one in scenes])
     cells = [one.cells for one in scenes if one.cells is not None]
     scale, seen = layers.colour_scale(cells), points if len(points) else None
     if domain.plane is None:
-        return Columns(domain, seen, basemap), scale
+        return Columns(domain, seen, basemap, also), scale
     from dpwidth.present.drawing.globe import map_around
 
-    return map_around(domain.plane, seen, basemap), scale
+    return map_around(domain.plane, seen, basemap, also), scale
 
 
 def draw(axes: Axes, shown: Presenter[Any], basemap: Any) -> None:
-    """The main panel alone, with its key inside it."""
+    """The main panel alone, with its key inside it. What the axes show already stays in view."""
     scene = Scene.of(shown)
-    sheet, scale = common_view([scene], basemap)
+    kin = [
+        *axes.get_shared_x_axes().get_siblings(axes),
+        *axes.get_shared_y_axes().get_siblings(axes),
+    ]
+    also = np.concatenate([other.dataLim.get_points() for other in kin])
+    sheet, scale = common_view([scene], basemap, also[np.isfinite(also).all(axis=1)])
+    axes.update_datalim(sheet.placed(scene.points()))
+    for earlier in [artist for artist in axes.get_children() if artist.get_gid() == FURNITURE]:
+        earlier.remove()
     layers.key(axes, scene.draw(axes, sheet, scale), loc="upper right")
     if scene.cells is not None and scale is not None:
         layers.colour_bar(axes, scale, scene.cells.label, ax=axes, shrink=0.7, aspect=30)

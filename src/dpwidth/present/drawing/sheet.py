@@ -15,6 +15,8 @@ from dpwidth.terms.arrays import Floats
 RATIOS = (0.55, 0.9)
 #: The room on each side of what is shown, as a share of its size.
 MARGIN = 0.08
+#: The id of what a map has only one of, however many releases are drawn on it.
+FURNITURE = "furniture"
 BOUNDS_LOOK: dict[str, Any] = {"color": MUTED, "linestyle": ":", "linewidth": 0.9}
 BASEMAP_LOOK: dict[str, Any] = {"color": BORDER, "linewidth": 0.5, "zorder": BOUNDARIES}
 

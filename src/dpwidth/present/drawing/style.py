@@ -12,6 +12,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.text import Text
+from matplotlib.ticker import Formatter
 
 from dpwidth.present.words import printable
 
@@ -37,7 +38,16 @@ def plain(axes: Axes) -> None:
     axes.tick_params(color=FAINT, labelcolor=MUTED, labelsize=NORMAL - 1, length=3)
     for axis in (axes.xaxis, axes.yaxis):
         axis.label.set(color=INK, size=NORMAL)
-        axis.get_offset_text().set(color=MUTED, size=NORMAL - 1)
+        axis.set_major_formatter(_Ticks())
+
+
+class _Ticks(Formatter):
+    """Whole values. Matplotlib's own would be TeX or offsets, as its global settings say."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        axis: Any = self.axis
+        zero = abs(x) < 1e-9 * np.ptp(axis.get_view_interval())
+        return "0" if zero else self.fix_minus(f"{x:.14g}")
 
 
 def heading(axes: Axes, text: str, letters: int = 60) -> None:

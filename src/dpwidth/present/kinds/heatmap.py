@@ -13,6 +13,8 @@ from dpwidth.releases import Heatmap
 _CONTOURS = (0.95, 0.5)
 # The thinnest cells, which hold this share of the map together, are mostly noise and left blank.
 _BLANK = 0.02
+# Beyond this, a density in the columns' own units could leave the floats.
+_LARGEST_AREA = 1e100
 
 
 class HeatmapPresenter(Presenter[Heatmap]):
@@ -55,11 +57,14 @@ class HeatmapPresenter(Presenter[Heatmap]):
         heatmap = self.release
         on_globe = heatmap.domain.plane is not None
         # The unit of area is that of the picture's axes.
-        unit = 1e6 if on_globe else 1 / math.prod(heatmap.scale or [1])
+        area = math.prod(heatmap.scale or [1])
+        plain = 1 / _LARGEST_AREA < area < _LARGEST_AREA
+        unit = 1e6 if on_globe else 1 / area if plain else 1
+        name = "km²" if on_globe else "unit of area" if plain else "scaled unit of area"
         density = heatmap.density * unit
         shown = heatmap.people > 0
         return Cells(
-            label=f"{words.who(heatmap)} per {'km²' if on_globe else 'unit of area'}",
+            label=f"{words.who(heatmap)} per {name}",
             corners=heatmap.corners[shown],
             values=density[shown],
             floor=self._floor(density),

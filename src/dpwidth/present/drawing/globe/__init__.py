@@ -13,8 +13,8 @@ from dpwidth.terms.arrays import Floats
 from dpwidth.terms.globe.plane import Plane
 
 
-def map_around(plane: Plane, points: Floats | None, basemap: Any) -> Sheet:
-    """The map that shows these points of the plane, or else the bounds."""
+def map_around(plane: Plane, points: Floats | None, basemap: Any, also: Floats) -> Sheet:
+    """The map that shows these points of the plane, or else the bounds, and `also` in degrees."""
     degrees = unprojected(plane, np.empty((0, 2)) if points is None else points)
     if points is None or not np.isfinite(degrees).all():
         sides = shapely.box(plane.west, plane.south, plane.east, plane.north)
@@ -28,4 +28,4 @@ def map_around(plane: Plane, points: Floats | None, basemap: Any) -> Sheet:
     span, lat = 360 - gaps.max(), degrees[:, 1]
     if lat.min() * lat.max() > 0 and span >= (45 if abs(lat).max() > 84 else 200):
         return Polar(plane, basemap, middle, degrees)
-    return NorthUp(plane, basemap, middle, degrees)
+    return NorthUp(plane, basemap, middle, np.concatenate([degrees, also[abs(also[:, 1]) <= 90]]))

@@ -16,7 +16,7 @@ from dpwidth.present import atlas
 from dpwidth.present.draping import draped, windows
 from dpwidth.present.drawing import style
 from dpwidth.present.drawing.paths import Trace
-from dpwidth.present.drawing.sheet import BASEMAP_LOOK, BOUNDS_LOOK, Sheet
+from dpwidth.present.drawing.sheet import BASEMAP_LOOK, BOUNDS_LOOK, FURNITURE, Sheet
 from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.globe.plane import Plane
@@ -90,7 +90,7 @@ class Map(Sheet):
             land.stroke(axes, color=style.COAST, linewidth=0.5, zorder=style.BOUNDARIES)
             borders.stroke(axes, **BASEMAP_LOOK)
             if not small:
-                credit = {"size": style.SMALL - 1, "color": style.MUTED}
+                credit = {"size": style.SMALL - 1, "color": style.MUTED, "gid": FURNITURE}
                 x, side = (0.995, "right") if self._free_side == "left" else (0.005, "left")
                 style.note(axes, x, 0.008, atlas.CREDIT, ha=side, va="bottom", **credit)
         self._bounds.stroke(axes, zorder=style.SHAPES, **BOUNDS_LOOK)
@@ -147,7 +147,7 @@ class Map(Sheet):
             fontproperties=FontProperties(size=style.SMALL + (not small)),
         )
         bar.patch.set(facecolor="white", edgecolor="none", alpha=0.7)
-        axes.add_artist(bar).set(zorder=style.NOTES, in_layout=False)
+        axes.add_artist(bar).set(zorder=style.NOTES, in_layout=False, gid=FURNITURE)
 
 
 def unprojected(plane: Plane, points: Floats) -> Floats:
