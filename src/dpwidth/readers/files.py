@@ -98,8 +98,12 @@ class _Reader:
 
     def _read(self, source: str, person: str | None, labels: Sequence[str]) -> Iterator[Batch]:
         columns, options = self.reading.columns, self.reading.options
-        if options.point is not None or not geo.holds_geometry(source, columns, options.format):
+        # Under --point, Parquet is a plain table, even if it has geometries too.
+        wanted = columns if options.point is None else [options.point]
+        if not geo.holds_geometry(source, wanted, options.format):
             return tables.read_batches(source, columns, person, options, labels, self.space)
+        if options.point is not None:
+            raise ValueError(f"{source!r} has geometries, which need no --point: leave it out")
         return geo.read_batches(
             source,
             columns,

@@ -132,6 +132,10 @@ def _no_header(splits: Mapping[str, Sequence[Record]], request: Request) -> str:
             return str(error)
         if may_lack_point(best, request) and (column := _point_column(best, candidates)):
             return str(error).replace(point_advice("COLUMN"), point_advice(column))
+        if any(
+            "\u00a0" in cell for row in candidates for cell in row if holds(cell.split(), names)
+        ):
+            return "its header has no-break spaces between its names: replace them with plain ones"
         if any(map(could_be_number, best)):
             return f"{error} (if the table has no header, give --no-header)"
         if len(best) == 1:

@@ -45,7 +45,9 @@ def locate(header: Sequence[str], request: Request) -> list[int]:
     given = request.options.positions
     try:
         return [
-            _given(name, given[name], len(header)) if name in given else _find(header, name)
+            _given(name, given[name], len(header))
+            if name in given
+            else _find(header, name, request.names)
             for name in request.names
         ]
     except NoColumnError as error:
@@ -83,14 +85,14 @@ def locate_unnamed(width: int, request: Request) -> list[int]:
     return [_given(name, positions[name], width) for name in request.names]
 
 
-def unknown_column(header: Sequence[str], name: str) -> NoColumnError:
-    """The error for a name that the header lacks."""
+def unknown_column(header: Sequence[str], name: str, taken: Sequence[str] = ()) -> NoColumnError:
+    """The error for a name that the header lacks. It suggests none of the `taken` names."""
     known = [cell.strip() for cell in header if cell.strip()]
     listed = ", ".join(map(shown, known[:_MOST_LISTED])) or "none"
     if len(known) > _MOST_LISTED:
         listed += f" and {len(known) - _MOST_LISTED} more"
     spellings = {fold(cell): cell for cell in known}
-    close = difflib.get_close_matches(fold(name), spellings, 1)
+    close = difflib.get_close_matches(fold(name), spellings.keys() - map(fold, taken), 1)
     remedy = f"did you mean {shown(spellings[close[0]])}?" if close else "use one of these names"
     return NoColumnError(f"there is no column {name!r}, only {listed}: {remedy}")
 
@@ -108,11 +110,11 @@ def shown(text: str) -> str:
     return repr(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "...")
 
 
-def _find(header: Sequence[str], name: str) -> int:
+def _find(header: Sequence[str], name: str, taken: Sequence[str]) -> int:
     found = [index for index, cell in enumerate(header) if cell.strip() == name.strip()]
     found = found or [index for index, cell in enumerate(header) if fold(cell) == fold(name)]
     if not found:
-        raise unknown_column(header, name)
+        raise unknown_column(header, name, taken)
     if len(found) > 1:
         numbers = " and ".join(str(index + 1) for index in found[:_MOST_LISTED])
         raise ValueError(

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
@@ -134,9 +135,14 @@ def _parquet_files(folder: Path) -> list[Path]:
         path for path in _under(folder) if _SUFFIXES.get(path.suffix.lower()) == "parquet"
     )
     if not files:
+        kinds = Counter(
+            "*/" * (len(path.parts) - len(folder.parts) - 1) + "*" + path.suffix
+            for path in _under(folder)
+        )
+        likeliest = max(kinds, key=kinds.__getitem__, default="*.csv")
         raise ValueError(
             f"the folder {str(folder)!r} holds no Parquet file: name a file, or a glob in quotes "
-            f"such as {str(folder / '*.csv')!r}"
+            f"such as {str(folder / likeliest)!r}"
         )
     return files
 
