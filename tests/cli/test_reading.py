@@ -4,7 +4,10 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+
+from support.clusters import local_cluster
 
 GLOBE = "--lonlat --bound lon=-2:2 --bound lat=-1:9 --epsilon 1 --seed 1 --json"
 PLACES = (np.random.default_rng(0).normal([-1, 7], 0.1, (600, 2))).round(4).tolist()
@@ -74,3 +77,29 @@ def test_a_file_for_each_person_gives_the_twins_release(run):
     twin = run(line.replace("people/*", "twin") + " --person file")
     assert twin.status == 0
     assert run(f"{line} --person file").out == twin.out
+
+
+def test_one_file_as_one_person_is_not_charged(refused, ledger):
+    line = "diameter STRIP --epsilon 1 --person file --ledger study.ledger"
+    assert "makes one person of all the rows" in refused(line)
+
+
+def test_a_folder_of_text_is_told_its_glob(refused):
+    write("people/a.tsv", "lon\tlat", [])
+    assert "'people/*.tsv'" in refused(f"slab people {GLOBE}")
+
+
+def test_a_cluster_sifts_and_tells_people_apart_alike(run):
+    frame = pd.DataFrame(PLACES, columns=["lon", "lat"]).assign(good=lambda f: f.index % 3 > 0)
+    for part in range(4):
+        Path(f"people/{part % 3}").mkdir(parents=True, exist_ok=True)
+        frame[part::4].to_parquet(f"people/{part % 3}/{part}.parquet")
+    line = f"diameter people {GLOBE} --epsilon 900 --person folder --where good=true"
+    here = run(line)
+    with local_cluster(processes=False) as cluster:
+        line += f" --scheduler {cluster.scheduler_address}"
+        there = run(line)
+        frame.assign(folder="a").to_parquet("people/2/own.parquet")
+        assert "some have none" in run(line).err
+    assert there.out == here.out != ""
+    assert "read 400 rows" in there.err

@@ -123,3 +123,10 @@ def test_an_unnamed_column_is_not_taken_for_the_file(tmp_path):
     assert [*people(tmp_path / "*.csv", "file", header=False, positions={"x": 1}).values()] == [
         [1, 2]
     ]
+
+
+def test_geometries_take_no_point(tmp_path):
+    saved(tmp_path, {"a.geojson": '{"type": "FeatureCollection", "features": []}'})
+    options = ReadOptions(globe=((0.0, 9.0), (0.0, 9.0)), point="geometry")
+    with pytest.raises(ValueError, match="need no --point"):
+        xs(Reading(str(tmp_path / "a.geojson"), ["lon", "lat"], options=options))

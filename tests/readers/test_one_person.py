@@ -37,10 +37,12 @@ CROWDS = {
 ODD_IDS = [
     *(None, "", "NA", " null ", float("nan"), -float("nan"), Decimal("sNaN"), float("inf")),
     *(99, 99.5, -0.0, 2**63, 10**30, 2.0**60, "0099", "1e5000", "x", 'a "b", c', "e\u0301\u00a0"),
+    *('"', '"a', '5"', "a;b;c;d", "a\nb", WHO),
     *(b"\xff", UUID(int=99), datetime.datetime(2021, 1, 1, 12, 0, 0, 500)),
     *((9, None), (9, float("nan")), (9, 9.5), [9, 9], {"site": None, "n": 9}, {"site": "c"}),
 ]
 ODD_CELLS = [20.5, None, "<5", "", "NA", "1,5", "1,234", "Total", float("inf"), 2**62 + 1, 10**30]
+ODD_CELLS += ['"', X, Y, "41.8N"]
 CASES = list(product(CROWDS, ODD_IDS))
 NOT_WRITTEN = object()
 

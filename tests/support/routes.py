@@ -9,6 +9,7 @@ import csv
 import gzip
 import json
 import zipfile
+import zlib
 from collections import namedtuple
 from datetime import datetime
 from functools import partial
@@ -30,8 +31,10 @@ import shapely
 import xarray as xr
 
 from dpwidth.points.intake import take_in_batches
-from dpwidth.readers import geo, tables
 from dpwidth.readers.containers import take_in
+from dpwidth.readers.files import Reading
+from dpwidth.readers.tables import ReadOptions
+from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
 
 X, Y, WHO = "longitude", "latitude", "who"
@@ -127,26 +130,53 @@ def beside(make_ids, make_points=list):
     return route
 
 
-def files(suffix, write, person=WHO):
+def files(suffix, write, person=WHO, where=(), **options):
     def route(columns, folder):
         for number, half in enumerate(halves(columns)):
             write(half, folder / f"{number}.{suffix}")
-        return partial(read_files, str(folder / f"*.{suffix}"), person)
+        return partial(read_files, str(folder / f"*.{suffix}"), person, where, options)
 
     return route
 
 
-def read_files(source, person):
-    if geo.holds_geometry(source, [X, Y]):
-        return take_in_batches(geo.read_batches(source, [X, Y], person, lonlat=True), DOMAIN)
-    return take_in_batches(
-        tables.read_batches(source, [X, Y], person, tables.ReadOptions()), DOMAIN
-    )
+def read_files(source, person, where, options):
+    reading = Reading(source, [X, Y], person, ReadOptions(globe=DOMAIN.bounds, **options), where)
+    return take_in_batches(reading.batches(), DOMAIN)
+
+
+def file_each(columns, folder):
+    """No file has the ids, so the folder is emptied of the people of earlier tables."""
+    for path in folder.glob("*.csv"):
+        path.unlink()
+    for row in rows_of(columns):
+        path = folder / f"{zlib.crc32(repr(row.who).encode())}.csv"
+        with path.open("a", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([[Y, X]] * (not file.tell()) + [map(text, row[1:])])
+    return partial(read_files, str(folder / "*.csv"), "file", (), {})
 
 
 def write_csv(columns, path):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([Row._fields, *(map(text, row) for row in rows_of(columns))])
+
+
+def lines(form, header=None):
+    """Text whose cells are not escaped, as GBIF's and many a script's are not."""
+
+    def write(columns, path):
+        rows = [[text(cell) or "" for cell in row] for row in rows_of(columns)]
+        if any("\n" in row[0] for row in rows):
+            raise UnwritableError
+        top = header or form.format(*Row._fields)
+        path.write_text("\n".join([top, *(form.format(*row) for row in rows)]), "utf-8")
+
+    return write
+
+
+def write_zipped_csv(columns, path):
+    write_csv(columns, path.with_name("rows"))
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.write(path.with_name("rows"), "rows.csv")
 
 
 def write_pandas_csv(columns, path):
@@ -314,6 +344,15 @@ ROUTES = IN_MEMORY | {
     "Dask array": beside(list, lambda rows: da.from_array(np.array(rows, object), chunks=(5, 2))),
     "CSV": files("csv", write_csv),
     "CSV by pandas": files("csv", write_pandas_csv),
+    "CSV, zipped": files("zip", write_zipped_csv),
+    "CSV, wide": files("csv", lines("{},{},{}" + ",n" * 600)),
+    "CSV, sifted": files("csv", write_csv, where=[Condition(WHO, False, "x")]),
+    "CSV for each person": file_each,
+    "TSV without quotes": files("tsv", lines("{}\t{}\t{}")),
+    "aligned text": files("txt", lines("{:40}{:40}{}")),
+    "R's table": files("txt", lines('"r" "{}" {} {}', f'"{WHO}" "{Y}" "{X}"')),
+    "hemispheres": files("tsv", lines("{}\t{}N\t{}E", f"{WHO}\t{Y}\t{X}")),
+    "WKT": files("tsv", lines("{0}\tPOINT ({2} {1})", f"{WHO}\tat"), point="at"),
     "Parquet": files("parquet", lambda columns, path: pq.write_table(arrow(columns), path)),
     "Parquet by pandas": files("parquet", lambda columns, path: pandas(columns).to_parquet(path)),
     "JSON": files("jsonl", write_json),

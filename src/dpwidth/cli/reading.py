@@ -12,11 +12,12 @@ from dpwidth.cli.flags import RunFlags, Table
 from dpwidth.cli.terminal import confide
 from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake, take_in_batches
+from dpwidth.points.passes.extremes import count_people
 from dpwidth.readers.dask.remote import on_cluster
 from dpwidth.readers.files import Reading
 from dpwidth.readers.groups import Listing, placed
 from dpwidth.readers.tables import ReadOptions, source_files
-from dpwidth.readers.tables.options import POINT_ORDERS
+from dpwidth.readers.tables.options import BY_PATH, POINT_ORDERS
 from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.groups import Grouping
@@ -38,12 +39,21 @@ def taken_in(
                 intake = take_in_batches(placed(source, listing), domain)
         else:
             intake = stack.enter_context(on_cluster(run_flags.scheduler, reading, domain, listing))
-        if table.where and not (intake.points.rows or intake.dropped or run_flags.keep_going):
-            raise ValueError(
-                "no row meets --where, so nothing was spent: check its value's spelling and case, "
-                "or add --keep-going"
-            )
+        if not run_flags.keep_going:
+            _refuse_slips(intake, reading, charged=run_flags.ledger is not None)
         yield replace(intake, grouping=grouping)
+
+
+def _refuse_slips(intake: Intake, reading: Reading, charged: bool) -> None:
+    """Stop if a flag has left so little that it was probably mistyped."""
+    if reading.where and not (intake.points.rows or intake.dropped):
+        cause, remedy = "no row meets --where", "check its value's spelling and case"
+    elif charged and reading.person in BY_PATH and count_people(intake.points, 2) == 1:
+        cause = f"--person {reading.person} makes one person of all the rows"
+        remedy = "give a glob or a column of ids"
+    else:
+        return
+    raise ValueError(f"{cause}, so nothing was spent: {remedy}, or add --keep-going")
 
 
 def reading_of(

@@ -156,3 +156,11 @@ def test_a_binary_file_is_offered_no_flag(save, refusal, content, cause, encodin
 
 def test_markup_is_not_offered_as_columns(save, refusal):
     assert "XML or HTML" in refusal(save("<!DOCTYPE html>\n<html><p>Log in</p></html>\n"))
+
+
+def test_a_column_that_is_in_use_is_not_suggested(save, refusal):
+    assert "did you mean" not in refusal(save("latitude\n1\n"), ["longitude", "latitude"])
+
+
+def test_no_break_spaces_in_a_header_are_named(save, refusal):
+    assert "no-break spaces" in refusal(save("x\u00a0\u00a0y\n1  2\n"))

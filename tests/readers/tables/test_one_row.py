@@ -92,3 +92,9 @@ def test_the_first_row_picks_no_delimiter(save, rows, refusal, first):
 @pytest.mark.parametrize("row", ["1 2 a", '"r" 1 2 a'])
 def test_a_row_that_looks_like_a_header_picks_no_delimiter(save, refusal, row):
     assert "--delimiter space" in refusal(save(f"x y note\n{row}\ny,x\n"))
+
+
+@pytest.mark.parametrize("odd", ["a,5,6,,,", 'a"b,5,6', '"a\nb",5,6', "a,5,6\r", "a\0,5,6"])
+def test_a_row_that_makes_the_file_go_by_a_copy_changes_no_other(save, rows, odd):
+    plain = 'n,x,y\n Total,1,2\nTotal,1,2\n"", 3 ,"4,5"\n#,7\n'
+    assert rows(save(f"{plain}{odd}\n")) == [*rows(save(plain)), [5, 6]]

@@ -100,7 +100,7 @@ def _copy_wanted(path: Path, top: Top, request: Request, target: Path) -> Layout
     ):
         # The label is never empty, so a row without the wanted cells still counts.
         file.writelines(
-            dialect.join([cells[0].strip() or "-", *layout.wanted(cells)]) + "\n"
+            dialect.join([cells[0] if cells[0].strip() else "-", *layout.wanted(cells)]) + "\n"
             for cells in Body(text, top, request).rows()
         )
     count = len(layout.indices)
