@@ -46,6 +46,14 @@ def test_a_slab_at_a_coverage_is_nearly_the_thinnest_and_keeps_its_claim():
     assert slab.width <= slab.factor * 0.6 * norm.ppf(0.9 + slab.slack / 2) + slab.resolution
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_longest_heights_do_not_overflow():
+    assert dpwidth.slab([], [(-1, 1)] * 6, 1, coverage=0.95, seed=1).too_few
+    rows = np.random.default_rng(0).uniform(-0.4, 0.4, (3000, 5))
+    rows -= rows.mean(axis=1, keepdims=True)
+    assert dpwidth.slab(rows, [(-1, 1)] * 5, 5, coverage=0.95, seed=1).width < 1e-5
+
+
 @pytest.mark.parametrize("size", [4, 6])
 def test_a_box_of_five_hundred_people_holds_nine_in_ten(size):
     points, bounds = cloud(500, size)

@@ -1,4 +1,4 @@
-"""The steps of a slab or a box spend ε and β once in all, however the run goes."""
+"""The steps of a slab or a box spend ε once in all, however the run goes."""
 
 import math
 from fractions import Fraction
@@ -79,14 +79,18 @@ def test_a_release_spends_its_epsilon(monkeypatch, call, people, coverage, adjac
     assert 0.699 < sum(spent) + sum(sampled) <= 0.7 + 1e-12
 
 
-@pytest.mark.parametrize(("epsilon", "outliers"), [(0.02, 0), (1, 6000), (0.02, 6000)])
-def test_a_slab_on_a_sample_spends_its_epsilon_and_keeps_its_claims(monkeypatch, epsilon, outliers):
+@pytest.mark.parametrize(("epsilon", "outliers"), [(0.02, 0), (0.1, 6000)])
+@pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
+def test_a_slab_on_a_sample_keeps_its_claims(monkeypatch, epsilon, outliers, adjacency):
     """Everyone has two rows, and the outliers are far from the sheet that holds the others."""
-    spent, samples = watch(monkeypatch, "replace")
+    spent, samples = watch(monkeypatch, adjacency)
     rng, person = np.random.default_rng(0), np.arange(200_000) // 2
     points = rng.uniform(-1, 1, (200_000, 3))
     points[2 * outliers :, 2] *= 0.001
-    bounds, terms = [(-1, 1)] * 3, {"epsilon": epsilon, "outliers": outliers}
+    bounds, terms = (
+        [(-1, 1)] * 3,
+        {"epsilon": epsilon, "outliers": outliers, "adjacency": adjacency},
+    )
     found = dpwidth.slab(points, bounds, person=person, seed=1, **terms)
     [(chance, [inner], _)] = samples.values()
     assert 0.999 < (sum(spent) + math.log1p(chance * math.expm1(inner))) / epsilon <= 1 + 1e-12

@@ -7,6 +7,7 @@ import pytest
 
 import dpwidth
 from dpwidth.present.text import caption, sentences
+from dpwidth.present.words import at_most
 
 
 @pytest.fixture
@@ -28,6 +29,24 @@ def test_the_printed_inequalities_are_the_released_shape(strip, call, offset, sc
     inside = [all(eval(line, {"x": x, "y": y}) for line in printed) for x, y in probes[:1000]]
     assert 0.2 < np.mean(inside) < 0.95
     assert np.mean(inside != release.contains(probes[:1000])) <= 0.002
+
+
+@pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.box])
+@pytest.mark.parametrize("scale", [None, (3, 7)])
+def test_the_printed_shape_loses_no_crowd_that_lies_on_an_edge(call, scale):
+    ratings = np.random.default_rng(0).integers(1, 6, (4000, 2))
+    spots = np.unique(ratings, axis=0)
+    for seed in range(6):
+        terms = {"coverage": 0.9, "scale": scale, "seed": seed}
+        release = call(ratings, {"x": (1, 5), "y": (1, 5)}, 1, **terms)
+        printed = [line.strip() for line in sentences(release) if "<=" in line]
+        assert printed
+        for x, y in spots[release.contains(spots)]:
+            assert all(eval(line, {"x": x, "y": y}) for line in printed)
+
+
+def test_a_length_in_a_promise_is_rounded_up():
+    assert [at_most(x) for x in (0.05203, 0.052, 1.01e-6)] == ["0.053", "0.052", "1.1e-06"]
 
 
 def test_a_planar_slab_names_its_slope(strip):

@@ -137,7 +137,8 @@ def _interval(
     # On tied data many lengths hold the same people. Prefer the proposal's, at a small cost.
     most = float(min(Fraction(_TIE_BREAK), length.epsilon / 2 * count.people * _TIE_COST))
     prior += np.minimum(_TIE_STEEPNESS * np.log(np.maximum(factors, 1)), most)
-    lengths = np.minimum(factors * unit, 2.0 * whole).astype(np.int64).clip(max=whole)
+    # `whole` is at most 3/4 of 2^63, so the floats fit.
+    lengths = np.minimum(factors * unit, 1.25 * whole).astype(np.int64).clip(max=whole)
 
     def placed(size: int) -> tuple[Ints, Ints]:
         """For a start above each mark, the last mark within that length, and the units held."""

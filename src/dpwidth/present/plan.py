@@ -47,7 +47,8 @@ def _promises(plan: Plan) -> list[str]:
         if plan.kind in _BEST:
             lines.append(words.near_best(plan, plan.resolution, _BEST[plan.kind]))
         else:
-            lines.append(f"lengths are resolved to {plan.resolution:.2g}{words.length_unit(plan)}.")
+            error = words.at_most(plan.resolution)
+            lines.append(f"lengths are resolved to {error}{words.length_unit(plan)}.")
     return [*lines[:-1], *(f"{line[:-1]}." for line in lines[-1:])]
 
 

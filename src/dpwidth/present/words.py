@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from decimal import ROUND_FLOOR, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from fractions import Fraction
 
 from dpwidth.releases import Plan, Release
 
@@ -30,7 +31,7 @@ def near_best(terms: Release | Plan, resolution: float, best: str) -> str:
     held = f"all but {terms.outliers:,}" if terms.outliers else "everyone"
     return (
         f"it is at most {1 + terms.gamma:.15g} times {best} that holds {held}, "
-        f"plus {resolution:.2g}{length_unit(terms)}."
+        f"plus {at_most(resolution)}{length_unit(terms)}."
     )
 
 
@@ -90,18 +91,35 @@ def heading(subject: str, bearing: float | None) -> list[str]:
 
 
 def between(release: Release, direction: Iterable[float], low: float, high: float) -> str:
-    """A slab as an inequality in the user's own units."""
+    """A slab as an inequality in the user's own units. Its ends are moved out by what rounding the
+    weights can do, so that it holds every row within the bounds that the slab holds."""
     shown, scale = digits(release, high - low), release.scale or [1] * release.domain.dimension
-    terms = [
-        f"{'-' if weight < 0 else '+'} {abs(weight) / unit:.{shown}g} * {name}"
-        for weight, unit, name in zip(direction, scale, names(release), strict=True)
-    ]
+    terms, error = [], Fraction(0)
+    columns = zip(direction, scale, names(release), release.bounds, strict=True)
+    for component, unit, name, ends in columns:
+        weight = Fraction(component) / Fraction(unit)
+        text = f"{abs(component) / unit:.{shown}g}"
+        # The second part is for the floats in the slab's own sum and in the reader's.
+        off = abs(Fraction(text) - abs(weight)) + abs(weight) / 2**49
+        error += off * Fraction(max(-ends[0], ends[1]))
+        terms.append(f"{'-' if weight < 0 else '+'} {text} * {name}")
     terms[0] = terms[0][2:] if terms[0][0] == "+" else f"-{terms[0][2:]}"
-    return f"{low:.{shown}g} <= {' '.join(terms)} <= {high:.{shown}g}"
+    bottom = _rounded(Fraction(low) - error, shown, ROUND_FLOOR)
+    return f"{bottom} <= {' '.join(terms)} <= {_rounded(Fraction(high) + error, shown)}"
+
+
+def at_most(length: float) -> str:
+    """A length in a promise, rounded up to two digits."""
+    return _rounded(Fraction(repr(length)), 2)
+
+
+def _rounded(value: Fraction, shown: int, rounding: str = ROUND_CEILING) -> str:
+    number = Context(prec=shown, rounding=rounding).divide(value.numerator, value.denominator)
+    return f"{float(number):.{shown}g}"
 
 
 def digits(release: Release, width: float) -> int:
-    """Enough significant digits that printing moves no edge by a thousandth of `width`."""
+    """Enough significant digits that printing moves no edge by a hundredth of `width`."""
     reach = sum(max(-low, high) for low, high in release.domain.box)
     if width <= 0:
         return 17

@@ -38,7 +38,8 @@ class BoxPresenter(Presenter[Box]):
         return [
             words.outside(box, box.max_outside, "the box"),
             f"each side is at most {1 + box.gamma:.15g} times the thinnest at right angles "
-            f"to those found before it, plus {box.resolution:.2g}{words.length_unit(box)}.",
+            "to those found before it, "
+            f"plus {words.at_most(box.resolution)}{words.length_unit(box)}.",
         ]
 
     def title(self) -> str:

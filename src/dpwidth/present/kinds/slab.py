@@ -72,7 +72,7 @@ def _thinness(slab: Slab) -> str:
     share = min(1000, math.ceil(1000 * (slab.coverage + slab.slack))) / 1000
     return (
         f"it is at most {math.ceil(100 * slab.factor) / 100:.15g} times {best} that holds "
-        f"{words.percent(share)}, plus {slab.resolution:.2g}{words.length_unit(slab)}."
+        f"{words.percent(share)}, plus {words.at_most(slab.resolution)}{words.length_unit(slab)}."
     )
 
 

@@ -1,0 +1,102 @@
+"""Only the private steps look at the rows.
+
+With their outcomes fixed, a slab or box asks the same of them and gives the same release, whatever
+the rows are. The β that they are given add up to no more than the release's.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import dpwidth
+from dpwidth.mechanisms import box, covering, covering_box, covering_slab, sides, slab, thinning
+from dpwidth.mechanisms.count import Count
+from dpwidth.mechanisms.sampling import Sampling
+from dpwidth.mechanisms.stages import GridSlab
+from dpwidth.mechanisms.sweeps import Sweeps
+from dpwidth.points.store import Points
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.terms.parameters import Parameters
+
+ROWS = np.random.default_rng(0).uniform(-1, 1, (40_000, 3))
+TABLES = [(ROWS[:0], None), (ROWS[:300] / 99, None), (ROWS, None), (ROWS, np.arange(40_000) % 7)]
+
+
+def public(value):
+    """What a step is told, apart from the rows and the source of noise."""
+    if isinstance(value, Points):
+        return value.grid
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [public(part) for part in value]
+    if hasattr(value, "func"):
+        return public(value.args)
+    return None if isinstance(value, Randomness) else value
+
+
+def transcript(call, table, people, keywords):
+    """Each private step with what it was told, and then the release."""
+    told = []
+
+    def fixed(name, outcome, secret=0):
+        def step(*terms):
+            told.append((name, [len(each) for each in terms[:secret]], public(terms[secret:])))
+            return outcome(*terms) if callable(outcome) else outcome
+
+        return step
+
+    def found(points, *_):
+        reach = points.grid.reach
+        return GridSlab((reach, 9, -7)[: points.grid.dimension], -(2**55), Fraction(2**24), 77)
+
+    steps = {
+        "noisy_count": fixed("count", Count(people, 20)),
+        "too_few": fixed("too_few", False),
+        "find_slab": fixed("slab", found),
+        "calibrate": fixed("calibrate", lambda surpluses, *_: len(surpluses) // 2, secret=1),
+        "choose_ample": fixed("ample", lambda surpluses, *_: len(surpluses) // 2, secret=1),
+        "certify_outside": fixed("outside", 55),
+        "certify_share": fixed("share", 0.5),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (box, covering, covering_box, covering_slab, sides, slab, thinning):
+            for name in steps.keys() & vars(module).keys():
+                patch.setattr(module, name, steps[name])
+        for name in ("draw", "draw_whole"):
+            patch.setattr(Sampling, name, fixed(name, getattr(Sampling, name)))
+        stops = fixed("sweeps", lambda _, __, paths, ___: [int(path[1][20]) for path in paths])
+        patch.setattr(Sweeps, "stops", stops)
+        release = call(table[0], [(-1, 1)] * 3, 1, person=table[1], seed=1, **keywords)
+    return told, release.to_dict() | {"by_person": None}
+
+
+@pytest.mark.parametrize(
+    ("people", "keywords"),
+    [(0, {}), (0, {"outliers": 5000}), *((n, {"coverage": 0.9}) for n in (50, 500, 10**5))],
+)
+@pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.box])
+def test_with_the_private_outcomes_fixed_the_rows_change_nothing(call, people, keywords):
+    first, *others = (transcript(call, table, people, keywords) for table in TABLES)
+    assert others == [first] * len(others)
+    # A box at a coverage takes no claim from its slabs.
+    claims = [
+        term.beta
+        for name, _, terms in first[0]
+        for term in terms
+        if isinstance(term, Parameters) and not (name == "slab" and people and call is dpwidth.box)
+    ]
+    assert Fraction(1, 2000) < sum(claims) <= Fraction(1, 1000)
+
+
+@pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.box])
+def test_a_threshold_taken_from_the_samples_size_is_caught(call, monkeypatch):
+    def draw(self, points, randomness, original=Sampling.draw):
+        sample = original(self, points, randomness)
+        monkeypatch.setattr(covering, "_PEOPLE_NEEDED", sample.rows)
+        return sample
+
+    monkeypatch.setattr(Sampling, "draw", draw)
+    with pytest.raises(AssertionError):
+        test_with_the_private_outcomes_fixed_the_rows_change_nothing(call, 50, {"coverage": 0.9})
