@@ -169,7 +169,9 @@ def test_a_heat_map_is_dark_where_the_people_are_and_counts_them_in_the_axes_uni
         bottom + (top - bottom) * up / len(darkness),
     ]
     np.testing.assert_allclose(middle, [12, 42], atol=0.15)
-    # A Gaussian's peak is n / (2π σ σ'), and a square degree there is 9,200 km².
-    peak = 3000 / np.pi / (9200 if "lonlat" in terms else 1)
-    centre = np.column_stack(heatmap.domain.projected([np.array([12.0]), np.array([42.0])]))
-    assert presenter(heatmap).cells().smooth(centre)[0] == pytest.approx(peak, rel=0.35)
+    # A Gaussian's people live at a mean density of n / (4π σ σ'). A square degree is 9,200 km².
+    mean = 3000 / (2 * np.pi) / (9200 if "lonlat" in terms else 1)
+    # Others from the same law: the map follows the chance clusters of its own people.
+    others = np.random.default_rng(1).normal([12, 42], [1, 0.5], (3000, 2))
+    people = np.column_stack(heatmap.domain.projected(list(others.T)))
+    assert presenter(heatmap).cells().smooth(people).mean() == pytest.approx(mean, rel=0.15)
