@@ -89,6 +89,11 @@ def pandas(columns):
     return pd.DataFrame({name: inferred(pd.Series, cells) for name, cells in columns.items()})
 
 
+def nullable(columns):
+    """Not by convert_dtypes, which would make integers of rounded floats and leave no trace."""
+    return pd.DataFrame({name: inferred(pd.array, cells) for name, cells in columns.items()})
+
+
 def polars(columns):
     return pl.from_arrow(arrow(columns))
 
@@ -325,7 +330,7 @@ IN_MEMORY = {
     "named tuples": table(rows_of),
     "structured array": table(records),
     "pandas": table(pandas),
-    "pandas, nullable": table(lambda columns: pandas(columns).convert_dtypes()),
+    "pandas, nullable": table(nullable),
     "pandas, objects": table(lambda columns: pd.DataFrame(columns, dtype=object)),
     "pandas on Arrow": table(lambda columns: arrow(columns).to_pandas(types_mapper=pd.ArrowDtype)),
     "Polars": table(polars),
