@@ -37,18 +37,23 @@ def check_planar(domain: Domain, name: str) -> None:
 
 
 def polygons_of(geometry: Any) -> Any:
-    """An array of the polygons in a geometry, or in several, that have an area."""
+    """An array of the polygons in a geometry, or in several."""
     parts = shapely.get_parts(shapely.get_parts(geometry))
-    return parts[shapely.area(parts) > 0]
+    return parts[(shapely.get_dimensions(parts) == 2) & ~shapely.is_empty(parts)]
 
 
 def joined(polygons: Any) -> Any:
     """One valid MultiPolygon that covers these, with its outer rings counter-clockwise."""
-    valid = polygons_of(shapely.make_valid(polygons, method="structure"))
-    whole = shapely.MultiPolygon(list(valid))
+    whole = shapely.MultiPolygon(list(polygons_of(polygons)))
     if not whole.is_valid:
+        valid = polygons_of(shapely.make_valid(polygons, method="structure"))
         whole = shapely.MultiPolygon(list(polygons_of(shapely.union_all(valid))))
     return shapely.orient_polygons(whole)
+
+
+def clipped(area: Any, frame: Any) -> Any:
+    """The part within a frame of what `joined` gave, in the same form."""
+    return area if frame.covers(area.envelope) else joined(area & frame)
 
 
 def covered(area: Any, x: Any, y: Any) -> NDArray[np.bool_]:

@@ -61,16 +61,12 @@ class Sketch:
     @cached_property
     def pixels(self) -> Floats:
         """Each cell's people in its 16 pixels: leaning to crowded neighbours, and within bounds."""
-        tiling, people = self.tiling, self.people
-        for _ in range(2):
-            shares = np.full((len(tiling), 4), 0.25)
-            own = people > 0
-            shares[own] = quarter_shares(
-                tiling.edges, people, tiling.starts[own], tiling.depths[own]
-            )
-            people = (people[:, None] * shares).ravel()
-            tiling = Tiling(np.repeat(tiling.depths + 1, 4))
+        _, people = _quartered(*self._quarters)
         return self._kept_within(people.reshape(-1, len(PIXELS)))
+
+    @cached_property
+    def _quarters(self) -> tuple[Tiling, Floats]:
+        return _quartered(self.tiling, self.people)
 
     def _kept_within(self, pixels: Floats) -> Floats:
         """The pixels of cells that cross the edge of the bounds, with their people moved inside."""
@@ -88,8 +84,8 @@ class Sketch:
         """The smoothed map. A cell whose count is mostly noise is spread the wider."""
         widen = np.sqrt(_AMPLE * self.noise / np.maximum(self.people, self.noise)).clip(*_WIDTHS)
         widths = np.minimum(self.tiling.sides * widen, 0.5).repeat(4)
-        quarters = Tiling((self.tiling.depths + 1).repeat(4))
-        return Surface.of(quarters, self.windows, self.pixels.reshape(-1, 4).sum(axis=1), widths)
+        quarters, people = self._quarters
+        return Surface.of(quarters, self.windows, people, widths)
 
     def density_at(self, points: Floats) -> Floats:
         """The surface's people for each unit of area, at (n, 2) points of the plane."""
@@ -97,7 +93,15 @@ class Sketch:
         heights = np.max([sheet.at(places) for sheet in self.surface.sheets], axis=0)
         return np.asarray(heights / self.box.area)
 
-    def above(self, level: float) -> Any:
-        """The area on the plane, and within the bounds, in which the surface is above `level`."""
-        found = ground.joined(shapely.transform(self.surface.above(level), self.box.outward))
-        return ground.joined(found & ground.footprint(self.domain))
+    def densest(self, share: float) -> Any:
+        """The densest area on the plane, and within the bounds, that holds a share of the map."""
+        surface = self.surface.smooth_at(share)
+        [level], _ = surface.levels(np.array([share]))
+        found = ground.joined(shapely.transform(surface.above(level), self.box.outward))
+        return ground.clipped(found, ground.footprint(self.domain))
+
+
+def _quartered(tiling: Tiling, people: Floats) -> tuple[Tiling, Floats]:
+    shares, own = np.full((len(tiling), 4), 0.25), people > 0
+    shares[own] = quarter_shares(tiling.edges, people, tiling.starts[own], tiling.depths[own])
+    return Tiling((tiling.depths + 1).repeat(4)), (people[:, None] * shares).ravel()

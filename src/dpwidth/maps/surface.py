@@ -5,6 +5,7 @@ lines that crowd where the cells are small, and is linear between them.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import contourpy
@@ -19,6 +20,8 @@ from dpwidth.terms.arrays import Floats
 
 # The most lines each way, and how many a spline wants for each of its widths.
 _MOST_LINES, _LINES_A_WIDTH = 768, 3
+# A contour that crosses more lines than this is mostly noise, and is drawn on coarser ones.
+_MOST_CROSSINGS = 2**14
 # A contour may be straightened by this share of its area's thickness.
 _STRAIGHTENING = 0.004
 
@@ -35,6 +38,17 @@ class Sheet(NamedTuple):
     def areas(self) -> Floats:
         """The unit area that each crossing stands for."""
         return np.asarray(np.outer(_stretches(self.us), _stretches(self.vs)) * self.window.area)
+
+    def crossings(self, level: float) -> int:
+        """How often the contour at this level crosses a line."""
+        above = self.heights > level
+        return sum(int(np.diff(above, axis=axis).sum()) for axis in range(2))
+
+    def coarser(self) -> "Sheet":
+        """This sheet, averaged onto every other line."""
+        us, heights = _halved(self.us, self.heights)
+        vs, heights = _halved(self.vs, heights.T)
+        return Sheet(self.window, us, vs, np.ascontiguousarray(heights.T))
 
     def at(self, places: Floats) -> Floats:
         """The heights at (n, 2) unit places: 0 outside the window."""
@@ -63,7 +77,10 @@ class Sheet(NamedTuple):
         if places is None:
             return np.empty(0, object)
         found = shapely.from_ragged_array(shapely.GeometryType.POLYGON, places, (rings, outers))
-        found = polygons_of(shapely.make_valid(found, method="structure"))
+        faulty = ~shapely.is_valid(found)
+        found[faulty] = shapely.make_valid(found[faulty], method="structure")
+        found = polygons_of(found)
+        found = found[shapely.area(found) > 0]
         found = shapely.simplify(
             found, _STRAIGHTENING * shapely.area(found) / shapely.length(found)
         )
@@ -88,14 +105,26 @@ class Surface:
 
     def levels(self, shares: Floats) -> tuple[Floats, Floats]:
         """The levels above which these shares of the surface's people lie, and the areas there."""
+        heights, areas, held = self._ranked
+        last = held.searchsorted(shares * held[-1])
+        # Just below a height, so that a plateau is inside.
+        return heights[last] * (1 - 2**-20), areas[last]
+
+    @cached_property
+    def _ranked(self) -> tuple[Floats, Floats, Floats]:
+        """The heights, falling, with the area and the people at each or above it."""
         heights = np.concatenate([sheet.heights.ravel() for sheet in self.sheets])
         areas = np.concatenate([sheet.areas.ravel() for sheet in self.sheets])
         order = np.argsort(-heights)
         heights, areas = heights[order], areas[order]
-        held = np.cumsum(heights * areas)
-        last = held.searchsorted(shares * held[-1])
-        # Just below a height, so that a plateau is inside.
-        return heights[last] * (1 - 2**-20), np.cumsum(areas)[last]
+        return heights, np.cumsum(areas), np.cumsum(heights * areas)
+
+    def smooth_at(self, share: float) -> "Surface":
+        """This surface, or a coarser one if the contour that holds this share would be ragged."""
+        [level], _ = self.levels(np.array([share]))
+        if sum(sheet.crossings(level) for sheet in self.sheets) <= _MOST_CROSSINGS:
+            return self
+        return Surface(tuple(sheet.coarser() for sheet in self.sheets)).smooth_at(share)
 
     def above(self, level: float) -> Any:
         """The polygons, in unit places, in which some sheet is above `level`. They may overlap."""
@@ -130,6 +159,14 @@ def _lines(middles: Floats, widths: Floats) -> Floats:
     lines = np.unique(np.concatenate(wanted).clip(0, 1))
     kept = np.linspace(0, len(lines) - 1, min(len(lines), _MOST_LINES))
     return np.asarray(lines[np.rint(kept).astype(np.int64)])
+
+
+def _halved(lines: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """Every other line and the last, each with the mean of the rows of heights at and beside it."""
+    kept = np.append(np.arange(0, len(lines) - 1, 2), len(lines) - 1)
+    rows = (kept[:, None] + [-1, 0, 1]).clip(0, len(lines) - 1)
+    weights = _stretches(lines)[rows] * [1, 2, 1]
+    return lines[kept], np.einsum("ik,ikj->ij", weights / weights.sum(1)[:, None], heights[rows])
 
 
 def _stretches(lines: Floats) -> Floats:

@@ -38,7 +38,7 @@ class Cutter:
     @classmethod
     def of(cls, parameters: Parameters, people: float) -> Self:
         """The rules for a noisy number of people."""
-        return cls(noise_scale(parameters, 1) / UNITS, max(1, 2 * people / MOST_CELLS))
+        return cls(noise_scale(parameters) / UNITS, max(1, 2 * people / MOST_CELLS))
 
     def pieces(self, people: Floats | float, parts: Ints | int = PARTS) -> Floats:
         """How many finished cells so many people would fill."""

@@ -111,7 +111,11 @@ def _explore(survey: Survey, cutter: Cutter, watch: bool) -> Band | None:
 def _released(
     survey: Survey, total: Reading, window: Window | None, parameters: Parameters, terms: Terms
 ) -> Heatmap:
-    people, last = survey.people().round(DECIMALS), survey.readings[-1]
+    people, last = survey.people(), survey.readings[-1]
+    if window is not None and people.any() and total.noise[0] < np.linalg.norm(last.noise):
+        # Two squares have no common root, at which the fit could take the count in.
+        people *= max(total.people[0], 0) / people.sum()
+    people = people.round(DECIMALS)
     count = round(people.sum())
     error = min(
         abs(count - each.people.sum()) + reach(each.noise, float(parameters.beta) / 4)

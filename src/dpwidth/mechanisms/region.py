@@ -67,14 +67,14 @@ def region_of(
     """
     coverage, grid = parameters.coverage, points.grid
     assert coverage is not None
-    surface = heatmap.sketch.surface
+    surface = heatmap.sketch.surface.smooth_at(float(coverage))
     levels, areas = surface.levels(_shares(float(coverage)))
     held = np.cumsum(passes.units_by_level(points, surface, levels))
     prior = _AREA_POWER * np.log(np.append(areas, 1))
     choosing, certifying = _steps(parameters, points.by_person)
     chosen = calibrate(surplus(held, held[-1], coverage), choosing, randomness, prior)
 
-    core = _core(heatmap, grid, levels[chosen] if chosen < len(levels) else None)
+    core = _core(heatmap, grid, surface.above(levels[chosen]) if chosen < len(levels) else [])
     outside, count = passes.Outside.of(core), Count(heatmap.count, heatmap.count_error)
     max_outside = certify_outside(points, outside, certifying, randomness)
     min_coverage = share_left(max_outside, count, coverage)
@@ -120,22 +120,14 @@ def _shares(coverage: float) -> Floats:
     return np.concatenate([far, np.linspace(near, 1, _NEAR_LEVELS + 1)[1:]])
 
 
-def _in_steps(grid: Grid) -> Window:
-    """The box, in steps of the grid."""
-    sides = np.ptp(grid.box, axis=1) / grid.side * grid.steps
-    return Window(-sides / 2, np.diag(sides))
-
-
-def _core(heatmap: Heatmap, grid: Grid, level: float | None) -> Any:
-    """The area above a level, in steps. Without a level, or if that is empty, all the bounds."""
-    box = _in_steps(grid)
+def _core(heatmap: Heatmap, grid: Grid, polygons: Any) -> Any:
+    """Polygons in unit places, as one area in steps of the grid; or if none, all the bounds."""
+    # Rounding can put a row that is on the edge of the box just beyond it.
+    sides = np.ptp(grid.box, axis=1) / grid.side * grid.steps + 2
+    box = Window(-sides / 2, np.diag(sides))
     bounds = shapely.transform(ground.footprint(heatmap.domain), heatmap.sketch.box.inward)
-    # Rounding can put a row that is on the edge of the bounds just beyond it.
-    bounds = ground.joined(shapely.transform(bounds, box.outward).buffer(1, join_style="mitre"))
-    if level is None:
-        return bounds
-    area = ground.joined(shapely.transform(heatmap.sketch.surface.above(level), box.outward))
-    area = ground.joined(area.buffer(1, join_style="mitre") & bounds)
+    bounds, area = (ground.joined(shapely.transform(a, box.outward)) for a in (bounds, polygons))
+    area = ground.clipped(area, bounds)
     return bounds if area.is_empty else area
 
 
@@ -143,7 +135,7 @@ def _grown(core: Any, heatmap: Heatmap, grid: Grid) -> Any:
     """An area on the plane that holds every row whose grid point is in `core`."""
     grown = core.buffer(2 * float(grid.blur / grid.step), join_style="mitre")
     placed = shapely.transform(grown, lambda steps: grid.centre + steps * float(grid.step))
-    return ground.joined(ground.joined(placed) & ground.rectangle(heatmap.domain))
+    return ground.clipped(ground.joined(placed), ground.rectangle(heatmap.domain))
 
 
 def _people_needed(parameters: Parameters) -> int:

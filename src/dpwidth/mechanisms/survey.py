@@ -7,8 +7,6 @@ Privacy: a survey is (parts/PARTS)·ε-DP for the parts it starts with, whatever
 since no place uses more. The proof is in docs/maps.md.
 """
 
-from fractions import Fraction
-
 import numpy as np
 
 from dpwidth.maps.fit import Reading, fitted
@@ -23,21 +21,21 @@ from dpwidth.terms.parameters import Parameters
 PARTS = 100
 
 
-def noise_scale(parameters: Parameters, parts: int) -> int:
-    """The scale, in units, of the noise on a histogram that uses so many parts."""
-    return scale_for(parameters.epsilon * Fraction(parts, PARTS), parameters.changes * UNITS)
+def noise_scale(parameters: Parameters) -> int:
+    """The scale, in units, of the noise on a histogram that uses one part."""
+    return scale_for(parameters.epsilon / PARTS, parameters.changes * UNITS)
 
 
 def noised(
     units: Ints, parts: Ints, parameters: Parameters, randomness: Randomness
 ) -> tuple[Floats, Floats]:
-    """Noisy counts that use so many parts each, and the scales of their noise, both in people."""
-    noisy, scales = units.copy(), np.empty(len(units))
-    for each in np.unique(parts).tolist():
-        cells, scale = np.flatnonzero(parts == each), noise_scale(parameters, each)
-        noisy[cells] += randomness.laplaces(len(cells), scale)
-        scales[cells] = scale
-    return noisy / UNITS, scales / UNITS
+    """Noisy counts that use so many parts each, and the scales of their noise, both in people.
+
+    A geometric draw, divided by k and rounded down, is exactly geometric with 1/k of the scale.
+    """
+    scale = noise_scale(parameters)
+    up, down = randomness.geometrics(2 * len(units), scale).reshape(2, -1) // parts
+    return (units + up - down) / UNITS, scale / parts / UNITS
 
 
 class Survey:

@@ -90,7 +90,7 @@ class Heatmap(Release):
         wanted = np.array([float(exact(share, "each share")) for share in shares])
         if not ((wanted > 0) & (wanted < 1)).all():
             raise ValueError("each share must be above 0 and below 1: give 0.95 for 95%")
-        return [self.sketch.above(level) for level in self.sketch.surface.levels(wanted)[0]]
+        return [self.sketch.densest(share) for share in wanted]
 
     def count_in(self, polygons: Any) -> "Counts":
         """The estimated people in each polygon, with its error. See `Counts`.

@@ -1,6 +1,5 @@
 """A region in words, and as a shape over its heat map."""
 
-import math
 from dataclasses import replace
 
 from dpwidth.present import words
@@ -26,7 +25,7 @@ class RegionPresenter(Presenter[Region]):
     def promises(self) -> list[str]:
         region = self.release
         return [
-            f"it holds at least {self._least()} of the {words.who(region)} within the bounds;",
+            *words.holds(region, "the region"),
             words.outside(region, region.max_outside, "the region", end="."),
         ]
 
@@ -34,7 +33,7 @@ class RegionPresenter(Presenter[Region]):
         return f"The {self._asked()} region covers {self._area()}"
 
     def short_promise(self) -> str:
-        return f"the region holds at least {self._least()} of the {words.who(self.release)}"
+        return words.held(self.release, self.release.max_outside, "the region")
 
     def shapes(self) -> list[Shape]:
         region = self.release
@@ -46,10 +45,7 @@ class RegionPresenter(Presenter[Region]):
         return replace(HeatmapPresenter(self.release.heatmap).cells(), properties=None)
 
     def _asked(self) -> str:
-        return f"{100 * (self.release.coverage or 0):.12g}%"
-
-    def _least(self) -> str:
-        return f"{math.floor(1000 * (self.release.min_coverage or 0)) / 10:g}%"
+        return words.percent(self.release.coverage or 0)
 
     def _area(self) -> str:
         area, unit = self.release.area, " square units"
