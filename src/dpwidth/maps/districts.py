@@ -59,7 +59,7 @@ def counts_in(sketch: Sketch, noisy: Floats, rounding: float, beta: float, polyg
         inner = (area | beyond).buffer(-slack, join_style="mitre")
         shapely.prepare(inner)
         whole = shapely.covers(inner, cells.geometries[touched])
-        people, variance = _estimate(sketch, area, touched, cells.geometries[touched])
+        people, variance = _estimate(sketch, area, touched, cells.geometries[touched], whole)
         low, high = min(limit(touched[whole], -1), people), max(limit(touched, 1), people)
         error = min(_DEVIATIONS * math.sqrt(variance), max(people - low, high - people))
         rows.append((people, error, low, high))
@@ -67,10 +67,15 @@ def counts_in(sketch: Sketch, noisy: Floats, rounding: float, beta: float, polyg
     return Counts(*(rows[0] if single else np.reshape(rows, (-1, 4)).T))
 
 
-def _estimate(sketch: Sketch, area: Any, cells: Ints, outlines: Any) -> tuple[float, float]:
-    """The people that these cells have in the area, and a variance for that."""
+def _estimate(
+    sketch: Sketch, area: Any, cells: Ints, outlines: Any, whole: Any
+) -> tuple[float, float]:
+    """The people that these cells have in the area, and a variance for that.
+
+    Those marked `whole` leave the area only where they leave the bounds.
+    """
     shapely.prepare(area)
-    cut = ~shapely.covers(area, outlines)
+    cut = ~(whole | shapely.covers(area, outlines))
     people, noise = sketch.people[cells], sketch.noise[cells]
     pieces = shapely.intersection(outlines[cut], area)
     shares = np.ones(len(cells))

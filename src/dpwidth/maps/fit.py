@@ -29,6 +29,9 @@ _BY_MEAN = 0.7
 _INHERITED = 0.4
 # How common each kind is at a depth is learnt in so many steps, with so many cells' worth of doubt.
 _LEARNING_STEPS, _UNSEEN = 6, 5
+# The odds that a quarter of rough ground is empty, for each deviation of its noise that its cell
+# holds; and how fast they fall with each deviation that its own count shows.
+_EMPTY, _CLEARNESS = 0.3, 1.4
 # Keeps a quotient finite where there is nobody, or no count.
 _TINY = 1e-12
 
@@ -68,7 +71,9 @@ def fitted(tiling: Tiling, readings: Sequence[Reading]) -> Floats:
         chances = _kinds(counts - guess, doubt + variance, kinds[:, firsts[:, 0]])[..., None]
         kinds[:, firsts] = chances
         trust = (chances * doubt / (doubt + variance)).sum(axis=0)
-        people[firsts] = _shared_out(totals, guess + trust * (counts - guess), trust * variance)
+        peopled = _peopled(counts, variance, totals, chances[-1])
+        wanted = peopled * (guess + trust * (counts - guess))
+        people[firsts] = _shared_out(totals, wanted, peopled * trust * variance)
         known[firsts] = True
     return people
 
@@ -111,6 +116,17 @@ def _kinds(surprises: Floats, variances: Floats, above: Floats) -> Floats:
         seen, expected = after.sum(axis=1), before.sum(axis=1)
         common *= (seen + _UNSEEN / len(above)) / (expected + _UNSEEN * _to_one(common))
     return after
+
+
+def _peopled(counts: Floats, variance: Floats, totals: Floats, roughest: Floats) -> Floats:
+    """The chance that anybody is in each quarter, given that of the roughest kind of ground.
+
+    A count that noise could explain, beside a crowd, is far more likely nobody than a handful.
+    Without this, every empty cell of loose bounds would keep a few of the crowd's people.
+    """
+    deviation = np.sqrt(variance)
+    clear = np.exp(-_CLEARNESS * np.maximum(counts, 0) / deviation)
+    return np.asarray(1 / (1 + _EMPTY * roughest * totals[:, None] / deviation * clear))
 
 
 def _to_one(weights: Floats) -> Floats:

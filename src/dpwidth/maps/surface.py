@@ -1,7 +1,8 @@
 """A heat map as a smooth surface, and the areas in which it is above a level.
 
 Each cell's people are spread by a cubic B-spline about as wide as the cell. The sum is taken on
-lines that crowd where the cells are small, and is linear between them.
+lines that crowd where the cells are small, and is linear on the four triangles into which
+each rectangle between them is cut by its diagonals.
 """
 
 from dataclasses import dataclass
@@ -12,7 +13,6 @@ import contourpy
 import numpy as np
 import shapely
 
-from dpwidth.maps.ground import polygons_of
 from dpwidth.maps.tiling import Tiling
 from dpwidth.maps.window import WHOLE, Window
 from dpwidth.native import kernel
@@ -21,9 +21,8 @@ from dpwidth.terms.arrays import Floats
 # The most lines each way, and how many a spline wants for each of its widths.
 _MOST_LINES, _LINES_A_WIDTH = 768, 3
 # A contour that crosses more lines than this is mostly noise, and is drawn on coarser ones.
-_MOST_CROSSINGS = 2**14
-# A contour may be straightened by this share of its area's thickness.
-_STRAIGHTENING = 0.004
+_MOST_CROSSINGS = 2**13
+_RAGGED = contourpy.FillType.ChunkCombinedOffsetOffset
 
 
 class Sheet(NamedTuple):
@@ -70,20 +69,13 @@ class Sheet(NamedTuple):
     def above(self, level: float) -> Any:
         """The polygons, in unit places, in which the height is above `level`."""
         lines = contourpy.contour_generator(
-            self.us, self.vs, self.heights.T, fill_type="ChunkCombinedOffsetOffset"
+            self.us, self.vs, self.heights.T, fill_type=_RAGGED, quad_as_tri=True
         )
         filled: Any = lines.filled(level, np.inf)
         [places], [rings], [outers] = filled
         if places is None:
             return np.empty(0, object)
         found = shapely.from_ragged_array(shapely.GeometryType.POLYGON, places, (rings, outers))
-        faulty = ~shapely.is_valid(found)
-        found[faulty] = shapely.make_valid(found[faulty], method="structure")
-        found = polygons_of(found)
-        found = found[shapely.area(found) > 0]
-        found = shapely.simplify(
-            found, _STRAIGHTENING * shapely.area(found) / shapely.length(found)
-        )
         return shapely.transform(found, self.window.outward)
 
 

@@ -69,7 +69,7 @@ def region_of(
     assert coverage is not None
     surface = heatmap.sketch.surface.smooth_at(float(coverage))
     levels, areas = surface.levels(_shares(float(coverage)))
-    held = np.cumsum(passes.units_by_level(points, surface, levels))
+    held = np.cumsum(passes.units_by_level(points, surface, levels, _in_steps(grid)))
     prior = _AREA_POWER * np.log(np.append(areas, 1))
     choosing, certifying = _steps(parameters, points.by_person)
     chosen = calibrate(surplus(held, held[-1], coverage), choosing, randomness, prior)
@@ -120,11 +120,15 @@ def _shares(coverage: float) -> Floats:
     return np.concatenate([far, np.linspace(near, 1, _NEAR_LEVELS + 1)[1:]])
 
 
+def _in_steps(grid: Grid) -> Window:
+    """The box in steps of the grid, and one step more, since rounding can put a row beyond it."""
+    sides = np.ptp(grid.box, axis=1) / grid.side * grid.steps + 2
+    return Window(-sides / 2, np.diag(sides))
+
+
 def _core(heatmap: Heatmap, grid: Grid, polygons: Any) -> Any:
     """Polygons in unit places, as one area in steps of the grid; or if none, all the bounds."""
-    # Rounding can put a row that is on the edge of the box just beyond it.
-    sides = np.ptp(grid.box, axis=1) / grid.side * grid.steps + 2
-    box = Window(-sides / 2, np.diag(sides))
+    box = _in_steps(grid)
     bounds = shapely.transform(ground.footprint(heatmap.domain), heatmap.sketch.box.inward)
     bounds, area = (ground.joined(shapely.transform(a, box.outward)) for a in (bounds, polygons))
     area = ground.clipped(area, bounds)

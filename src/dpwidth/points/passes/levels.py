@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from dpwidth.maps.ground import covered
 from dpwidth.maps.surface import Sheet, Surface
-from dpwidth.maps.window import WHOLE
+from dpwidth.maps.window import WHOLE, Window
 from dpwidth.native import kernel
-from dpwidth.points.passes.cells import from_steps
 from dpwidth.points.passes.shares import units_by_bin
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Floats, Ints
@@ -22,9 +21,13 @@ _TILES = 256
 _IN, _NEAR_EDGE = 1, 2
 
 
-def units_by_level(points: Points, surface: Surface, levels: Floats) -> Ints:
-    """For falling levels, the units that each is the first to hold; and last, all the others."""
-    frames = [from_steps(points.grid, sheet.window) for sheet in surface.sheets]
+def units_by_level(points: Points, surface: Surface, levels: Floats, box: Window) -> Ints:
+    """For falling levels, the units that each is the first to hold; and last, all the others.
+
+    `box` is where the unit places lie, in steps of the grid.
+    """
+    windows = (sheet.window.within(box) for sheet in surface.sheets)
+    frames = [np.vstack([window.inverse, window.inward(np.zeros(2))]) for window in windows]
     bin_of = partial(_block_levels, surface.sheets, frames, levels)
     return units_by_bin(points, bin_of, len(levels) + 1)
 
@@ -97,9 +100,16 @@ def _lift(
         v = x * frame[0, 1] + y * frame[1, 1] + frame[2, 1]
         if everywhere or (0 <= u <= 1 and 0 <= v <= 1):
             (i, a), (j, b) = _between(us, u), _between(vs, v)
-            near = sheet[i, j] + b * (sheet[i, j + 1] - sheet[i, j])
-            far = sheet[i + 1, j] + b * (sheet[i + 1, j + 1] - sheet[i + 1, j])
-            heights[row] = max(heights[row], near + a * (far - near))
+            middle = (sheet[i, j] + sheet[i, j + 1] + sheet[i + 1, j] + sheet[i + 1, j + 1]) / 4
+            # The row's triangle has the middle and the nearest side, as the contours' has.
+            if abs(a - 0.5) > abs(b - 0.5):
+                k = i + (a > 0.5)
+                start, end, along, inward = sheet[k, j], sheet[k, j + 1], b, min(a, 1 - a)
+            else:
+                k = j + (b > 0.5)
+                start, end, along, inward = sheet[i, k], sheet[i + 1, k], a, min(b, 1 - b)
+            height = start + along * (end - start) + inward * (2 * middle - start - end)
+            heights[row] = max(heights[row], height)
 
 
 @kernel
