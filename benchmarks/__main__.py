@@ -16,6 +16,8 @@ RUNS = [
     ["benchmarks.box"],
     ["benchmarks.outline"],
     ["benchmarks.outline", "--picture"],
+    ["benchmarks.maps"],
+    ["benchmarks.map_pictures"],
     ["benchmarks.paper", "--plot", str(IMAGES / "paper.png")],
     ["examples.private_mean"],
 ]

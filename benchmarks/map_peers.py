@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 from scipy.interpolate import BSpline, RegularGridInterpolator
 
 QUARTERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
@@ -108,6 +109,15 @@ def people_in(boxes, lows, highs):
         for low, high in zip(lows, highs, strict=True)
     )
     return np.array([each.clip(0).prod(axis=0) @ density for each in overlaps])
+
+
+def people_in_polygons(boxes, polygons):
+    cells = shapely.box(*boxes.lows.T, *(boxes.lows + boxes.sides).T)
+    asked, met = shapely.STRtree(cells).query(polygons, "intersects")
+    shares = shapely.area(shapely.intersection(polygons[asked], cells[met])) / boxes.sides[
+        met
+    ].prod(axis=1)
+    return np.bincount(asked, shares * boxes.people[met], len(polygons))
 
 
 def range_error(estimated, true, rows):

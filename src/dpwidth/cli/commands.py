@@ -1,6 +1,7 @@
 """The subcommands. Each one imports its work when it runs, so that --help is instant."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -20,7 +21,7 @@ from dpwidth.cli.flags import (
     Table,
     grouped,
 )
-from dpwidth.cli.parsing import step
+from dpwidth.cli.parsing import share, step
 from dpwidth.cli.terminal import publish
 
 app = typer.Typer(
@@ -174,6 +175,61 @@ def plot(
     )
     for path in out:
         files.save(release, path, *extras)
+
+
+@app.command()
+def count(
+    saved: Saved,
+    districts: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DISTRICTS", exists=True, help="Polygons: GeoJSON, a GeoPackage or a shapefile."
+        ),
+    ],
+    layer: Annotated[str | None, typer.Option(metavar="NAME", help="The layer to read.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help=".csv, .geojson or .gpkg; else CSV is printed."),
+    ] = None,
+) -> None:
+    """Count a saved heat map's people in your districts. It spends nothing."""
+    from dpwidth.cli import maps
+
+    maps.count(saved, districts, layer, out)
+
+
+@app.command()
+def sample(
+    saved: Saved,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv file to write.")],
+    n: Annotated[
+        int | None, typer.Option("--n", metavar="N", min=0, help="How many; else the map's count.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="To draw the same points again.")
+    ] = None,
+) -> None:
+    """Draw synthetic points from a saved heat map. It spends nothing."""
+    from dpwidth.cli import maps
+
+    maps.sample(saved, n, seed, out)
+
+
+@app.command()
+def contours(
+    saved: Saved,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .geojson or .gpkg file to write.")],
+    shares: Annotated[
+        list[Decimal] | None,
+        typer.Option(
+            "--share", metavar="SHARE", parser=share, help="May be repeated; else 50% and 95%."
+        ),
+    ] = None,
+) -> None:
+    """Outline the densest shares of a saved heat map. It spends nothing."""
+    from dpwidth.cli import maps
+
+    maps.contours(saved, shares or [Decimal("0.5"), Decimal("0.95")], out)
 
 
 @app.command()

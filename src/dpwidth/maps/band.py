@@ -14,8 +14,8 @@ _STAND_INS = 512
 _ANGLES = np.linspace(0, np.pi, 180, endpoint=False)
 # Two irrational steps, whose multiples spread evenly over a square (Roberts's sequence).
 _STEPS = np.array([0.7548776662466927, 0.5698402909980532])
-# From this ratio of length to width up, square cells are a waste.
-_THIN = 16
+# From this ratio of length to width up, square cells are a waste. Cells blur a band, so it is low.
+_THIN = 9
 # Each eighth of a band's length must hold this share. A few far towns are no band.
 _LEAST_EIGHTH = 0.025
 

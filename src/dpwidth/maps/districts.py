@@ -42,9 +42,9 @@ def counts_in(sketch: Sketch, noisy: Floats, rounding: float, beta: float, polyg
     domain, cells = sketch.domain, shapely.STRtree(shapely.polygons(sketch.corners))
     side = np.ptp(domain.box, axis=1).max()
     slack = side * (_ROUNDING if domain.plane is None else ground.STRAY)
-    beyond = ground.rectangle(domain).buffer(9 * side, join_style="mitre") - ground.footprint(
-        domain
-    )
+    bounds = ground.footprint(domain)
+    beyond = ground.rectangle(domain).buffer(9 * side, join_style="mitre") - bounds
+    rim = ~_covers(bounds, cells.geometries)
 
     def limit(chosen: Ints, sign: int) -> float:
         if not len(chosen):
@@ -55,11 +55,13 @@ def counts_in(sketch: Sketch, noisy: Floats, rounding: float, beta: float, polyg
     rows = []
     for polygon in _checked(polygons, domain):
         area = ground.on_plane(polygon, domain)
-        touched = cells.query(area.buffer(slack, join_style="mitre"), "intersects")
-        inner = (area | beyond).buffer(-slack, join_style="mitre")
-        shapely.prepare(inner)
-        whole = shapely.covers(inner, cells.geometries[touched])
-        people, variance = _estimate(sketch, area, touched, cells.geometries[touched], whole)
+        outer = area.buffer(2 * slack, join_style="mitre")
+        touched = cells.query(outer, "intersects")
+        outlines = cells.geometries[touched]
+        whole = _covers((area | beyond).buffer(-slack, join_style="mitre"), outlines)
+        # A cell has nobody where it reaches beyond the bounds.
+        held = _covers(area, outlines) | (rim[touched] & _covers(outer | beyond, outlines))
+        people, variance = _estimate(sketch, area, touched, outlines, ~held)
         low, high = min(limit(touched[whole], -1), people), max(limit(touched, 1), people)
         error = min(_DEVIATIONS * math.sqrt(variance), max(people - low, high - people))
         rows.append((people, error, low, high))
@@ -67,15 +69,15 @@ def counts_in(sketch: Sketch, noisy: Floats, rounding: float, beta: float, polyg
     return Counts(*(rows[0] if single else np.reshape(rows, (-1, 4)).T))
 
 
-def _estimate(
-    sketch: Sketch, area: Any, cells: Ints, outlines: Any, whole: Any
-) -> tuple[float, float]:
-    """The people that these cells have in the area, and a variance for that.
-
-    Those marked `whole` leave the area only where they leave the bounds.
-    """
+def _covers(area: Any, outlines: Any) -> Any:
     shapely.prepare(area)
-    cut = ~(whole | shapely.covers(area, outlines))
+    return shapely.covers(area, outlines)
+
+
+def _estimate(
+    sketch: Sketch, area: Any, cells: Ints, outlines: Any, cut: Any
+) -> tuple[float, float]:
+    """The people that these cells have in the area, and a variance. Its edge is in those `cut`."""
     people, noise = sketch.people[cells], sketch.noise[cells]
     pieces = shapely.intersection(outlines[cut], area)
     shares = np.ones(len(cells))

@@ -31,7 +31,7 @@ _AMPLE_CELLS = 32**2
 
 def can_narrow(people: float, cutter: Cutter) -> bool:
     """Whether so many people would stand out in a histogram."""
-    return people / _SHAPE[0] >= 3 * _CLEAR * cutter.noise / _MOST_PARTS
+    return people / _SHAPE[0] >= 2 * _CLEAR * cutter.noise / _MOST_PARTS
 
 
 def narrowed(

@@ -13,7 +13,7 @@ except ImportError as error:
     raise ImportError("this needs GeoPandas and pyogrio: pip install 'dpwidth[geo]'") from error
 
 # The GeoPackage standard's name for a plane that is no place on Earth.
-_NO_PLACE = 'LOCAL_CS["Undefined Cartesian SRS",UNIT["unknown",1]]'
+NO_PLACE = 'LOCAL_CS["Undefined Cartesian SRS",UNIT["unknown",1]]'
 
 
 def frame(release: Release) -> Any:
@@ -34,7 +34,7 @@ def geopackage(release: Release) -> bytes:
     """One layer, named for the kind of release."""
     table = frame(release)
     pyogrio.write_dataframe(
-        table if table.crs else table.set_crs(_NO_PLACE),
+        table if table.crs else table.set_crs(NO_PLACE),
         file := io.BytesIO(),
         layer=release.kind,
         driver="GPKG",
