@@ -1,13 +1,17 @@
 """Heat maps and regions, through the public calls."""
 
+import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
 
 import dpwidth
+from dpwidth.mechanisms import cutting
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 BOUNDS = [(-5, 5), (-5, 5)]
 calls = pytest.mark.parametrize("call", [dpwidth.heatmap, dpwidth.region])
 
@@ -49,3 +53,132 @@ def test_a_release_is_saved_and_pickled_exactly(call, tmp_path):
     found = call(ring(2000), BOUNDS, 1, seed=1, lonlat=True)
     (tmp_path / "map.json").write_text(found.to_json())
     assert dpwidth.load(tmp_path / "map.json") == found == pickle.loads(pickle.dumps(found))
+
+
+def test_stored_maps_open_whole():
+    heatmap = dpwidth.load(FIXTURES / "format2-heatmap.json")
+    assert (heatmap.count, heatmap.cells, heatmap.scale) == (1961, 242, (2, 2))
+    assert heatmap.count_in(shapely.box(0, 0, 1, 1)).people == pytest.approx(957, abs=10)
+    region = dpwidth.load(FIXTURES / "format2-region-lonlat.json")
+    assert region.area == pytest.approx(8.22554e11, rel=1e-5)
+    assert region.contains([[139.7, 35.7], [150, 25]]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [("heatmap", "depths"), ("heatmap", "people"), ("region-lonlat", "vertices")],
+)
+def test_a_damaged_map_is_refused(name, field, tmp_path):
+    saved = json.loads((FIXTURES / f"format2-{name}.json").read_text())
+    (tmp_path / "map.json").write_text(json.dumps(saved | {field: saved[field][1:]}))
+    with pytest.raises(ValueError, match="cannot load"):
+        dpwidth.load(tmp_path / "map.json")
+
+
+def test_a_person_counts_once_however_many_rows_they_have():
+    points = np.concatenate([ring(3000), np.zeros((5000, 2))])
+    person = np.minimum(np.arange(8000), 3000)
+    found = dpwidth.region(points, BOUNDS, 1, person=person, seed=1)
+    assert abs(found.heatmap.count - 3001) <= found.heatmap.count_error
+    assert not found.contains([[0, 0]])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_region_holds_the_whole_of_a_town_on_one_spot(seed):
+    towns = [[1, 2], [-3, 0.5], [5, 5], [0, 0], [2.2, -5]]
+    found = dpwidth.region(np.repeat(towns, 1000, axis=0), BOUNDS, 1, seed=seed)
+    assert found.contains(towns).all()
+    assert found.min_coverage > 0.9
+    assert found.area < 1e-6
+
+
+def test_very_loose_bounds_leave_few_people_in_the_wilds():
+    found = dpwidth.heatmap(ring(5000), [(-1000, 3000)] * 2, 1, seed=1)
+    assert (abs(found.sample(seed=1)).max(axis=1) > 5).mean() < 0.03
+
+
+def test_a_thin_strip_is_mapped_across_its_width():
+    frame = np.array([[0.8, 0.6], [-0.0006, 0.0008]])
+    own = np.random.default_rng(0).uniform(size=(5000, 2)) ** [1, 2]
+    found = dpwidth.heatmap(own @ frame, BOUNDS, 1, seed=1)
+    near_side = shapely.transform(shapely.box(0, -1, 1, 0.25), lambda places: places @ frame)
+    assert found.count_in(near_side).people == pytest.approx(2500, rel=0.15)
+
+
+def test_synthetic_points_follow_the_cells_and_come_in_no_order():
+    found = dpwidth.heatmap(ring(5000), BOUNDS, 1, seed=1)
+    points = found.sample(seed=1)
+    assert points.shape == (found.count, 2)
+    west = found.count_in(shapely.box(-5, -5, 0, 5)).people
+    assert (points[:, 0] < 0).sum() == pytest.approx(west, abs=2)
+    assert (points[:1000, 0] < 0).mean() == pytest.approx(0.5, abs=0.1)
+    assert found.sample(0).shape == (0, 2)
+
+
+def test_districts_add_up_and_their_limits_hold():
+    points = ring(5000)
+    found = dpwidth.heatmap(points, BOUNDS, 1, scale=[2, 0.1], seed=1)
+    strips = [shapely.box(x, -9, x + 1.7, 9) for x in np.arange(-6, 5, 1.7)]
+    true = np.array([shapely.contains_xy(each, *points.T).sum() for each in strips])
+    people, error, low, high = found.count_in(strips)
+    assert people.sum() == pytest.approx(found.count, abs=2)
+    assert ((low <= true) & (true <= high)).all()
+    assert (abs(people - true) <= error).all()
+    assert error.max() < 150
+    assert found.count_in(shapely.box(20, 20, 21, 21)) == (0, 0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("bounds", "stretch", "middle"),
+    [([(160, -160), (-30, 0)], [2, 2], [180, -15]), ([(-180, 180), (60, 90)], [45, 0.5], [0, 88])],
+    ids=["antimeridian", "pole"],
+)
+def test_maps_work_where_longitudes_wrap(bounds, stretch, middle):
+    points = ring(3000) * stretch + middle
+    points[:, 0] = (points[:, 0] + 180) % 360 - 180
+    found = dpwidth.region(points, bounds, 1, lonlat=True, seed=1)
+    shape = shapely.geometry.shape(found.__geo_interface__["geometry"])
+    assert shape.is_valid
+    assert shapely.intersects_xy(shape, *points.T).mean() == pytest.approx(0.95, abs=0.02)
+    assert found.contains(found.heatmap.sample(seed=1)).mean() > 0.85
+    east = found.heatmap.count_in(shapely.box(0, -90, 180, 90))
+    assert abs(east.people - (points[:, 0] > 0).sum()) <= east.error
+    features = found.heatmap.__geo_interface__["features"]
+    assert [f["properties"]["share"] for f in features[-2:]] == [0.95, 0.5]
+    people = sum(f["properties"]["people"] for f in features[:-2])
+    assert people == pytest.approx(3000, rel=0.02)
+
+
+def test_no_epsilon_makes_more_cells_than_the_limit(monkeypatch):
+    monkeypatch.setattr(cutting, "MOST_CELLS", 512)
+    assert 128 < dpwidth.heatmap(ring(20_000), BOUNDS, 1e9, seed=1).cells <= 512
+
+
+@calls
+def test_dask_gives_the_same_release(call):
+    points = ring(3000)
+    lazy = pytest.importorskip("dask.array").from_array(points, chunks=(700, 2))
+    assert call(lazy, BOUNDS, 1, seed=1) == call(points, BOUNDS, 1, seed=1)
+
+
+@calls
+@pytest.mark.parametrize(
+    ("bounds", "keywords", "cause"),
+    [
+        ([(0, 1)] * 3, {}, "2 columns"),
+        ([(0, 1), (0, 1e6)], {}, "scale='bounds'"),
+        (BOUNDS, {"outliers": 3}, "outliers"),
+    ],
+)
+def test_a_refusal_costs_nothing(call, bounds, keywords, cause):
+    budget = dpwidth.Budget(1)
+    with pytest.raises(ValueError, match=cause):
+        call(np.zeros((9, len(bounds))), bounds, 1, budget=budget, **keywords)
+    call(ring(9), BOUNDS, 1, budget=budget)
+    assert budget.remaining == 0
+
+
+def test_a_plan_foresees_a_regions_promise():
+    planned = dpwidth.plan(BOUNDS, 1, kind="region", people=10_000)
+    found = dpwidth.region(ring(10_000), BOUNDS, 1, seed=1)
+    assert planned.min_coverage == pytest.approx(found.min_coverage, abs=0.01)

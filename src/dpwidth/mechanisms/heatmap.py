@@ -29,7 +29,7 @@ from dpwidth.terms.parameters import Parameters
 # The parts of ε for the first count of everyone, and for that of each square beside a window.
 _COUNT_PARTS = 2
 # A survey starts afresh in a window only while every place has this many parts left.
-_FRESH_START = 65
+_FRESH_START = 55
 # With fewer people than this many scales of noise, a map has a dozen cells at most.
 _PEOPLE_NEEDED = 250
 
