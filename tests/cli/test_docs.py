@@ -17,7 +17,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/reference.md", "docs/budgets.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/reference.md", "docs/budgets.md", "docs/maps.md"]
+)
 def test_the_commands_run(run, page):
     script = "".join(blocks(page, "sh")).replace("\\\n", "")
     lines = re.findall(r"^dpwidth (.*)", script, re.MULTILINE)

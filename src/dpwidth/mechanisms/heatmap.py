@@ -59,7 +59,7 @@ def private_heatmap(
     everyone = max(0.0, float(total.people[0]))
     cutter = Cutter.of(parameters, everyone)
     if window is None:
-        survey.readings.append(total)
+        survey.take_in(total)
         if band := _explore(survey, cutter, watch=can_narrow(everyone, cutter)):
             left = int(survey.left.min())
             window, left = narrowed(points, band, everyone, left, parameters, randomness)
@@ -114,7 +114,7 @@ def _released(
     people, last = survey.people(), survey.readings[-1]
     if window is not None and people.any() and total.noise[0] < np.linalg.norm(last.noise):
         # Two squares have no common root, at which the fit could take the count in.
-        people *= max(total.people[0], 0) / people.sum()
+        people = people * (max(total.people[0], 0) / people.sum())
     people = people.round(DECIMALS)
     count = round(people.sum())
     error = min(

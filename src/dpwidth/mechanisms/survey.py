@@ -56,6 +56,7 @@ class Survey:
         #: The scale of the noise on the last count that each cell was in, or 0.
         self.noise = np.zeros(squares)
         self.readings: list[Reading] = []
+        self._people: Floats | None = None
 
     def look(self, levels: Ints, parts: Ints) -> None:
         """Quarter each cell `levels` times over, and count its pieces if it is given parts."""
@@ -69,8 +70,15 @@ class Survey:
         self.noise = self.noise[sources]
         self.noise[read] = noise
         starts, depths = self.tiling.starts[read], self.tiling.depths[read]
-        self.readings.append(Reading(starts, depths, people, noise))
+        self.take_in(Reading(starts, depths, people, noise))
+
+    def take_in(self, reading: Reading) -> None:
+        """Go by these noisy counts too, which are paid for already."""
+        self.readings.append(reading)
+        self._people = None
 
     def people(self) -> Floats:
         """The best guess so far of the people in each cell."""
-        return fitted(self.tiling, self.readings)
+        if self._people is None:
+            self._people = fitted(self.tiling, self.readings)
+        return self._people

@@ -50,9 +50,11 @@ class Outside:
         middles = low + (np.indices((size, size)).reshape(2, -1).T + 0.5) * side
         tiles = covered(area, *middles.T).reshape(size, size).astype(np.int8)
         edge = shapely.transform(area.boundary, lambda places: (places - low) / side)
-        i, j = shapely.get_coordinates(edge.segmentize(0.5)).astype(np.int64).T
-        for di, dj in np.ndindex(3, 3):
-            tiles[i + di - 1, j + dj - 1] = _NEAR_EDGE
+        # Every place on the edge is within 1/8 of a tile from one of these.
+        marks = shapely.get_coordinates(edge.segmentize(1 / 4))
+        for corner in np.ndindex(2, 2):
+            i, j = (marks + (np.array(corner) - 0.5) * 0.3).astype(np.int64).T
+            tiles[i, j] = _NEAR_EDGE
         return cls(area, low, side, tiles)
 
     def __call__(self, block: Block) -> NDArray[np.bool_]:
