@@ -22,7 +22,8 @@ def side_by_side(panels, points, bounds):
     low, high = np.quantile(points, [0.002, 0.998], axis=0)
     low, high = low - 0.08 * (high - low), high + 0.08 * (high - low)
     mean = len(points) / (high - low).prod()
-    style = {"norm": LogNorm(mean / 8, 30 * mean), "cmap": "magma_r", "antialiased": False}
+    colours = plt.get_cmap("magma_r").with_extremes(under="white", bad="white")
+    style = {"norm": LogNorm(mean / 8, 30 * mean), "cmap": colours, "antialiased": False}
 
     for panel, peer in zip(panels[1:], map_peers.PEERS.values(), strict=False):
         boxes = peer(points, bounds, PEERS_EPSILON, rng)
