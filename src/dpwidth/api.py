@@ -394,8 +394,8 @@ def by_group(
     """Make `call`'s release for each of a public list of groups, with one `epsilon` for them all.
 
     The whole release is `epsilon`-DP, however many groups there are. Each person counts in one
-    group, that of a random one of their rows. Rows of other groups are dropped in silence, and a
-    group with too few people gets an ordinary release that is marked `too_few`.
+    group, a random one of those they have rows in. Rows of unlisted groups are dropped in silence,
+    and a group with too few people gets an ordinary release that is marked `too_few`.
 
     Args:
         call: Any call that releases, such as `dpwidth.region`.

@@ -36,7 +36,7 @@ PERSONS = [(0,), (1,), (0, 0), (1, 1), (0, 1), (1, 0, 0), (0, 1, 1, 1)]
 
 
 class Recording(Randomness):
-    """Picks the given rows. Each noise is 0, and is noted."""
+    """Makes the given picks. Each noise is 0, and is noted."""
 
     def __init__(self, picks):
         self.picks, self.sizes, self.ratios = picks, None, []
@@ -123,9 +123,9 @@ def test_the_loss_is_at_most_epsilon_and_all_of_it_is_used(adjacency, names):
     assert nearly < worst_ratio(adjacency, names) <= exp_below(EPSILON)
 
 
-def test_each_row_of_a_person_is_as_likely_to_give_their_group():
+def test_each_group_of_a_person_is_as_likely():
     centres, _ = law([(0, 1, 1, 1), (0,)], ("a", "b"), Parameters.checked(EPSILON))
-    assert centres == {(2, 0, 0, 0): Fraction(1, 4), (1, 0, 1, 1): Fraction(3, 4)}
+    assert centres == {(2, 0, 0, 0): Fraction(1, 2), (1, 0, 1, 1): Fraction(1, 2)}
 
 
 def whole_epsilon_for_each_group(patch):

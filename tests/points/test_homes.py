@@ -69,14 +69,14 @@ def test_without_people_each_row_is_in_its_own_group(take_in):
     assert list(found) == [np.flatnonzero(group == GROUP).tolist() for group in range(GROUPS)]
 
 
-def test_a_person_keeps_their_rows_in_the_group_of_the_picked_row(take_in):
+def test_a_person_keeps_their_rows_in_the_picked_group(take_in):
     def pick(sizes):
         return np.arange(len(sizes)) % sizes
 
-    people = defaultdict(list)
+    people = defaultdict(set)
     for row in np.flatnonzero(GROUP >= 0):
-        people[PERSON[row]].append(GROUP[row])
-    rovers = [who for who, groups in people.items() if len(set(groups)) > 1]
+        people[PERSON[row]].add(GROUP[row])
+    rovers = [who for who, groups in people.items() if len(groups) > 1]
     picks = dict(zip(rovers, pick([len(people[who]) for who in rovers]), strict=True))
     home = {who: sorted(groups)[picks.get(who, 0)] for who, groups in people.items()}
     expected = [

@@ -37,7 +37,7 @@ def private_groups(
     randomness: Randomness,
     terms: Terms,
 ) -> Groups:
-    """Assign each person to the group of a random one of their rows, and release every group.
+    """Assign each person to a random one of their groups, and release every group.
 
     Privacy: ε-DP. Given the assignment, a person who leaves or joins changes one group's table,
     and a neighbour has at most `parameters.changes` such people.

@@ -22,9 +22,9 @@ class Group(NamedTuple):
 class Groups(Release, Mapping[Any, Any]):
     """A mapping from each listed group, in the list's order, to that group's release.
 
-    `epsilon` pays for all of them. Each person is assigned to one group, that of a random one of
-    their rows, and counts there with their rows in that group. A group's count and promises are
-    about the people assigned to it, and hold except with probability `beta` for each group.
+    `epsilon` pays for all of them. Each person is assigned to a random one of the groups that they
+    have rows in, and counts there alone, with those rows. A group's count and promises are about
+    the people assigned to it, and hold except with probability `beta` for each group.
 
     A group's own `epsilon` and `adjacency` are what publishing it alone would reveal. `too_few`
     is set if it is for every group.

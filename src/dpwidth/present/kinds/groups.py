@@ -56,7 +56,7 @@ class GroupsPresenter(Presenter[Groups]):
         found = [f"{self._subject()}."]
         if whole.by_person and len(whole) > 1:
             found.append(
-                "Each person counts in one group only, that of a random one of their rows."
+                "Each person counts in one group only, a random one of those they have rows in."
             )
         counted = "people counted in it, and their rows in it" if whole.by_person else "rows in it"
         return found, [
