@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import geopandas
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,11 +34,19 @@ def expected(table):
     return dpwidth.by_group(dpwidth.width, table, BOUNDS, 1, **keywords).to_dict()
 
 
+def geometries(table):
+    places = geopandas.points_from_xy(table.longitude, table.latitude)
+    return geopandas.GeoDataFrame(table[["kind", "who"]], geometry=places, crs=4326)
+
+
 WRITERS = {
     "rows.csv.gz": lambda table, path: table.to_csv(path, index=False),
     "rows.parquet": lambda table, path: table.to_parquet(path),
     "rows.jsonl": lambda table, path: table.to_json(path, orient="records", lines=True),
     "rows.xlsx": lambda table, path: table.to_excel(path, index=False),
+    "rows.geojson": lambda table, path: geometries(table).to_file(path),
+    "rows.gpkg": lambda table, path: geometries(table).to_file(path),
+    "places.parquet": lambda table, path: geometries(table).to_parquet(path),
 }
 
 
