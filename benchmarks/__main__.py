@@ -12,6 +12,7 @@ RUNS = [
     ["benchmarks.accuracy"],
     ["benchmarks.splits"],
     ["benchmarks.coverage"],
+    ["benchmarks.groups"],
     ["benchmarks.reading"],
     ["benchmarks.box"],
     ["benchmarks.outline"],

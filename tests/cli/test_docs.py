@@ -1,6 +1,7 @@
 """The examples in the README, the reference and the page on budgets run as they are written."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,15 @@ def test_the_page_on_publishing_runs(run):
     exec(*blocks("docs/publishing.md", "python"), {})
     assert {path.suffix for path in Path().glob("italy.*")} == {".json", ".html", ".png", ".gpkg"}
     assert Path("box.pdf").exists()
+
+
+def test_the_page_on_groups_runs(run):
+    runpy.run_path(str(ROOT / "examples" / "incidents.py"))
+    test_the_commands_run(run, "docs/groups.md")
+    exec("\n".join(blocks("docs/groups.md", "python")), names := {})
+    saved = names["dpwidth"].load("ranges.json")
+    for found in (saved, names["ranges"]):
+        assert [name for name in found if found[name].too_few] == ["avalanche", "ash fall"]
 
 
 def test_the_python_example_runs():
