@@ -83,8 +83,8 @@ def law(table, names, parameters):
     return centres, first.ratios
 
 
-def worst_ratio(adjacency, names=("a", "b")):
-    """The largest factor between an outcome's chances on two neighbours of up to two people."""
+def worst_ratios(adjacency, names=("a", "b")):
+    """For all neighbours of up to two people, the largest factor between an outcome's chances."""
     parameters = Parameters.checked(EPSILON, adjacency=adjacency)
     persons = [person for person in PERSONS if max(person) < len(names)]
     # Beyond the true values, which are 0 to 2, a step changes all chances by one factor.
@@ -104,7 +104,6 @@ def worst_ratio(adjacency, names=("a", "b")):
         assert own == ratios
         return sum(share * np.array(weights(centre)) for centre, share in centres.items())
 
-    worst = 1
     for rest in [(), *((person,) for person in persons)]:
         larger = [tuple(sorted((*rest, person))) for person in persons]
         pairs = [(rest, table) for table in larger]
@@ -112,15 +111,14 @@ def worst_ratio(adjacency, names=("a", "b")):
             pairs += itertools.combinations(larger, 2)
         for one, other in pairs:
             factors = chances(one) / chances(other)
-            worst = max(worst, factors.max(), 1 / factors.min())
-    return worst
+            yield max(factors.max(), 1 / factors.min())
 
 
 @pytest.mark.parametrize("names", [("a", "b"), ("a",)])
 @pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
 def test_the_loss_is_at_most_epsilon_and_all_of_it_is_used(adjacency, names):
     nearly = exp_below(Fraction(99, 100) * EPSILON)
-    assert nearly < worst_ratio(adjacency, names) <= exp_below(EPSILON)
+    assert nearly < max(worst_ratios(adjacency, names)) <= exp_below(EPSILON)
 
 
 def test_each_group_of_a_person_is_as_likely():
@@ -159,4 +157,4 @@ def a_count_that_is_not_paid_for(patch):
 )
 def test_a_planted_fault_is_caught(monkeypatch, fault, adjacency):
     fault(monkeypatch)
-    assert worst_ratio(adjacency) > exp_below(EPSILON)
+    assert any(ratio > exp_below(EPSILON) for ratio in worst_ratios(adjacency))
