@@ -16,7 +16,6 @@ RUNS = [
     ["benchmarks.reading"],
     ["benchmarks.box"],
     ["benchmarks.outline"],
-    ["benchmarks.outline", "--picture"],
     ["benchmarks.maps"],
     ["benchmarks.map_pictures"],
     ["benchmarks.paper", "--plot", str(IMAGES / "paper.png")],

@@ -256,11 +256,11 @@ def outline(
     lonlat: bool = False,
     crs: Any = None,
 ) -> Outline:
-    """Release a convex polygon around nearly everyone, for two columns.
+    """Release a small convex polygon around nearly everyone, or a `coverage`, for two columns.
 
-    The release is `epsilon`-DP. See `Outline` for the guarantee and `slab` for the arguments;
-    `gamma` and `outliers` apply to the box that the polygon is cut from. With too few people
-    (under about 2,000 at ε = 1) the polygon is that box, cut to the bounds.
+    The release is `epsilon`-DP. See `Outline` for the guarantee and `slab` for the arguments.
+    `outliers` lets it leave out that many more people, and `gamma` has no bearing on it. With too
+    few people (under about 150 at ε = 1) the polygon is all of the bounds, and `too_few` is true.
 
     >>> import numpy as np
     >>> wedge = np.sort(np.random.default_rng(0).uniform(size=(20_000, 2))) * [1, 0.01]
@@ -365,10 +365,11 @@ def describe(
     lonlat: bool = False,
     crs: Any = None,
 ) -> Description:
-    """Release a count, a box and a diameter, and for two columns an outline and a density.
+    """Release a count, a box and a diameter, and for two columns an outline, a region and a map.
 
     The whole release is `epsilon`-DP. See `Description` for the guarantee and `slab` for the
-    arguments. `summary()` puts the result in words and `plot()` draws it.
+    arguments; `coverage` applies to the box, the outline and the region. `summary()` puts the
+    result in words and `plot()` draws it.
 
     >>> import numpy as np
     >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]

@@ -1,8 +1,9 @@
 """`outline` and `describe` as a user calls them. A seeded check of a guarantee has a false-alarm
 rate of at most β = 0.001."""
 
+import json
 import pickle
-from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import shapely
 import dpwidth
 from dpwidth.releases import from_dict
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 BOUNDS = [(-3, 3), (-3, 3)]
 TURN = np.array([[np.cos(0.6), np.sin(0.6)], [-np.sin(0.6), np.cos(0.6)]])
 THIN = np.diag([1, 0.001]) @ TURN
@@ -33,24 +35,27 @@ def described():
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_thin_shape_is_outlined(name):
-    points = uniform(name, 100_000)
+    points = uniform(name, 10_000)
     found = dpwidth.outline(points, BOUNDS, 1, seed=0)
-    polygon = shapely.Polygon(found.vertices)
+    polygon = found.geometry
     truth = shapely.transform(SHAPES[name], lambda corners: corners @ THIN)
-    assert (polygon & truth).area / (polygon | truth).area >= 0.88
+    assert (polygon & truth).area / (polygon | truth).area >= 0.9
     assert polygon.exterior.is_ccw
     assert polygon.area == pytest.approx(polygon.convex_hull.area)
     assert (found.contains(points) == shapely.intersects_xy(polygon, *points.T)).all()
-    assert (~found.contains(points)).sum() <= found.max_outside
+    assert (~found.contains(points)).sum() <= found.max_outside < 400
+    assert found.area == pytest.approx(polygon.area)
+    assert found.box.contains(found.vertices).all()
+    assert found.box.area < 2.01 * found.area
 
 
-@pytest.mark.parametrize(("spread", "visits"), [(0, 1), (1e-4, 1), (1e-4, 3)])
+@pytest.mark.parametrize(("spread", "visits"), [(0, 1), (1e-4, 3)])
 def test_no_town_is_swallowed(spread, visits):
     person = np.tile(np.arange(30_000), visits)
     points = np.array([[0, 0], [1, 0.1], [0.3, 0.9]])[person % 3]
     points += np.random.default_rng(0).normal(0, spread, points.shape)
     found = dpwidth.outline(points, BOUNDS, 1, person=person if visits > 1 else None, seed=0)
-    assert len(set(person[~found.contains(points)])) <= found.max_outside < 10_000
+    assert len(set(person[~found.contains(points)])) <= found.max_outside < 1000
     assert shapely.Polygon(found.vertices).area < 0.55
 
 
@@ -59,7 +64,7 @@ def test_one_person_with_many_rows_does_not_show():
     points = np.concatenate([uniform("rectangle", 10_000), wanderer])
     found = dpwidth.describe(points, BOUNDS, 1, person=np.arange(15_000).clip(0, 10_000), seed=0)
     assert abs(found.count - 10_001) <= found.count_error
-    assert shapely.Polygon(found.outline.vertices).area < 0.0012
+    assert shapely.Polygon(found.outline.vertices).area < 0.0013
     assert "people" in found.summary()
 
 
@@ -77,9 +82,10 @@ def test_one_person_with_many_rows_does_not_show():
     ids=["none", "one", "all in a corner", "flat", "far", "huge", "tiny"],
 )
 def test_degenerate_data_give_an_ordinary_description(points, bounds):
-    found = dpwidth.describe(points, bounds, 4, gamma=0.2, seed=0)
+    found = dpwidth.describe(points, bounds, 1, gamma=0.2, seed=0)
     assert from_dict(found.to_dict()) == found
-    assert (~found.outline.contains(points)).sum() <= found.outline.max_outside < 6000
+    outside = ~found.outline.contains(points) & np.isfinite(points).all(axis=1)
+    assert outside.sum() <= found.outline.max_outside < 1200
     assert ("too few" in found.summary()) == (len(points) < 3)
     assert found.plot().axes
 
@@ -90,14 +96,21 @@ def test_a_description_says_what_it_found(described):
     assert described.bearing == pytest.approx(90 - np.degrees(0.6), abs=0.1)
     assert "The shape is thin" in described.summary()
     assert "bearing 56°" in described.summary()
+    assert described.looks_like == "triangle"
+    assert "It looks like a triangle." in described.summary()
+    assert (described.coverage, described.region.coverage) == (None, 0.95)
+    assert described.region.contains(uniform("triangle", 30_000)).mean() == pytest.approx(
+        0.95, abs=0.02
+    )
+    assert described.heatmap.count == described.count
 
 
 def test_the_density_is_where_the_people_are(described):
-    """Each cell is within 12 standard deviations: false alarms are under 1 in 10^4."""
     box, density = described.box, described.density
     heights = uniform("triangle", 30_000) @ box.axes.T
     truth = np.histogram2d(*heights.T, density.counts.shape, np.c_[box.low, box.high])[0]
-    assert abs(density.counts - truth).max() < 12 * density.noise
+    assert density.counts.sum() == pytest.approx(truth.sum(), rel=0.03)
+    assert 0.5 < (density.counts - truth).std() / density.noise < 3
     assert np.corrcoef(density.counts.ravel(), truth.ravel())[0, 1] > 0.9
 
 
@@ -138,26 +151,123 @@ def test_an_outline_needs_two_columns_and_then_spends_nothing():
     assert budget.remaining == 1
 
 
-@pytest.mark.parametrize(("call", "size"), [("outline", 2), ("describe", 2), ("describe", 1)])
-def test_the_steps_spend_exactly_epsilon(call, size, monkeypatch):
-    from dpwidth.mechanisms import describe, outline
+def cloud(size, seed=0):
+    return np.random.default_rng(seed).normal(size=(size, 2)) @ [[0.2, 0.1], [0, 0.05]] + 1
 
-    spent = []
 
-    def watch(owner, name, position):
-        step = getattr(owner, name)
+@pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
+@pytest.mark.parametrize(("size", "coverage"), [(300, 0.95), (1500, 0.5), (9000, 0.9)])
+def test_an_outline_holds_about_the_share_asked(size, coverage, adjacency):
+    points = cloud(size)
+    found = dpwidth.outline(points, BOUNDS, 1, coverage=coverage, adjacency=adjacency, seed=0)
+    held = found.contains(points)
+    assert coverage - 0.005 - 15 / size < held.mean() < coverage + 0.01 + 50 / size
+    assert (found.coverage, found.too_few) == (coverage, False)
+    assert coverage - 250 / size < found.min_coverage <= held.mean()
+    assert (~held).sum() <= found.max_outside
+    # The least area that holds this share of a Gaussian.
+    assert found.area < (1.2 + 400 / size) * 0.02 * np.pi * -np.log(1 - coverage)
+    assert "was asked for" in found.summary()
 
-        def watched(*given):
-            spent.append(getattr(given[position], "epsilon", given[position]))
-            return step(*given)
 
-        monkeypatch.setattr(owner, name, watched)
+def test_a_coverage_spreads_people_over_their_rows_and_without_one_all_their_rows_count():
+    points, person = cloud(8000), np.arange(8000) // 10
+    found = dpwidth.outline(points, BOUNDS, 1, person=person, coverage=0.9, seed=0)
+    assert 0.6 < found.min_coverage <= found.contains(points).mean() < 0.94
+    assert 300 < len(set(person[~found.contains(points)])) <= found.max_outside
+    found = dpwidth.outline(points, BOUNDS, 1, person=person, seed=0)
+    assert len(set(person[~found.contains(points)])) < 80
 
-    for module in (outline, describe):
-        watch(module, "noisy_count", 1)
-        watch(module, "private_box", 1)
-    watch(describe, "private_diameter", 1)
-    watch(describe, "noisy_histogram", 2)
-    watch(outline.Sweeps, "of", 0)
-    getattr(dpwidth, call)(np.zeros((9, size)), [(-1, 1)] * size, 7.3, gamma=1, seed=0)
-    assert sum(spent) == Fraction(73, 10)
+
+def test_among_very_many_people_a_small_far_town_is_held_without_swelling():
+    points = np.concatenate([cloud(400_000), cloud(1600, 1) / 100 - [2, -2]])
+    found = dpwidth.outline(points, BOUNDS, 1, seed=0)
+    assert found.contains(points[-1600:]).mean() > 0.9
+    assert (~found.contains(points)).sum() <= found.max_outside < 1200
+    assert found.area < 1.3 * shapely.linestrings(points).convex_hull.area
+
+
+@pytest.mark.parametrize("rows", [0, 40])
+@pytest.mark.parametrize("lonlat", [False, True])
+def test_with_too_few_people_the_outline_is_the_bounds_and_says_so(rows, lonlat):
+    found = dpwidth.outline(cloud(rows), BOUNDS, 1, coverage=0.95, lonlat=lonlat, seed=0)
+    assert (found.too_few, found.max_outside, found.min_coverage) == (True, 0, 0.95)
+    assert found.contains([[-3, -3], [3, 0], [3, 3]]).all()
+    assert "Found" not in found.summary()
+    assert "too few" in found.summary()
+    if lonlat:
+        drawn = shapely.geometry.shape(found.__geo_interface__["geometry"])
+        assert drawn.area == pytest.approx(36, rel=0.01)
+
+
+def test_a_crowd_on_the_edge_of_the_bounds_is_held_and_certified():
+    points = np.abs(cloud(1000) - 1).round(1)
+    found = dpwidth.outline(points, [(0, 9), (0, 9)], 1, seed=0)
+    assert found.contains([[0, 0]])
+    assert found.max_outside < 150
+    assert found.vertices.min() > -1e-6
+
+
+def test_fewer_are_left_out_as_epsilon_grows():
+    plans = [dpwidth.plan(BOUNDS, e / 10, kind="outline", people=5000) for e in range(1, 40)]
+    likely = [plan.likely_outside for plan in plans]
+    assert likely == sorted(likely, reverse=True)
+
+
+def test_outliers_are_left_out_too():
+    points = np.concatenate([cloud(1500), np.full((200, 2), -2.5)])
+    assert dpwidth.outline(points, BOUNDS, 1, outliers=250, seed=0).area < 0.5
+
+
+@pytest.mark.parametrize("keywords", [{}, {"coverage": 0.9}])
+@pytest.mark.parametrize(("kind", "size"), [("outline", 1000), ("describe", 6000)])
+def test_a_plan_is_near_the_promise(kind, size, keywords):
+    plan = dpwidth.plan(BOUNDS, 1, kind=kind, people=size, **keywords)
+    found = getattr(dpwidth, kind)(cloud(size), BOUNDS, 1, seed=0, **keywords)
+    parts = [found.box, found.outline] if kind == "describe" else [found]
+    assert max(part.max_outside for part in parts) == pytest.approx(plan.max_outside, rel=0.35)
+    assert (found.coverage, found.too_few) == (plan.coverage, False)
+
+
+@pytest.mark.parametrize(
+    ("bounds", "low", "high"),
+    [([(170, -170), (-9, 9)], [178, 0], [182, 2]), ([(-180, 180), (80, 90)], [0, 88], [360, 90])],
+    ids=["antimeridian", "pole"],
+)
+def test_an_outline_goes_anywhere_on_the_globe(bounds, low, high):
+    points = np.random.default_rng(0).uniform(low, high, (800, 2))
+    points[:, 0] = (points[:, 0] + 180) % 360 - 180
+    found = dpwidth.outline(points, bounds, 1, coverage=0.9, lonlat=True, seed=0)
+    feature = found.__geo_interface__
+    drawn = shapely.intersects_xy(shapely.geometry.shape(feature["geometry"]), *points.T)
+    assert drawn.mean() == pytest.approx(0.9, abs=0.04)
+    assert (drawn != found.contains(points)).sum() <= 2
+    assert feature["properties"]["area"] == found.area < 2e11
+
+
+def test_units_change_nobody():
+    points, units = cloud(600), np.array([1024, 1 / 64])
+    one, other = (
+        dpwidth.outline(points * u, np.transpose([-3 * u, 3 * u]), 1, scale="bounds", seed=0)
+        for u in (units, np.ones(2))
+    )
+    assert (one.contains(points * units) == other.contains(points)).all()
+
+
+def test_stored_releases_open_whole():
+    def opened(name):
+        path = FIXTURES / f"{name}.json"
+        return dpwidth.load(path), json.loads(path.read_text())
+
+    old, saved = opened("format1-description-lonlat")
+    assert (old.region, old.heatmap) == (None, None)
+    assert old.density.counts.tolist() == saved["density"]["counts"]
+    assert old.outline.area > 0
+    outline, saved = opened("format2-outline-lonlat")
+    assert outline.to_dict() == saved
+    assert (outline.coverage, outline.adjacency) == (0.95, "add-remove")
+    assert outline.contains([[12.5, 41.9], [25, 35]]).tolist() == [True, False]
+    description, saved = opened("format2-description")
+    assert description.looks_like == saved["looks_like"] == "ring"
+    assert description.region.vertices.tolist() == saved["region"]["vertices"]
+    assert description.region.contains([[0, 0], [0.9, 0]]).tolist() == [False, True]

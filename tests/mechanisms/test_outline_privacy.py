@@ -1,194 +1,235 @@
-"""The exact laws of the sweeps, the count and the density, listed by running the production code
-on every outcome of its draws, and compared in fractions between all neighbours."""
+"""The exact privacy loss of an outline's rounds and sizing, and what all its steps spend together.
+
+Each step is run on every small data set with a source that notes the law it is asked for. Laws are
+summed, not sampled, so there is no false alarm.
+"""
 
 import itertools
 import math
-from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 import pytest
+from scipy.special import log_softmax
 
-from dpwidth.mechanisms.count import noisy_count
-from dpwidth.mechanisms.density import noisy_histogram
+import dpwidth
+from dpwidth.maps import candidates
+from dpwidth.maps.candidates import Candidates
+from dpwidth.maps.convex import Convex, fan
+from dpwidth.maps.window import Window
+from dpwidth.mechanisms import calibration, describe, outline, reshaping, rounds
+from dpwidth.mechanisms.sampling import Sampling
 from dpwidth.mechanisms.sweeps import Sweeps
-from dpwidth.points.frame import FRAME_GRID, HALF, OUTSIDE
+from dpwidth.points.grid import Grid
+from dpwidth.points.passes import polygons
 from dpwidth.points.store import Block, MemoryPoints
+from dpwidth.privacy.ratios import log_of, scale_for
 from dpwidth.terms.parameters import Parameters
 
-EPSILON = Fraction(1)
-# Just under e, so that passing here proves the claim.
-LIMIT = sum(EPSILON**k / math.factorial(k) for k in range(20))
+GRID, RADIUS = Grid(((-1.0, 1.0),) * 2), 2**24
+FRAME = Window(np.zeros(2), RADIUS * np.eye(2))
+EAST, WEST, MIDDLE, FAR = (RADIUS, 0), (-RADIUS, 0), (0, 0), (5 * RADIUS, 5 * RADIUS)
+ROWS = [(EAST,), (WEST,), (MIDDLE,), (FAR,)]
+PEOPLE = [*ROWS, (FAR, FAR, FAR, MIDDLE), (EAST, MIDDLE, MIDDLE)]
+# A small and a large square around each of two places.
+LISTED = Candidates(
+    FRAME,
+    np.array([[1.0, 0], [-1, 0]]),
+    np.array([fan(4)] * 2),
+    np.array([0.5, 1.5]),
+    np.array([[0.0, 6], [12, 9]]),
+)
+BOTH = pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
 
-EAST, NORTH, CORNER, NEAR = (HALF, 0), (0, HALF), (HALF, HALF), (HALF // 4, HALF // 4)
-# A person is their rows. The last two are beyond both lines, with one row and with several.
-PEOPLE = [(EAST,), (NORTH,), (NEAR,), (CORNER,), (EAST, EAST, NORTH, (OUTSIDE, OUTSIDE))]
 
+class Noting:
+    """Stands in for Randomness, and notes the law of the choice that it is asked for."""
 
-@pytest.fixture(autouse=True)
-def _one_thread(monkeypatch):
-    monkeypatch.setattr("dpwidth.native.THREADS", 1)
-
-
-class Path:
-    """Stands in for Randomness: it follows one list of choices, and notes the forks it passes."""
-
-    def __init__(self, choices, forks, most):
-        self.choices, self.forks, self.most = list(choices), forks, most
-        self.at, self.chance = 0, Fraction(1)
-
-    def choose(self, chances):
-        if self.at == len(self.choices):
-            self.forks += [[*self.choices, other] for other in range(1, len(chances))]
-            self.choices.append(0)
-        choice = self.choices[self.at]
-        self.at, self.chance = self.at + 1, self.chance * chances[choice]
-        return choice
-
-    def below_each(self, bounds):
-        return np.array([self.choose([Fraction(1, b)] * b) for b in bounds.tolist()], np.int64)
-
-    def geometric(self, ratio):
-        return Geometric(self, ratio)
-
-    def laplace(self, ratio):
-        self.ratio = ratio
+    def choose(self, penalties, scale):
+        self.law = log_softmax(-penalties / scale)
         return 0
 
 
-class Geometric:
-    """A draw that forks in two when compared, and into its values up to `most` when added to."""
-
-    def __init__(self, path, ratio):
-        self.path, self.ratio = path, ratio
-
-    def __ge__(self, gap):
-        return gap <= 0 or bool(self.path.choose([1 - self.ratio**gap, self.ratio**gap]))
-
-    def __radd__(self, other):
-        values = range(self.path.most + 1)
-        return other + self.path.choose([(1 - self.ratio) * self.ratio**g for g in values])
-
-
-def law(run, most=0):
-    chances, forks = Counter(), [[]]
-    while forks:
-        path = Path(forks.pop(), forks, most)
-        outcome = run(path)
-        chances[outcome] += path.chance
-    return chances
-
-
-def points_of(people, by_person=True):
+def stored(people, by_person):
     """The rows in two blocks, so that a person with several rows is in both."""
-    rows = np.array([(*row, n) for n, rows in enumerate(people) for row in rows], np.int64)
-    parts = rows.reshape(-1, 3)[::2], rows.reshape(-1, 3)[1::2]
-    blocks = [Block(p[:, :2].T.astype(np.int32), p[:, 2] if by_person else None) for p in parts]
-    return MemoryPoints.of(FRAME_GRID, blocks)
+    rows = np.array([(*row, n) for n, own in enumerate(people) for row in own]).reshape(-1, 3)
+    blocks = [
+        Block(np.ascontiguousarray(part[:, :2].T, np.int32), part[:, 2] if by_person else None)
+        for part in (rows[::2].astype(np.int64), rows[1::2].astype(np.int64))
+    ]
+    return MemoryPoints.of(GRID, blocks)
 
 
-def neighbours(people, size):
-    """Every ordered pair of data sets of up to `size` people that differ in one person."""
-    for rest in range(size):
-        for shared in itertools.combinations_with_replacement(people, rest):
-            options = [shared, *(tuple(sorted([*shared, person])) for person in people)]
-            yield from itertools.permutations(options, 2)
+def worst_loss(step, kinds, neighbours):
+    """The largest change in a log-probability, over crowds of two kinds of people."""
+
+    def law(people):
+        source = Noting()
+        step(stored(people, kinds is PEOPLE), source)
+        return source.law
+
+    worst = 0
+    for pair, sizes in itertools.product(
+        itertools.combinations(kinds, 2), [(0, 0), (1, 1), (9, 2)]
+    ):
+        crowd = [pair[0]] * sizes[0] + [pair[1]] * sizes[1]
+        joined = [law([*crowd, person]) for person in kinds]
+        others = [law(crowd), *(joined if neighbours == "replace" else [])]
+        worst = max(worst, *(abs(a - b).max() for a in joined for b in others))
+    return worst
 
 
-def sweeps_loss(sweeps, directions, people, size, by_person=True):
-    """The largest Pr[offsets, all threshold noises <= 1] over Pr'[offsets, all of them <= 2].
-
-    The proof raises one threshold's noise by at most 1, so it bounds this ratio for every cut-off.
-    """
-
-    @cache
-    def offsets(data, most):
-        points = points_of(data, by_person)
-        return law(lambda path: tuple(sweeps.run(points, directions, path)), most)
-
-    return max(
-        chance / offsets(other, 2)[outcome]
-        for one, other in neighbours(sorted(people), size)
-        for outcome, chance in offsets(one, 1).items()
-    )
+def halve_noise(monkeypatch):
+    monkeypatch.setattr(calibration, "scale_for", lambda loss, shift: scale_for(2 * loss, shift))
 
 
-def small(epsilon, **changes):
-    return replace(Sweeps.of(epsilon, 1), **{"margin": 2, "steps": 2, "halvings": 0, **changes})
+def round_loss(aim, adjacency, neighbours=None):
+    parameters = Parameters.checked(1, adjacency=adjacency)
+
+    def step(points, source):
+        rounds.choose_polygon(points, LISTED, aim, parameters, source)
+
+    return worst_loss(step, ROWS, neighbours or adjacency)
 
 
-def test_two_sweeps_cost_one_epsilon():
-    assert 1 < sweeps_loss(small(EPSILON), [(1, 0), (0, 1)], PEOPLE, 2) <= LIMIT
+@BOTH
+@pytest.mark.parametrize("aim", [Fraction(1, 2), Fraction(19, 20), Fraction(1)])
+def test_a_round_spends_at_most_epsilon_and_more_with_half_the_noise(aim, adjacency, monkeypatch):
+    assert 0.5 < round_loss(aim, adjacency) <= 1 + 1e-12
+    halve_noise(monkeypatch)
+    assert round_loss(aim, adjacency) > 1.01
 
 
-def test_sub_steps_cost_nothing_more():
-    assert sweeps_loss(small(EPSILON, halvings=1), [(1, 0)], PEOPLE, 2) <= LIMIT
+def test_a_round_that_protects_replacing_spends_half_on_adding_or_removing():
+    assert 0.49 < round_loss(Fraction(19, 20), "replace", "add-remove") <= 0.5 + 1e-12
 
 
-def test_rows_without_ids_are_people():
-    assert sweeps_loss(small(EPSILON), [(1, 0), (0, 1)], PEOPLE[:2], 2, by_person=False) <= LIMIT
+def sizing_loss(coverage, adjacency, spare=3):
+    parameters = Parameters.checked(1, coverage=coverage, adjacency=adjacency)
+
+    def step(points, source):
+        reshaping.sized(points, Convex(FRAME, fan(4)), spare, parameters, source)
+
+    return worst_loss(step, PEOPLE, adjacency)
 
 
-def test_a_person_beyond_every_line_is_paid_for_once():
-    assert sweeps_loss(small(EPSILON), [(1, 0), (0, 1), (1, 1)], [(CORNER,)], 1) <= LIMIT
+@BOTH
+@pytest.mark.parametrize("coverage", [None, 0.9])
+def test_sizing_spends_at_most_epsilon(coverage, adjacency):
+    assert 0.3 < sizing_loss(coverage, adjacency) <= 1 + 1e-12
 
 
-def test_halved_sweep_noise_is_caught():
-    assert sweeps_loss(small(2 * EPSILON), [(1, 0), (0, 1)], PEOPLE[:2], 1) > LIMIT
+def test_halved_noise_in_sizing_is_caught(monkeypatch):
+    halve_noise(monkeypatch)
+    assert sizing_loss(None, "replace", spare=5) > 1.01
 
 
-def test_keeping_the_people_counted_is_caught(monkeypatch):
-    stop = Sweeps._stop
-    monkeypatch.setattr(Sweeps, "_stop", lambda *given: (stop(*given)[0], np.empty(0, np.int64)))
-    assert sweeps_loss(small(EPSILON), [(1, 0), (0, 1), (1, 1)], [(CORNER,)], 1) > LIMIT
+@BOTH
+def test_counting_every_far_row_of_a_person_is_caught(adjacency, monkeypatch):
+    monkeypatch.setattr(polygons, "_farthest", lambda person, rungs: (person, rungs))
+    assert sizing_loss(None, adjacency) > 1.01
 
 
-def laplace_loss(release, people):
-    """The largest ratio of the chances of one outcome, for `release` of a tuple of noisy counts.
+def watch(monkeypatch):
+    """A list that gets each step's name and ε, and for a sample its chance."""
+    spent = []
 
-    Beyond the range of the true counts every chance falls alike, so that range holds the largest.
-    """
+    def watched(module, name):
+        step = getattr(module, name)
 
-    @cache
-    def chances(data):
-        points = points_of(data)
-        truths = law(lambda path: (release(points, path), path.ratio))
-        assert sum(truths.values()) == 1
-        size = len(next(iter(truths))[0])
-        return [
-            sum(
-                chance * ratio ** sum(abs(a - b) for a, b in zip(truth, outcome, strict=True))
-                for (truth, ratio), chance in truths.items()
-            )
-            for outcome in itertools.product(range(3), repeat=size)
+        def run(*terms):
+            [parameters] = [term for term in terms if isinstance(term, Parameters)]
+            spent.append((name, parameters.epsilon))
+            return step(*terms)
+
+        monkeypatch.setattr(module, name, run)
+
+    def draw(self, points, randomness, original=Sampling.draw):
+        spent.append(("chance", self.chance))
+        return original(self, points, randomness)
+
+    def stops(self, *terms, original=Sweeps.stops):
+        spent.append(("sweeps", -log_of(self.ratio)))
+        return original(self, *terms)
+
+    for name in ("noisy_count", "certify_outside", "certify_share"):
+        watched(outline, name)
+    watched(rounds, "choose_ample")
+    watched(reshaping, "calibrate")
+    monkeypatch.setattr(Sampling, "draw", draw)
+    monkeypatch.setattr(Sweeps, "stops", stops)
+    monkeypatch.setattr(outline, "SAMPLE", 600)
+    monkeypatch.setattr(outline, "_SWEPT", 100)
+    monkeypatch.setattr(candidates, "_REFINED", 300)
+    return spent
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("people", "visits", "coverage", "steps"),
+    [
+        (400, 1, 0.9, set()),
+        (400, 2, 0.9, {"certify_share"}),
+        (400, 2, None, {"calibrate"}),
+        (30_000, 2, 0.997, {"sweeps", "calibrate", "certify_share"}),
+    ],
+)
+def test_an_outline_spends_its_epsilon(people, visits, coverage, steps, adjacency, monkeypatch):
+    spent, epsilon = watch(monkeypatch), 0.9
+    points = np.random.default_rng(0).normal(size=(people * visits, 2))
+    person = np.arange(len(points)) // visits if visits > 1 else None
+    keywords = {"coverage": coverage, "adjacency": adjacency, "person": person, "seed": 1}
+    dpwidth.outline(points, [(-90, 90)] * 2, epsilon, **keywords)
+    always = {"noisy_count", "chance", "choose_ample", "certify_outside"}
+    assert {name for name, _ in spent} == always | steps
+
+    def total(*names):
+        return sum(amount for name, amount in spent if name in names)
+
+    def cost(changes):
+        """Of a neighbour in which so many people leave or join. If two do, the count stays."""
+        sampled = total("choose_ample") * changes / (2 if adjacency == "replace" else 1)
+        return (
+            math.log1p(total("chance") * math.expm1(sampled))
+            + changes * total("sweeps")
+            + total("calibrate", "certify_outside", "certify_share")
+            + total("noisy_count") * (changes == 1)
+        )
+
+    assert cost(1) <= epsilon + 1e-12
+    assert epsilon - 0.001 < cost(2 if adjacency == "replace" else 1) <= epsilon + 1e-12
+
+
+@pytest.mark.parametrize("by_person", [False, True])
+@pytest.mark.parametrize("coverage", [None, 0.5, 0.999])
+@pytest.mark.parametrize("epsilon", [0.001, 1, 1e300])
+def test_the_rounds_and_sweeps_always_leave_room_for_the_free_count(epsilon, coverage, by_person):
+    parameters = Parameters.checked(epsilon, coverage=coverage)
+    for people in np.geomspace(3, 10**12, 60).astype(int).tolist():
+        shares = outline.Steps.of(people, by_person, parameters).shares
+        assert sum(shares.values()) == 1
+        assert min(shares.values()) > 0
+        assert (shares["rounds"] + shares.get("sweeps", 0)) / 2 >= outline.COUNT_SHARES["replace"][
+            0
         ]
 
-    return max(
-        a / b
-        for one, other in neighbours(sorted(people), 2)
-        for a, b in zip(chances(one), chances(other), strict=True)
-    )
 
+@pytest.mark.parametrize("size", [1, 2])
+def test_the_parts_of_a_description_spend_epsilon_and_beta_once(size, monkeypatch):
+    spent = []
 
-@pytest.mark.parametrize(("spent", "private"), [(EPSILON, True), (2 * EPSILON, False)])
-def test_the_count_is_private_unless_its_noise_is_halved(spent, private):
-    def release(points, path):
-        return (noisy_count(points, Parameters.checked(spent), path).people,)
+    def watched(owner, name):
+        step = getattr(owner, name)
 
-    assert (laplace_loss(release, PEOPLE) <= LIMIT) == private
+        def run(*terms):
+            spent.extend(term for term in terms if isinstance(term, Parameters))
+            return step(*terms)
 
+        monkeypatch.setattr(owner, name, run)
 
-@pytest.mark.parametrize(("spent", "private"), [(EPSILON, True), (2 * EPSILON, False)])
-def test_the_density_is_private_unless_its_noise_is_halved(spent, private):
-    def release(points, path):
-        return tuple(noisy_histogram(points, 2, spent, path)[0].ravel().tolist())
-
-    assert (laplace_loss(release, PEOPLE) <= LIMIT) == private
-
-
-def test_the_density_takes_a_uniform_row_of_those_in_the_box():
-    points = points_of([PEOPLE[-1]])
-    cells = law(lambda path: int(noisy_histogram(points, 2, EPSILON, path)[0].argmax()))
-    assert cells == {2: Fraction(2, 3), 1: Fraction(1, 3)}
+    for name in ("private_box", "private_diameter", "noisy_count", "outline_of", "region_of"):
+        watched(describe, name)
+    watched(describe.mapping, "private_heatmap")
+    dpwidth.describe(np.zeros((9, size)), [(-1, 1)] * size, 7.3, gamma=1, seed=0)
+    assert sum(each.epsilon for each in spent) == Fraction(73, 10)
+    assert sum(each.beta for each in spent) == Fraction(1, 1000)

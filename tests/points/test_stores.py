@@ -151,9 +151,8 @@ def test_only_extreme_rows_and_counts_reach_the_driver(received, kind, person):
     assert len(np.unique(numbers)) < size / 20
     others = [leaf for leaf in received if not isinstance(leaf, Rows | bytes)]
     assert all(np.asarray(leaf).dtype.kind in "bi" for leaf in others)
-    # The largest is the density's 64 × 64 counts, and the people removed by a sweep come next.
-    assert sorted(map(np.size, others))[-2] < 1000
-    assert max(map(np.size, others)) <= 64**2
+    # A description also fetches its heat map's counts, and its outline's sample.
+    assert max(map(np.size, others)) < (size / 4 if kind == "describe" else 1000)
 
 
 def test_the_diameter_of_a_ring_leaves_most_rows_on_the_workers(received):

@@ -59,7 +59,6 @@ def test_shapes_are_drawn_in_the_users_units(units):
     found = releases(2, units=units)["outline"]
     axes = found.plot().axes[0]
     assert_same_corners(edge(axes), found.vertices * (units or 1))
-    assert_same_corners(edge(axes, "frame"), found.box.corners * (units or 1))
 
 
 @pytest.mark.parametrize("size", [1, 2, 3])

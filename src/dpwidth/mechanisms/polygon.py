@@ -1,53 +1,68 @@
-"""From released half-planes to the vertices of a convex polygon, exactly. It sees no rows."""
+"""Between polygons on the grid and released shapes. Nothing here sees a row."""
 
-from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 import numpy as np
+import shapely
 
-from dpwidth.points.frame import Pair
+from dpwidth.maps.candidates import FACES
+from dpwidth.maps.convex import Convex, corners_of, fan, hull, normals
+from dpwidth.maps.window import Window
+from dpwidth.mechanisms.rounds import least_radius
+from dpwidth.mechanisms.sides import Side, arranged
+from dpwidth.points.bands import Band
+from dpwidth.points.grid import Grid, float_above
+from dpwidth.releases import Box
+from dpwidth.releases.slab import project
 from dpwidth.terms.arrays import Floats
 
-#: (normal, limit) for the points p with normal·p <= limit.
-HalfPlane = tuple[Pair, Fraction]
+# In blurs. Rows on an edge, as on the edge of the bounds, must be inside after all rounding.
+_PADDING = 6
 
 
-def parallelogram(sides: Sequence[HalfPlane]) -> list[Pair]:
-    """The corners of four half-planes that are given in order of their normals."""
-    corners = []
-    for ((a, b), e), ((c, d), f) in zip(sides, [*sides[1:], sides[0]], strict=True):
-        corners.append(((e * d - b * f) / (a * d - b * c), (a * f - e * c) / (a * d - b * c)))
-    return corners
+def vertices_of(polygon: Convex | None, grid: Grid) -> Floats:
+    """On the plane, the corners of the polygon's part within the bounds, or of all the bounds."""
+    blur = float(grid.blur / grid.step)
+    area = shapely.box(*np.negative(grid.halves), *grid.halves)
+    if polygon is not None and (part := area & shapely.Polygon(polygon.corners)).area:
+        area = part
+    # Rounding would turn a very short side, and a turned side would cut the polygon.
+    corners = corners_of(area)
+    apart = abs(corners - np.roll(corners, 1, axis=0)).max(axis=1) > blur
+    area = shapely.multipoints(corners[apart] if apart.sum() > 2 else corners).convex_hull
+    area = area.buffer(_PADDING * blur, join_style="mitre").simplify(blur)
+    rounded = grid.centre + corners_of(area) * float(grid.step)
+    steps = (rounded - grid.centre) / float(grid.step)
+    return rounded[[abs(steps - corner).sum(axis=1).argmin() for corner in hull(steps)]]
 
 
-def clipped(polygon: list[Pair], sides: Iterable[HalfPlane]) -> list[Pair]:
-    """What is left of a convex polygon within all of `sides`."""
-    for (a, b), limit in sides:
-        over = [(x, y, a * x + b * y - limit) for x, y in polygon]
-        polygon = []
-        for (x, y, here), (u, v, there) in zip(over, over[1:] + over[:1], strict=True):
-            if here <= 0:
-                polygon.append((x, y))
-            if here * there < 0:
-                part = here / (here - there)
-                polygon.append((x + part * (u - x), y + part * (v - y)))
-    return polygon
+def polygon_of(box: Box, grid: Grid) -> Convex:
+    """A released box, as a polygon on the grid that can be refined."""
+    step = float(grid.step)
+    middle = ((box.low / 2 + box.high / 2) @ box.axes - grid.centre) / step
+    frame = Window(middle, box.widths[:, None] / 2 / step * box.axes)
+    faces = fan(FACES)
+    square = Convex(frame, faces / abs(faces).sum(axis=1, keepdims=True))
+    return square.rounded(least_radius(grid), grid.halves)
 
 
-def float_hull(polygon: Iterable[Pair]) -> Floats:
-    """The vertices as floats, counter-clockwise, less any that rounding left flat or concave."""
-    points = sorted({(Fraction(float(x)), Fraction(float(y))) for x, y in polygon})
-    return np.array(_chain(points) + _chain(points[::-1]), np.float64).reshape(-1, 2)
+def bands_of(vertices: Floats, grid: Grid) -> list[Band]:
+    """Bands on the grid. A row that is in all of them is one that `Outline.contains`."""
+    bands = []
+    for start, outward in zip(vertices, normals(vertices), strict=True):
+        height = sum(Fraction(a) * Fraction(b) for a, b in zip(start, outward, strict=True))
+        behind = float(project(list(vertices.T), outward).min()) - grid.side
+        # The blur covers the floats in which `contains` works.
+        bands.append(Band.within(grid, outward, behind, -float_above(grid.blur - height)))
+    return bands
 
 
-def _chain(points: Sequence[Pair]) -> list[Pair]:
-    """One half of Andrew's monotone chain."""
-    chain: list[Pair] = []
-    for x, y in points:
-        while len(chain) > 1:
-            (a, b), (c, d) = chain[-2:]
-            if (c - a) * (y - b) > (d - b) * (x - a):
-                break
-            chain.pop()
-        chain.append((x, y))
-    return chain[:-1]
+def box_around(vertices: Floats, grid: Grid) -> tuple[Floats, Floats, Floats]:
+    """The axes, lows and highs of the thinnest rectangle around the polygon."""
+
+    def side(axis: Floats) -> Side:
+        heights, blur = project(list(vertices.T), axis), float(grid.blur)
+        return Side(axis, heights.min() - blur, heights.max() + blur, 0)
+
+    thinnest = min(map(side, normals(vertices)), key=lambda each: each.high - each.low)
+    return arranged([thinnest, side(thinnest.axis[::-1] * [-1, 1])])

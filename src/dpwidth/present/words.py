@@ -84,6 +84,15 @@ def length(release: Release, length: float) -> str:
     return f"{length:,.0f} m" if length >= 1000 else f"{length:.4g} m"
 
 
+def area(release: Release, area: float) -> str:
+    """An area on the plane to three digits, with its unit."""
+    unit = " square units"
+    if release.domain.plane is not None:
+        area, unit = (area / 1e6, " km²") if area >= 1e6 else (area, " m²")
+    rounded = float(f"{area:.3g}")
+    return f"{rounded:,.0f}{unit}" if 100 <= rounded < 1e9 else f"{rounded:g}{unit}"
+
+
 def heading(subject: str, bearing: float | None) -> list[str]:
     if bearing is None:
         return []

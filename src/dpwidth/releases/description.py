@@ -2,20 +2,32 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from dpwidth.releases.base import Release
 from dpwidth.releases.box import Box
 from dpwidth.releases.diameter import Diameter
+from dpwidth.releases.heatmap import Heatmap
 from dpwidth.releases.outline import Density, Outline
+from dpwidth.releases.region import Region
 from dpwidth.terms.bounds import Domain
 
 #: From this aspect ratio up the data are called thin.
 _THIN = 3
+_LOOKS = {
+    "rectangle": "like a rectangle",
+    "ellipse": "like an ellipse",
+    "triangle": "like a triangle",
+    "ring": "like a ring",
+    "clusters": "like separate clusters",
+    "irregular": "irregular",
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Description(Release):
-    """A noisy `count` of people, a `box`, a `diameter`, and in 2-D an `outline` and a `density`.
+    """A noisy `count` of people, a `box` and a `diameter`; and in 2-D an `outline`, a `region` with
+    its `heatmap`, a `density`, and the name of what it `looks_like`.
 
     `epsilon` pays for all of them, and their guarantees hold together with probability at least
     1 - `beta`. One of those is that `count` is within `count_error` of the truth. A part's own
@@ -23,7 +35,7 @@ class Description(Release):
     """
 
     kind = "description"
-    headline = ("count", "aspect", "bearing")
+    headline = ("count", "aspect", "bearing", "looks_like")
 
     count: int
     count_error: int
@@ -31,10 +43,11 @@ class Description(Release):
     diameter: Diameter
     outline: Outline | None
     density: Density | None
+    region: Region | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        parts = (self.box, self.diameter, self.outline, self.density)
+        parts = (self.box, self.diameter, self.outline, self.density, self.region)
         if any(part is not None and part.domain != self.domain for part in parts):
             raise ValueError("the parts of a description need the same bounds")
 
@@ -55,21 +68,35 @@ class Description(Release):
             return self.domain.plane.bearing(centre, self.box.axes[-1])
         return (math.degrees(math.atan2(*self.box.axes[-1])) + 180) % 180
 
+    @property
+    def heatmap(self) -> Heatmap | None:
+        """The region's heat map."""
+        return None if self.region is None else self.region.heatmap
+
+    @cached_property
+    def looks_like(self) -> str | None:
+        """In 2-D, "rectangle", "ellipse", "triangle", "ring", "clusters" or "irregular", up to
+        stretching. It is None if the density, from which it is read, leaves a doubt."""
+        from dpwidth.maps.likeness import likeness
+
+        if self.density is None or self.too_few:
+            return None
+        return likeness(self.density.counts, self.density.noise, self.count)
+
     def in_brief(self) -> str:
         """What was found, in a few sentences."""
         who = "people" if self.by_person else "rows"
         count = f"About {self.count:,} {who} (±{self.count_error:,})."
-        if self.count <= self.box.max_outside:
-            return (
-                f"{count} That is too few to show a shape at this ε: the box may leave out "
-                f"{self.box.max_outside:,}."
-            )
+        if self.too_few or self.count <= self.box.max_outside:
+            return f"{count} That is too few to show a shape at this ε."
         across = length_text(self.diameter.diameter, self.domain)
         if self.domain.dimension == 1:
             return f"{count} They span about {across}."
         aspect = f"{self.aspect:,.0f}" if self.aspect >= 100 else f"{self.aspect:.1f}"
         shape = "thin" if self.aspect >= _THIN else "fat"
         found = f"The shape is {shape}, with aspect ratio {aspect} : 1 and diameter {across}."
+        if self.looks_like is not None:
+            found += f" It looks {_LOOKS[self.looks_like]}."
         return f"{count} {found} {self._heading()}"
 
     def _heading(self) -> str:

@@ -1,6 +1,5 @@
-"""Outlines and densities: two views of planar data, both made in the frame of a released box."""
+"""Outlines and densities: two views of planar data, each within a released box."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +14,10 @@ from dpwidth.terms.arrays import Floats
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Outline(Release):
-    """A convex polygon, with its `vertices` in counter-clockwise order, cut from `box`.
+    """A convex polygon within `box`, with its `vertices` in counter-clockwise order.
 
     With probability at least 1 - `beta`, at most `max_outside` people have a point that is within
-    the bounds but outside the polygon.
+    the bounds but outside the polygon; and with a `coverage`, it holds at least `min_coverage`.
     """
 
     kind = "outline"
@@ -35,24 +34,41 @@ class Outline(Release):
         if self.vertices.shape[1:] != (2,) or len(np.unique(self.vertices, axis=0)) < 3:
             raise ValueError("an outline needs at least three vertices, of two coordinates each")
 
+    @property
+    def geometry(self) -> Any:
+        """A Shapely Polygon on the plane."""
+        from shapely import Polygon
+
+        return Polygon(self.vertices)
+
+    @property
+    def area(self) -> float:
+        """In the plane's units: m² with `lonlat`."""
+        from shapely import Polygon
+
+        # Shapely's products must be floats, even where the area is too large or small to be one.
+        size = float(np.ptp(self.vertices, axis=0).max())
+        return float(Polygon((self.vertices - self.vertices[0]) / size).area) * size * size
+
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the polygon. A row with a missing value does not."""
+        from dpwidth.maps.convex import normals
+
         first, second = self._coordinates(points)
         inside = np.isfinite(first) & np.isfinite(second)
         with np.errstate(all="ignore"):
-            for start, end in zip(self.vertices, np.roll(self.vertices, -1, axis=0), strict=True):
-                along = (end - start) / math.hypot(*(end - start))
-                inward = np.array([-along[1], along[0]])
-                inside &= project([first - start[0], second - start[1]], inward) >= 0
+            for start, outward in zip(self.vertices, normals(self.vertices), strict=True):
+                inside &= project([first - start[0], second - start[1]], outward) <= 0
         return inside
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Density(Release):
-    """Noisy numbers of people in equal cells of `box`, each person at one random row of theirs.
+    """Estimated numbers of people in equal cells of `box`, read off a heat map.
 
     `counts[i, j]` is the i-th cell along `box.axes[0]` and the j-th along `box.axes[1]`, from `low`
-    to `high`. The noise has mean 0 and standard deviation `noise`, so a count may be negative.
+    to `high`. `noise` is about the standard deviation of the noise in a cell. In a release of
+    format 1 the cells were counted directly, and a count may be negative.
     """
 
     kind = "density"

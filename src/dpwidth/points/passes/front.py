@@ -17,7 +17,6 @@ class Front:
 
     It ends with the step at which there are `depth` people in all, or with the last line. That
     step may hold a crowd, so the ids stay where the rows are until some are asked for.
-    Rows whose first coordinate is `absent` are ignored.
     """
 
     def __init__(
@@ -27,10 +26,9 @@ class Front:
         lines: Ints,
         removed: Ints,
         depth: int,
-        absent: int | None = None,
     ) -> None:
         self._steps = points.hold(
-            partial(_block_front, direction, lines, depth + len(removed), absent),
+            partial(_block_front, direction, lines, depth + len(removed)),
             partial(_steps, len(lines) - 1, removed, depth, points.by_person),
         )
         #: How many people each step has.
@@ -59,14 +57,10 @@ def _people(step: int, places: NDArray[np.intp], steps: list[Ints]) -> Ints:
     return np.concatenate([*steps[:step], steps[step][places]])
 
 
-def _block_front(
-    direction: Direction, lines: Ints, depth: int, absent: int | None, block: Block
-) -> tuple[Ints, Ints]:
+def _block_front(direction: Direction, lines: Ints, depth: int, block: Block) -> tuple[Ints, Ints]:
     """The block's people up to the end of the step that passes its `depth`-th, with their steps."""
     heights = block.heights(direction)
     floor = int(lines[-1])
-    if absent is not None:
-        heights[block.axes[0] == absent] = floor
     # People among a few of the rows give a floor sooner, and it is never too high.
     for stride in (8, 1):
         some = None if block.person is None else block.person[::stride]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from dpwidth.present import words
 from dpwidth.present.kinds.box import BoxPresenter
 from dpwidth.present.presenter import Cells, Presenter, Shape, presenter
-from dpwidth.releases import Description
+from dpwidth.releases import Box, Description, Outline, Region
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,24 +15,27 @@ if TYPE_CHECKING:
 
 class DescriptionPresenter(Presenter[Description]):
     def found(self) -> list[str]:
-        first, *rest = BoxPresenter(self.release.box).found()
-        return [self.release.in_brief(), f"There is {first}", *rest]
+        whole = self.release
+        first, *rest = BoxPresenter(whole.box).found()
+        areas = [f"{presenter(part).title()}." for part in (whole.outline, whole.region) if part]
+        return [whole.in_brief(), f"There is {first}", *rest, *areas]
 
     def promises(self) -> list[str]:
-        whole = self.release
-        promises = [words.outside(whole, whole.box.max_outside, "the box")]
-        if whole.outline is not None:
-            promises.append(words.outside(whole, whole.outline.max_outside, "the outline"))
+        whole, promises = self.release, []
+        parts = {"the box": whole.box, "the outline": whole.outline, "the region": whole.region}
+        for name, part in parts.items():
+            if isinstance(part, Box | Outline | Region):
+                promises += [*words.holds(part, name), words.outside(whole, part.max_outside, name)]
         return [*promises, f"the count is within {whole.count_error:,} of the truth."]
 
     def title(self) -> str:
         return self.release.in_brief()
 
     def short_promise(self) -> str:
-        promise, outline = BoxPresenter(self.release.box).short_promise(), self.release.outline
-        if outline is None:
-            return promise
-        return f"{promise} and the outline at most {outline.max_outside:,}"
+        whole = self.release
+        parts = (whole.box, whole.outline, whole.region)
+        *others, last = (presenter(part).short_promise() for part in parts if part is not None)
+        return f"{', '.join(others)} and {last}" if others else last
 
     def shapes(self) -> list[Shape]:
         whole = self.release
@@ -40,10 +43,13 @@ class DescriptionPresenter(Presenter[Description]):
             "count": whole.count,
             "count_error": whole.count_error,
             "diameter": whole.diameter.diameter,
+            "looks_like": whole.looks_like,
         }
         parts = [replace(shape, role="frame") for shape in BoxPresenter(whole.box).shapes()]
         if whole.outline is not None:
             parts += presenter(whole.outline).shapes()
+        if whole.region is not None:
+            parts += [replace(shape, role="contour") for shape in presenter(whole.region).shapes()]
         return [
             replace(part, properties=part.properties | shared)
             for part in parts
@@ -51,7 +57,8 @@ class DescriptionPresenter(Presenter[Description]):
         ]
 
     def cells(self) -> Cells | None:
-        cells = self.release.density and presenter(self.release.density).cells()
+        shown = self.release.heatmap or self.release.density
+        cells = shown and presenter(shown).cells()
         return replace(cells, properties=None) if cells else None
 
     def draw(self, axes: "Axes") -> None:

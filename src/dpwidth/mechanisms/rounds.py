@@ -1,0 +1,149 @@
+"""Rounds: each lists many polygons near the last one, and chooses a small one that holds enough.
+
+Searches find the people's place and scale, and refinements then fit the shape in ever shorter
+strides. A round's *evidence* is people·ε/changes: a polygon that held nobody would be e to that
+power times less likely than one that holds everyone. The proof is in docs/outline.md.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from dpwidth.maps import candidates
+from dpwidth.maps.convex import Convex, fan
+from dpwidth.maps.window import Window
+from dpwidth.mechanisms.calibration import choose_ample, surplus
+from dpwidth.points.grid import Grid
+from dpwidth.points.passes.polygons import rows_held
+from dpwidth.points.passes.shares import UNITS
+from dpwidth.points.store import Points
+from dpwidth.privacy.randomness import Randomness
+from dpwidth.progress import report
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.parameters import Parameters
+
+#: The rounds' ε is cut into so many parts.
+PARTS = 1000
+# Past this the noise no longer matters, and the schedule stays as it is.
+_MOST_EVIDENCE = 10**5
+
+# These settings bear on accuracy alone. "Roots" are square roots of an evidence.
+# A search gets this many roots of all the evidence, and its thrift is so many roots of its own.
+_SEARCH_ROOTS, _SEARCH_THRIFT = 2.9, 0.4
+# A smaller polygon at a random place holds the people less often. This only makes up for that.
+_LEAST_THRIFT = 2.6
+# Searches go on while each narrows the frame to under this many roots, or to under that share.
+_NARROWED_ROOTS, _NARROWED = 0.01, 0.4
+# Twelve can close in on one step of the grid. They leave this many parts for refinements.
+_MOST_SEARCHES, _PARTS_KEPT = 12, 450
+# The first refinement has at least this evidence, and each later one so many times as much.
+_LEAST_EVIDENCE, _GROWTH, _MOST_REFINEMENTS = 95, 1.5, 7
+# The first stride, as a share of the radius, and each later one's ratio to the one before.
+_STRIDE, _SHORTENING = 0.3, 0.62
+# A refinement's thrift is this times that power of its evidence. If sizing follows, it also grows
+# as the stride shrinks, up to the last number times the evidence.
+_THRIFT, _THRIFT_POWER, _MOST_THRIFT = 0.55, 0.66, 0.4
+# Thrift makes a round hold too few, so its aim is raised by the share that this much evidence
+# stands for. A town that an early round leaves out is hard to take back in.
+_LAST_AIM, _EARLY_AIM = 1.5, 5
+# A round that has the last word on the size gets this many times its evidence.
+_LAST_WEIGHT = 1.5
+
+
+def least_radius(grid: Grid) -> float:
+    """In steps. Against so large a polygon, all rounding is small."""
+    return 64 * float(grid.blur / grid.step)
+
+
+def choose_polygon(
+    sample: Points,
+    listed: candidates.Candidates,
+    aim: Fraction,
+    parameters: Parameters,
+    randomness: Randomness,
+) -> Convex:
+    """Of a public list of polygons, one that holds about `aim` of a sample with one row a person.
+
+    Privacy: ε-DP, as `choose_ample`. Under "replace", adding or removing a person costs only ε/2.
+    Accuracy: none is claimed, since no polygon of the list need be good.
+    """
+    surpluses = surplus(rows_held(sample, listed) * UNITS, sample.rows * UNITS, aim)
+    return listed.polygon(choose_ample(surpluses, parameters, randomness, listed.prior.ravel()))
+
+
+class Rounds:
+    """Rounds on one sample, of about a released number of `people`, that aim at a share of them.
+
+    Privacy: ε-DP in all, whatever steers them, since together they use at most PARTS parts.
+    """
+
+    def __init__(
+        self,
+        sample: Points,
+        people: int,
+        aim: float,
+        parameters: Parameters,
+        randomness: Randomness,
+    ) -> None:
+        self._sample, self._aim, self._left = sample, aim, PARTS
+        self._parameters, self._randomness = parameters, randomness
+        evidence = people * parameters.epsilon / parameters.changes
+        self._evidence = float(min(evidence, Fraction(_MOST_EVIDENCE)))
+        self._limits = np.array(sample.grid.halves, np.float64)
+
+    def polygon(self, last_word: bool, start: Convex | None = None) -> Convex:
+        """The polygon. Without `last_word` on its size, it fits closer and may hold too few.
+
+        A released `start` around the people takes the place of the searches and the first stride.
+        """
+        polygon = start or Convex(self._frame(), fan(candidates.FACES))
+        stride = _STRIDE if start is None else _STRIDE * _SHORTENING
+        weights = _GROWTH ** np.arange(_MOST_REFINEMENTS)
+        affordable = _LEAST_EVIDENCE * weights.cumsum() <= self._worth(self._left)
+        weights = weights[: max(1, np.count_nonzero(affordable))]
+        weights[-1] *= _LAST_WEIGHT if last_word else 1
+        for index, weight in enumerate(weights, 1):
+            report(f"fitting the outline: round {index} of {len(weights)}")
+            parts = int(self._left * (weight / weights[index - 1 :].sum()))
+            evidence, last = self._worth(parts), index == len(weights)
+            thrift = _THRIFT * evidence**_THRIFT_POWER * (1 if last_word else _STRIDE / stride)
+            thrift = min(thrift, _MOST_THRIFT * evidence)
+            aim = min(1, self._aim + (_LAST_AIM if last else _EARLY_AIM) / evidence)
+            listed = candidates.refinement(polygon, stride, thrift, self._limits, self._uniforms)
+            before, polygon = polygon.area, self._chosen(listed, parts, aim)
+            # A polygon that had to grow much has taken in people for whom it has the wrong shape.
+            stride = min(_STRIDE, max(stride * _SHORTENING, math.log(polygon.area / before) / 3))
+        return polygon
+
+    def _frame(self) -> Window:
+        """A frame whose unit disc holds most of the people."""
+        root, least = math.sqrt(self._evidence), least_radius(self._sample.grid)
+        parts = min(math.ceil(PARTS * _SEARCH_ROOTS / root), PARTS // 3)
+        thrift = max(_LEAST_THRIFT, _SEARCH_THRIFT * math.sqrt(self._worth(parts)))
+        frame = Window(np.zeros(2), np.diag(np.maximum(self._limits, least)))
+        for _ in range(_MOST_SEARCHES):
+            report("looking for the people")
+            listed = candidates.search(frame, thrift, self._limits, self._uniforms)
+            frame = self._chosen(listed, parts, 1).frame
+            narrowed = np.linalg.svd(frame.edges @ listed.frame.inverse, compute_uv=False).min()
+            if (
+                narrowed > min(_NARROWED, _NARROWED_ROOTS * root)
+                or self._left < parts + _PARTS_KEPT
+            ):
+                break
+        return frame
+
+    def _chosen(self, listed: candidates.Candidates, parts: int, aim: float) -> Convex:
+        if not 0 < parts <= self._left:
+            raise AssertionError("a round was given more of epsilon than is left")
+        self._left -= parts
+        step, grid = self._parameters.share(Fraction(parts, PARTS), Fraction(0)), self._sample.grid
+        polygon = choose_polygon(self._sample, listed, Fraction(aim), step, self._randomness)
+        return polygon.rounded(least_radius(grid), grid.halves)
+
+    def _worth(self, parts: int) -> float:
+        return self._evidence * parts / PARTS
+
+    def _uniforms(self, shape: tuple[int, ...]) -> Floats:
+        return (self._randomness.below_each(np.full(shape, 2**32)) + 0.5) / 2**32
