@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from dpwidth.mechanisms import groups
-from dpwidth.mechanisms.base import Mechanism
+from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.points.grid import Grid
 from dpwidth.points.passes import homes
 from dpwidth.points.store import Block, MemoryPoints
@@ -31,6 +31,8 @@ from support.laws import exp_below
 DOMAIN = Domain.checked([(0, 1)], False, None, None)
 GRID = Grid(DOMAIN.box)
 EPSILON = 1
+TERMS = {"domain": DOMAIN, "epsilon": 1.0, "gamma": 0.05, "beta": 0.001, "outliers": 0}
+TERMS |= {"by_person": True, "seeded": False, "adjacency": "replace"}
 #: A person is the groups of their rows.
 PERSONS = [(0,), (1,), (0, 0), (1, 1), (0, 1), (1, 0, 0), (0, 1, 1, 1)]
 
@@ -70,8 +72,7 @@ def points_of(table):
 
 def law(table, names, parameters):
     """The chance of each list of true values, and the ratio of the noise that is added to each."""
-    terms = {"domain": DOMAIN, "epsilon": 1.0, "gamma": 0.05, "beta": 0.001, "outliers": 0}
-    terms |= {"by_person": True, "seeded": False, "adjacency": parameters.adjacency}
+    terms = TERMS | {"adjacency": parameters.adjacency}
     run = groups.for_each_group(Mechanism("width", regulars), Grouping("g", names)).run
     points, centres = points_of(table), Counter()
     run(points, parameters, first := Recording(None), terms)
@@ -124,6 +125,34 @@ def test_the_loss_is_at_most_epsilon_and_all_of_it_is_used(adjacency, names):
 def test_each_group_of_a_person_is_as_likely():
     centres, _ = law([(0, 1, 1, 1), (0,)], ("a", "b"), Parameters.checked(EPSILON))
     assert centres == {(2, 0, 0, 0): Fraction(1, 2), (1, 0, 1, 1): Fraction(1, 2)}
+
+
+@pytest.mark.parametrize(("noisy", "too_few"), [(0, True), (499, True), (500, False)])
+def test_the_rows_reach_a_release_through_its_private_steps_alone(monkeypatch, noisy, too_few):
+    """With those steps' outcomes fixed, unlike tables give the same requests and release."""
+    asked = []
+
+    def count(points, parameters, randomness):
+        asked.append(parameters)
+        return noisy, 100
+
+    def run(points, parameters, randomness, terms):
+        asked.append(parameters)
+        return Width(width=1.0, max_outside=0, resolution=0.0, method="default", **terms)
+
+    def forecast(*public):
+        asked.append(public)
+        return Forecast(people_needed=1000)
+
+    monkeypatch.setattr(groups, "noisy_count", count)
+    whole = groups.for_each_group(Mechanism("width", run, forecast), Grouping("g", ("a", "b")))
+    seen = set()
+    for table in ([], [(0, 1)], [(0,)] * 600):
+        made = whole.run(points_of(table), Parameters.checked(EPSILON), Recording(None), TERMS)
+        seen.add((made, *asked))
+        asked.clear()
+    assert len(seen) == 1
+    assert [each.too_few for each in made.values()] == [too_few] * 2
 
 
 def whole_epsilon_for_each_group(patch):
