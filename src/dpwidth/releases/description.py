@@ -14,7 +14,8 @@ from dpwidth.terms.bounds import Domain
 
 #: From this aspect ratio up the data are called thin.
 _THIN = 3
-_LOOKS = {
+#: How each name ends the sentence "It looks ...".
+LOOKS = {
     "rectangle": "like a rectangle",
     "ellipse": "like an ellipse",
     "triangle": "like a triangle",
@@ -96,7 +97,7 @@ class Description(Release):
         shape = "thin" if self.aspect >= _THIN else "fat"
         found = f"The shape is {shape}, with aspect ratio {aspect} : 1 and diameter {across}."
         if self.looks_like is not None:
-            found += f" It looks {_LOOKS[self.looks_like]}."
+            found += f" It looks {LOOKS[self.looks_like]}."
         return f"{count} {found} {self._heading()}"
 
     def _heading(self) -> str:

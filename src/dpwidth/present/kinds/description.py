@@ -7,6 +7,7 @@ from dpwidth.present import words
 from dpwidth.present.kinds.box import BoxPresenter
 from dpwidth.present.presenter import Cells, Presenter, Shape, presenter
 from dpwidth.releases import Box, Description, Outline, Region
+from dpwidth.releases.description import LOOKS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +30,10 @@ class DescriptionPresenter(Presenter[Description]):
         return [*promises, f"the count is within {whole.count_error:,} of the truth."]
 
     def title(self) -> str:
-        return self.release.in_brief()
+        whole = self.release
+        sides = BoxPresenter(whole.box).sides()
+        looks = "" if whole.looks_like is None else f"; the shape looks {LOOKS[whole.looks_like]}"
+        return f"About {whole.count:,} {words.who(whole)} in a box of {sides}{looks}"
 
     def short_promise(self) -> str:
         whole = self.release

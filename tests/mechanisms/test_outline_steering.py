@@ -1,0 +1,82 @@
+"""Only an outline's private steps look at the rows.
+
+With their outcomes fixed it asks the same of them and gives the same release, whatever the rows
+are. The β that its promises rest on add up to the release's.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import dpwidth
+from dpwidth.maps import candidates
+from dpwidth.mechanisms import outline, reshaping, rounds
+from dpwidth.mechanisms.count import Count
+from dpwidth.mechanisms.sampling import Sampling
+from dpwidth.mechanisms.sweeps import Sweeps
+from dpwidth.privacy.randomness import Randomness
+
+ROWS = np.random.default_rng(0).uniform(-1, 1, (900, 2))
+
+
+def transcript(rows, by_person, people, coverage):
+    """What each private step was told, and then the release."""
+    told, betas = [], []
+
+    def promising(outcome):
+        def step(*terms):
+            parameters = terms[-2]
+            told.append(parameters)
+            betas.append(parameters.beta)
+            return outcome
+
+        return step
+
+    def choosing(surpluses, parameters, _, prior):
+        told.append((len(surpluses), parameters, prior.tobytes()))
+        return len(surpluses) // 2 + 30
+
+    def draw(self, points, _, original=Sampling.draw):
+        told.append(self)
+        # How many draws a sample takes is secret too, so it has a source of its own.
+        return original(self, points, Randomness(0))
+
+    def stops(self, _, paths, __):
+        told.append((self, [(direction, lines.tolist()) for direction, lines in paths]))
+        return [int(lines[30]) for _, lines in paths]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(outline, "noisy_count", promising(Count(people, 20)))
+        patch.setattr(outline, "certify_outside", promising(55))
+        patch.setattr(outline, "certify_share", promising(0.5))
+        patch.setattr(rounds, "choose_ample", choosing)
+        patch.setattr(reshaping, "calibrate", choosing)
+        patch.setattr(Sampling, "draw", draw)
+        patch.setattr(Sweeps, "stops", stops)
+        for name in ("_SEARCHED", "_REFINED"):
+            patch.setattr(candidates, name, 50)
+        patch.setattr(rounds, "_MOST_SEARCHES", 2)
+        patch.setattr(rounds, "_MOST_REFINEMENTS", 2)
+        person = np.arange(len(rows)) % 70 if by_person else None
+        found = dpwidth.outline(rows, [(-1, 1)] * 2, 1, coverage=coverage, person=person, seed=1)
+    assert sum(betas) == Fraction(1, 1000)
+    return told, found.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("by_person", "people", "coverage"),
+    [(False, 500, 0.9), (True, 500, None), (True, 10**4, 0.9), (False, 10**6, None)],
+)
+def test_with_the_private_outcomes_fixed_the_rows_change_nothing(by_person, people, coverage):
+    tables = ROWS[:0], ROWS[:90] / 99, ROWS
+    first, *others = (transcript(rows, by_person, people, coverage) for rows in tables)
+    assert others == [first] * len(others)
+
+
+def test_a_schedule_taken_from_the_samples_size_is_caught(monkeypatch):
+    def leaky(sample, people, *terms):
+        return rounds.Rounds(sample, people + sample.rows, *terms)
+
+    monkeypatch.setattr(outline, "Rounds", leaky)
+    assert transcript(ROWS, False, 500, 0.9) != transcript(ROWS[:90], False, 500, 0.9)
