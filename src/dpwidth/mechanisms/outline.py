@@ -44,8 +44,9 @@ _LEAST_SIZING, _MOST_SIZING = Fraction(1, 20), Fraction(1, 4)
 SAMPLE = 4000
 # With this many people, times ε/changes, an outline is within twice the area that it needs.
 _PEOPLE_NEEDED = 150
-# Sizing gets the share of ε that makes its noise 1/6 of the people to spare, or of this share.
-_SIZING_NOISE, _SIZING_TOLERANCE = 6, 0.015
+# Sizing gets the share of ε that makes its noise at most this share of the people to spare, so that
+# holding everyone is unlikely, and at most that share of all the people.
+_NOISE_OF_SPARE, _NOISE_OF_ALL = 1 / 11, 1 / 400
 # Sweeps are for leaving out under this share, which a sample hardly sees. Their margins may add
 # up to that many times the people to spare, since sizing takes the excess back in.
 _FINE_SHARE, _SWEPT = 0.004, 4
@@ -68,7 +69,7 @@ class Steps(NamedTuple):
             shares["share"] = _SHARE
         # The rounds see one row a person, of a sample of the people.
         if people > SAMPLE or (by_person and parameters.coverage is None):
-            noise = min(spare, _SIZING_TOLERANCE * people) / _SIZING_NOISE
+            noise = min(_NOISE_OF_SPARE * spare, _NOISE_OF_ALL * people)
             wanted = Fraction(
                 math.ceil(200 / (parameters.epsilon * Fraction(max(noise, 1e-9)))), 100
             )

@@ -35,6 +35,8 @@ _SEARCH_ROOTS, _SEARCH_THRIFT = 2.9, 0.4
 _LEAST_THRIFT = 2.6
 # Searches go on while each narrows the frame to under this many roots, or to under that share.
 _NARROWED_ROOTS, _NARROWED = 0.01, 0.4
+# A search may miss thin data by chance. With this much evidence it gets a second try.
+_AMPLE = 2000
 # Twelve can close in on one step of the grid. They leave this many parts for refinements.
 _MOST_SEARCHES, _PARTS_KEPT = 12, 450
 # The first refinement has at least this evidence, and each later one so many times as much.
@@ -122,15 +124,14 @@ class Rounds:
         parts = min(math.ceil(PARTS * _SEARCH_ROOTS / root), PARTS // 3)
         thrift = max(_LEAST_THRIFT, _SEARCH_THRIFT * math.sqrt(self._worth(parts)))
         frame = Window(np.zeros(2), np.diag(np.maximum(self._limits, least)))
+        misses = 0
         for _ in range(_MOST_SEARCHES):
             report("looking for the people")
             listed = candidates.search(frame, thrift, self._limits, self._uniforms)
             frame = self._chosen(listed, parts, 1).frame
             narrowed = np.linalg.svd(frame.edges @ listed.frame.inverse, compute_uv=False).min()
-            if (
-                narrowed > min(_NARROWED, _NARROWED_ROOTS * root)
-                or self._left < parts + _PARTS_KEPT
-            ):
+            misses = misses + 1 if narrowed > min(_NARROWED, _NARROWED_ROOTS * root) else 0
+            if misses > (self._evidence >= _AMPLE) or self._left < parts + _PARTS_KEPT:
                 break
         return frame
 
