@@ -28,6 +28,8 @@ _ORDERS = np.array([1, 3, 4, 5, 6])
 # A shape gets the name whose harmonics are all this near to its own. It is irregular only if every
 # name is farther than the second number, by three standard deviations of the noise.
 _NEAR, _FAR = 0.045, 0.07
+# Cells blur corners and the box clips them, which weakens a harmonic by up to this share.
+_BLUNTED = 0.1
 # The harmonics of the nearest two names differ by about 0.25. With more noise nothing is named.
 _MOST_NOISE = 0.025
 # A rectangle or a triangle is evenly filled, so its kurtosis is within this factor of theirs.
@@ -58,7 +60,10 @@ def likeness(counts: Ints, noise: float, everyone: int) -> str | None:
         hole = max(holes, key=lambda each: each.area)
         central = hole.contains(filled.centroid) and hole.area >= _LEAST_HOLE * filled.area
         return "ring" if central and filled.area >= 0.9 * filled.convex_hull.area else "irregular"
-    gaps = {name: abs(harmonics - ideal).max() for name, (ideal, _) in _ideals().items()}
+    gaps = {
+        name: (abs(harmonics - ideal) - _BLUNTED * ideal).max()
+        for name, (ideal, _) in _ideals().items()
+    }
     name = min(gaps, key=gaps.__getitem__)
     if gaps[name] > _FAR + 3 * doubt:
         return "irregular"
