@@ -400,7 +400,8 @@ def by_group(
 
     Args:
         call: Any call that releases, such as `dpwidth.region`.
-        by: A column's name, or one group a row.
+        by: A column's name, or one group a row. A row's group must not depend on other people's
+            rows, as quartiles or clusters of the data do.
         groups: The groups' names, or the `pathlib.Path` of a file with one on each line. It is
             required, and must never be taken from the data.
         keywords: Those of `call`, such as `person`, `coverage` and `budget`.

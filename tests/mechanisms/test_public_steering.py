@@ -59,6 +59,7 @@ def transcript(call, table, people, keywords):
         "choose_ample": fixed("ample", lambda surpluses, *_: len(surpluses) // 2, secret=1),
         "certify_outside": fixed("outside", 55),
         "certify_share": fixed("share", 0.5),
+        "safe_mean": fixed("sampling", covering_slab.safe_mean),
     }
     with pytest.MonkeyPatch.context() as patch:
         for module in (box, covering, covering_box, covering_slab, sides, slab, thinning):
@@ -87,6 +88,7 @@ def test_with_the_private_outcomes_fixed_the_rows_change_nothing(call, people, k
         for term in terms
         if isinstance(term, Parameters) and not (name == "slab" and people and call is dpwidth.box)
     ]
+    claims += [terms[1] for name, _, terms in first[0] if name == "sampling"]
     assert Fraction(1, 2000) < sum(claims) <= Fraction(1, 1000)
 
 

@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 import dpwidth
-from dpwidth.present import geojson
+from dpwidth.present import geojson, report
 from dpwidth.present.kinds import groups
 from dpwidth.present.text import caption
 
@@ -41,8 +41,29 @@ def test_the_words_give_each_group_and_one_epsilon(regions):
 def test_the_caption_gives_the_weakest_promise(regions):
     least = min(regions[name].min_coverage for name in NAMES[:2])
     assert f"at least {int(1000 * least) / 10:g}% of the people counted in it" in caption(regions)
+    assert "Except with probability 0.001 for each group, " in caption(regions)
     slabs = made(dpwidth.slab)
     assert f"at most {max(slabs[name].max_outside for name in NAMES[:2]):,} rows" in caption(slabs)
+
+
+def test_one_groups_release_says_whom_it_is_about_even_when_saved_alone(regions, tmp_path):
+    regions[2020].save(tmp_path / "one.json")
+    alone = dpwidth.load(tmp_path / "one.json")
+    assert (regions.in_group, alone.in_group, alone.heatmap.in_group) == (False, True, True)
+    for text in (alone.summary(), caption(alone), report.page(alone)):
+        assert "is about the people counted in it" in text
+    assert "counted in this group" in alone.__geo_interface__["properties"]["guarantee"]
+
+
+def test_no_two_names_have_one_label():
+    assert len({groups.label(name) for name in (None, "(no group)")}) == 2
+
+
+def test_a_name_that_cannot_be_saved_is_refused_before_the_charge():
+    budget = dpwidth.Budget(1)
+    with pytest.raises(ValueError, match="at most 300 digits"):
+        dpwidth.by_group(dpwidth.width, [0], [(0, 1)], 1, by=[1], groups=[10**5000], budget=budget)
+    assert budget.spent == 0
 
 
 def test_each_feature_has_its_group_and_the_whole_epsilon(regions):

@@ -102,6 +102,15 @@ def test_groups_each_have_a_row_and_the_whole_has_one_epsilon():
     assert set(re.findall(r"ε = ([\d.]*\d)", words)) == {"0.7"}
 
 
+def test_a_total_for_add_remove_also_bounds_what_is_learnt_of_a_value():
+    budget = dpwidth.Budget(1, adjacency="add-remove")
+    with budget.charge(1, "slab", adjacency="add-remove"):
+        pass
+    words = said(releases(2)["box"], budget=budget)
+    assert "73.2% sure of presence, and 88.1% sure of a place or value" in words
+    assert "only if every one of those releases protected this same unit" in words
+
+
 def test_the_total_is_stated_if_asked_and_nothing_is_charged():
     budget = dpwidth.Budget(3)
     with budget.charge(2, "slab"):

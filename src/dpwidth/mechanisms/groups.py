@@ -45,7 +45,7 @@ def private_groups(
     it, except with probability β for that group.
     """
     each = group_parameters(parameters, len(grouping.names))
-    own = terms | {"epsilon": float(each.epsilon), "adjacency": each.adjacency}
+    own = terms | {"epsilon": float(each.epsilon), "adjacency": each.adjacency, "in_group": True}
     tables = at_home(points, len(grouping.names), randomness.below_each)
     members = []
     for number, (name, table) in enumerate(zip(grouping.names, tables, strict=True), 1):

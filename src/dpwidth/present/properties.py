@@ -6,7 +6,7 @@ from dpwidth.present import words
 from dpwidth.releases import Release
 
 # They are in metres on the plane, or say what format the release's own JSON has.
-_LEFT_OUT = ("low", "high", "format", "format_version", "lonlat")
+_LEFT_OUT = ("low", "high", "format", "format_version", "lonlat", "in_group")
 
 
 def scalars(release: Release) -> dict[str, Any]:
@@ -29,6 +29,8 @@ def guaranteed(release: Release, most: int) -> dict[str, Any]:
     promise = f"at most {most:,} {who} outside this {release.kind} but within {bounds}"
     if release.min_coverage is not None:
         promise += f", and {words.held(release, most, 'it')} within those bounds"
+    if release.in_group:
+        promise += f". That is of the {words.who(release)} counted in this group"
     return scalars(release) | {
         "guarantee": f"Except with probability {release.beta:.15g}, {promise}."
     }

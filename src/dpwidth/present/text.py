@@ -23,6 +23,7 @@ def sentences(release: Release) -> list[str]:
     lines += [f"  {line}" for line in measures(release) if found]
     lines.append(f"Promised, except with probability {release.beta:.15g}:")
     lines += [f"  - {promise}" for promise in shown.promises()]
+    lines += [f"  {line}" for line in words.of_a_group(release)]
     unit = "person, with all their rows" if release.by_person else "row"
     cover = "Unseeded, it would protect" if release.seeded else "This protects"
     lines.append(f"Spent: epsilon = {release.epsilon:.15g}. {cover} each {unit}.")
@@ -56,8 +57,8 @@ def caption(release: Release) -> str:
         units = f"in units of {words.units(release)}"
     if release.distortion is not None:
         units = f"measured on a map that distorts them by at most {100 * release.distortion:.3g}%"
-    return (
-        f"{privacy} Except with probability {release.beta:.3g}, "
-        f"{presenter(release).short_promise()}. "
-        f"Only rows within the bounds count. Lengths are {units}."
-    )
+    shown = presenter(release)
+    each = " for each group" if shown.parts() else ""
+    promise = f"Except with probability {release.beta:.15g}{each}, {shown.short_promise()}."
+    rest = f"Only rows within the bounds count. Lengths are {units}."
+    return " ".join([privacy, promise, *words.of_a_group(release), rest])

@@ -12,6 +12,18 @@ def who(release: Release) -> str:
     return "people" if release.by_person else "rows"
 
 
+def of_a_group(release: Release) -> list[str]:
+    """Whom one group's release is about, as a list of one sentence. For others it is empty."""
+    if not release.in_group:
+        return []
+    if not release.by_person:
+        return ["This is one group of several, and is about the rows of that group alone."]
+    return [
+        "This is one group of several, and is about the people counted in it, with their rows in "
+        "it. Someone with rows in several groups is counted in a random one."
+    ]
+
+
 def leaves_out(release: Release, most: int, shape: str) -> str:
     return f"{shape} leaves out at most {most:,} {who(release)}"
 

@@ -7,7 +7,7 @@ import typing
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypedDict
+from typing import Any, ClassVar, NotRequired, Self, TypedDict
 
 import numpy as np
 
@@ -37,6 +37,7 @@ class Terms(TypedDict):
     by_person: bool
     seeded: bool
     adjacency: str
+    in_group: NotRequired[bool]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -63,6 +64,8 @@ class Release:
     min_coverage: float | None = None
     #: The release's own noisy count shows too few people for its shape to mean anything.
     too_few: bool = False
+    #: It is one of a `Groups`, so all that it says is about the people counted in its group.
+    in_group: bool = False
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
@@ -116,7 +119,7 @@ class Release:
         if self.seeded:
             saved["warning"] = SEEDED_WARNING
         for name in (*self.headline, *(field.name for field in fields(self))):
-            if name != "domain":
+            if name != "domain" and (name != "in_group" or self.in_group):
                 saved[name] = _plain(getattr(self, name))
         if self.domain.plane is not None and hasattr(self, "bearing"):
             saved["bearing"] = self.bearing
@@ -175,7 +178,7 @@ class Release:
     def _format_version(self) -> int:
         plain = self.adjacency == "replace" and self.scale is None and self.coverage is None
         parts = [part._format_version for part in vars(self).values() if isinstance(part, Release)]
-        return max([1 if plain else 2, *parts])
+        return max([1 if plain and not self.in_group else 2, *parts])
 
     def _coordinates(self, points: Any) -> list[Column]:
         """The user's points as columns, in the coordinates in which the release is measured."""
@@ -185,7 +188,7 @@ class Release:
 
     @classmethod
     def _restore(cls, saved: Mapping[str, Any]) -> Self:
-        hints = typing.get_type_hints(cls)
+        hints, saved = typing.get_type_hints(cls), {"in_group": False, **saved}
         values = {
             field.name: _typed(field.name, saved[field.name], hints[field.name])
             for field in fields(cls)

@@ -15,6 +15,8 @@ import numpy as np
 
 #: Each group is a release of its own, with its own search and its own share of the saved file.
 MOST_GROUPS = 10_000
+# JSON refuses to write much longer numbers.
+_MOST_DIGITS = 300
 
 WHY_A_LIST = (
     "the list must be public, since a group's mere presence in a release could show that one "
@@ -73,6 +75,8 @@ def name_of(group: Any) -> Name:
     name = group.item() if isinstance(group, np.generic) else group
     if name is None or isinstance(name, bool):
         return name
+    if isinstance(name, int) and abs(name) >= 10**_MOST_DIGITS:
+        raise ValueError(f"a number that names a group has at most {_MOST_DIGITS} digits")
     if isinstance(name, str | int):
         return str(name) if isinstance(name, str) else int(name)
     raise TypeError(f"a group's name must be text, a number or a date, not {type(group).__name__}")

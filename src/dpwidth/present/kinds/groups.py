@@ -44,12 +44,12 @@ class GroupsPresenter(Presenter[Groups]):
         counted = f"the {words.who(whole)} counted in it"
         if found and found[0].min_coverage is not None:
             least = words.percent(min(each.min_coverage for each in found), down=True)
-            return f"for each group that has a shape, it holds at least {least} of {counted}"
+            return f"its shape, if it has one, holds at least {least} of {counted}"
         if found and hasattr(found[0], "max_outside"):
             weakest = presenter(max(found, key=lambda each: each.max_outside)).short_promise()
-            return f"for each group that is not too few, and of {counted}, {weakest}"
+            return f"unless it is too few, and of {counted}, {weakest}"
         most = max(whole.count_errors.values())
-        return f"for each group, the number of {counted} is known to within {most:,}"
+        return f"the number of {counted} is known to within {most:,}"
 
     def shared(self) -> tuple[list[str], list[str]]:
         whole = self.release
@@ -80,11 +80,7 @@ class GroupsPresenter(Presenter[Groups]):
 
     def _tagged(self, member: Group, properties: dict[str, Any]) -> dict[str, Any]:
         size = {"count": member.count, "count_error": member.count_error}
-        tagged = {"group": member.name, **properties, **size, "too_few": member.release.too_few}
-        if "guarantee" in tagged:
-            who = words.who(self.release)
-            tagged["guarantee"] += f" That is of the {who} counted in this group."
-        return tagged
+        return {"group": member.name, **properties, **size, "too_few": member.release.too_few}
 
     def _subject(self) -> str:
         whole = self.release
@@ -97,4 +93,4 @@ def label(name: Name) -> str:
     """A name as text that is safe to print, and differs from every other's."""
     if name is None or name == "":
         return "(no group)"
-    return str(name) if str(name).isprintable() else repr(name)
+    return str(name) if str(name).isprintable() and name != "(no group)" else repr(name)

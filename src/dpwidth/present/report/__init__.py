@@ -16,7 +16,7 @@ from dpwidth.present.presenter import headline, presenter
 from dpwidth.present.report import findings, parameters
 from dpwidth.present.report.meaning import Meaning
 from dpwidth.present.text import caption
-from dpwidth.present.words import printable
+from dpwidth.present.words import of_a_group, printable
 from dpwidth.privacy.budget import Budget
 from dpwidth.releases import Release
 from dpwidth.releases.base import SEEDED_WARNING
@@ -38,6 +38,7 @@ def page(release: Release, basemap: Any = None, budget: Budget | None = None) ->
             meaning=Meaning(release.epsilon, release.adjacency),
             parameters=parameters.rows(release),
             total=total,
+            of_a_group=of_a_group(release),
             digest=hashlib.sha256(f"{release.to_json()}\n".encode()).hexdigest(),
             version=dpwidth.__version__,
         )

@@ -38,4 +38,6 @@ class Meaning:
 
     @property
     def strength(self) -> str:
-        return "none" if self.epsilon >= _NOMINAL else "weak" if self.epsilon > _WEAK else "usual"
+        """Judged by what can be learnt of a place or value."""
+        epsilon = self.replaced.epsilon
+        return "none" if epsilon >= _NOMINAL else "weak" if epsilon > _WEAK else "usual"
