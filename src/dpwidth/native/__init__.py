@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
 
 from dpwidth.native.cache import KernelCache
 
@@ -19,16 +20,31 @@ THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
 _worker = threading.local()
 
 
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+class _Kernel(CPUDispatcher):
+    """Python calls it through a wrapper that unpacks its arguments, which takes longer to compile
+    than most kernels do. So other kernels call a twin that has none."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        options = {"nopython": True, **_OPTIONS}
+        self._twin = CPUDispatcher(function, targetoptions=options | {"no_cpython_wrapper": True})
+        super().__init__(function, targetoptions=options)
+        self._cache = KernelCache(self)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._twin._numba_type_
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Floats follow IEEE 754: there is no fastmath.
 
     A kernel releases the GIL and cannot allocate. That spares it the counting of references to
     arrays, over which threads would fight.
     """
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    compiled = numba.njit(**options)(function)
-    compiled._cache = KernelCache(compiled)
-    return cast(Function, compiled)
+    return cast(Function, _Kernel(function))
 
 
 def in_parallel(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -62,7 +62,6 @@ class KernelCache(NullCache):
         self._kernel = kernel
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
         name = self._name(sig, target_context.codegen())
         for folder in folders():
             with suppress(OSError):

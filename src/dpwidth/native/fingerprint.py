@@ -2,7 +2,7 @@
 
 That is its code, the code of every kernel that it calls, the constants that any of them read, the
 layout of its arguments, the compiler and the processor. It is taken from the running functions, so
-files that an upgrade replaces meanwhile, paths, times and comments play no part.
+files that an upgrade replaces meanwhile, paths, times, comments and docstrings play no part.
 """
 
 import hashlib
@@ -38,6 +38,7 @@ def _sources(kernel: Any, seen: set[Any]) -> Iterator[Any]:
     values = [cell.cell_contents for cell in function.__closure__ or ()]
     for code in _codes(function.__code__):
         constants = [each for each in code.co_consts if not isinstance(each, CodeType)]
+        constants = ["" if each and each is function.__doc__ else each for each in constants]
         yield code.co_code, code.co_names, constants
         values += [function.__globals__.get(name) for name in code.co_names]
     for value in values:
