@@ -6,10 +6,13 @@ from fractions import Fraction as F
 from itertools import combinations, permutations
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import dpwidth
 from dpwidth.paper import score
 from dpwidth.paper.cover import coordinate_bound, cover, frame, guesses, least_width
 from dpwidth.paper.heights import Heights
@@ -188,7 +191,7 @@ def test_score_takes_arrays_and_infinite_ends():
     ("change", "error", "words"),
     [
         ({"a": (1, 1)}, ValueError, "a must have length"),
-        ({"a": (0.6, 0.8)}, ValueError, "a must have length"),
+        ({"a": (0.6, 0.81)}, ValueError, "a must have length"),
         ({"a": 1}, TypeError, "a must be a sequence"),
         ({"w": 0}, ValueError, "w must be above 0"),
         ({"w": "1"}, TypeError, "w takes"),
@@ -202,3 +205,33 @@ def test_score_takes_arrays_and_infinite_ends():
 def test_score_names_a_bad_argument(change, error, words):
     with pytest.raises(error, match=words):
         score(**{"points": [(0, 0)], "w": 1, "a": (1, 0)} | change)
+
+
+@pytest.mark.parametrize("kind", ["floats", "ties", "nearly level", "huge", "tiny"])
+def test_pruning_by_floats_changes_no_score(kind):
+    rng, ends = np.random.default_rng(len(kind)), random.Random(0)
+    for _ in range(8):
+        rows = rng.integers(0, 6, (30, 2)).tolist()
+        points = {
+            "floats": rng.normal(size=(30, 2)).tolist(),
+            "ties": [(F(x, 3), F(y, 3)) for x, y in rows],
+            "nearly level": [(F(x, 3), 1 + F(y, 10**16)) for x, y in rows],
+            "huge": [(x, y * 10**400) for x, y in rows],
+            "tiny": [(x, F(y, 10**400)) for x, y in rows],
+        }[kind]
+        heights = Heights.of([tuple(map(F, row)) for row in points], F(1, 3), (F(1), F(0)))
+        for region in ([(None, None)], random_region(ends, 1), [(F(10**16), F(10**999))]):
+            assert score(points, F(1, 3), (1, 0), region) == region_score(heights, region)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_score_takes_a_frame_and_a_releases_direction(library):
+    rng = np.random.default_rng(0)
+    points = rng.uniform(-1, 1, (2000, 2)) * [1, 0.01] @ [[0.6, 0.8], [-0.8, 0.6]]
+    found = dpwidth.slab(points, [(-2, 2)] * 2, 1, seed=0)
+    frame = library.DataFrame({"x": points[:, 0], "y": points[:, 1]})
+    heights = np.sort(points @ found.direction)
+    along = (np.searchsorted(heights, heights + found.width) - np.arange(2000)).max()
+    assert score(frame, found.width, found.direction, [(0, 0)]) == along
+    assert score(frame, 0.02, -found.direction) == 2000
+    assert 1000 < score(frame, 0.01, found.direction) < 1150

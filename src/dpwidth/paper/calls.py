@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from dpwidth.mechanisms.base import Mechanism
-from dpwidth.paper.cover import Vector, cover
+from dpwidth.paper.cover import Vector, cover, unit_near
 from dpwidth.paper.heights import Heights, Region, dot
-from dpwidth.paper.interval import IntervalScores
 from dpwidth.paper.pipeline import GAMMA_SHARE, paper_slab
+from dpwidth.paper.planar import planar_score
 from dpwidth.paper.region import region_score
 from dpwidth.points.intake import Intake
 from dpwidth.privacy.budget import Budget
 from dpwidth.readers.containers import take_in
+from dpwidth.readers.frames import raw_columns
 from dpwidth.releases import Slab
 from dpwidth.run import Recipe, release, stop_if_rehearsing
 from dpwidth.terms.bounds import Bounds, Domain
@@ -37,6 +38,9 @@ MOST_DIRECTIONS = 500
 LEAST_GAMMA = Fraction(1, 100)
 # A binary search divides ε among hundreds of questions, and exact noise costs more as it widens.
 LEAST_EPSILON = Fraction(1, 10)
+
+# A unit vector in single precision is well within this of length 1.
+_NEARLY_UNIT = Fraction(1, 10**6)
 
 _POINTER = "use the default method, dpwidth.slab"
 
@@ -116,10 +120,12 @@ def score(points: Any, w: Any, a: Any, region: Any = None) -> int:
     1, over all μ in the region. The time is O(n^d log n).
 
     Args:
-        points: n rows of d ints or Fractions. A float counts as its exact binary value.
+        points: n rows of d numbers: a list, an array or a data frame. A float counts as its exact
+            binary value.
         w: The guess of the width, above 0.
-        a: A rational vector of length exactly 1. In the plane u₁ = (-a₂, a₁); in general the u_j
-            are the images of axes 2 to d under the least rotation from the first axis to `a`.
+        a: A vector of length 1. Floats, such as a release's `direction`, stand for a rational unit
+            vector within their rounding. In the plane u₁ = (-a₂, a₁); in general the u_j are the
+            images of axes 2 to d under the least rotation from the first axis to `a`.
         region: d - 1 closed intervals (low, high), with None or an infinity for no end. Without
             it μ is free. Equal ends give the score at a point.
 
@@ -127,19 +133,29 @@ def score(points: Any, w: Any, a: Any, region: Any = None) -> int:
     >>> score(diagonal, 1, (1, 0)), score(diagonal, 1, (1, 0), [(0, 0)])
     (3, 2)
     """
-    direction, guess = _vector(a, "a"), _rational(w, "w")
-    if dot(direction, direction) != 1:
-        raise ValueError("a must have length exactly 1, such as (Fraction(3, 5), Fraction(4, 5))")
+    direction, guess = _unit(_items(a, "a")), _rational(w, "w")
     if guess <= 0:
         raise ValueError(f"w must be above 0, not {w}")
+    if hasattr(points, "columns"):
+        columns = raw_columns(points, None, len(direction))
+        points = zip(*(column.tolist() for column in columns), strict=True)
     rows = [_vector(row, "each row of points") for row in _items(points, "points")]
     if any(len(row) != len(direction) for row in rows):
         raise ValueError(f"each row of points must have {len(direction)} numbers, as a does")
     sides = _region(region, len(direction) - 1)
     heights = Heights.of(rows, guess, direction)
-    if len(direction) == 2:
-        return IntervalScores(heights).score(sides)
-    return region_score(heights, sides)
+    return (planar_score if len(direction) == 2 else region_score)(heights, sides)
+
+
+def _unit(a: list[Any]) -> Vector:
+    vector = _vector(a, "a")
+    exact_ = all(isinstance(x, numbers.Rational) for x in a)
+    if abs(dot(vector, vector) - 1) > (0 if exact_ else _NEARLY_UNIT):
+        raise ValueError(
+            "a must have length exactly 1, such as (Fraction(3, 5), Fraction(4, 5)), or be a unit "
+            "vector in floats"
+        )
+    return unit_near(vector)
 
 
 def _region(region: Any, free: int) -> Region:
@@ -172,7 +188,7 @@ def _rational(value: Any, name: str) -> Fraction:
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} takes ints or Fractions, not {type(value).__name__}")
+        raise TypeError(f"{name} takes floats, ints or Fractions, not {type(value).__name__}")
     if not math.isfinite(value):
         raise ValueError(f"{name} takes finite numbers, not {value}")
     return Fraction(float(value))

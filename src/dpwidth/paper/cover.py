@@ -30,6 +30,19 @@ def cover(dimension: int, gamma: Fraction) -> list[Vector]:
     return directions
 
 
+def unit_near(vector: Vector) -> Vector:
+    """A rational vector of length exactly 1, about as near to `vector` as its length is to 1.
+
+    >>> tuple(map(str, unit_near((Fraction(3, 5), Fraction(-4, 5)))))
+    ('3/5', '-4/5')
+    """
+    # To the plane by a stereographic projection from the farther pole, and back.
+    node = [x / (1 + abs(vector[0])) for x in vector[1:]]
+    square = sum((x * x for x in node), Fraction(0))
+    tops = ((1 - square) * (-1 if vector[0] < 0 else 1), *(2 * x for x in node))
+    return tuple(top / (1 + square) for top in tops)
+
+
 def frame(a: Vector) -> list[Vector]:
     """A rational orthonormal basis of the vectors orthogonal to a rational unit vector.
 

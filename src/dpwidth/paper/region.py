@@ -34,8 +34,18 @@ def region_fits(heights: Heights, region: Region, allowed: int) -> bool:
     return allowed >= 0 and (needed <= 0 or any(c >= needed for c in _counts(heights, region)))
 
 
-def _counts(heights: Heights, region: Region) -> Iterator[int]:
-    """Numbers of points that fit at some μ in the region. The score is among them."""
+def score_above(heights: Heights, region: Region, bottom: tuple[int, ...]) -> int:
+    """The most points that fit, at any μ in the region, with this one at the interval's bottom."""
+    return max(_counts(heights, region, [bottom]))
+
+
+def _counts(
+    heights: Heights, region: Region, bottoms: Sequence[tuple[int, ...]] = ()
+) -> Iterator[int]:
+    """Numbers of points that fit at some μ in the region. The score is among them.
+
+    With `bottoms`, only those points are tried at the bottom.
+    """
     size, free = heights.size, len(region)
     if not free:
         yield heights.score_at([])
@@ -53,7 +63,7 @@ def _counts(heights: Heights, region: Region) -> Iterator[int]:
     leading = [Constraint(row, at_top=True) for row in range(size)]
     leading += [Constraint(size + row) for row in range(len(walls) + len(axes))]
     constraints = leading + [Constraint(row) for row in range(size)]
-    for bottom in dict.fromkeys(zip(*heights.columns, strict=True)):
+    for bottom in bottoms or dict.fromkeys(zip(*heights.columns, strict=True)):
         columns = [
             [entry - origin for entry in column] + side
             for column, origin, side in zip(heights.columns, bottom, sides, strict=True)
