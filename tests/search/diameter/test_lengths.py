@@ -5,6 +5,7 @@ other limits are far outside the ranges measured in docs/shapes.md.
 """
 
 import itertools
+from bisect import bisect_left
 from fractions import Fraction
 
 import numpy as np
@@ -14,8 +15,10 @@ from scipy.spatial.distance import pdist
 import dpwidth
 from dpwidth.mechanisms.diameter import Cover
 from dpwidth.points.grid import span
+from dpwidth.points.passes.extremes import Rows
 from dpwidth.search.diameter import cones, lengths
 from dpwidth.search.diameter.lengths import Lengths
+from dpwidth.search.diameter.steering import crowding
 
 from support import twins
 
@@ -53,6 +56,37 @@ def test_the_search_agrees_with_the_definition(size, reach, kind, starved, monke
         fits = [all(need <= span(x, w) for x, need in needs.items()) for w in widths]
         assert Lengths(points, reach).first_fit(widths, [allowed] * 5) == fits.index(True)
         assert Lengths(points, reach).first_fit(widths, [-1, -5, -1, -1, 10**30]) == 4
+
+
+@pytest.mark.parametrize("spread", [9, 60])
+@pytest.mark.parametrize("allowed", [0, 1, 2, 6])
+def test_busy_people_count_as_they_lie(spread, allowed, monkeypatch):
+    """Two people have most of the farthest rows. With the smaller spread they are often inside."""
+    monkeypatch.setattr(lengths, "_FIRST_ROWS", 8)
+    monkeypatch.setattr(lengths, "_MOST_DOUBTS", 3)
+    monkeypatch.setattr(lengths, "_MOST_ALARMS", 2)
+    monkeypatch.setattr(crowding, "_MANY", 4)
+    grid, rng = twins.small_grid(3, 128, 3), np.random.default_rng(allowed)
+    rows = np.vstack([rng.integers(-8, 9, (60, 3)), rng.integers(-spread, spread + 1, (400, 3))])
+    person = np.r_[np.arange(60), 60 + np.arange(400) % 2]
+    needs = {x: shortest(rows @ x, person, allowed) for x in twins.lattice(grid)}
+    widths = [Fraction(k, 4) for k in range(1, 900)]
+    first = bisect_left(widths, True, key=lambda w: all(n <= span(x, w) for x, n in needs.items()))
+    search = Lengths(twins.on_grid(grid, rows, person, blocks=2), 3)
+    assert search.first_fit(widths, [allowed] * len(widths)) == first
+
+
+@pytest.mark.parametrize("size", [1, 2, 4, 6])
+def test_the_crowded_directions_are_those_with_too_many_rows_out(size):
+    rng = np.random.default_rng(size)
+    rows, box = rng.integers(-99, 100, (200, size)), cones.faces(size, 2)[0]
+    cloud = cones.Cloud.of(Rows(rows, np.arange(200), np.arange(200)), np.zeros(size, int))
+    xs = np.array(list(itertools.product(*map(range, box[0], box[1] + 1))))
+    out = (abs(xs @ rows.T) > 80.123 * np.linalg.norm(xs, axis=1)[:, None]).sum(axis=1)
+    for allowed in (int(np.median(out)), out.min() - 1, out.max()):
+        crowded = xs[out > allowed]
+        assert np.array_equal(cloud.crowded(box, allowed, 80.123, len(crowded)), crowded)
+    assert cloud.crowded(box, -1, 80.123, len(xs) - 1) is None
 
 
 @pytest.mark.parametrize(("size", "reach"), [(1, 1), (2, 200), (3, 9), (5, 2)])

@@ -44,18 +44,28 @@ Ranked = tuple[Rows, NDArray[Any]]
 
 def highest(scores: NDArray[Any], person: Ints | None, depth: int) -> NDArray[np.intp]:
     """The positions of the best row of each of the `depth` highest-scoring people, best first."""
-    wanted = depth
+    if person is None:
+        return _best_rows(scores, depth)
+    places, found, wanted = np.arange(len(scores)), [], 2 * depth
     while True:
-        if wanted < len(scores):
-            near = np.flatnonzero(scores >= np.partition(scores, -wanted)[-wanted])
-        else:
-            near = np.arange(len(scores))
-        order = near[np.argsort(-scores[near], kind="stable")]
-        if person is not None:
-            order = order[np.sort(np.unique(person[order], return_index=True)[1])]
-        if len(order) >= depth or len(near) == len(scores):
-            return order[:depth]
-        wanted = 4 * len(near)
+        best = _best_rows(scores, wanted)
+        best = best[np.sort(np.unique(person[best], return_index=True)[1])][:depth]
+        found.append(places[best])
+        if (depth := depth - len(best)) <= 0 or wanted >= len(scores):
+            return np.concatenate(found)
+        # Without the people found, however many rows they have, the next best are new.
+        others = ~np.isin(person, person[best])
+        places, scores, person, wanted = places[others], scores[others], person[others], 4 * wanted
+
+
+def _best_rows(scores: NDArray[Any], count: int) -> NDArray[np.intp]:
+    if not 0 < count < len(scores):
+        near = np.arange(len(scores) if count else 0)
+    else:
+        least = np.partition(scores, -count)[-count]
+        above = np.flatnonzero(scores > least)
+        near = np.concatenate([above, np.flatnonzero(scores == least)[: count - len(above)]])
+    return near[np.argsort(-scores[near], kind="stable")]
 
 
 def extremes(points: Points, directions: Ints, floors: Ints, depth: int) -> list[tuple[Rows, Rows]]:

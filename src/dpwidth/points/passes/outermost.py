@@ -58,19 +58,24 @@ class _Net(NamedTuple):
 
 
 def outermost(
-    points: Points, gauge: Callable[[Rows], Gauge], size: int, depth: int
+    points: Points,
+    gauge: Callable[[Rows], Gauge],
+    size: int,
+    depth: int,
+    without: Ints | None = None,
 ) -> tuple[Rows, Rows]:
     """Up to `size` of the farthest rows, with none farther left out; and more outermost rows.
 
     Those are of up to `size` farthest people, and up to `depth` people at each end of each
     direction. `gauge` is given the sample. Whatever it returns, these are rows of `points`.
+    The farthest are chosen as if the people `without` had no rows.
     """
     stride = max(1, -(-points.rows // _SAMPLE))
     net = points.hold(
         partial(block_sample, stride),
-        partial(_net, gauge, stride, size, depth, points.by_person),
+        partial(_net, gauge, stride, size, depth, points.by_person, without),
     )
-    task = partial(_block_outermost, size, depth)
+    task = partial(_block_outermost, size, depth, without)
     return points.fold(task, partial(_merged, size, depth, points.by_person), net)
 
 
@@ -80,9 +85,12 @@ def _net(
     size: int,
     depth: int,
     by_person: bool,
+    without: Ints | None,
     parts: list[Rows],
 ) -> _Net:
     sample = Rows.join(parts)
+    if without is not None:
+        sample = sample.pick(~np.isin(sample.person, without))
     gauge = gauge_of(sample).tamed()
 
     def floor(scores: NDArray[Any], wanted: int, otherwise: Any) -> Any:
@@ -99,12 +107,19 @@ def _net(
     return _Net(gauge, below, np.array(floors, np.int64).reshape(-1, 2) - 1)
 
 
-def _block_outermost(size: int, depth: int, net: _Net, block: Block) -> list[Ranked]:
+def _block_outermost(
+    size: int, depth: int, without: Ints | None, net: _Net, block: Block
+) -> list[Ranked]:
     centre, metric, directions = net.gauge
     hits, squares, tiles = np.empty(len(block), np.int64), np.empty(len(block)), np.empty((2, TILE))
     count = _outlying(block.axes, centre, metric, net.floor, tiles, hits, squares)
+    hits, squares = hits[:count], squares[:count]
+    if without is not None and len(without):
+        person = block.first + hits if block.person is None else block.person[hits]
+        others = ~np.isin(person, without)
+        hits, squares = hits[others], squares[others]
     kinds = (False,) if block.person is None else (False, True)
-    far = [best_of(block, hits[:count], squares[:count], size, kind) for kind in kinds]
+    far = [best_of(block, hits, squares, size, kind) for kind in kinds]
     return far + block_extremes(directions, net.floors, depth, block)
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from dpwidth.points.passes.extremes import Rows
 from dpwidth.points.store import Points
 from dpwidth.search.advice import first_rows
-from dpwidth.search.diameter.steering import middle
+from dpwidth.search.diameter.steering import crowding, middle
 from dpwidth.terms.arrays import Ints
 
 # Well past any grid, and near enough that a row's offset from the centre is an exact float.
@@ -15,3 +16,8 @@ def centre(points: Points, depth: int) -> Ints:
     """An integer point within `_FARTHEST` of 0 on each axis."""
     advised = np.nan_to_num(middle.middle(first_rows(points, depth), depth))
     return np.asarray(np.rint(advised.clip(-_FARTHEST, _FARTHEST)), np.int64)
+
+
+def busy(rows: Rows, most: int) -> Ints:
+    """Up to `most` of the people who have some of these rows."""
+    return np.asarray(np.intersect1d(crowding.busy(rows, most), rows.person)[:most], np.int64)

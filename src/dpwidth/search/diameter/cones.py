@@ -61,6 +61,18 @@ class Cloud(NamedTuple):
             keep |= uppers >= np.partition(surely, -depth)[-depth]
         return Cloud(self.offsets[keep], self.radii[keep], _numbered(self.person[keep]))
 
+    def crowded(self, box: Ints, allowed: int, half: float, most: int) -> Ints | None:
+        """The box's directions along which over `allowed` rows may be farther than `half` from the
+        centre; or None if there are more than `most` of them."""
+        ups = np.empty((2, len(self.radii)))
+        [axis], [sine] = _cones(box[None])
+        _bound_rows(self.offsets, self.radii, axis, sine, ups)
+        far = np.maximum(*ups) > half
+        columns, limits = self.offsets[far].T.copy(), half - ROUNDING * self.radii[far]
+        found, heights = np.empty((most + 1, len(axis)), np.int64), np.empty(len(limits))
+        count = _crowded(columns, limits, np.ascontiguousarray(box), allowed, heights, found)
+        return found[:count] if count <= most else None
+
     def lengths(self, boxes: Ints, allowed: int, core: float) -> Floats:
         """For each box, two lengths that leave out at most `allowed` people in all its directions.
 
@@ -100,6 +112,41 @@ def _bound_rows(offsets: Floats, radii: Floats, axis: Floats, sine: float, ups: 
             height = radius if along >= radius * cosine else along * cosine + across
             ups[side, row] = height + ROUNDING * radius
             along = -along
+
+
+@kernel
+def _crowded(
+    columns: Floats, limits: Floats, box: Ints, allowed: int, heights: Floats, found: Ints
+) -> int:
+    """List the box's directions along which over `allowed` rows pass their limits, until `found`
+    is full; return how many. The place after them holds the direction being counted."""
+    count, last = 0, len(columns) - 1
+    for axis in range(last + 1):
+        found[0, axis] = box[0, axis]
+    while True:
+        x, square = found[count], 0.0
+        if x[last] == box[0, last]:
+            # Each row's height but for the last axis, which changes fastest.
+            heights[:] = 0.0
+            for axis in range(last):
+                column, factor = columns[axis], float(x[axis])
+                for row in range(len(limits)):
+                    heights[row] += factor * column[row]
+        for axis in range(last + 1):
+            square += float(x[axis]) ** 2
+        column, factor, norm, out = columns[last], float(x[last]), math.sqrt(square), 0
+        for row in range(len(limits)):
+            out += abs(heights[row] + factor * column[row]) > limits[row] * norm
+        count += out > allowed
+        if count == len(found):
+            return count
+        carry = 1
+        for axis in range(last, -1, -1):
+            value = x[axis] + carry
+            carry = int(value > box[1, axis])
+            found[count, axis] = box[0, axis] if carry else value
+        if carry:
+            return count
 
 
 @kernel

@@ -24,6 +24,11 @@ _FIRST_ROWS = 4096
 # When the core leaves more directions than this in doubt, it is cheaper to shrink the core.
 _MOST_DOUBTS = 256
 _DIRECTIONS_A_PASS = 16
+# After so many false suspects, the people set aside are taken to be inside, and brought back.
+_MOST_ALARMS = 16
+# A box with no more directions than this has its rows counted along each of them.
+_MOST_COUNTED = 8192
+_NOBODY: Ints = np.empty(0, np.int64)
 
 
 class Lengths:
@@ -41,7 +46,7 @@ class Lengths:
 
     def __init__(self, points: Points, reach: int) -> None:
         self._points, self._faces = points, faces(points.grid.dimension, reach)
-        self._size = 0
+        self._size, self._aside, self._may_set_aside = 0, _NOBODY, True
 
     def first_fit(self, widths: Sequence[Fraction], allowed: Sequence[int]) -> int:
         """The first i with out(widths[i]) <= allowed[i], or len(widths)."""
@@ -55,7 +60,7 @@ class Lengths:
                 continue
             if not self._size:
                 self._centre = advice.centre(self._points, depth // 2 + 1)
-                self._fetch(_FIRST_ROWS + 8 * depth)
+                self._fetch(_FIRST_ROWS + 8 * depth, _NOBODY)
             progress.report(f"finding the diameter: round {len(witnesses) + 1:,}")
             suspects = self._suspects(float(width) * (1 - ROUNDING), limit)
             profiles = (each for batch in suspects for each in self._profiles(batch, depth))
@@ -68,21 +73,33 @@ class Lengths:
     def _suspects(self, width: float, allowed: int) -> Iterator[Ints]:
         """Batches of directions, the likeliest misfits first. Every other direction fits."""
         while True:
-            doubts = []
-            for direction, alone in self._uncleared(self._faces, self._cloud, width, allowed):
+            if len(self._aside) > allowed:
+                self._fetch(self._size, _NOBODY)
+            doubts, alarms, left = [], 0, allowed - len(self._aside)
+            for direction, alone in self._uncleared(self._faces, self._cloud, width, left):
                 if alone > width:
                     yield direction[None]
-                    continue
-                doubts.append(direction)
-                if len(doubts) > _MOST_DOUBTS:
+                    # It fitted after all, or the question would have ended.
+                    alarms += len(self._aside) > 0
+                else:
+                    doubts.append(direction)
+                if len(doubts) > _MOST_DOUBTS or alarms > _MOST_ALARMS:
                     break
-            else:
+            many = len(doubts) > _MOST_DOUBTS
+            endless = many and len(self._aside) and self._size > self._points.rows
+            if alarms > _MOST_ALARMS or endless:
+                self._may_set_aside = False
+                self._fetch(self._size, _NOBODY)
+            elif doubts and self._may_set_aside and len(busy := advice.busy(self._rows, left)):
+                self._fetch(self._size, np.union1d(self._aside, busy))
+            elif not many:
                 for start in range(0, len(doubts), _DIRECTIONS_A_PASS):
                     yield np.array(doubts[start : start + _DIRECTIONS_A_PASS])
                 return
-            # One misfit among these ends the question, and spares fetching more rows.
-            yield np.array(doubts[:_DIRECTIONS_A_PASS])
-            self._fetch(4 * self._size)
+            else:
+                # One misfit among these ends the question, and spares fetching more rows.
+                yield np.array(doubts[:_DIRECTIONS_A_PASS])
+                self._fetch(4 * self._size, self._aside)
 
     def _uncleared(
         self, boxes: Ints, cloud: Cloud, width: float, allowed: int
@@ -94,14 +111,27 @@ class Lengths:
             box = boxes[place]
             if (box[0] == box[1]).all():
                 yield box[0], alone[place]
-            else:
+            elif len(parts := self._parts(box, cloud, width, allowed)):
                 near = cloud.narrowed(box, allowed + 1)
-                yield from self._uncleared(split(box), near, width, allowed)
+                yield from self._uncleared(parts, near, width, allowed)
 
-    def _fetch(self, size: int) -> None:
-        """Hold about `size` of the farthest rows, and a core that holds all the others."""
-        far, people = outermost(self._points, partial(_ball, self._centre), size, 0)
-        self._size, self._rows, self._core = size, Rows.join([far, people]).distinct(), -math.inf
+    def _parts(self, box: Ints, cloud: Cloud, width: float, allowed: int) -> Ints:
+        """Smaller boxes. Any direction in none of them fits an interval around the centre."""
+        size = math.prod((box[1] - box[0] + 1).tolist())
+        if size <= _MOST_COUNTED and self._core <= width / 2:
+            crowded = cloud.crowded(box, allowed, width / 2, size // 16)
+            if crowded is not None:
+                return np.stack([crowded, crowded], axis=1)
+        return split(box)
+
+    def _fetch(self, size: int, aside: Ints) -> None:
+        """Hold about `size` of the farthest rows, and a core that holds all the others.
+
+        The people set `aside` have no rows in either, and count as outside every interval.
+        """
+        far, people = outermost(self._points, partial(_ball, self._centre), size, 0, aside)
+        self._size, self._aside = size, aside
+        self._rows, self._core = Rows.join([far, people]).distinct(), -math.inf
         if len(self._rows.number) < self._points.rows:
             radii = np.linalg.norm(far.points - self._centre, axis=1)
             self._core = float(radii.min(initial=math.inf)) * (1 + ROUNDING)
