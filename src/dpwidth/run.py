@@ -80,7 +80,9 @@ def release(
         seeded=randomness.seeded,
         adjacency=parameters.adjacency,
     )
-    for load, beside_rows in mechanism.needs:
+    for load, beside_rows, columns in mechanism.needs:
+        if domain.dimension < columns:
+            continue
         if beside_rows:
             intake.points.prepare(load)
         else:

@@ -9,7 +9,7 @@ import pytest
 from dpwidth.points.grid import span
 from dpwidth.points.passes.outermost import Gauge
 from dpwidth.search.diameter import lengths
-from dpwidth.search.diameter.steering import middle
+from dpwidth.search.diameter.steering import crowding, middle
 from dpwidth.search.slab import Search, advice
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.cells import examine
@@ -56,6 +56,11 @@ def mislead(monkeypatch, dimension, seed):
         (reduction, "bases"): bases,
         (reduction, "shear"): lambda *_: (next(pivots), wild(free, free)),
         (polishing, "polish"): lambda *_: wild(dimension),
+        (advice, "SIFTED_FROM"): 2,
+        (advice, "costliest"): lambda *_: int(rng.integers(-2, 8)),
+        (pacing, "levels"): lambda *_: rng.choice([-1, 3, 10**6]),
+        (crowding, "busy"): lambda *_: rng.integers(-1, 9, 6),
+        (outskirts, "stride"): lambda *_: rng.integers(-1, 9),
         (pacing, "batch"): lambda *_: int(rng.integers(-5, 1)),
         (pacing, "refinement"): lambda *_: pacing.Refinement(*wild(4)),
         (advice, "vote"): vote,

@@ -26,7 +26,7 @@ def watched(name, columns, keywords):
 
 cpu_target.target_context.refresh()
 people = {"person": np.arange(4000) // 2}
-for call in [("width", 3, {}), ("slab", 1, people), ("box", 3, people), ("diameter", 3, people),
+for call in [("width", 4, {}), ("slab", 1, people), ("box", 3, people), ("diameter", 3, people),
              ("outline", 2, {}), ("describe", 2, people)]:
     if not os.fork():
         watched(*call)

@@ -6,12 +6,15 @@ import sys
 import numpy as np
 
 from dpwidth import native
-from dpwidth.search.slab import advice, cells, hunt, probe, refining, scene
+from dpwidth.search.slab import advice, cells, hunt, probe, refining, scene, sifting
 
 KERNELS = (
     hunt._descend,
     refining._descend,
+    sifting.sift,
+    sifting._tally,
     advice.split,
+    advice.split_again,
     cells.examine,
     cells.rank_over,
     probe.weigh,

@@ -47,6 +47,26 @@ def test_the_quick_scores_equal_the_slow_twin():
     assert np.array_equal(scores(*terms), twins.outs(*terms)[1])
 
 
+@people
+def test_merged_people_are_settled_and_counted_as_many(people):
+    """Each person comes four times, so every score is four times the original's."""
+    grid, rows, person = crowd(PLANE, people)
+    copies = (person + 300 * np.arange(4)[:, None]).ravel()
+    points, width = twins.on_grid(grid, np.tile(rows, (4, 1)), people and copies), Fraction(25)
+    outs = {x: 4 * scores(grid, rows, person, x, width) for x in twins.lattice(grid)}
+    least = min(int(each.min()) for each in outs.values())
+    assert Search(points).fits(width, least)
+    assert not Search(points).fits(width, least - 1)
+    envelope = Search(points).envelope(width, Fraction(3, 4), least + 31)
+    for _ in range(12):
+        envelope.refine()
+    cells = np.repeat(np.arange(len(envelope.sizes)), envelope.sizes[:, 0])
+    places = np.concatenate([np.arange(size) for [size] in envelope.sizes])[:, None]
+    for trial, x in envelope.hopeful(cells, places, np.zeros(len(cells))):
+        assert (0.75 ** np.minimum(outs[x], least + 31)).sum() <= envelope.bound(cells[trial])
+    assert envelope.cells["settled"].max() > 20
+
+
 @sizes
 @people
 def test_fits_equals_brute_force(size, people):

@@ -8,14 +8,16 @@ from dpwidth.native import kernel
 from dpwidth.points.grid import Direction, Grid
 from dpwidth.points.passes.extremes import Rows
 from dpwidth.search.slab.bases import SIDES, Bases
-from dpwidth.search.slab.scene import Cells, Scene, Scratch
+from dpwidth.search.slab.scene import MOST_LEVELS, Cells, Scene, Scratch
 from dpwidth.search.slab.steering import pacing, polishing, reduction
-from dpwidth.search.slab.steering.voting import vote
+from dpwidth.search.slab.steering.voting import costliest, vote
 from dpwidth.search.steering.shape import Shape
 from dpwidth.terms.arrays import Floats
 
 # Far above any useful advice, and far below a float whose products could overflow.
 _LARGEST = 2.0**100
+#: With fewer columns than this there are too few cells for sifting to repay its compilation.
+SIFTED_FROM = 4
 
 
 class Guide:
@@ -53,19 +55,39 @@ def split(scene: Scene, work: Scratch, stack: Cells, top: int, width: float) -> 
     Any finite drift gives true bounds, and any side that is longer than one may be cut.
     """
     cell = stack[top]
-    advised, cut = vote(scene, work, cell, width), -1
+    advised = vote(scene, work, cell, width)
     for j in range(SIDES):
-        if cell.low[j] < cell.high[j] and (cut < 0 or j == advised):
-            cut = j
         drift = cell.drift[j] + work.votes[1, j]
         if abs(drift) <= _LARGEST:
             cell.drift[j] = drift
+    return _halve(stack, top, advised)
+
+
+@kernel
+def split_again(work: Scratch, stack: Cells, top: int) -> bool:
+    """As `split`, for a part of the cell that was split last."""
+    return _halve(stack, top, costliest(work, stack[top]))
+
+
+@kernel
+def _halve(stack: Cells, top: int, advised: int) -> bool:
+    cell, cut = stack[top], -1
+    for j in range(SIDES):
+        if cell.low[j] < cell.high[j] and (cut < 0 or j == advised):
+            cut = j
     if cut < 0:
         return False
     stack[top + 1] = cell
     cell.high[cut] = cell.low[cut] + (cell.high[cut] - cell.low[cut]) // 2
     stack[top + 1].low[cut] = cell.high[cut] + 1
     return True
+
+
+def levels(scene: Scene) -> int | None:
+    """How many splits deep to sift. None, for no sifting, if anybody has several rows."""
+    if len(scene.slopes) < SIFTED_FROM or len(scene.counts) < len(scene.person):
+        return None
+    return min(max(1, int(pacing.levels(len(scene.slopes)))), MOST_LEVELS)
 
 
 def batch(total: float, most: float, spent: int, rows: int) -> int:

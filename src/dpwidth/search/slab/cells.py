@@ -14,11 +14,9 @@ _ROUNDING = 2.0**-46
 
 
 @kernel
-def rank_over(
-    scene: Scene, work: Scratch, cell: Cell, side: int, lift: float, depth: int, size: int
-) -> None:
-    """Rank one side's people by their least ±x·p over the cell, less the tilt, less `lift`."""
-    sign = 1.0 - 2.0 * side
+def rank_over(scene: Scene, work: Scratch, cell: Cell, side: int, depth: int) -> None:
+    """Rank one side's people by their least ±x·p over the framed cell, less its tilt and lift."""
+    sign, lift, size = 1.0 - 2.0 * side, work.terms[1], cell.kept[side]
     m, h, a = work.middle, work.half, work.tilt[side]
     x0, x1, x2, x3, x4, x5 = (
         sign * m[0], sign * m[1], sign * m[2], sign * m[3], sign * m[4], sign * m[5],
@@ -45,8 +43,22 @@ def examine(
     """Rank both sides over the cell (`spread` 1) or at its middle alone (`spread` 0).
 
     Afterwards, for each of those directions and some shift of its offsets, every ranked person is
-    outside the slab wherever `sweep` says so. Returns a lower bound on ‖x‖ and an upper bound on a
-    direction's number of offsets, or zeros if no direction lies on the face.
+    outside the slab wherever `sweep` says so. Returns what `frame` does.
+    """
+    norm, offsets = frame(scene, work, cell, width, spread)
+    for side in range(2 if norm else 0):
+        rank_over(scene, work, cell, side, depth)
+    return norm, offsets
+
+
+@kernel
+def frame(
+    scene: Scene, work: Scratch, cell: Cell, width: float, spread: float
+) -> tuple[float, float]:
+    """Put in `work` the terms that all rows' bounds share: middle, half sides, tilts and lift.
+
+    Returns a lower bound on ‖x‖ and an upper bound on a direction's number of offsets, or zeros if
+    no direction lies on the face.
     """
     basis, reach = scene.vectors[cell.face], float(scene.reach)
     work.middle[:] = 0
@@ -81,8 +93,7 @@ def examine(
         size += work.half[j] * abs(cell.drift[j])
     # The half is for the last offset at which a person on the slab's lower edge is still inside.
     lift = width / 2 * (curved if linear else most) + 0.5 + _ROUNDING * size
-    for side in range(2):
-        rank_over(scene, work, cell, side, lift, depth, cell.kept[side])
+    work.terms[0], work.terms[1] = width, lift
     return math.sqrt(least), 2 * radius + width * most + 1
 
 
@@ -91,24 +102,26 @@ def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
     """Settle the people in `work.sure`. Of the others, keep as candidates only the rows that can
     be among the `depth` most extreme, settled ones included, somewhere in the examined cell."""
     above, below, rank = work.sure[0], work.sure[1], work.rank
-    settled = above
+    settled = work.before[0, above]
     for place in range(below):
-        settled += rank[0, work.who[1, place]] >= above
+        other = work.who[1, place]
+        settled += work.counts[other] * (rank[0, other] >= above)
     cell.settled += settled
     for side in range(2):
         floor, wanted = -np.inf, depth - settled
         for place in range(work.sure[side], work.found[side]):
-            wanted -= rank[1 - side, work.who[side, place]] >= work.sure[1 - side]
-            if wanted == 0:
+            other = work.who[side, place]
+            wanted -= work.counts[other] * (rank[1 - side, other] >= work.sure[1 - side])
+            if wanted <= 0:
                 floor = work.best[side, place]
                 break
         order, uppers = work.order[side], work.uppers[side]
         kept = np.uint64(0)
         for place in range(cell.kept[side]):
-            row = order[place]
+            row, upper = order[place], uppers[place]
             order[place] = order[kept]
-            order[kept] = row
+            order[kept], uppers[kept] = row, upper
             person = np.uint64(scene.person[np.uint64(row)])
             open_ = (rank[0, person] >= above) & (rank[1, person] >= below)
-            kept += np.uint64(open_ & (uppers[place] >= floor))
-        cell.kept[side] = kept
+            kept += np.uint64(open_ & (upper >= floor))
+        cell.kept[side], work.floors[side] = kept, floor

@@ -1,10 +1,33 @@
 """Kernels that slide a slab past the ranked people, and count who is surely outside."""
 
+from typing import cast
+
 import numpy as np
 
 from dpwidth.native import kernel
 from dpwidth.search.slab.scene import Scratch
 from dpwidth.terms.arrays import Floats
+
+# Numba would compile a callee once for each plain integer.
+_TOP, _BOTTOM = cast(tuple[int, int], np.arange(2))
+
+
+@kernel
+def _places(work: Scratch, side: int, depth: int) -> int:
+    """The fewest at the head of a side's list who stand for `depth` people, or else all."""
+    before, low, high = work.before[side], 0, min(work.found[side], depth)
+    if before[high] <= depth:
+        return int(high)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if before[middle] < depth else (low, middle)
+    return low
+
+
+@kernel
+def _ranked(work: Scratch) -> int:
+    """How many people the shorter of the two lists stands for."""
+    return int(min(work.before[0, work.found[0]], work.before[1, work.found[1]]))
 
 
 @kernel
@@ -14,22 +37,25 @@ def sweep(work: Scratch, depth: int, gap: float) -> int:
     The top person of rank i is above it until best[0, i] + gap, and the bottom person of rank j is
     below it from -best[1, j]. The two endless stretches are not listed.
     """
-    above, bottoms = min(work.found[0], depth), min(work.found[1], depth)
+    above, bottoms = _places(work, _TOP, depth), _places(work, _BOTTOM, depth)
     below = both = count = 0
     last = np.inf
     while above > 0 or below < bottoms:
         enters = work.best[0, above - 1] + gap if above > 0 else np.inf
         leaves = -work.best[1, below] if below < bottoms else np.inf
         now = min(enters, leaves)
-        work.lengths[count], work.levels[count] = now - last, above + below - both
+        work.lengths[count] = now - last
+        work.levels[count] = work.before[0, above] + work.before[1, below] - both
         work.beyond[0, count], work.beyond[1, count] = above, below
         count += now > last
         last = now
         if enters <= leaves:
             above -= 1
-            both -= work.rank[1, work.who[0, above]] < below
+            if work.rank[1, work.who[0, above]] < below:
+                both -= work.counts[work.who[0, above]]
         else:
-            both += work.rank[0, work.who[1, below]] < above
+            if work.rank[0, work.who[1, below]] < above:
+                both += work.counts[work.who[1, below]]
             below += 1
     return count
 
@@ -42,10 +68,11 @@ def may_fit(work: Scratch, allowed: int, gap: float) -> bool:
     """
     if allowed < 0:
         return False
-    if min(work.found[0], work.found[1]) <= allowed:
+    if _ranked(work) <= allowed:
         work.sure[:] = 0
         return True
-    if work.best[0, allowed] + gap >= -work.best[1, allowed]:
+    top, bottom = _places(work, _TOP, allowed + 1) - 1, _places(work, _BOTTOM, allowed + 1) - 1
+    if work.best[0, top] + gap >= -work.best[1, bottom]:
         return False
     return _mark_sure(work, sweep(work, allowed + 1, gap), allowed)
 
@@ -65,6 +92,12 @@ def _mark_sure(work: Scratch, count: int, allowed: int) -> bool:
 
 
 @kernel
+def gap_between(examined: float, thinner: float, norm: float) -> float:
+    """At least how much shorter a thinner slab's span is than the examined one's."""
+    return (examined - thinner) * norm * (1 - 2.0**-40)
+
+
+@kernel
 def log_weight(
     work: Scratch, powers: Floats, log_ratio: float, depth: int, offsets: float
 ) -> float:
@@ -74,7 +107,7 @@ def log_weight(
     people who are outside at every position that leaves out fewer than `depth`.
     """
     count = sweep(work, depth, 0.0)
-    least = far = min(work.found[0], work.found[1])
+    least = far = min(_ranked(work), depth)
     if far < depth or not _mark_sure(work, count, depth - 1):
         work.sure[:] = 0
     for stretch in range(count):

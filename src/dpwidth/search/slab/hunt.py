@@ -1,21 +1,24 @@
 """Branch and bound for a direction that fits any of several queries."""
 
-import math
-
 import numpy as np
 
 from dpwidth.native import THREADS, checkpoint, in_parallel, kernel
 from dpwidth.points.grid import Direction
-from dpwidth.search.slab.advice import split
+from dpwidth.search.slab.advice import levels, split
 from dpwidth.search.slab.cells import examine, narrow
-from dpwidth.search.slab.counting import may_fit
+from dpwidth.search.slab.counting import gap_between, may_fit
 from dpwidth.search.slab.scene import Cell, Cells, Scene, Scratch, stacked
+from dpwidth.search.slab.sifting import open_queries, sift
 from dpwidth.terms.arrays import Floats, Ints
 
 #: Rows that a kernel may look at before it returns to Python, where Ctrl-C is heard.
 EFFORT = 4_000_000
 # The middle of every so many undecided cells is tried as a witness.
 _TRY_EVERY = 8
+# Sifting looks at so many rows for the effort of ranking one.
+_PACKED_ROWS = 8
+# For the cells that sifting leaves open. When it is used up, they are sifted less deep.
+_ROOM = 4096
 
 
 def hunt(
@@ -26,14 +29,15 @@ def hunt(
     Every other direction of `cells` leaves out more than allowed[i] people at widths[i], for all
     i. The widths must fall and the allowances rise.
     """
+    deep = levels(scene)
 
     def work_on(share: Cells) -> tuple[Cells, list[Direction]]:
-        stack, work = stacked(share, scene), Scratch.of(scene)
+        stack, work = stacked(share, scene, _ROOM if deep else 0), Scratch.of(scene)
         size = len(share)
         # Open cells start over from all the rows, so a large working set needs a long moment.
-        for _ in range(1 + 256 * len(scene.person) // EFFORT):
+        for _ in range(1 + (256 + 32 * len(share)) * len(scene.person) // EFFORT):
             checkpoint()
-            size, hopeful = _descend(scene, work, stack, size, widths, allowed, EFFORT)
+            size, hopeful = _descend(scene, work, stack, size, widths, allowed, deep)
             if hopeful:
                 # Large cells next: this dive may have ended in a tip too sharp to hold a witness.
                 return stack[:size][::-1], [tuple(work.middle[: len(scene.slopes)].tolist())]
@@ -47,17 +51,20 @@ def hunt(
 
 @kernel
 def _descend(
-    scene: Scene, work: Scratch, stack: Cells, size: int, widths: Floats, allowed: Ints, effort: int
+    scene: Scene,
+    work: Scratch,
+    stack: Cells,
+    size: int,
+    widths: Floats,
+    allowed: Ints,
+    deep: int | None,
 ) -> tuple[int, bool]:
     """Search depth first. Returns the stack's size, and whether `work.middle` may fit."""
+    effort = EFFORT
     while size > 0 and effort > 0:
         size -= 1
         cell = stack[size]
-        first, last = 0, len(widths) - 1
-        while first <= last and widths[first] > cell.widest:
-            first += 1
-        while first <= last and allowed[last] > cell.deepest:
-            last -= 1
+        first, last = open_queries(cell, widths, allowed)
         if first > last:
             continue
         effort -= 64 + cell.kept[0] + cell.kept[1]
@@ -70,10 +77,15 @@ def _descend(
         narrow(scene, work, cell, allowed[last] + 1 - cell.settled)
         if not split(scene, work, stack, size, width):
             return size, True
-        size += 2
+        top, size = size, size + 2
+        # For None, Numba compiles no sifting.
+        if deep is not None:
+            size, seen = sift(scene, work, stack, top, widths, allowed, deep)
+            effort -= seen // _PACKED_ROWS
         work.splits[0] += 1
-        if work.splits[0] % _TRY_EVERY == 0:
-            half, depth = stack[size - 1], allowed[last] + 1 - cell.settled
+        if size > top and work.splits[0] % _TRY_EVERY == 0:
+            half = stack[size - 1]
+            depth = allowed[last] + 1 - half.settled
             norm, _ = examine(scene, work, half, widths[first], depth, 0.0)
             first, last = _open(work, half, widths, allowed, first, last, norm)
             if first <= last:
@@ -88,13 +100,7 @@ def _open(
     """Of these queries, the first and the last that may fit in a cell examined at the first."""
     low, high = last + 1, last
     for query in range(first, last + 1 if norm > 0 else first):
-        gap = _gap(widths[first], widths[query], norm)
+        gap = gap_between(widths[first], widths[query], norm)
         if may_fit(work, allowed[query] - cell.settled, gap):
             low, high = min(low, query), query
     return low, high
-
-
-@kernel
-def _gap(examined: float, thinner: float, norm: float) -> float:
-    """At least how much shorter a thinner slab's span is than the examined one's."""
-    return (examined - thinner) * norm * (1 - math.ldexp(1.0, -40))

@@ -36,6 +36,7 @@ class Search:
         self._points, self._grid = points, points.grid
         self._prepared, self._basis_width = False, 0.0
         self._built: Scene | None = None
+        self._built_from = 0
         #: The best direction so far, checked against all the rows, and to what depth.
         self._witness: tuple[Profile, int] | None = None
 
@@ -69,6 +70,15 @@ class Search:
                 for direction in (better, found):
                     best = self._try(direction, widths, limits, best, depth)
         return best
+
+    @property
+    def witness(self) -> Direction:
+        """A direction that fits the last question to be answered yes.
+
+        Unlike an answer it depends on how the search went, so no mechanism may use it.
+        """
+        assert self._witness is not None
+        return self._witness[0].direction
 
     def offsets(self, direction: Direction, width: Fraction, cap: int) -> list[Run]:
         """min(out, cap) at every offset of a direction, from a pass over all the rows."""
@@ -106,8 +116,8 @@ class Search:
         return True
 
     def _scene(self) -> Scene:
-        if self._built is None or len(self._built.person) != len(self._working):
-            self._built = Scene.of(self._working, self._bases)
+        if self._built is None or self._built_from != len(self._working):
+            self._built, self._built_from = Scene.of(self._working, self._bases), len(self._working)
         return self._built
 
     def _try(

@@ -64,7 +64,7 @@ def _nearly_sort(work: Scratch, start: int, end: int) -> bool:
 
 @kernel
 def rank_people(work: Scratch, side: int, size: int, depth: int) -> None:
-    """List the `depth` distinct people with the highest of the first `size` keys.
+    """List the people with the highest of the first `size` keys, until they stand for `depth`.
 
     It is a quicksort that sorts from the front and stops when it has enough.
     """
@@ -72,15 +72,17 @@ def rank_people(work: Scratch, side: int, size: int, depth: int) -> None:
     best, who, rank = work.best[side], work.who[side], work.rank[side]
     for place in range(work.found[side]):
         rank[who[place]] = UNRANKED
-    found = start = top = 0
+    before = work.before[side]
+    # Not a literal 0, for which Numba would compile each helper once more.
+    found = total = start = top = before[0]
     ends[0] = size
-    while start < size and found < depth:
+    while start < size and total < depth:
         end = ends[top]
-        dealt = _LONG < end - start < 2 * (depth - found) and _nearly_sort(work, start, end)
+        dealt = _LONG < end - start < 2 * (depth - total) and _nearly_sort(work, start, end)
         if end - start > _SHORT and not dealt:
             a, b, c = keys[start], keys[(start + end) // 2], keys[end - 1]
             pivot = max(min(a, b), min(max(a, b), c))
-            if end - start > 16 * (depth - found) + 64:
+            if end - start > 16 * (depth - total) + 64:
                 pivot = max(a, b, c)
             split = _partition(keys, owners, start, end, pivot)
             if split > start:
@@ -91,9 +93,10 @@ def rank_people(work: Scratch, side: int, size: int, depth: int) -> None:
         else:
             _insertion_sort(keys, owners, start, end)
         for place in range(start, end):
-            if found < depth and rank[owners[place]] == UNRANKED:
+            if total < depth and rank[owners[place]] == UNRANKED:
                 best[found], who[found], rank[owners[place]] = keys[place], owners[place], found
                 found += 1
+                before[found] = total = total + work.counts[owners[place]]
         start = end
         top -= end == ends[top]
     work.found[side] = work.sure[side] = found

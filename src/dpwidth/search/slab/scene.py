@@ -39,28 +39,33 @@ Cell = Any
 
 #: More than the splits from a whole face down to one direction, and the groups above a cell.
 MOST_SPLITS = 64 * SIDES + 128
+#: Sifting's buckets, its spare ones, and the most splits that it goes down.
+BUCKETS, SPARES, MOST_LEVELS = 128, 8, 16
 #: The rank of a person who is not among the extreme ones.
 UNRANKED = 2**62
 
 
 class Scene(NamedTuple):
-    """The working set as floats. `slopes[face, row, j]` is basis vector j times the row."""
+    """The working set, merged, as floats. `slopes[face, row, j]` is basis vector j times the row.
+
+    In the kernels a person stands for `counts[person]` people, and depths count all of those.
+    """
 
     points: Floats
     slopes: Floats
     person: Ints
+    counts: Ints
     vectors: Ints
     halves: Floats
     reach: int
 
     @classmethod
     def of(cls, working: WorkingSet, bases: Bases) -> "Scene":
-        grid = working.points.grid
-        points, halves = np.zeros((len(working), AXES)), np.zeros(AXES)
-        points[:, : grid.dimension], halves[: grid.dimension] = working.rows.points, grid.halves
+        grid, merged = working.points.grid, working.merged()
+        points, halves = np.zeros((len(merged.person), AXES)), np.zeros(AXES)
+        points[:, : grid.dimension], halves[: grid.dimension] = merged.points, grid.halves
         slopes = np.ascontiguousarray(points @ bases.vectors.transpose(0, 2, 1).astype(np.float64))
-        person = np.unique(working.rows.person, return_inverse=True)[1].astype(np.int64)
-        return cls(points, slopes, person, bases.vectors, halves, grid.reach)
+        return cls(points, slopes, merged.person, merged.counts, bases.vectors, halves, grid.reach)
 
 
 class Scratch(NamedTuple):
@@ -78,6 +83,9 @@ class Scratch(NamedTuple):
     best: Floats
     who: Ints
     rank: Ints
+    #: How many people each person stands for, and how many all those before each place do.
+    counts: Ints
+    before: Ints
     #: How many at the head of each list are outside every slab that still matters.
     sure: Ints
     #: Stretches of offsets, how many people are surely out in each, and how many on each side.
@@ -92,6 +100,16 @@ class Scratch(NamedTuple):
     middle: Ints
     half: Floats
     tilt: Floats
+    #: The width that it was framed for, and what that takes from every bound.
+    terms: Floats
+    #: After narrowing, the bound that a side's candidates had to reach.
+    floors: Floats
+    #: For sifting: columns of points, slopes and counts; how many; buckets; tallies; pending cells.
+    packed: Floats
+    sizes: Ints
+    buckets: NDArray[np.int32]
+    tallies: Ints
+    parts: Cells
     #: The steering's own. Nothing that decides reads it unchecked.
     votes: Floats
     #: How many cells this thread has split.
@@ -109,6 +127,8 @@ class Scratch(NamedTuple):
             np.empty((2, size)),
             np.empty((2, size), np.int64),
             np.full((2, size), UNRANKED),
+            scene.counts,
+            np.zeros((2, size), np.int64),
             np.zeros(2, np.int64),
             np.empty(2 * size),
             np.empty(2 * size, np.int64),
@@ -119,6 +139,13 @@ class Scratch(NamedTuple):
             np.zeros(AXES, np.int64),
             np.zeros(SIDES),
             np.zeros((2, SIDES)),
+            np.zeros(2),
+            np.zeros(2),
+            np.empty((2, AXES + SIDES + 1, size)),
+            np.zeros(2, np.int64),
+            np.empty(size, np.int32),
+            np.zeros((2, BUCKETS + 1 + SPARES), np.int64),
+            np.zeros(MOST_LEVELS + 2, CELL),
             np.zeros((3, SIDES)),
             np.zeros(1, np.int64),
         )
@@ -135,9 +162,10 @@ def whole_faces(grid: Grid, bases: Bases, centre: Floats) -> Cells:
     return cells
 
 
-def stacked(cells: Cells, scene: Scene) -> Cells:
+def stacked(cells: Cells, scene: Scene, room: int = 0) -> Cells:
     """`cells` at the bottom of a stack with room to split, each with every row as a candidate."""
-    stack = np.zeros(len(cells) + MOST_SPLITS, CELL)
-    stack[: len(cells)] = cells
-    stack["kept"], stack["settled"] = len(scene.person), 0
+    stack = np.zeros(len(cells) + MOST_SPLITS + room, CELL)
+    given = stack[: len(cells)]
+    given[:] = cells
+    given["kept"], given["settled"] = len(scene.person), 0
     return stack

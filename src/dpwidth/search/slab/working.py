@@ -9,6 +9,7 @@ from dpwidth.points.grid import Direction
 from dpwidth.points.passes.extremes import NO_FLOOR, Rows, extremes, highest
 from dpwidth.points.store import Points
 from dpwidth.search.advice import first_rows
+from dpwidth.search.merging import Merged
 from dpwidth.search.score import Profile
 from dpwidth.terms.arrays import Ints
 
@@ -18,13 +19,20 @@ class WorkingSet:
 
     def __init__(self, points: Points, depth: int) -> None:
         self.points, self.rows = points, first_rows(points, depth)
+        self._merged: Merged | None = None
 
     def __len__(self) -> int:
         return len(self.rows.number)
 
     def add(self, rows: Rows) -> None:
         new = rows.pick(~np.isin(rows.number, self.rows.number))
-        self.rows = Rows.join([self.rows, new.distinct()])
+        if len(new.number):
+            self.rows, self._merged = Rows.join([self.rows, new.distinct()]), None
+
+    def merged(self) -> Merged:
+        if self._merged is None:
+            self._merged = Merged.of(self.rows)
+        return self._merged
 
     def profile(self, direction: Direction, depth: int) -> Profile:
         """The profile of the working set alone."""
@@ -39,6 +47,8 @@ class WorkingSet:
     def exact(self, direction: Direction, depth: int) -> Profile:
         """The profile of all the rows. One pass fetches whoever is missing from it."""
         known = self.profile(direction, depth)
+        if len(self) == self.points.rows:
+            return known
         floors = [NO_FLOOR, NO_FLOOR]
         if len(known.tops) == depth:
             floors = [known.tops[-1][0], -known.bottoms[-1][0]]

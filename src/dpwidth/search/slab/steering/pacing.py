@@ -24,6 +24,11 @@ class Refinement(NamedTuple):
     credit: int
 
 
+def levels(dimension: int) -> int:
+    """Enough splits to halve each side of a cell. Deeper, the packed rows fit too loosely."""
+    return dimension
+
+
 def batch(total: float, most: float, spent: int, rows: int) -> int:
     """A number of trials that takes a part of the work, `spent` rows, that refining took."""
     if total > most + 10:

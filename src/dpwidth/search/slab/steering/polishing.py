@@ -22,7 +22,7 @@ def polish(scene: Scene, shape: Shape, start: Floats | None, allowed: int) -> Fl
     dimension = len(start)
     x, moves = np.zeros(AXES), np.zeros((AXES, AXES))
     x[:dimension], moves[:dimension, :dimension] = start, shape.whitener()
-    if allowed < len(scene.person):
+    if allowed < scene.counts.sum():
         trials = min(12 * dimension * (dimension - 1), 2**24 // len(scene.person))
         _climb(scene, Scratch.of(scene), x, np.empty(AXES), moves, allowed, trials)
     return x[:dimension]
@@ -45,9 +45,11 @@ def _climb(
         for axis in range(AXES):
             trial[axis] *= scene.reach / math.sqrt(square)
         rank_along(scene, work, trial, 0.0, allowed + 1)
-        depth, thinnest = work.found[0] - 1, np.inf
-        for above in range(depth + 1):
-            thinnest = min(thinnest, work.best[0, above] + work.best[1, depth - above])
+        below, thinnest = work.found[1] - 1, np.inf
+        for above in range(work.found[0]):
+            while work.before[0, above] + work.before[1, below] > allowed:
+                below -= 1
+            thinnest = min(thinnest, work.best[0, above] + work.best[1, below])
         if thinnest < best:
             step = min(step * 1.5, abs(thinnest)) if count else abs(thinnest) / 8
             best = thinnest

@@ -31,12 +31,22 @@ def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> int:
                 slope = slopes[row, j] - work.tilt[side, j]
                 votes[0, j] += (work.half[j] * abs(slope) + votes[2, j]) * share
                 votes[1, j] += slope * share
+    for j in range(SIDES):
+        votes[0, j] = (votes[0, j] if pull > 0 else votes[2, j]) / max(
+            cell.high[j] - cell.low[j], 1
+        )
+        votes[1, j] = votes[1, j] / pull if pull > 0 else 0.0
+    return costliest(work, cell)
+
+
+@kernel
+def costliest(work: Scratch, cell: Cell) -> int:
+    """The side to cut, by the last vote's cost for each unit of a side's length."""
     cut, most = -1, -1.0
     for j in range(SIDES):
-        count = votes[0, j] if pull > 0 else votes[2, j]
-        if cell.low[j] < cell.high[j] and count > most:
-            cut, most = j, count
-        votes[1, j] = votes[1, j] / pull if pull > 0 else 0.0
+        cost = work.votes[0, j] * (cell.high[j] - cell.low[j])
+        if cell.low[j] < cell.high[j] and cost > most:
+            cut, most = j, cost
     return cut
 
 
