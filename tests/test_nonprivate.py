@@ -1,7 +1,7 @@
 """Chan's scheme, against Shapely and against shapes of known width."""
 
 import math
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -79,3 +79,36 @@ def test_tables_and_single_columns():
 def test_bad_arguments_are_named(points, gamma, words):
     with pytest.raises(ValueError, match=words):
         nonprivate.width(points, gamma)
+
+
+@pytest.mark.parametrize("outliers", range(3))
+@pytest.mark.parametrize("seed", range(3))
+def test_the_robust_width_is_the_least_over_all_subsets(seed, outliers):
+    rng = np.random.default_rng(seed)
+    points = turned(rng.standard_cauchy((12, 2)) * [1, 10.0**-seed], seed) + 100
+    kept = map(np.array, combinations(points, len(points) - outliers))
+    best = min(shapely.minimum_width(shapely.multipoints(rows)).length for rows in kept)
+    found = nonprivate.width(points, 0.001, outliers=outliers)
+    assert best * (1 - 1e-7) <= found.width <= best * 1.001 + np.ptp(points) * 2**-24
+    heights = points @ found.direction
+    assert ((heights < found.low) | (heights > found.high)).sum() <= outliers
+
+
+@pytest.mark.parametrize("far", [9, 1e15])
+@pytest.mark.parametrize("dimension", [1, 3, 6])
+def test_the_robust_width_ignores_outliers_however_far(dimension, far):
+    rng = np.random.default_rng(dimension)
+    sheet = rng.choice([-0.5, 0.5], (3000, dimension)) * ([0.01] + [1] * (dimension - 1))
+    points = turned(np.vstack([sheet, rng.normal(size=(20, dimension)) * far]), 0)
+    assert 0.01 * (1 - 1e-9) <= nonprivate.width(points, outliers=20).width <= 0.0105
+
+
+@pytest.mark.parametrize("points", [np.empty((0, 2)), [(1, 2)] * 2, [(1, 2)] * 9, [(0, 1), (4, 9)]])
+def test_the_robust_width_of_too_few_points_is_zero(points):
+    assert nonprivate.width(points, outliers=2).width == 0
+
+
+@pytest.mark.parametrize("outliers", [-1, 0.5])
+def test_outliers_are_a_count(outliers):
+    with pytest.raises((TypeError, ValueError), match="outliers"):
+        nonprivate.width([(0, 1)], outliers=outliers)

@@ -1,25 +1,33 @@
-"""Chan's (1 + γ)-approximation of the width. NOT PRIVATE: it is a baseline to compare with."""
+"""Widths without noise: Chan's scheme, and the slab's own search. NOT PRIVATE."""
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
+from functools import reduce
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
+from dpwidth.readers.containers import take_in
 from dpwidth.readers.frames import read_columns
+from dpwidth.search.slab import Search
 from dpwidth.terms.arrays import Floats
-from dpwidth.terms.bounds import MOST_COLUMNS
-from dpwidth.terms.parameters import DEFAULT_GAMMA, Number, Parameters
+from dpwidth.terms.bounds import MOST_COLUMNS, Domain
+from dpwidth.terms.parameters import DEFAULT_GAMMA, Number, Parameters, checked_count
 from dpwidth.terms.signatures import show_plainly
 
-__all__ = ["Approximation", "width"]
+__all__ = ["Approximation", "RobustWidth", "width"]
 
 MOST_PROGRAMS = 20_000
 # Data thinner than this part of their extent are flat as far as floats can tell.
 _FLAT = 2.0**-48
 # The solver's relative error, generously. It is taken out of γ.
 _TOLERANCE = 1e-6
+# In steps of the grid. Below this, a width is mostly the grid's rounding.
+_THINNEST = 4
+# A row this many times as far from the median as the typical one would make the grid coarse.
+_FAR = 2.0**10
 
 
 class Approximation(NamedTuple):
@@ -29,19 +37,44 @@ class Approximation(NamedTuple):
     direction: Floats
 
 
-def width(points: Any, gamma: Number = DEFAULT_GAMMA) -> Approximation:
+class RobustWidth(NamedTuple):
+    """All but the outliers have low <= points @ direction <= high, and `width` is high - low."""
+
+    width: float
+    direction: Floats
+    low: float
+    high: float
+
+
+@overload
+def width(points: Any, gamma: Number = ..., *, outliers: None = ...) -> Approximation: ...
+@overload
+def width(points: Any, gamma: Number = ..., *, outliers: int) -> RobustWidth: ...
+def width(
+    points: Any, gamma: Number = DEFAULT_GAMMA, *, outliers: int | None = None
+) -> Approximation | RobustWidth:
     """A direction in which `points` are at most 1 + `gamma` times as wide as in their thinnest.
 
     The result is not private. `points` is an (n, d) array or a data frame, with 1 <= d <= 6. Rows
     with a missing or infinite value are ignored. Flat data, one row and no rows have width 0, up
-    to the rounding of floats. It solves one linear program for each direction of a cover, and
-    refuses a `gamma` that needs more than 20,000 of them.
+    to the rounding of floats.
+
+    Without `outliers` this is Chan's scheme. It solves one linear program for each direction of a
+    cover, and refuses a `gamma` that needs more than 20,000 of them.
+
+    With `outliers`, even 0, it is the search behind `dpwidth.slab`, and that many rows may be left
+    out. It needs no SciPy and takes any `gamma`. The width may be over by a further 2^-24 of the
+    longest side of the rows' bounding box.
 
     >>> round(width([(0, 0), (4, 0), (4, 1), (0, 1)]).width, 6)
+    1.0
+    >>> round(width([(0, 0), (4, 0), (4, 1), (0, 1), (2, 9)], 0.001, outliers=1).width, 2)
     1.0
     """
     slack = float(Parameters.checked(1, gamma).gamma)
     rows = _finite_rows(points)
+    if outliers is not None:
+        return _robust(rows, slack, checked_count(outliers, "outliers"))
     parts = _parts(rows.shape[1], slack)
     if not len(rows):
         return Approximation(0.0, np.eye(rows.shape[1])[0])
@@ -64,6 +97,44 @@ def _finite_rows(points: Any) -> Floats:
         raise ValueError(f"points must have shape (n, d) with d from 1 to 6, not {shape}")
     rows = np.column_stack(read_columns(points, None, dimension))
     return rows.compress(np.isfinite(rows).all(axis=1), axis=0)
+
+
+def _robust(rows: Floats, gamma: float, outliers: int) -> RobustWidth:
+    if len(rows) <= outliers:
+        return RobustWidth(0.0, np.eye(rows.shape[1])[0], 0.0, 0.0)
+    # Halves cannot overflow when they are subtracted.
+    offsets = rows / 2 - np.median(rows[:: 1 + len(rows) // 1024] / 2, axis=0)
+    reaches = reduce(np.maximum, abs(offsets.T))
+    typical, versions = float(np.partition(reaches, -outliers - 1)[-outliers - 1]), [offsets]
+    if 0 < typical < reaches.max() / _FAR:
+        versions.append(offsets * (_FAR * typical / reaches.clip(min=_FAR * typical))[:, None])
+    directions = (_searched(version, gamma, outliers) for version in versions)
+    return min((_along(rows, x, outliers) for x in directions), key=lambda found: found.width)
+
+
+def _searched(offsets: Floats, gamma: float, outliers: int) -> Floats:
+    """Ask for a slab that is 1 + `gamma` times thinner than the best so far, until none is."""
+    rows = offsets / (max(offsets.max(), -offsets.min()) or 1)
+    points = take_in(rows, Domain.checked([(-1, 1)] * rows.shape[1])).points
+    search, step = Search(points), float(points.grid.step)
+    asked = float(points.grid.diagonal)
+    best: Floats = np.eye(rows.shape[1])[0]
+    while search.fits(Fraction(asked), outliers):
+        best = np.array(search.witness) / math.hypot(*search.witness)
+        asked = min(asked, _along(rows, best, outliers).width / step) / (1 + gamma)
+        if asked < _THINNEST:
+            break
+    return best
+
+
+def _along(rows: Floats, direction: Floats, outliers: int) -> RobustWidth:
+    """The thinnest slab in one direction."""
+    with np.errstate(under="ignore", over="ignore"):
+        heights = np.partition(rows @ direction, [outliers, -outliers - 1])
+        lows, highs = np.sort(heights[: outliers + 1]), np.sort(heights[-outliers - 1 :])
+        best = (highs - lows).argmin()
+        low, high = float(lows[best]), float(highs[best])
+    return RobustWidth(high - low, direction, low, high)
 
 
 def _parts(dimension: int, gamma: float) -> int:
