@@ -8,6 +8,7 @@ from benchmarks.common import IMAGES, ROOT
 RUNS = [
     ["benchmarks.speed"],
     ["benchmarks.settings"],
+    ["benchmarks.corners"],
     ["benchmarks.scale"],
     ["benchmarks.accuracy"],
     ["benchmarks.splits"],

@@ -51,10 +51,15 @@ def seconds(work, *arguments, **keywords):
     return time.perf_counter() - start
 
 
-def hull_time():
+def hull_time(clock=time.perf_counter):
     """H: the time of SciPy's convex hull on a million Gaussian points in the plane."""
     points = np.random.default_rng(0).normal(size=(10**6, 2))
-    return statistics.median(seconds(ConvexHull, points) for _ in range(7))
+    taken = []
+    for _ in range(7):
+        start = clock()
+        ConvexHull(points)
+        taken.append(clock() - start)
+    return statistics.median(taken)
 
 
 def header(title, *columns):

@@ -1,0 +1,141 @@
+"""The slowest corners: awkward tables, and a few hundred made-up ones, in units of H.
+
+`python -m benchmarks.corners [--quick] [--cpu] [corners | tables | widths]...`
+"""
+
+import argparse
+import signal
+import time
+from functools import partial
+
+import numpy as np
+
+import dpwidth
+from benchmarks import tables
+from benchmarks.common import gaussian, header, hull_time, row
+from benchmarks.speed import WORK
+from dpwidth import nonprivate, paper
+
+
+def made(kind, *arguments):
+    return lambda rng: kind(rng, *arguments)
+
+
+# Name, call, data, ε, and the most that the median should take.
+CORNERS = [
+    ("4 one-hot columns, ε=0.3", "slab", made(tables.one_hot, 4), 0.3, 20),
+    ("5 one-hot columns", "slab", made(tables.one_hot, 5), 1, 20),
+    ("6 one-hot columns", "slab", made(tables.one_hot, 6), 1, 20),
+    ("five 0/1 columns", "slab", made(tables.flags, 5), 1, 20),
+    ("six correlated ratings", "slab", made(tables.ratings, 6), 1, 100),
+    ("five ratings and their total", "slab", made(tables.with_total, 6), 1, 100),
+    ("three tight clusters in 6-D", "slab", made(tables.clusters, 6), 1, 200),
+    ("a 6-D needle, 20,000 rows", "slab", made(gaussian, 20_000, 1, *[1e-4] * 5), 1, 150),
+    ("1,500 rows in 6-D", "box", made(gaussian, 1500, 1, 0.5, 0.3, 0.2, 0.1, 0.01), 1, 40),
+    ("3-D, one person with 10⁶ rows", "diameter", made(tables.one_busy_person, 3), 1, 20),
+    ("4-D, one person with 10⁶ rows", "diameter", made(tables.one_busy_person, 4), 1, 20),
+    ("10⁶ round 6-D points", "diameter", made(gaussian, 10**6, *[1] * 6), 1, 25),
+    ("10⁷ 2-D Gaussian", "slab", made(gaussian, 10**7, 1, 1), 1, 0.5),
+]
+CALLS = ["slab", "width", "diameter", "box", "describe"]
+PLANAR_CALLS = ["outline", "heatmap", "region"]
+
+
+class Stopwatch:
+    """Times in H. Work is stopped after `patience` H, and then counts as endless."""
+
+    def __init__(self, cpu, patience):
+        self._clock = time.process_time if cpu else time.perf_counter
+        self._timer = signal.ITIMER_PROF if cpu else signal.ITIMER_REAL
+        signal.signal(signal.SIGPROF if cpu else signal.SIGALRM, self._give_up)
+        self.unit, self.patience = hull_time(self._clock), patience
+
+    def _give_up(self, *_):
+        raise TimeoutError
+
+    def of(self, work, *arguments, **keywords):
+        start = self._clock()
+        try:
+            signal.setitimer(self._timer, self.patience * self.unit)
+            work(*arguments, **keywords)
+        except TimeoutError:
+            return np.inf
+        finally:
+            signal.setitimer(self._timer, 0)
+        return (self._clock() - start) / self.unit
+
+    def release(self, call, data, seed, epsilon=1, **keywords):
+        points, bounds, *person = data(np.random.default_rng(seed))
+        keywords |= {"person": person[0]} if person else {}
+        return self.of(getattr(dpwidth, call), points, bounds, epsilon, seed=seed, **keywords)
+
+    def shown(self, taken, share):
+        value = float(np.quantile(taken, share, method="higher"))
+        return value if value < np.inf else f"over {self.patience:,}"
+
+
+def corners(watch, quick):
+    runs = 1 if quick else 5
+    title = f"Awkward tables, {runs} runs each (H = {watch.unit:.3f} s)"
+    header(title, "work", "call", "median, H", "slowest, H", "aim, H")
+    for name, call, data, epsilon, aim in CORNERS:
+        taken = [watch.release(call, data, seed, epsilon) for seed in range(runs)]
+        row(name, call, watch.shown(taken, 0.5), watch.shown(taken, 1), aim)
+
+
+def table(seed):
+    """A made-up table's name, its maker, and the calls that take it."""
+    rng = np.random.default_rng([seed, 1])
+    kind, columns = tables.KINDS[seed % len(tables.KINDS)], int(rng.integers(1, 7))
+    rows = round(10 ** rng.uniform(2, 6))
+    columns = max(columns, 2) if kind in (tables.with_total, tables.with_copy) else columns
+    name = f"{kind.__name__}, {rows:,} × {columns}, seed {seed}"
+    return name, made(kind, columns, rows), CALLS + PLANAR_CALLS * (columns == 2)
+
+
+def many_tables(watch, quick):
+    count, runs = 18 if quick else 270, {call: [] for call in CALLS + PLANAR_CALLS}
+    for seed in range(count):
+        name, data, calls = table(seed)
+        for call in calls:
+            runs[call].append((watch.release(call, data, seed), name))
+    columns = "call", "runs", "median", "99th percentile", "slowest", "over 200", "slowest table"
+    header(f"{count} made-up tables, in H", *columns)
+    runs["all"] = [run for each in runs.values() for run in each]
+    for call, each in runs.items():
+        if taken := [spent for spent, _ in each]:
+            shown = (watch.shown(taken, share) for share in (0.5, 0.99, 1))
+            row(call, len(taken), *shown, sum(spent > 200 for spent in taken), max(each)[1])
+
+
+def widths(watch, quick):
+    header("Without noise, in H", "work", "points", "H")
+    robust = partial(nonprivate.width, outliers=100)
+    for name, data, _, keywords in WORK[:3] if quick else WORK:
+        points, _ = data(np.random.default_rng(0))
+        row("`nonprivate.width`, 100 outliers", name, watch.of(robust, points, **keywords))
+    points, bounds = gaussian(np.random.default_rng(0), 2000, 1, 0.1)
+    found = dpwidth.slab(points, bounds, 1, seed=0)
+    taken = watch.of(paper.score, points, found.width, found.direction)
+    row("`paper.score` at a release", "2,000 in 2-D", taken)
+
+
+PARTS = {"corners": corners, "tables": many_tables, "widths": widths}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--quick", action="store_true", help="few runs, each stopped after 200 H")
+    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    options = parser.parse_args()
+    for columns, calls in ((2, CALLS + PLANAR_CALLS), (4, ["slab"])):
+        for call in calls:
+            getattr(dpwidth, call)(*tables.rounded(np.random.default_rng(0), columns), 1)
+    watch = Stopwatch(options.cpu, patience=200 if options.quick else 1000)
+    for part in options.parts:
+        PARTS[part](watch, options.quick)
+
+
+if __name__ == "__main__":
+    main()
