@@ -78,8 +78,9 @@ def test_one_person_with_many_rows_does_not_show():
         (np.linspace([-3, -1], [3, 2], 6000) + 1e7, np.add(BOUNDS, 1e7)),
         (np.linspace([-3, -1], [3, 2], 6000) * 1e305, np.multiply(BOUNDS, 1e305)),
         (np.linspace([-3, -1], [3, 2], 6000) * 1e-304, np.multiply(BOUNDS, 1e-304)),
+        (np.linspace([-3, 0], [3, 1e-40], 6000), [(-3, 3), (0, 1e-40)]),
     ],
-    ids=["none", "one", "all in a corner", "flat", "far", "huge", "tiny"],
+    ids=["none", "one", "all in a corner", "flat", "far", "huge", "tiny", "under a step"],
 )
 def test_degenerate_data_give_an_ordinary_description(points, bounds):
     found = dpwidth.describe(points, bounds, 1, gamma=0.2, seed=0)

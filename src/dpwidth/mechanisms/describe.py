@@ -6,6 +6,7 @@ There a region and an outline follow, and the density is read off the heat map.
 import math
 from dataclasses import replace
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Box, Density, Description, Heatmap, Terms
 from dpwidth.search.loading import DIAMETER_KERNELS, SLAB_KERNELS
+from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters, exact
 
@@ -90,11 +92,14 @@ def _planar(
     def resting_on(*names: str) -> Terms:
         return _resting(terms, step, "box", "heatmap", *names)
 
-    # Where areas would not be floats there is no region, and the map is of a square instead.
-    mappable, own = _mappable(box.domain), resting_on()
-    if not mappable:
-        own["domain"] = Domain.checked([(0, 1)] * 2)
-    heatmap = mapping.private_heatmap(points, step["heatmap"], randomness, own, _window(box))
+    grid, mapped, own = points.grid, points, resting_on()
+    sides = np.ptp(grid.box, axis=1)
+    if not (mappable := _mappable(box.domain)):
+        # These bounds can have no region. The density needs only a map of a square around them.
+        own["domain"], sides = Domain.checked([(0, 1)] * 2), np.full(2, grid.side)
+        mapped = points.moved(replace(grid, box=own["domain"].box), attrgetter("axes"))
+    window = _window(box, grid.centre - sides / 2, sides)
+    heatmap = mapping.private_heatmap(mapped, step["heatmap"], randomness, own, window)
     count = Count(heatmap.count, heatmap.count_error)
     # With fewer people a box may be a speck, or far too large.
     trusted = count.people >= box_forecast(points.grid, step["box"], count.people).people_needed
@@ -127,11 +132,10 @@ def _mappable(domain: Domain) -> bool:
     return True
 
 
-def _window(box: Box) -> Window:
-    """The box with its rim, in unit places."""
-    low, high = np.transpose(box.domain.box)
-    edges = box.widths[:, None] * box.axes / (high - low)
-    corner = (box.low @ box.axes - low) / (high - low)
+def _window(box: Box, low: Floats, sides: Floats) -> Window:
+    """The box with its rim, where the rectangle with this corner and these sides is [0, 1]²."""
+    edges = box.widths[:, None] * box.axes / sides
+    corner = (box.low @ box.axes - low) / sides
     return Window(corner - _RIM * edges.sum(axis=0), (1 + 2 * _RIM) * edges)
 
 

@@ -23,7 +23,9 @@ _PADDING = 6
 def vertices_of(polygon: Convex | None, grid: Grid) -> Floats:
     """On the plane, the corners of the polygon's part within the bounds, or of all the bounds."""
     blur = float(grid.blur / grid.step)
-    area = shapely.box(*np.negative(grid.halves), *grid.halves)
+    # One side of the bounds may be shorter than a step.
+    halves = np.maximum(grid.halves, 1)
+    area = shapely.box(*-halves, *halves)
     if polygon is not None and (part := area & shapely.Polygon(polygon.corners)).area:
         area = part
     # Rounding would turn a very short side, and a turned side would cut the polygon.
