@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import xarray as xr
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -87,6 +88,22 @@ def test_columns_keep_the_order_that_fit_saw(make):
 @pytest.mark.parametrize("rows", [np.empty((0, 2)), [], [[1, 1]], [[np.nan, np.inf]]])
 def test_what_the_rows_hold_never_raises(rows):
     assert Fattener(bounds=PAIRS, epsilon=1).fit_transform(rows).shape == (len(rows), 2)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda table: table.to_dict("series"),
+        lambda table: table.to_xarray(),
+        lambda table: xr.DataArray(table.T.to_numpy(), dims=["c", "row"], coords={"c": ["x", "y"]}),
+        lambda table: [pd.Series({"x": 0, "y": 0, "rare": 1}), *table.to_dict("records")[1:]],
+    ],
+)
+def test_no_row_has_a_say_in_the_number_of_features(make):
+    rows = make(strip(50)[0])
+    fitted = Fattener(bounds=BOUNDS, epsilon=1).fit(rows)
+    assert fitted.n_features_in_ == 2
+    assert fitted.transform(rows).shape == (50, 2)
 
 
 def test_a_refused_fit_spends_nothing_and_leaves_it_unfitted():

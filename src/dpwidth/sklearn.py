@@ -1,5 +1,6 @@
 """The fattening as a scikit-learn transformer."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,8 @@ from dpwidth.api import fatten
 from dpwidth.privacy.budget import Budget
 from dpwidth.readers.frames import read_columns
 from dpwidth.readers.geometries import is_geoframe
-from dpwidth.readers.named import as_table, collected, is_lazy
+from dpwidth.readers.libraries import is_from
+from dpwidth.readers.named import as_records, as_table, collected, is_lazy
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Number
@@ -38,7 +40,7 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     Attributes:
         fattening_: The release, a `Fattening`.
-        n_features_in_, feature_names_in_: The columns seen by `fit`.
+        n_features_in_, feature_names_in_: The columns seen by `fit`, which count as public.
 
     >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]
     >>> fattener = Fattener(bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
@@ -85,13 +87,20 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             raise ValueError("person was given to both Fattener and fit: give it once")
         person = self.person if person is None else person
         X = self._table(X)
+        names, shown = list(table.names) if (table := as_table(X)) else [], X
+        if is_from(X, "xarray", "Dataset"):
+            bounded = self.bounds if isinstance(self.bounds, Mapping) else {}
+            names = [name for name in names if name in X.data_vars or name in bounded]
+        if isinstance(X, Mapping | list | tuple) or is_from(X, "xarray", "Dataset", "DataArray"):
+            # scikit-learn would count the first row's fields, or even the rows.
+            shown = np.empty((0, len(names) or self._dimension()))
         # On a blank estimator first, so that bad names cost nothing and spoil no earlier fit.
-        validate_data(BaseEstimator(), X, skip_check_array=True)
+        validate_data(BaseEstimator(), shown, skip_check_array=True)
         self.fattening_ = fatten(X, **self.get_params(deep=False) | {"person": person})
-        validate_data(self, X, skip_check_array=True)
+        validate_data(self, shown, skip_check_array=True)
         # scikit-learn overlooks the names of some tables, such as a dict of columns.
-        if (table := as_table(X)) and all(isinstance(name, str) for name in table.names):
-            self.feature_names_in_ = np.array(table.names, object)
+        if names and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, object)
         self._n_features_out = self.fattening_.domain.dimension
         self._id_column = person if isinstance(person, str) else None
         return self
@@ -100,7 +109,10 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         """The rows in the cube's frame, thinnest axis first. None is clipped or dropped."""
         check_is_fitted(self)
         X = self._table(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
+        if self.fattening_.columns and not as_table(X) and as_records(X, self.fattening_.columns):
+            return self.fattening_.transform(X)
+        if hasattr(X, "columns") or not as_table(X):
+            validate_data(self, X, reset=False, skip_check_array=True)
         return self.fattening_.transform(self._bounded(collected(X)))
 
     def inverse_transform(self, X: Any) -> Floats:
@@ -127,7 +139,11 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if table is None:
             is_array = places is not None and not is_geoframe(X)
             return np.asanyarray(X, getattr(X, "dtype", object))[:, places] if is_array else X
-        if self.fattening_.columns or self._id_column not in table.names or is_geoframe(X):
+        if self.fattening_.columns or is_geoframe(X):
+            return X
+        if places is not None and not hasattr(X, "columns"):
+            return {name: table.get(name, "fit") for name in self.feature_names_in_[places]}
+        if self._id_column not in table.names:
             return X
         return {name: table.column(name) for name in table.names if name != self._id_column}
 
@@ -141,12 +157,15 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         tags.non_deterministic = self.seed is None
         return tags
 
+    def _dimension(self) -> int:
+        return Domain.checked(self.bounds, self.lonlat, self.crs).dimension
+
     def _table(self, X: Any) -> Any:
         """X, if it is a dense table. An empty list is a table with no rows."""
         if issparse(X):
             raise TypeError("Fattener does not take sparse input: convert it with toarray()")
         if isinstance(X, list | tuple) and not X:
-            return np.empty((0, Domain.checked(self.bounds, self.lonlat, self.crs).dimension))
+            return np.empty((0, self._dimension()))
         if getattr(X, "ndim", 2) == 1 or (isinstance(X, list | tuple) and np.isscalar(X[0])):
             raise ValueError("X must have one row a point. Reshape your data to (n, columns)")
         return X if is_lazy(X) else collected(X)

@@ -40,11 +40,13 @@ ODD_IDS = [
     *('"', '"a', '5"', "a;b;c;d", "a\nb", WHO),
     *(b"\xff", UUID(int=99), datetime.datetime(2021, 1, 1, 12, 0, 0, 500)),
     *((9, None), (9, float("nan")), (9, 9.5), [9, 9], {"site": None, "n": 9}, {"site": "c"}),
+    {"site": "c", "n": 9, "alias": "z"},
 ]
 ODD_CELLS = [20.5, None, "<5", "", "NA", "1,5", "1,234", "Total", float("inf"), 2**62 + 1, 10**30]
 ODD_CELLS += ['"', X, Y, "41.8N"]
 CASES = list(product(CROWDS, ODD_IDS))
 NOT_WRITTEN = object()
+STOPS = ("could split a person", "a field that few rows fill", "may be decimal")
 
 
 def columns_of(rows):
@@ -61,8 +63,8 @@ def parsed(route, rows, folder):
     try:
         found = every_row(read().points)
     except ValueError as error:
-        # In memory, only ids that have lost digits may stop a run.
-        if route in IN_MEMORY and "could split a person" not in str(error):
+        # In memory, only a doubtful id or decimal mark may stop a run.
+        if route in IN_MEMORY and not any(cause in str(error) for cause in STOPS):
             raise
         return None
     people = {}

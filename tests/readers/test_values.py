@@ -12,8 +12,8 @@ import pytest
 import dpwidth
 from dpwidth.readers.values import numbers_in
 
-CELLS = {" 1e3": 1000, "1,5": 1.5, "−2.5": -2.5, "$1,234.50": 1234.5, "1.234": 1.234}
-CELLS |= dict.fromkeys(["<5", "1,234", "12%", "NA", ""], np.nan)
+CELLS = {" 1e3": 1000, "True": 1, "FALSE": 0, "−2.5": -2.5, "$1,234.50": 1234.5, "1.234": 1.234}
+CELLS |= dict.fromkeys(["<5", "12%", "NA", ""], np.nan)
 
 
 @pytest.mark.parametrize(
@@ -43,3 +43,10 @@ def test_one_row_of_text_is_as_if_absent(load):
     one, other = (dpwidth.slab(table, bounds, 1, seed=1) for table in tables)
     assert one == other
     assert other.contains(tables[1]).tolist() == [False, *one.contains(tables[0])]
+
+
+@pytest.mark.parametrize("cells", [["1,234", "<5"], ["1.234", "1,5"], ["1.234", "1.234.567"]])
+def test_a_mark_in_doubt_stops_the_run(cells):
+    with pytest.raises(ValueError, match=r"x has text like 1.234, whose mark may be decimal"):
+        numbers_in(cells, "x")
+    assert numbers_in(["1,5", "2.5"], "x").tolist() == [1.5, 2.5]

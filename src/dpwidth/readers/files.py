@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -97,7 +97,8 @@ class _Reader:
             yield "path", batch._replace(ids=ids)
 
     def _read(self, source: str, person: str | None, labels: Sequence[str]) -> Iterator[Batch]:
-        columns, options = self.reading.columns, self.reading.options
+        compared = tuple((column, value) for column, _, value in self.reading.where)
+        columns, options = self.reading.columns, replace(self.reading.options, compared=compared)
         # Under --point, Parquet is a plain table, even if it has geometries too.
         wanted = columns if options.point is None else [options.point]
         if not geo.holds_geometry(source, wanted, options.format):

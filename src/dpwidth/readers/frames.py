@@ -4,7 +4,7 @@ What a cell becomes depends on that cell alone, and a cell that is not a number 
 that have names are matched by them, and rows that have labels by those, or else refused.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from dpwidth.points.batches import Batch, Ids, as_floats
 from dpwidth.readers import id_columns
 from dpwidth.readers.geometries import frame_lonlat, is_geoframe
-from dpwidth.readers.labels import in_order_of, refuse_unlike_labels
+from dpwidth.readers.labels import in_order_of, labels_of_rows, refuse_unlike_labels
 from dpwidth.readers.libraries import is_from
 from dpwidth.readers.named import Table, as_records, as_table, collected, hides_names
 from dpwidth.readers.values import numbers_in
@@ -26,11 +26,10 @@ _NAME_THEM = "give bounds as a dict from column name to (low, high) to pick the 
 
 def read_batch(points: Any, domain: Domain, keyed: dict[str, Any]) -> Batch:
     """All the rows. `keyed` has the arguments "person" and "by", if given; "by" becomes a label."""
-    columns = bounded_columns(
-        points, domain, [ids for ids in keyed.values() if isinstance(ids, str)]
-    )
+    others = [ids for ids in keyed.values() if isinstance(ids, str)]
+    columns = bounded_columns(points, domain, others)
     found = {
-        argument: read_ids(points, ids, len(columns[0]), domain.columns, argument)
+        argument: read_ids(points, ids, len(columns[0]), domain.columns, argument, others)
         for argument, ids in keyed.items()
     }
     return Batch(columns, found.pop("person", None), tuple(found.values()))
@@ -90,17 +89,29 @@ def read_ids(
     rows: int,
     names: Sequence[str] | None = None,
     argument: str = "person",
+    others: Sequence[str] = (),
 ) -> Ids:
     """An argument such as `person`: a column's name or one id a row. `names` are the bounds'."""
+    table = _table(points, names, by_name=True) if isinstance(person, str) else as_table(points)
     if isinstance(person, str):
-        table = _table(points, names, by_name=True)
         if table is None:
             raise TypeError(f"{argument} names a column, but points is not a table: pass the ids")
         person = table.get(person, argument)
-    ids = in_order_of(points, person, id_columns.read(person, argument), argument)
+    columns = _labelled(points, table, names, others)
+    ids = in_order_of(columns, person, id_columns.read(person, argument), argument)
     if len(ids.keys) != rows:
         raise ValueError(id_columns.ONE_ID_A_ROW.format(argument))
     return ids
+
+
+def _labelled(
+    points: Any, table: Table | None, names: Sequence[str] | None, others: Sequence[str]
+) -> Iterator[Any]:
+    """What bears the labels of the rows: a frame, or else the columns that the bounds are for."""
+    if table is None or not table.ordered or is_from(points, "pandas", "DataFrame"):
+        yield labels_of_rows(points)
+    elif not hasattr(points, "columns"):
+        yield from (table.get(name, "bounds") for name in names or _rest(others, table, points))
 
 
 def _table(points: Any, names: Sequence[str] | None, by_name: bool) -> Table | None:
@@ -119,13 +130,17 @@ def _table(points: Any, names: Sequence[str] | None, by_name: bool) -> Table | N
 def _all_but(others: Sequence[str], table: Table, points: Any, dimension: int) -> list[Any]:
     if not table.ordered:
         raise ValueError(f"each row of points names its own values: {_NAME_THEM}")
-    every = points.data_vars if is_from(points, "xarray", "Dataset") else table.names
-    names = [name for name in every if name not in others]
+    names = _rest(others, table, points)
     if len(names) != dimension:
         raise ValueError(
             f"points has {len(names)} columns but bounds has {dimension}: {_NAME_THEM}"
         )
     return names
+
+
+def _rest(others: Sequence[str], table: Table, points: Any) -> list[Any]:
+    every = points.data_vars if is_from(points, "xarray", "Dataset") else table.names
+    return [name for name in every if name not in others]
 
 
 def _as_array(points: Any, dimension: int) -> NDArray[Any]:

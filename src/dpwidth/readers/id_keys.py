@@ -109,8 +109,10 @@ def one_by_one(cells: Iterable[Any], floats: Any = np.float64) -> Ids:
     """The ids in any cells, by the rule itself."""
     codes: dict[str | None, int] = {None: 0}
     seen: dict[Any, int] = {}
+    holed = 0
 
     def code(cell: Any) -> int:
+        nonlocal holed
         # Equal cells of other types may differ in spelling, or fail to be compared.
         plain = type(cell) in (str, bytes) or (
             type(cell) is tuple and {*map(type, cell)} <= {int, str}
@@ -118,9 +120,16 @@ def one_by_one(cells: Iterable[Any], floats: Any = np.float64) -> Ids:
         if plain and cell in seen:
             return seen[cell]
         found = codes.setdefault(ids.spelling(cell, floats), len(codes))
+        holed += not found and cell is not None and ids.has_null_field(cell)
         return seen.setdefault(cell, found) if plain else found
 
     coded = np.fromiter(map(code, cells), np.intp)
+    # A struct has every key of any row. A field that two whole ids share is not one person's doing.
+    if holed and (len(codes) - 1 < 2 or 2 * holed > len(coded)):
+        raise ValueError(
+            "the ids have a field that few rows fill, which would leave all others without an id: "
+            "keep only the fields that everyone has"
+        )
     return Ids(_keys([text or "0" for text in codes])[coded], coded == 0)
 
 

@@ -23,6 +23,12 @@ _ROUNDED_BY_EXCEL = (
     "some ids are long numbers that a spreadsheet has rounded, which could split a person: enter "
     "the ids as text"
 )
+_CUT_SHORT = (
+    "some ids are written like 1.23457e+11, without their last digits, which could split a person: "
+    "export the ids as integers or text"
+)
+# As many as %g keeps.
+_PRINTF_DIGITS = 6
 # Excel keeps 15 digits of a number. It saves one of 12 or more to text as 1.23457E+11.
 _EXCEL_EXACT_BELOW, _EXCEL_PLAIN_BELOW = 10**15, 10**11
 # A longer whole number keeps its exponent, so that 1e9999 costs no more than its text.
@@ -64,6 +70,11 @@ def of_numeral(text: str) -> str | None:
         raise ValueError(_ROUNDED_BY_EXCEL)
     if size >= exact_below(np.float64) and re.search(r"[.,]|e\+", text):
         raise ValueError(_ROUNDED)
+    _, digits, zeros = number.as_tuple()
+    # R's 1e+05 is exact. With more digits or more zeros, the exponent may stand for lost digits.
+    is_long = size >= _EXCEL_PLAIN_BELOW or len(digits) >= _PRINTF_DIGITS
+    if "e+" in text.lower() and int(zeros) > 0 and is_long:
+        raise ValueError(_CUT_SHORT)
     return _decimal(number)
 
 

@@ -62,6 +62,16 @@ def spelling(cell: Any, floats: Any = np.float64) -> str | None:
         return None
 
 
+def has_null_field(cell: Any) -> bool:
+    """Whether a composite id has, at any depth, a null among named parts that are not all null."""
+    if isinstance(cell, Mapping) and 0 < sum(part is None for part in cell.values()) < len(cell):
+        return True
+    try:
+        return any(map(has_null_field, _parts(cell) or ()))
+    except RecursionError:
+        return False
+
+
 def _spelled(cell: Any, floats: Any) -> str | None:
     if isinstance(cell, Enum):
         return _spelled(cell.value, floats)

@@ -1,6 +1,7 @@
 """Pairing rows by their labels: the index of a pandas or an xarray object."""
 
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ from dpwidth.points.batches import Ids
 from dpwidth.readers.libraries import is_from
 
 
-def in_order_of(points: Any, person: Any, ids: Ids, argument: str = "person") -> Ids:
-    """The `ids` that were read from `person`, in the order of the rows of `points`."""
+def in_order_of(columns: Iterable[Any], person: Any, ids: Ids, argument: str = "person") -> Ids:
+    """The `ids` that were read from `person`, in the order of the rows of the points' `columns`."""
     theirs = _labels(person)
-    ours = None if theirs is None else _labels(points, getattr(person, "dims", None))
+    ours = None if theirs is None else next(_all_labels(columns), None)
     if ours is None or theirs is None or ours.equals(theirs):
         return ids
     # Labels 0, 1, 2, ... may be a mere count, as in a new series or after reset_index.
@@ -29,22 +30,32 @@ def in_order_of(points: Any, person: Any, ids: Ids, argument: str = "person") ->
 
 def refuse_unlike_labels(columns: Iterable[Any]) -> None:
     """Raise unless the columns that have labels all have the same ones, in the same order."""
-    labels = [found for found in map(_labels, columns) if found is not None]
+    labels = list(_all_labels(columns))
     if not all(other.equals(labels[0]) for other in labels[1:]):
         raise ValueError("the columns of points have different indexes: put them in one data frame")
 
 
-def _labels(rows: Any, dimensions: Any = None) -> Any:
+def _all_labels(columns: Iterable[Any]) -> Iterator[Any]:
+    return (found for found in map(_labels, columns) if found is not None)
+
+
+def _labels(rows: Any) -> Any:
     if is_from(rows, "pandas", "DataFrame", "Series"):
         return rows.index
     if is_from(rows, "xarray", "DataArray"):
         return rows.indexes.get(rows.dims[0]) if rows.ndim else None
-    if is_from(rows, "xarray", "Dataset"):
-        dimensions = dimensions or list(rows.sizes)
-        return rows.indexes.get(dimensions[0]) if len(dimensions) == 1 else None
-    if isinstance(rows, Mapping):
-        return next((found for found in map(_labels, rows.values()) if found is not None), None)
     return None
+
+
+def labels_of_rows(rows: Any) -> Any:
+    """An empty frame with the labels of a list of rows from `iterrows`, or else `rows`."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(rows, list | tuple):
+        return rows
+    names = [row.name if isinstance(row, pandas.Series) else None for row in rows]
+    return (
+        rows if all(name is None for name in names) else pandas.DataFrame(index=pandas.Index(names))
+    )
 
 
 def _is_count(labels: Any) -> bool:

@@ -1,6 +1,8 @@
 """One column of any library as numbers. Text is judged cell by cell, as in a file."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import narwhals as nw
@@ -15,6 +17,8 @@ from dpwidth.terms.arrays import Column
 _WIDE_INTEGERS = (nw.Int128, nw.UInt128)
 # Libraries infer these types from the cells: one "<5" makes a column text.
 _INFERRED = (nw.Object, nw.Unknown, nw.String, nw.Categorical, nw.Enum, nw.Binary)
+_POINTED = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
+_TRUTH = re.compile(r"(?i) *(true|false) *")
 
 
 def numbers_in(column: Any, label: str) -> NDArray[Any]:
@@ -32,7 +36,7 @@ def numbers_in(column: Any, label: str) -> NDArray[Any]:
     if array.ndim != 1:
         raise ValueError(f"{label} must hold one number a row, in one dimension")
     if array.dtype.kind in "OSUT":
-        return _of_cells(np.ma.filled(array.astype(object, copy=False), np.nan))
+        return _of_cells(np.ma.filled(array.astype(object, copy=False), np.nan), label)
     if array.dtype.kind not in "biuf":
         kind = array.dtype.type.__name__
         raise TypeError(f"{label} must hold real numbers, not {kind}: convert them first")
@@ -57,19 +61,21 @@ def _of_series(series: nw.Series[Any], label: str) -> NDArray[Any]:
     raise TypeError(f"{label} holds {dtype}: convert it to numbers")
 
 
-def _of_cells(cells: NDArray[Any]) -> Column:
+def _of_cells(cells: NDArray[Any], label: str) -> Column:
     values = as_floats(cells)
     unread = np.flatnonzero(np.isnan(values))
-    texts = {row: text for row in unread.tolist() if (text := _with_digits(cells[row]))}
+    texts = {row: text for row in unread.tolist() if (text := _readable(cells[row]))}
     if texts:
         from dpwidth.readers.tables.cells import read_numbers
 
-        values[list(texts)] = read_numbers(list(texts.values()))
+        # One cell like 1.234 comes along, since the others may put it in doubt.
+        pointed = islice((c for c in cells if isinstance(c, str) and _POINTED.fullmatch(c)), 1)
+        values[list(texts)] = read_numbers([*texts.values(), *pointed], label)[: len(texts)]
     return values
 
 
-def _with_digits(cell: Any) -> str | None:
+def _readable(cell: Any) -> str | None:
     if isinstance(cell, str):
         cell = cell.encode(errors="replace")
     text = cell.decode(errors="replace") if isinstance(cell, bytes) else ""
-    return text if any(map(str.isdigit, text)) else None
+    return text if any(map(str.isdigit, text)) or _TRUTH.fullmatch(text) else None

@@ -44,7 +44,7 @@ class Sieve:
         for column, equal, value in conditions:
             if fold(column) in folded:
                 axis = columns.index(column) if column in columns else folded.index(fold(column))
-                self._numbers.setdefault((axis, equal), []).append(_number(column, value))
+                self._numbers.setdefault((axis, equal), []).extend(_numbers(column, value))
             else:
                 self._texts.setdefault((column, equal), []).append(value)
         #: The further columns that `passes` needs, as a batch's last labels.
@@ -63,11 +63,14 @@ class Sieve:
         return keep
 
 
-def _number(column: str, value: str) -> float:
-    [number] = read_numbers([value]).tolist()
+def _numbers(column: str, value: str) -> list[float]:
+    """The value, and the number in single precision that is written the same."""
+    [number] = read_numbers([value], "--where").tolist()
     if number != number:
         raise ValueError(
             f"--where compares {column!r} with {value!r}, but that column is read as numbers, and "
             "rows without one are dropped anyway: give a number"
         )
-    return float(number)
+    with np.errstate(over="ignore"):
+        single = np.float32(number)
+    return [number, float(single)] if float(str(single)) == number else [number]

@@ -17,25 +17,45 @@ def take_in_collection(
     collection: Any, domain: Domain, keyed: dict[str, Any], listing: Listing | None
 ) -> Intake:
     """The collection's rows, kept by Dask. `keyed` is as in `read_batch`."""
+    order = None
+    if hasattr(collection, "columns"):
+        from dpwidth.readers.dask.first_file import refuse_lead_of_first_file
+
+        others = [ids for ids in keyed.values() if isinstance(ids, str)]
+        names = domain.columns or [name for name in collection.columns if name not in others]
+        refuse_lead_of_first_file(collection, [*names, *others])
+        order = None if domain.columns else list(names)
     sources = partitions(collection, keyed)
     if not keyed:
-        return take_in_parts(domain, partial(_read, domain), sources, by_person=False)
-    read = partial(_read_keyed, domain, edition(), tuple(keyed), listing)
+        return take_in_parts(domain, partial(_read, domain, order), sources, by_person=False)
+    read = partial(_read_keyed, domain, order, edition(), tuple(keyed), listing)
     return take_in_parts(domain, read, sources, by_person="person" in keyed)
 
 
-def _read(domain: Domain, table: Any) -> list[Batch]:
+def _read(domain: Domain, order: list[Any] | None, table: Any) -> list[Batch]:
+    _refuse_other_order(table, order, ())
     return [read_batch(table, domain, {})]
 
 
 def _read_keyed(
     domain: Domain,
+    order: list[Any] | None,
     drivers: tuple[str, int],
     arguments: tuple[str, ...],
     listing: Listing | None,
     table: Any,
     *ids: Any,
 ) -> list[Batch]:
+    _refuse_other_order(table, order, ids)
     with shared_with(drivers):
         batch = read_batch(table, domain, dict(zip(arguments, ids, strict=True)))
     return [batch if listing is None else listing.placed(batch)]
+
+
+def _refuse_other_order(table: Any, order: list[Any] | None, others: tuple[Any, ...]) -> None:
+    """The frame's `order` is its first partition's, so to impose it could swap everyone else's."""
+    if order is not None and [name for name in table.columns if name not in others] != order:
+        raise ValueError(
+            "the partitions of points differ in their columns or in the order of those: give "
+            "bounds as a dict from column name to (low, high)"
+        )

@@ -33,6 +33,12 @@ def read(data: bytes, wanted: Wanted) -> Rows:
     except (ValueError, RecursionError) as error:
         near = f" near line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise ValueError(f"it is not valid JSON{near}: save it again as GeoJSON") from None
+    # The first record tells GeoJSON from plain records, which may have a "type" of their own.
+    if len(set(map(_is_declared, documents))) > 1:
+        raise ValueError(
+            "some of its records are features and some are not: make them all features, or give "
+            "--format jsonl if they are plain records"
+        )
     features = [found for document in documents or [None] for found in _features(document)]
     fields = [_fields(feature) for feature, _ in features] if wanted.fields else []
     return with_fields(_lonlat(features), fields, wanted.fields)
@@ -44,7 +50,11 @@ def starts_like(head: str) -> bool:
         first = next(_documents(head.lstrip("\ufeff \t\r\n[")), None)
     except (ValueError, RecursionError):
         return bool(_FEATURE.search(head))
-    return _member(first, "type") in ("Feature", "FeatureCollection")
+    return _is_declared(first)
+
+
+def _is_declared(document: Any) -> bool:
+    return _member(document, "type") in ("Feature", "FeatureCollection")
 
 
 def _documents(text: str) -> Iterator[Any]:

@@ -68,8 +68,13 @@ def _lonlat(column: Any, encoding: str, crs: Any) -> Any:
     if encoding == "multipoint":
         is_sole = pyarrow.compute.equal(pyarrow.compute.list_value_length(column), 1)
         column = column.values.take(pyarrow.compute.if_else(is_sole, column.offsets[:-1], None))
-    axes = [axis.to_numpy(zero_copy_only=False) for axis in column.flatten()]
-    return to_lonlat(crs, *axes[: 2 if column.type.get_field_index("z") < 0 else 3])
+    names = (
+        [fold(field.name) for field in column.type] if pyarrow.types.is_struct(column.type) else []
+    )
+    if not {"x", "y"} <= {*names}:
+        raise ValueError("its points have no fields x and y: save it again as GeoParquet")
+    axes = dict(zip(names, column.flatten(), strict=True))
+    return to_lonlat(crs, *(axes[a].to_numpy(zero_copy_only=False) for a in "xyz" if a in axes))
 
 
 def _geometry_column(table: Any) -> tuple[str, str, Any]:

@@ -22,6 +22,7 @@ class Columns:
 
     def __init__(self, header: str, dialect: Dialect, layout: Layout, numbers: int) -> None:
         self.dialect, self.layout, self.numbers = dialect, layout, numbers
+        self.has_header = bool(header)
         bare = re.sub(r"^#+", lambda marks: " " * len(marks[0]), header.expandtabs())
         spans = [word.span() for word in _WORD.finditer(bare)]
         self.spans = spans if len(spans) == layout.width - layout.row_names else []
@@ -30,6 +31,12 @@ class Columns:
     def placed(self, line: str, cells: list[str], number: int) -> list[str]:
         """The row, given its `cells` in order. Raises if it is short and they fit no one place."""
         width = self.layout.width
+        if not self.has_header and len(cells) != width:
+            # The first row set the width, by which a shorter one would be placed.
+            raise ValueError(
+                f"line {number} has {len(cells)} cells and the first row has {width}: write NA in "
+                "blank cells and quote those with spaces, or save the table with commas"
+            )
         if len(cells) == width and not _LETTER.search(line) and not self.layout.row_names:
             return cells
         by_phrase = self._under_names(_PHRASE, line) if "  " in line.strip() else None

@@ -24,7 +24,9 @@ def number(cell: str, decimal: str | None) -> str:
     # COALESCE is lazy, so only the cells that the first cast turns down meet a regular expression.
     others = ", ".join(form("plain", mark) for form in (_ungrouped, _grouped) for mark in marks)
     rest = let("plain", _plain(cell), f"coalesce({others})")
-    rest = f"CASE WHEN regexp_matches({cell}, '[0-9０-９]') THEN {rest} END"
+    # A loader makes truth values of these words unless some other row keeps the column text.
+    truth = f"CASE lower(trim({cell})) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
+    rest = f"CASE WHEN regexp_matches({cell}, '[0-9０-９]') THEN {rest} ELSE {truth} END"
     return f"coalesce({_ungrouped(cell, decimal)}, {rest})"
 
 
@@ -38,11 +40,25 @@ def is_proof(cell: str, mark: str) -> str:
     return f"({number(cell, mark)} IS NOT NULL AND {number(cell, _OTHER_MARK[mark])} IS NULL)"
 
 
-def read_numbers(texts: Sequence[str]) -> Column:
-    """Text in memory as a file's would be read. A cell like 1,234, which stops a file, is NaN."""
-    value = f"CASE WHEN NOT {is_doubtful('cell', ',')} THEN {number('cell', None)} END"
-    cells = {"cell": np.array(texts, object)}
-    return np.asarray(query(f"SELECT coalesce({value}, 'NaN') AS v FROM cells", cells)["v"])
+def read_numbers(texts: Sequence[str], label: str) -> Column:
+    """Text in memory as a file's would be read. `label` names it, if a cell like 1,234 stops it.
+
+    A loader that was told the decimal mark still leaves the whole column as text for one odd cell.
+    """
+    tests = {
+        "value": f"coalesce({number('cell', None)}, 'NaN')",
+        "comma": is_doubtful("cell", ","),
+        "point": is_doubtful("cell", "."),
+        "proof": is_proof("cell", ","),
+    }
+    picks = ", ".join(f"{test} AS {name}" for name, test in tests.items())
+    found = query(f"SELECT {picks} FROM cells", {"cell": np.array(texts, object)})
+    if found["comma"].any() or (found["point"].any() and found["proof"].any()):
+        raise ValueError(
+            f"{label} has text like 1{',' if found['comma'].any() else '.'}234, whose mark may be "
+            "decimal or set off thousands: make plain numbers of it first"
+        )
+    return np.asarray(found["value"])
 
 
 def is_total(cell: str) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from dpwidth.points.batches import Batch, Ids
 from dpwidth.readers.id_keys import IdColumn, text_column
 from dpwidth.readers.tables.cells import literal
-from dpwidth.readers.tables.engine import Job, Scan, fetch, path_literal
+from dpwidth.readers.tables.engine import Job, Scan, SurplusCellsError, fetch, path_literal
 from dpwidth.readers.tables.json_keys import Keys
 from dpwidth.readers.tables.json_wrapper import unwrap
 from dpwidth.readers.tables.names import NoColumnError, only_some_have
@@ -88,8 +88,17 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
     if request.options.point is not None:
         values = ["(c0 ->> '$')"]
     keyed = [_id_column(f"c{i}") for i in range(len(values), len(request.names))]
-    table = f"(SELECT {picks} FROM {source})"
-    return fetch(Scan(source=table, values=values, keyed=keyed), job)
+    # Alone in the file, a record that lists others would be read as all of them.
+    key = re.escape(request.columns[0].strip().partition(".")[0])
+    listing = literal(rf'(?is)\[.*\{{.*"{key}[".]')
+    lists = f"CASE WHEN c0 IS NULL THEN regexp_matches(record, {listing}) END"
+    table = f"(SELECT record, {picks} FROM {source})"
+    try:
+        return fetch(Scan(source=table, values=values, keyed=keyed, surplus=lists), job)
+    except SurplusCellsError:
+        raise ValueError(
+            "it has both single records and lists of them: write one record a line, or one list"
+        ) from None
 
 
 def _id_column(cell: str) -> IdColumn:

@@ -38,6 +38,8 @@ class ReadOptions:
     #: The column that holds both coordinates, and the order of a bare pair in it.
     point: str | None = None
     point_order: str | None = None
+    #: Each column and value of --where.
+    compared: Sequence[tuple[str, str]] = ()
 
     def __post_init__(self) -> None:
         if self.row_names and not self.header:

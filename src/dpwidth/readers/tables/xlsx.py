@@ -3,7 +3,7 @@
 import csv
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -15,10 +15,11 @@ from dpwidth.readers.id_numbers import refuse_rounded_by_excel
 from dpwidth.readers.tables.delimited import read_rows
 from dpwidth.readers.tables.engine import Job, cause
 from dpwidth.readers.tables.formulas import awaits_calculation, refuse_formulas
-from dpwidth.readers.tables.header import HEAD_LINES, Record, find_layout
+from dpwidth.readers.tables.header import HEAD_LINES, Record, find_layout, refuse_other_header
 from dpwidth.readers.tables.layout import Layout
 from dpwidth.readers.tables.names import NoColumnError, fold, reworded, shown
 from dpwidth.readers.tables.options import Request
+from dpwidth.readers.tables.sheet_marks import marks_of, unmerged
 
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
@@ -40,7 +41,7 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
 
 
 def _copy(path: Path, request: Request, target: Path, *, formulas: bool) -> bool:
-    """Write the wanted cells, and tell whether every column has a value. `formulas` are refused."""
+    """Write the wanted cells, and refuse `formulas`. False if one may be why a column is empty."""
     try:
         import openpyxl  # type: ignore[import-untyped, unused-ignore]
     except ImportError:
@@ -51,7 +52,13 @@ def _copy(path: Path, request: Request, target: Path, *, formulas: bool) -> bool
         path.open("rb") as file,
         closing(openpyxl.load_workbook(file, read_only=True, data_only=not formulas)) as book,
     ):
-        return _write(*_choose(book.worksheets, request), request, target)
+        sheet, layout = _choose(book.worksheets, request)
+        marks = marks_of(sheet)
+        # Cells that know their type are much slower to get than values.
+        checked = layout.indices if formulas and marks.has_formulas else ()
+        start = request.options.skip + layout.start
+        rows = unmerged(_rows(sheet, start, checked), marks.merged, start + 1)
+        return _write(rows, layout, request, target) or not marks.has_formulas
 
 
 def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
@@ -67,7 +74,7 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
         raise ValueError(f"all its sheets are hidden: give --sheet one of {titles}")
     if not chosen:
         raise ValueError(f"there is no sheet {name!r}: give --sheet one of {titles}")
-    found, errors = [], []
+    found, errors, rivals = [], [], []
     for sheet in chosen:
         head = islice(_rows(sheet, request.options.skip), HEAD_LINES)
         records = [Record([_text(cell) for cell in row], end) for end, row in enumerate(head, 1)]
@@ -77,9 +84,15 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
             found.append((sheet, find_layout({",": padded}, request)))
         except ValueError as error:
             errors.append(reworded(error, f"in sheet {shown(sheet.title)}, {error}"))
-    if len(found) > 1:
-        both = ", ".join(shown(sheet.title) for sheet, _ in found)
-        raise ValueError(f"the sheets {both} all have these columns: pick one with --sheet")
+            # Any other fault may be one row's, and no row may pick the sheet.
+            if isinstance(error, NoColumnError):
+                continue
+        rivals.append(shown(sheet.title))
+    if len(rivals) > 1:
+        have = "all have" if request.options.header and request.sought else "could all have"
+        raise ValueError(
+            f"the sheets {', '.join(rivals)} {have} these columns: pick one with --sheet"
+        )
     if not found:
         # A sheet that has the columns has the more telling fault.
         first = min(errors, key=lambda error: isinstance(error, NoColumnError))
@@ -90,19 +103,24 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
 def _rows(sheet: Any, skip: int, wanted: Sequence[int] = ()) -> Iterator[Sequence[Any]]:
     # Some writers record too small a size, at which openpyxl would stop without a word.
     sheet.reset_dimensions()
-    for row in islice(sheet.iter_rows(), skip, None):
-        refuse_formulas(row, wanted)
-        yield [cell.value for cell in row]
+    for row in islice(sheet.iter_rows(values_only=not wanted), skip, None):
+        if wanted:
+            refuse_formulas(row, wanted)
+        yield [cell.value for cell in row] if wanted else row
 
 
-def _write(sheet: Any, layout: Layout, request: Request, target: Path) -> bool:
-    filled = set[int]()
+def _write(
+    rows: Iterable[tuple[int, Sequence[Any]]], layout: Layout, request: Request, target: Path
+) -> bool:
+    filled, count = set[int](), len(request.columns)
     marks = [request.options.decimal or "."] * len(request.columns) + ["."] * len(request.keyed)
     with target.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
-        for row in _rows(sheet, request.options.skip + layout.start, layout.indices):
+        for line, row in rows:
             if any(_text(cell).strip() for cell in row):
                 cells = [row[index] if index < len(row) else None for index in layout.indices]
+                if request.options.header and not {*map(type, cells[:count])} <= {int, float}:
+                    refuse_other_header([*map(_text, row)], line, layout, request)
                 filled.update(place for place, cell in enumerate(cells) if cell is not None)
                 if request.person is not None:
                     refuse_rounded_by_excel(cells[len(request.columns)])

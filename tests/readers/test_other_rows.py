@@ -1,0 +1,158 @@
+"""Ways in which one row could steer how the others are read, each with its right result."""
+
+import json
+
+import dask.dataframe as dd
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from dpwidth.readers.containers import take_in
+from dpwidth.readers.files import Reading
+from dpwidth.readers.frames import read_batch
+from dpwidth.readers.ids import spelling
+from dpwidth.readers.tables import ReadOptions
+from dpwidth.readers.where import Condition
+from dpwidth.terms.bounds import Domain
+
+NAMED, LISTED = Domain.checked({"x": (0, 99), "y": (0, 99)}), Domain.checked([(0, 99)] * 2)
+GLOBE = {"columns": ["longitude", "latitude"], "globe": ((0, 60), (0, 60))}
+
+
+def read(path, person=None, where=(), columns="xy", **options):
+    conditions = [*map(Condition.parsed, where)]
+    reading = Reading(str(path), list(columns), person, ReadOptions(**options), conditions)
+    tables = ([*b.columns, *([b.ids.keys] if person else [])] for b in reading.batches())
+    return [row for table in tables for row in zip(*table, strict=True)]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path := path / "a.xlsx")
+    return path
+
+
+def test_truth_words_are_numbers_in_a_column_that_one_row_keeps_text(tmp_path):
+    pd.DataFrame({"x": ["True", "false", "unknown"], "y": 2}).to_parquet(tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet")[:2] == [(1, 2), (0, 2)]
+
+
+@pytest.mark.parametrize("row", ["True,2,1", "1,2,True"])
+def test_dask_may_not_cast_all_to_the_first_files_truth_values(row, tmp_path):
+    (tmp_path / "0.csv").write_text(f"x,y,who\n{row}\n")
+    (tmp_path / "1.csv").write_text("x,y,who\n10,3,7\n")
+    with pytest.raises(ValueError, match="for True and False"):
+        take_in(dd.read_csv(tmp_path / "*.csv"), NAMED, "who")
+    take_in(dd.read_csv(tmp_path / "*.csv", dtype={"x": str, "who": str}), NAMED, "who")
+
+
+def test_dask_may_not_read_a_file_in_the_first_files_order(tmp_path):
+    (tmp_path / "bob.csv").write_text("x,y\n" + "1.0,50.0\n" * 12)
+    take_in(dd.read_csv(tmp_path / "*.csv", blocksize=50), LISTED)
+    (tmp_path / "ann.csv").write_text("y,x\n60.0,2.0\n")
+    with pytest.raises(ValueError, match="different headers"):
+        take_in(dd.read_csv(tmp_path / "*.csv", blocksize=50), NAMED)
+    whole = dd.read_csv(tmp_path / "*.csv", blocksize=None)
+    take_in(whole, NAMED)
+    with pytest.raises(ValueError, match="give bounds as a dict"):
+        take_in(whole, LISTED)
+
+
+def test_labelled_values_go_by_their_labels(tmp_path):
+    for name, who in {"1.dta": ["bob"], "2.dta": ["ann", "bob"]}.items():
+        pd.DataFrame({"who": pd.Categorical(who), "x": 1.0, "y": 2.0}).to_stata(tmp_path / name)
+    bob, ann, again = read(tmp_path / "*.dta", "who")
+    assert bob == again != ann
+    assert read(tmp_path / "*.dta", "who", ["who!=bob"]) == [ann]
+    with pytest.raises(ValueError, match="give --where 'bob' in place of 1"):
+        read(tmp_path / "2.dta", where=["who!=1"])
+    pd.DataFrame({"x": pd.Categorical(["5", "7"]), "y": 2.0}).to_stata(tmp_path / "1.dta")
+    with pytest.raises(ValueError, match="labels are other numbers"):
+        read(tmp_path / "1.dta")
+
+
+def test_one_persons_extra_key_stops_the_run_and_a_missing_part_drops_its_row():
+    def missing(odd):
+        ids = pa.array([{"site": 1, "n": 1}, {"site": 1, "n": 2}, odd])
+        return read_batch(np.ones((3, 2)), LISTED, {"person": ids}).ids.missing.tolist()
+
+    assert missing({"site": 1}) == [False, False, True]
+    with pytest.raises(ValueError, match="a field that few rows fill"):
+        missing({"site": 1, "n": 3, "alias": "z"})
+
+
+def test_no_row_picks_the_sheet(tmp_path):
+    table = [["x", "y"], [1, 2]]
+    with pytest.raises(ValueError, match="pick one with --sheet"):
+        read(workbook(tmp_path, a=[[9, 9], *table], b=table))
+    with pytest.raises(ValueError, match="pick one with --sheet"):
+        read(workbook(tmp_path, a=[[1, 2], [9, 9, "note"]], b=[[3, 4]]), header=False)
+    assert read(workbook(tmp_path, a=[[1, 2]]), header=False) == [(1, 2)]
+
+
+def test_a_swapped_header_far_down_a_sheet_stops_the_run(tmp_path):
+    with pytest.raises(ValueError, match="lines 1 and 152 both look like the header"):
+        read(workbook(tmp_path, a=[["x", "y"], *[[1, 2]] * 150, ["y", "x"], [2, 1]]))
+
+
+def test_a_merged_cell_is_in_each_of_its_rows(tmp_path):
+    table = pd.DataFrame({"who": [7, 7, 8], "day": [1, 2, 1], "x": [1, 2, 3], "y": 0})
+    table.set_index(["who", "day"]).to_excel(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx", "who") == [(1, 0, 7), (2, 0, 7), (3, 0, 8)]
+
+
+def test_aligned_rows_without_a_header_have_one_width(tmp_path):
+    (path := tmp_path / "a.txt").write_text("1  7  2  de la Cruz\n3  7  4  ann\n")
+    with pytest.raises(ValueError, match="line 2 has 4 cells and the first row has 6"):
+        read(path, header=False, delimiter="space", positions={"x": 1, "y": 3})
+
+
+@pytest.mark.parametrize(
+    ("first", "rest"),
+    [("Feature", "{}"), ("Point", "[{}]"), ("Point", '{{"rows": [{}]}}')],
+)
+def test_json_records_of_mixed_kinds_stop_the_run(first, rest, tmp_path):
+    one, other = (json.dumps({"type": t, "longitude": 1, "latitude": 2}) for t in (first, "Point"))
+    (path := tmp_path / "a.json").write_text(rest.format(other))
+    assert read(path, **GLOBE) == [(1, 2)]
+    path.write_text(f"{one}\n{rest.format(other)}")
+    with pytest.raises(ValueError, match=r"some are not|lists of them"):
+        read(path, **GLOBE)
+
+
+def test_ids_follow_the_labels_of_the_bounded_columns():
+    frame = pd.DataFrame({"x": 1.0, "y": 2.0, "who": [1, 2, 3]}, index=[10, 20, 30])
+    who = frame.who[::-1]
+    for points, person in [
+        ({"who": who, "x": frame.x, "y": frame.y}, "who"),
+        (frame.to_xarray().assign(gain=("band", [1, 2])), who),
+        (frame[["x", "y"]].to_xarray().to_dataarray(), who),
+        ([row for _, row in frame.iterrows()], who),
+    ]:
+        assert read_batch(points, NAMED, {"person": person}).ids.keys.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("text", ["1.23456789012346e+15", "1.23457e+11", "1.23457e+06"])
+def test_an_exponent_that_hides_digits_is_refused(text):
+    with pytest.raises(ValueError, match="could split a person"):
+        spelling(text)
+    assert [spelling("1e+05"), spelling("1.23456789012e+11")] == ["100000", "123456789012"]
+
+
+def test_where_finds_a_number_in_single_precision(tmp_path):
+    pd.DataFrame({"x": np.float32([1, 99.9]), "y": 2}).to_parquet(tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet", where=["x!=99.9"]) == [(1, 2)]
+
+
+def test_the_fields_of_a_geoarrow_point_go_by_name(tmp_path):
+    about = {"primary_column": "g", "columns": {"g": {"encoding": "point"}}}
+    table = pa.table({"g": [{"y": 50.0, "x": 10.0}]}, metadata={"geo": json.dumps(about)})
+    pq.write_table(table, tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet", **GLOBE) == [(10, 50)]
