@@ -182,3 +182,23 @@ def test_a_plan_foresees_a_regions_promise():
     planned = dpwidth.plan(BOUNDS, 1, kind="region", people=10_000)
     found = dpwidth.region(ring(10_000), BOUNDS, 1, seed=1)
     assert planned.min_coverage == pytest.approx(found.min_coverage, abs=0.01)
+
+
+def test_a_district_in_another_crs_keeps_its_long_edges():
+    import geopandas
+
+    from dpwidth.present.districts import content
+
+    town = np.random.default_rng(0).normal([4.65e6, 2.685e6], 1000, (5000, 2))
+    places = geopandas.GeoSeries(shapely.points(town), crs=3035).to_crs(4326)
+    found = dpwidth.heatmap(
+        places.get_coordinates().values, [(0, 30), (40, 60)], 1, lonlat=True, seed=1
+    )
+    band = geopandas.GeoDataFrame(
+        geometry=[shapely.box(3.9e6, 2.6e6, 5.4e6, 2.7e6), None], crs=3035
+    )
+    counts = found.count_in(band)
+    assert counts.low[0] <= 5000 <= counts.high[0]
+    assert counts.people.tolist() == pytest.approx([5000, 0], abs=50)
+    written = json.loads(content(band, ".geojson"))["features"][0]["geometry"]
+    assert shapely.geometry.shape(written).covers(places.values).all()

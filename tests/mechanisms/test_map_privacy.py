@@ -63,12 +63,12 @@ class Probe(Randomness):
 class Run:
     """One run's draws of the map. With `like`, each output is the one which that run got."""
 
-    def __init__(self, make, crowd, person, like=None):
+    def __init__(self, make, crowd, person, like=None, by_person=True):
         self.draws, self.outputs = [], []
         self._forced = like and iter(like.outputs)
         rows = np.concatenate([crowd, np.reshape(person, (-1, 2))])
         ids = np.minimum(np.arange(len(rows)), len(crowd))
-        self.points = take_in(rows, DOMAIN, ids).points
+        self.points = take_in(rows, DOMAIN, ids if by_person else None).points
         noised, count = survey.noised, heatmap.count_everyone
 
         def histogram(units, parts, parameters, randomness):
@@ -107,14 +107,20 @@ def neighbours(runs, adjacency):
     return [(a, b) for a, b in pairs if a is runs[0] or adjacency == "replace"]
 
 
-def map_losses(crowd, adjacency, window=None):
+def runs_of(make, crowd, by_person):
+    """On the crowd alone, and with each of the persons. Without ids a person has one row."""
+    first = Run(make, CROWDS[crowd], [], None, by_person)
+    persons = [person for person in PERSONS if by_person or len(person) == 1]
+    return [first, *(Run(make, CROWDS[crowd], person, first, by_person) for person in persons)]
+
+
+def map_losses(crowd, adjacency, window=None, by_person=True):
     parameters = Parameters.checked(1, adjacency=adjacency)
 
     def make(points, randomness):
         return heatmap.private_heatmap(points, parameters, randomness, TERMS, window)
 
-    first = Run(make, CROWDS[crowd], [])
-    runs = [first, *(Run(make, CROWDS[crowd], person, first) for person in PERSONS)]
+    first, *_ = runs = runs_of(make, crowd, by_person)
     # Nothing but the noisy counts reaches the release.
     assert all(run.release == first.release for run in runs)
     return [a.loss_from(b) for a, b in neighbours(runs, adjacency)], first.release
@@ -124,8 +130,9 @@ def map_losses(crowd, adjacency, window=None):
 @pytest.mark.parametrize(
     ("crowd", "window"), [*((crowd, None) for crowd in CROWDS), ("a town", WINDOW)]
 )
-def test_a_heat_map_loses_epsilon_and_no_more(crowd, window, adjacency):
-    losses, release = map_losses(crowd, adjacency, window)
+@pytest.mark.parametrize("by_person", [False, True])
+def test_a_heat_map_loses_epsilon_and_no_more(crowd, window, adjacency, by_person):
+    losses, release = map_losses(crowd, adjacency, window, by_person)
     assert 0.95 < max(losses) <= 1
     assert (release.window is not None) == (crowd == "a strip" or window is not None)
 
@@ -183,7 +190,7 @@ class Spy(Randomness):
         return super().laplaces(count, scale)
 
 
-def region_loss(adjacency):
+def region_loss(adjacency, by_person=True):
     """The most that a region can lose: its map's exact loss, and then each later step's most."""
     parameters = Parameters.checked(1, coverage=0.95, adjacency=adjacency)
     spies = []
@@ -192,15 +199,14 @@ def region_loss(adjacency):
         spies.append(Spy())
         return region.private_region(points, parameters, spies[-1], TERMS)
 
-    first = Run(make, CROWDS["a town"], [])
-    runs = [first, *(Run(make, CROWDS["a town"], person, first) for person in PERSONS)]
+    first, *_ = runs = runs_of(make, "a town", by_person)
     assert all(run.release.geometry == first.release.geometry for run in runs)
     spy, pairs = spies[0], neighbours(runs, adjacency)
     level = {run: each.penalties for run, each in zip(runs, spies, strict=True)}
     assert 0.9 * UNITS < max(abs(level[a] - level[b]).max() for a, b in pairs) <= UNITS
     assert max(abs(a.release.max_outside - b.release.max_outside) for a, b in pairs) == 1
     spent = max(a.loss_from(b) for a, b in pairs)
-    spent += Fraction(2 * UNITS, spy.scale) + Fraction(UNITS, spy.scales[-1])
+    spent += Fraction(2 * UNITS, spy.scale) + (Fraction(UNITS, spy.scales[-1]) if by_person else 0)
     return spent, 1 / spy.ratio
 
 
@@ -209,8 +215,9 @@ def within_epsilon(spent, odds):
 
 
 @adjacencies
-def test_a_region_loses_epsilon_and_no_more(adjacency):
-    spent, odds = region_loss(adjacency)
+@pytest.mark.parametrize("by_person", [False, True])
+def test_a_region_loses_epsilon_and_no_more(adjacency, by_person):
+    spent, odds = region_loss(adjacency, by_person)
     assert within_epsilon(spent, odds)
     assert not within_epsilon(spent + Fraction(1, 50), odds)
 

@@ -28,7 +28,8 @@ class Counts(NamedTuple):
 
     `people` is off by more than `error` for about one polygon in twenty. That rests on a model of
     how people lie within a cell. `low` and `high` rest on none: for each polygon, the truth is
-    between them with probability at least 1 - `beta`.
+    between them with probability at least 1 - `beta`. A person is spread over their rows in whole
+    units, so their share of each cell is exact only to 2^-16.
     """
 
     people: Any
@@ -107,7 +108,7 @@ def _checked(polygons: Any, domain: Domain) -> list[Any]:
     if hasattr(polygons, "to_crs"):
         polygons = polygons.geometry
         if domain.plane is not None and polygons.crs is not None:
-            polygons = polygons.to_crs("EPSG:4326")
+            polygons = ground.in_degrees(polygons, np.ptp(domain.box, axis=1).max())
     elif isinstance(polygons, shapely.Geometry):
         polygons = [polygons]
     if isinstance(polygons, str | bytes) or not np.iterable(polygons):

@@ -29,7 +29,9 @@ class Window(NamedTuple):
 
     @property
     def inverse(self) -> Floats:
-        return np.asarray(np.linalg.inv(self.edges), np.float64)
+        """Written out, so that it rounds alike on every machine of a cluster."""
+        (a, b), (c, d) = self.edges
+        return np.asarray(np.array([[d, -b], [-c, a]]) / (a * d - b * c), np.float64)
 
     def outward(self, places: Floats) -> Floats:
         """From (u, v) to the coordinates in which the window is given."""

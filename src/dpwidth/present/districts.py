@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from dpwidth.maps.ground import in_degrees
 from dpwidth.present.draping import draped
 from dpwidth.present.gis import NO_PLACE
 from dpwidth.releases import Heatmap
@@ -19,6 +20,8 @@ import pyogrio  # isort: skip
 #: The fields that `counted` adds, in the order of `Counts`.
 FIELDS = ("people", "people_error", "people_low", "people_high")
 _DEGREES = "EPSG:4326"
+# In metres. Districts are written in degrees truly enough for a map of this size: to about 1 m.
+_ACROSS = 1e6
 
 
 def read(path: Path, layer: str | None) -> Any:
@@ -64,7 +67,10 @@ def content(table: Any, suffix: str) -> bytes:
         text: str = table.drop(columns=table.geometry.name).to_csv(index=False, lineterminator="\n")
         return text.encode()
     if suffix == ".geojson":
-        table, driver = table.to_crs(_DEGREES) if table.crs else table.set_crs(_DEGREES), "GeoJSON"
+        areas = (
+            in_degrees(table.geometry, _ACROSS) if table.crs else table.geometry.set_crs(_DEGREES)
+        )
+        table, driver = table.set_geometry(areas, crs=_DEGREES), "GeoJSON"
     else:
         table, driver = table if table.crs else table.set_crs(NO_PLACE), "GPKG"
     pyogrio.write_dataframe(table, file := io.BytesIO(), layer="areas", driver=driver)
