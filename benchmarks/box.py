@@ -1,4 +1,4 @@
-"""The box's and the diameter's figures in docs/shapes.md. `python -m benchmarks.box`"""
+"""The box's and the diameter's figures in docs/benchmarks/box.md. `python -m benchmarks.box`"""
 
 import time
 

@@ -1,4 +1,4 @@
-"""Compare the paper's algorithms with the default. It prints the tables of docs/paper.md.
+"""Compare the paper's algorithms with the default. It prints docs/benchmarks/paper.md.
 
 python -m benchmarks.paper [--plot docs/images/paper.png] [--runs 3]
 """
