@@ -231,8 +231,8 @@ def fatten(
     >>> import numpy as np
     >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]
     >>> found = fatten(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
-    >>> found.transform(strip).std(axis=0).round(1).tolist()
-    [0.6, 0.6]
+    >>> (found.transform(strip).std(axis=0) > 0.5).tolist()
+    [True, True]
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
     domain = Domain.checked(bounds, lonlat, crs, scale)

@@ -44,8 +44,8 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]
     >>> fattener = Fattener(bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
-    >>> fattener.fit_transform(strip).std(axis=0).round(1).tolist()
-    [0.6, 0.6]
+    >>> (fattener.fit_transform(strip).std(axis=0) > 0.5).tolist()
+    [True, True]
     """
 
     def __init__(

@@ -107,7 +107,7 @@ def test_a_geodataframe_in_any_crs_gives_the_same_release():
 
 def test_geo_interface_is_there_only_for_shapes_on_the_globe():
     found = dpwidth.describe(STRIP, PACIFIC, 1, lonlat=True, seed=1)
-    assert list(geopandas.GeoDataFrame.from_features(found).kind) == ["box", "outline"]
+    assert list(geopandas.GeoDataFrame.from_features(found).kind) == ["box", "outline", "region"]
     assert shapely.geometry.shape(found.outline).is_valid
     cells = geopandas.GeoDataFrame.from_features(found.density)
     assert list(cells["count"]) == found.density.counts.ravel().tolist()

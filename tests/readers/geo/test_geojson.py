@@ -30,8 +30,10 @@ def test_a_geocentric_point_needs_its_third_coordinate(tmp_path):
 
 def test_a_list_of_features_and_bare_geometries_are_read(tmp_path):
     sole = {"type": "GeometryCollection", "geometries": [point(3, 4)["geometry"]]}
-    (tmp_path / "a.json").write_text(json.dumps([point(1, 2), sole], indent=1))
-    assert read_any(tmp_path / "a.json").tolist() == [[1, 2], [3, 4]]
+    (tmp_path / "a.json").write_text(json.dumps([point(1, 2), point(3, 4)], indent=1))
+    (tmp_path / "a.geojson").write_text(json.dumps([point(1, 2)["geometry"], sole]))
+    for name in "a.json", "a.geojson":
+        assert read_any(tmp_path / name).tolist() == [[1, 2], [3, 4]]
 
 
 def test_a_large_collection_named_json_is_known_by_its_start(tmp_path):

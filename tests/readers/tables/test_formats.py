@@ -214,7 +214,10 @@ def test_awkward_ids_in_parquet_have_the_keys_that_they_have_in_json(tmp_path, s
         ([Decimal(f"{2**60}.00")], [2**60]),
         ([uuid.bytes, b"a\\b"], [str(uuid), "a\\b"]),
         (pa.array([uuid.bytes], pa.uuid() if hasattr(pa, "uuid") else pa.binary(16)), [uuid.hex]),
-        ([{"b": 1, "a": "x"}, {"b": None, "a": "x"}], [{"a": "x", "b": 1.0}, None]),
+        (
+            [{"b": 1, "a": "x"}, {"b": 2, "a": "x"}, {"b": None, "a": "x"}],
+            [{"a": "x", "b": 1.0}, {"a": "x", "b": 2}, None],
+        ),
         ([[2**60, 1], [2**60, None]], [[2**60, 1], [2**60, None]]),
     ]:
         path = parquet(tmp_path / "t.parquet", x=[1] * len(column), id=column)
