@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint versions audit bench
+.PHONY: demo test docs lint versions audit bench
 
 demo: $(VENV)/.base
 	$(BIN)/dpwidth slab examples/data/italy_places.csv \
@@ -13,6 +13,11 @@ demo: $(VENV)/.base
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -n 2
+
+# Always from scratch, since Sphinx would not notice a change in the command's help.
+docs: $(VENV)/.docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir build/doctrees docs build/docs
+	@echo "Open build/docs/index.html"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
@@ -38,6 +43,10 @@ $(VENV)/.made:
 $(VENV)/.base: $(VENV)/.made pyproject.toml constraints.txt
 	$(INSTALL) -e .
 	@touch $@
+
+$(VENV)/.docs: $(VENV)/.made pyproject.toml constraints.txt
+	$(INSTALL) -e '.[docs]'
+	@touch $@ $(VENV)/.base
 
 $(VENV)/.dev: $(VENV)/.made pyproject.toml constraints.txt
 	$(INSTALL) -e '.[dev]'

@@ -19,6 +19,8 @@ RUNS = [
     ["benchmarks.outline"],
     ["benchmarks.maps"],
     ["benchmarks.map_pictures"],
+    ["benchmarks.people"],
+    ["benchmarks.lower_bound"],
     ["benchmarks.paper", "--plot", str(IMAGES / "paper.png")],
     ["examples.private_mean"],
 ]

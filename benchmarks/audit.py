@@ -1,7 +1,7 @@
 """A black-box audit of the public calls. `python -m benchmarks.audit [SCALE]`
 
 SCALE multiplies every number of runs. The exit status is 1 if a claim is refuted, or if the audit
-misses a leak planted as a control. docs/guarantee.md explains the figures.
+misses a leak planted as a control. docs/_audit.md explains the figures.
 """
 
 import sys

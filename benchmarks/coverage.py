@@ -1,4 +1,4 @@
-"""Promises, coverage and adjacency, for docs/coverage.md.
+"""Promises, coverage and adjacency, for docs/benchmarks/coverage.md.
 
 `python -m benchmarks.coverage [--sets FOLDER] [--runs N] [PART ...]`. FOLDER has further tables,
 and an index.json with entries such as "name": {"file": "name.csv", "bounds": {"x": [0, 9]}}.

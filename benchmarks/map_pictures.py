@@ -1,4 +1,4 @@
-"""The pictures of docs/maps.md: Italy as it is published, and maps beside their peers."""
+"""The pictures of maps in docs/images: Italy as it is published, and maps beside their peers."""
 
 import argparse
 
@@ -65,7 +65,8 @@ def main():
         panel.set_title(title, fontsize=10)
     figure.savefig(asked.out, dpi=90)
     if not asked.data:
-        dpwidth.region(*sets["Italy"], 1, lonlat=True).save(IMAGES / "italy.png")
+        italy = dpwidth.region(sets["Italy"][0], [(6, 19), (35, 48)], 1, lonlat=True)
+        italy.plot().savefig(IMAGES / "region.png", dpi=125)
 
 
 if __name__ == "__main__":

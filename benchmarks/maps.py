@@ -1,4 +1,4 @@
-"""The figures of docs/maps.md: heat maps and regions beside their peers, at ε = 1."""
+"""The figures of docs/benchmarks/maps.md: heat maps and regions beside their peers, at ε = 1."""
 
 import argparse
 import statistics

@@ -1,4 +1,4 @@
-"""The figures of docs/outline.md, each outline beside a thresholded noisy histogram at the same ε.
+"""The figures of docs/benchmarks/outline.md, each beside a noisy histogram at the same ε.
 
 python -m benchmarks.outline [--data FOLDER] [--runs N] [--only PART ...]
 """

@@ -87,18 +87,22 @@ def slab(
     row and flat data all give an ordinary release.
 
     Args:
-        points: An (n, d) array or a data frame, with 1 <= d <= 6.
-        bounds: A public (low, high) pair a column, or a dict from column name to pair.
+        points: An (n, d) array or a table with named columns, with 1 <= d <= 6.
+        bounds: A public (low, high) pair a column, or a dict from column name to pair, which also
+            picks the columns.
         epsilon: The privacy loss of this call, at least 0.001.
-        gamma: The width is at most 1 + gamma times the best.
-        beta: The chance that the guarantee fails.
+        gamma: The width is at most 1 + gamma times the best; from 0.0001 to 1.
+        beta: The chance that the guarantee fails; above 0 and below 1.
         outliers: How many people the best slab may ignore.
         coverage: The share of people to hold, from 0.5 to below 1, in place of nearly everyone.
+            Not with `outliers`.
         adjacency: "add-remove" protects adding or removing a person only, with less noise.
-        scale: A public unit for each column, or "bounds" for the length of its bounds.
-        person: One id a row, or a column's name. Without it each row is a person.
-        budget: Charged `epsilon` before anything is released.
-        seed: For tests and demos. A seeded release is not private.
+        scale: A public unit for each column, or "bounds" for the length of its bounds. Not with
+            `lonlat`.
+        person: One id a row, or a column's name, which a lazy table needs. Without it each row is
+            a person.
+        budget: A `Budget` or `Ledger`, charged before the mechanism starts.
+        seed: A whole number, for tests and demos. A seeded release is not private.
         lonlat: The columns are longitude and latitude in WGS 84, and lengths are metres.
         crs: With `lonlat`, a projection to use in place of the one chosen from the bounds.
 

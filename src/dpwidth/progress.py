@@ -17,7 +17,7 @@ def report(news: str) -> None:
 
 @contextmanager
 def watching(watcher: Watcher) -> Iterator[None]:
-    """Call `watcher` with each piece of news from the releases made inside this block."""
+    """Call `watcher` with the confidential news of progress from each release in this block."""
     token = _watcher.set(watcher)
     try:
         yield

@@ -38,6 +38,9 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     Every `fit` spends `epsilon` again, with fresh noise from the operating system, and clones share
     one `budget`. Only a `seed` repeats noise, and a seeded fit is not private.
 
+    The output's columns are `fattener0`, `fattener1` and so on, thinnest first. After a fit on a
+    frame, an array for `transform` must have that frame's order of columns.
+
     Attributes:
         fattening_: The release, a `Fattening`.
         n_features_in_, feature_names_in_: The columns seen by `fit`, which count as public.

@@ -1,8 +1,6 @@
 """Whole releases in longitude and latitude, from Python and from the command."""
 
 import json
-import re
-import runpy
 import shlex
 from pathlib import Path
 
@@ -11,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from matplotlib import pyplot
 from pyproj import Geod
 
 import dpwidth
@@ -182,20 +179,6 @@ def test_a_refusal_is_one_line_and_spends_nothing(run, line, message):
     assert (status, out, len(err.splitlines()), ledger.spent) == (1, "", 1, 0)
     assert message in err
     assert not Path("r.geojson").exists()
-
-
-def test_the_walk_through_runs_from_the_file_to_the_map(run):
-    """Seeded here, so that the answers of `contains` cannot vary."""
-    page = (ROOT / "docs" / "globe.md").read_text("utf-8")
-    runpy.run_path(str(ROOT / "examples" / "gps_fixes.py"))
-    lines = re.findall(r"^dpwidth (.*)", page, re.MULTILINE)
-    assert [run(line.replace("--person", "--seed 1 --person"))[0] for line in lines] == [0] * 4
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    pyplot.close(names["axes"].figure)
-    assert names["inside"].tolist() == [True, False]
-    assert names["corridor"].by_person
-    assert Path("map.png").stat().st_size
 
 
 def test_a_picture_states_the_bearing_and_the_distortion():

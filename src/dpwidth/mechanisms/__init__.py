@@ -1,1 +1,1 @@
-"""The private mechanisms, one to a file. Their proofs are in docs/mechanisms.md."""
+"""The private mechanisms, one to a file. Their proofs are in docs/theory."""

@@ -34,7 +34,7 @@ def private_box(
     """`find_sides` as a box, with the better of their own promise and a certificate.
 
     Privacy: ε-DP, as the composition of three steps whose shares sum to 1.
-    Accuracy: `Box`'s claim. The proofs are in docs/shapes.md.
+    Accuracy: `Box`'s claim. The proofs are in docs/theory/box.md.
     """
     if parameters.coverage is not None:
         return covering_box(points, parameters, randomness, terms)

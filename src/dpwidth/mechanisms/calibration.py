@@ -1,7 +1,8 @@
 """Choosing, among public shapes, one that holds the share of people that was asked for.
 
 A shape's *surplus* is the units that it holds, less the asked share of everyone's. It needs no
-count of people, and a neighbour moves it by at most UNITS. The proofs are in docs/coverage.md.
+count of people, and a neighbour moves it by at most UNITS.
+The proofs are in docs/theory/coverage.md.
 """
 
 import math

@@ -1,6 +1,6 @@
 """Certificates: a last private look at a finished shape, which supplies its promise.
 
-The proofs are in docs/coverage.md.
+The proofs are in docs/theory/coverage.md.
 """
 
 from fractions import Fraction

@@ -19,7 +19,8 @@ class Count(NamedTuple):
 def noisy_count(points: Points, parameters: Parameters, randomness: Randomness) -> Count:
     """How many people have a row within the bounds, and never below 0.
 
-    Privacy: ε-DP, since a neighbour moves the count by at most 1. The proof is in docs/outline.md.
+    Privacy: ε-DP, since a neighbour moves the count by at most 1.
+    The proof is in docs/theory/outline.md.
     Accuracy: see `Count`.
     """
     ratio = ratio_for(parameters.epsilon)

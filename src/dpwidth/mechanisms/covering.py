@@ -1,6 +1,6 @@
 """What the slab and the box at a coverage share: their first step, their last, and their ladder.
 
-The steps between only propose a shape. The proofs are in docs/coverage.md.
+The steps between only propose a shape. The proofs are in docs/theory/coverage.md.
 """
 
 import math

@@ -43,7 +43,7 @@ def covering_box(
     """A box that holds about the share of people that was asked for.
 
     Privacy: ε-DP, as the composition of steps whose shares sum to 1.
-    Accuracy: `Box`'s claim with a coverage. The proofs are in docs/coverage.md.
+    Accuracy: `Box`'s claim with a coverage. The proofs are in docs/theory/coverage.md.
     """
     grid, outer = points.grid, parameters.shares(covering.SHARES)
     count, step = noisy_count(points, outer["count"], randomness), outer["shape"].shares(SHARES)

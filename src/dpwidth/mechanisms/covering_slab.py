@@ -61,7 +61,7 @@ def covering_slab(
     """A thin slab that holds about the share of people that was asked for.
 
     Privacy: ε-DP, as the composition of steps whose shares sum to 1.
-    Accuracy: `Slab`'s claim with a coverage. The proofs are in docs/coverage.md.
+    Accuracy: `Slab`'s claim with a coverage. The proofs are in docs/theory/coverage.md.
     """
     grid, outer = points.grid, parameters.shares(covering.SHARES)
     step = outer["shape"].shares(SHARES)

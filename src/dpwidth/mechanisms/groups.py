@@ -1,4 +1,4 @@
-"""Any mechanism, once for each of a public list of groups. The proof is in docs/groups.md."""
+"""Any mechanism, once for each group on a public list. The proof is in docs/theory/groups.md."""
 
 from dataclasses import replace
 from fractions import Fraction

@@ -49,7 +49,8 @@ def private_heatmap(
     A `total` from `count_everyone`, at this ε or less, takes the place of the map's own count.
 
     Privacy: ε-DP, the count included. At every place, any histograms that narrow a window and the
-    surveys use all the parts that the count leaves, and no more. The proof is in docs/maps.md.
+    surveys use all the parts that the count leaves, and no more.
+    The proof is in docs/theory/maps.md.
     Accuracy: see `Heatmap`. How near the cells are to the truth is measured, not promised.
     """
     total = count_everyone(points, parameters, randomness) if total is None else total

@@ -1,7 +1,7 @@
 """The outline: rounds propose a convex polygon, and a certificate measures it.
 
 With many people the rounds see only a sample, so the polygon is then sized on everyone. With very
-many, and few to spare, sweeps first move its sides. The proofs are in docs/outline.md.
+many, and few to spare, sweeps first move its sides. The proofs are in docs/theory/outline.md.
 """
 
 import math

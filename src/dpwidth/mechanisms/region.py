@@ -46,7 +46,7 @@ def private_region(
     """A heat map, and its densest part that holds `parameters.coverage`.
 
     Privacy: ε-DP, as the composition of two steps whose shares sum to 1. The shares follow from
-    the map's own noisy count, which is made first. The proof is in docs/maps.md.
+    the map's own noisy count, which is made first. The proof is in docs/theory/maps.md.
     Accuracy: see `Region`.
     """
     total = mapping.count_everyone(points, parameters.share(*MAP_SHARES), randomness)
@@ -62,7 +62,7 @@ def region_of(
     """The region of a released map. `terms` should count the map's ε and β too.
 
     Privacy: ε-DP given the map, as the composition of a calibration and certificates whose shares
-    sum to 1. The proof is in docs/maps.md.
+    sum to 1. The proof is in docs/theory/maps.md.
     Accuracy: `Region`'s claim holds except with probability β, or if the map's count is wrong.
     """
     coverage, grid = parameters.coverage, points.grid

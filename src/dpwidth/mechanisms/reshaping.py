@@ -1,6 +1,6 @@
 """Two steps that fit a proposed polygon to everyone: sweeps move its sides, and sizing scales it.
 
-The proofs are in docs/outline.md.
+The proofs are in docs/theory/outline.md.
 """
 
 import math

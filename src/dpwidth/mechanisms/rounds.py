@@ -2,7 +2,7 @@
 
 Searches find the people's place and scale, and refinements then fit the shape in ever shorter
 strides. A round's *evidence* is people·ε/changes: a polygon that held nobody would be e to that
-power times less likely than one that holds everyone. The proof is in docs/outline.md.
+power times less likely than one that holds everyone. The proof is in docs/theory/outline.md.
 """
 
 import math

@@ -1,6 +1,6 @@
 """A secret sample of people. Steps that see only the sample may spend more than they cost.
 
-The proof is in docs/coverage.md.
+The proof is in docs/theory/coverage.md.
 """
 
 import math

@@ -32,7 +32,7 @@ def private_slab(
     """`find_slab` in the user's units, with the better of its own promise and a certificate.
 
     Privacy: ε-DP, as the composition of three steps whose shares sum to 1.
-    Accuracy: `Slab`'s claim. The proofs are in docs/mechanisms.md.
+    Accuracy: `Slab`'s claim. The proofs are in docs/theory/slab.md.
     """
     if parameters.coverage is not None:
         return covering_slab(points, parameters, randomness, terms)

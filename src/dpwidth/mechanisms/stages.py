@@ -16,7 +16,7 @@ from dpwidth.privacy.ratios import log_of, steps_of_sum
 from dpwidth.search.slab import Search
 from dpwidth.terms.parameters import Parameters
 
-# Stage 1's share of ε; stage 2 has the rest. docs/benchmarks.md compares other splits.
+# Stage 1's share of ε; stage 2 has the rest. docs/benchmarks/slab.md compares other splits.
 EPSILON_SHARE = {"replace": Fraction(3, 5), "add-remove": Fraction(3, 4)}
 # `placeable` counts on this share of the people: the count is noisy, and a slab leaves some out.
 _TRUSTED = 0.6

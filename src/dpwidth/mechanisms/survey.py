@@ -4,7 +4,7 @@
 some of them. Crowded places take several cheap looks, and sparse ones keep all for the last.
 
 Privacy: a survey is (parts/PARTS)·ε-DP for the parts it starts with, whatever chooses its cells,
-since no place uses more. The proof is in docs/maps.md.
+since no place uses more. The proof is in docs/theory/maps.md.
 """
 
 import numpy as np

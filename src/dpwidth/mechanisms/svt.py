@@ -1,6 +1,6 @@
 """Hale and Sheffet's Algorithm 1: choose a width by the sparse vector technique, wide to thin.
 
-The proofs are in docs/paper.md.
+The proofs are in docs/theory/paper.md.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,6 +1,6 @@
 """Sweeps: lines that move inward until they meet people. Any number of them costs one ε.
 
-The proofs are in docs/outline.md.
+The proofs are in docs/theory/outline.md.
 """
 
 from collections.abc import Sequence

@@ -1,5 +1,5 @@
 """A slab on a secret sample, for a small ε or many outliers. The search is slow if thousands of
-people are left out, and on a sample only dozens are. The proof is in docs/coverage.md."""
+people are left out, and on a sample only dozens are. The proof is in docs/theory/coverage.md."""
 
 import math
 from bisect import bisect_left

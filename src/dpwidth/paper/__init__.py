@@ -1,6 +1,6 @@
 """Hale and Sheffet's own algorithms, in exact arithmetic, for small inputs.
 
-docs/paper.md maps the paper to these modules and holds the proofs.
+docs/theory/paper.md maps the paper to these modules and holds the proofs.
 """
 
 from dpwidth.paper.calls import score, slab

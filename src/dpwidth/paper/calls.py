@@ -62,7 +62,7 @@ def slab(
     lonlat: bool = False,
     crs: Any = None,
 ) -> Slab:
-    """Release a slab by the paper's whole pipeline. It is for study: see docs/paper.md.
+    """Release a slab by the paper's whole pipeline. It is for study: see docs/theory/paper.md.
 
     The arguments and the result are those of `dpwidth.slab`, and `max_outside` is the paper's Δ′.
     `tau` is the grid's step as a part of the longest side of the bounds; 1/tau is rounded to a

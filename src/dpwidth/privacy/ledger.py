@@ -1,7 +1,7 @@
 """A budget in an SQLite file, which outlives the process and keeps each release it paid for.
 
 Every use opens its own connection and is one transaction, so threads and processes may race, and a
-process may die at any moment. docs/budgets.md gives the format.
+process may die at any moment. docs/reference/saved.md gives the format.
 """
 
 import logging

@@ -44,9 +44,13 @@ class Terms(TypedDict):
 class Release:
     """An immutable result that holds public parameters and private outputs, and nothing else.
 
-    A subclass names its `kind` and adds fields: numbers, text, arrays, other releases or None.
+    The parameters of the call, from `bounds` and `epsilon` to `scale`, are attributes of the same
+    names. With `lonlat`, `__geo_interface__` gives the shapes as GeoJSON.
     """
 
+    # A subclass names its `kind` and adds fields: numbers, text, arrays, other releases or None.
+
+    #: The class's name in lower case, such as "slab".
     kind: ClassVar[str]
     #: Attributes that `repr` shows. Those that are not fields are saved too, for other readers.
     headline: ClassVar[tuple[str, ...]]
@@ -56,11 +60,14 @@ class Release:
     gamma: float
     beta: float
     outliers: int
+    #: Whether `person` was given.
     by_person: bool
+    #: Whether `seed` was given. If so, the release is not private.
     seeded: bool
     adjacency: str = "replace"
-    #: The share of people that was asked for, and the share held except with probability `beta`.
+    #: The share of people that was asked for.
     coverage: float | None = None
+    #: With a `coverage`, the share that is held except with probability `beta`.
     min_coverage: float | None = None
     #: The release's own noisy count shows too few people for its shape to mean anything.
     too_few: bool = False
@@ -87,6 +94,7 @@ class Release:
 
     @property
     def columns(self) -> tuple[str, ...] | None:
+        """The columns' names, if `bounds` was a dict."""
         return self.domain.columns
 
     @property

@@ -33,6 +33,7 @@ class Description(Release):
     `epsilon` pays for all of them, and their guarantees hold together with probability at least
     1 - `beta`. One of those is that `count` is within `count_error` of the truth. A part's own
     `epsilon` is what publishing that part alone would reveal; parts overlap, so do not add them.
+    `min_coverage` is the least of the parts'.
     """
 
     kind = "description"
@@ -42,8 +43,11 @@ class Description(Release):
     count_error: int
     box: Box
     diameter: Diameter
+    #: None unless there are two columns, as are `density` and `region`.
     outline: Outline | None
     density: Density | None
+    #: For 95% unless a `coverage` was given. It is also None for bounds that `dpwidth.region`
+    #: refuses, and in a description that was saved in format 1.
     region: Region | None = None
 
     def __post_init__(self) -> None:
@@ -54,7 +58,7 @@ class Description(Release):
 
     @property
     def aspect(self) -> float:
-        """The box's longest side over its shortest."""
+        """The box's longest side over its shortest. From 3 up the shape is called thin."""
         sides = self.box.high - self.box.low
         return float(sides.max() / sides.min())
 

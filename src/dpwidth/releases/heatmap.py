@@ -30,7 +30,8 @@ class Heatmap(Release):
 
     A person counts once, spread evenly over their rows. With probability at least 1 - `beta`,
     `count` is within `count_error` of the number of people with a row within the bounds.
-    `corners` and `density` say where each cell is and how crowded; docs/maps.md gives the format.
+    `corners` and `density` say where each cell is and how crowded. The stored fields are as in
+    docs/reference/saved.md.
     """
 
     kind = "heatmap"

@@ -23,8 +23,11 @@ class Outline(Release):
     kind = "outline"
     headline = ("vertices", "max_outside")
 
+    #: Of shape (k, 2), on the plane: in metres with `lonlat`.
     vertices: Floats
     max_outside: int
+    #: The thinnest rectangle around the polygon. It has the polygon's promise, and none about its
+    #: sides; for that use `dpwidth.box`.
     box: Box
 
     def __post_init__(self) -> None:

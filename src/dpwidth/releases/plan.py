@@ -23,8 +23,10 @@ class Plan:
     adjacency: str = "replace"
     lonlat: bool = False
     scale: tuple[float, ...] | None = None
+    #: Whether `max_outside` holds whatever the rows are.
     certain: bool = True
-    #: About what `max_outside` will be. With a coverage it takes `people` to say.
+    #: About what `max_outside` will be, on data with ordinary tails. With a coverage it takes
+    #: `people` to say.
     likely_outside: int | None = None
     #: From about this many people up the release is useful.
     people_needed: int | None = None

@@ -1,7 +1,7 @@
 """The diameter: its search against the definition, its cover, and its accuracy.
 
 Every release is seeded. A check of the guarantee would fail for at most β = 0.001 of seeds; the
-other limits are far outside the ranges measured in docs/shapes.md.
+other limits are far outside the ranges measured in docs/benchmarks/box.md.
 """
 
 import itertools
