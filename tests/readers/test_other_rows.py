@@ -139,11 +139,20 @@ def test_ids_follow_the_labels_of_the_bounded_columns():
         assert read_batch(points, NAMED, {"person": person}).ids.keys.tolist() == [1, 2, 3]
 
 
-@pytest.mark.parametrize("text", ["1.23456789012346e+15", "1.23457e+11", "1.23457e+06"])
-def test_an_exponent_that_hides_digits_is_refused(text):
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize(
+    "text", ["1.152921504606847e+18", "1e+15", "1.23457e+11", "1.23457E+11", "1.23457e+06"]
+)
+def test_an_exponent_that_hides_digits_is_refused(text, mark, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"who;x;y\n{text.replace('.', mark)};1;2\n")
     with pytest.raises(ValueError, match="could split a person"):
-        spelling(text)
-    assert [spelling("1e+05"), spelling("1.23456789012e+11")] == ["100000", "123456789012"]
+        read(path, "who")
+
+
+def test_an_exponent_that_hides_none_is_read():
+    exact = ["1e+11", "4.47e+11", "4,47e+11", "1.23456789012e+11", "1.234567E7"]
+    numbers = [10**11, 447 * 10**9, 447 * 10**9, 123456789012, 12345670]
+    assert [*map(spelling, exact)] == [*map(str, numbers)]
 
 
 def test_where_finds_a_number_in_single_precision(tmp_path):

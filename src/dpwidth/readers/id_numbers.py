@@ -13,7 +13,10 @@ from typing import Any
 import numpy as np
 
 #: What a loader takes for a number. It also runs in SQL.
-NUMERAL = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*|,0)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?|(?i:inf|infinity))"
+NUMERAL = (
+    r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*|,0)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
+    r"|[0-9],[0-9]+[eE][+-]?[0-9]{1,4}|(?i:inf|infinity))"
+)
 
 _ROUNDED = (
     "some ids are floats too large to be exact, which could split a person: store and read them "
@@ -29,7 +32,7 @@ _CUT_SHORT = (
 )
 # As many as %g keeps.
 _PRINTF_DIGITS = 6
-# Excel keeps 15 digits of a number. It saves one of 12 or more to text as 1.23457E+11.
+# Excel and R keep 15 digits of a number. Excel saves one of 12 or more to text as 1.23457E+11.
 _EXCEL_EXACT_BELOW, _EXCEL_PLAIN_BELOW = 10**15, 10**11
 # A longer whole number keeps its exponent, so that 1e9999 costs no more than its text.
 _MOST_DIGITS = 40
@@ -71,8 +74,8 @@ def of_numeral(text: str) -> str | None:
     if size >= exact_below(np.float64) and re.search(r"[.,]|e\+", text):
         raise ValueError(_ROUNDED)
     _, digits, zeros = number.as_tuple()
-    # R's 1e+05 is exact. With more digits or more zeros, the exponent may stand for lost digits.
-    is_long = size >= _EXCEL_PLAIN_BELOW or len(digits) >= _PRINTF_DIGITS
+    # R's 4.47e+11 is exact, and so is Java's 1.234567E7: writers that drop digits put a plus.
+    is_long = size >= _EXCEL_EXACT_BELOW or len(digits) >= _PRINTF_DIGITS
     if "e+" in text.lower() and int(zeros) > 0 and is_long:
         raise ValueError(_CUT_SHORT)
     return _decimal(number)
