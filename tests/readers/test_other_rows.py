@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from dpwidth.points.passes.extremes import every_row
 from dpwidth.readers.containers import take_in
 from dpwidth.readers.files import Reading
 from dpwidth.readers.frames import read_batch
@@ -27,6 +28,10 @@ def read(path, person=None, where=(), columns="xy", **options):
     reading = Reading(str(path), list(columns), person, ReadOptions(**options), conditions)
     tables = ([*b.columns, *([b.ids.keys] if person else [])] for b in reading.batches())
     return [row for table in tables for row in zip(*table, strict=True)]
+
+
+def taken(points, domain, person=None):
+    return sorted(every_row(take_in(points, domain, person).points).points.tolist())
 
 
 def workbook(path, **sheets):
@@ -51,6 +56,44 @@ def test_dask_may_not_cast_all_to_the_first_files_truth_values(row, tmp_path):
     with pytest.raises(ValueError, match="for True and False"):
         take_in(dd.read_csv(tmp_path / "*.csv"), NAMED, "who")
     take_in(dd.read_csv(tmp_path / "*.csv", dtype={"x": str, "who": str}), NAMED, "who")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda frame: frame[frame.ok == 1][["x", "y"]],
+        lambda frame: frame[["ok", "y"]].optimize(),
+        lambda frame: frame[["ok", "y"]].astype(float).to_dask_array(),
+    ],
+)
+def test_dasks_cast_is_found_behind_later_steps(use, tmp_path):
+    (tmp_path / "0.csv").write_text("x,y,ok\n1,3,True\n")
+    (tmp_path / "1.csv").write_text("x,y,ok\n10,50,1\n20,51,2\n")
+    with pytest.raises(ValueError, match="takes 'ok' for True and False"):
+        take_in(use(dd.read_csv(tmp_path / "*.csv")), LISTED)
+
+
+def test_dask_reads_honest_truth_values_and_a_series(tmp_path):
+    (tmp_path / "0.csv").write_text("lon,y,seen,unused\n1,2,true,true\n3,4,false,true\n")
+    (tmp_path / "1.csv").write_text("lon,y,seen,unused\n5,6,true,\n")
+    frame = dd.read_csv(tmp_path / "*.csv", include_path_column=True).rename(columns={"lon": "x"})
+    assert taken(frame[frame.seen], NAMED, "path") == taken([[1, 2], [5, 6]], LISTED)
+    line = Domain.checked([(0, 9)])
+    assert taken(frame.x, line) == taken([1, 3, 5], line)
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+def test_a_list_of_bounds_does_not_go_by_the_first_files_order(format, tmp_path):
+    def load(name, **columns):
+        getattr(pd.DataFrame(columns), f"to_{format}")(tmp_path / f"{name}.{format}", index=False)
+        return getattr(dd, f"read_{format}")(tmp_path / f"*.{format}").drop(columns="note")
+
+    load("b", x=[1], y=[50], note=0)
+    assert taken(load("c", note=0, x=[2], y=[51]), LISTED) == taken([[1, 50], [2, 51]], LISTED)
+    frame = load("a", y=[60], x=[3], note=0)
+    with pytest.raises(ValueError, match="give bounds as a dict"):
+        take_in(frame, LISTED)
+    assert taken(frame[["x", "y"]].dropna(), LISTED) == taken([[1, 50], [2, 51], [3, 60]], LISTED)
 
 
 def test_dask_may_not_read_a_file_in_the_first_files_order(tmp_path):

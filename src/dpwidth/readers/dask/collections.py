@@ -7,24 +7,34 @@ from dpwidth.points.batches import Batch
 from dpwidth.points.cluster import take_in_parts
 from dpwidth.points.intake import Intake
 from dpwidth.readers.dask.partitions import partitions
+from dpwidth.readers.dask.truth_values import refuse_lossy_cast
 from dpwidth.readers.frames import read_batch
 from dpwidth.readers.groups import Listing
 from dpwidth.readers.id_keys import edition, shared_with
 from dpwidth.terms.bounds import Domain
+
+_OTHER_ORDER = (
+    "the partitions of points differ in their columns or in the order of those: give bounds as a "
+    "dict from column name to (low, high)"
+)
 
 
 def take_in_collection(
     collection: Any, domain: Domain, keyed: dict[str, Any], listing: Listing | None
 ) -> Intake:
     """The collection's rows, kept by Dask. `keyed` is as in `read_batch`."""
-    order = None
-    if hasattr(collection, "columns"):
-        from dpwidth.readers.dask.first_file import refuse_lead_of_first_file
+    order, names = None, []
+    if hasattr(collection, "columns") and collection.ndim == 2:
+        from dpwidth.readers.dask.first_file import has_first_files_order, refuse_other_headers
 
+        refuse_other_headers(collection)
         others = [ids for ids in keyed.values() if isinstance(ids, str)]
-        names = domain.columns or [name for name in collection.columns if name not in others]
-        refuse_lead_of_first_file(collection, [*names, *others])
-        order = None if domain.columns else list(names)
+        if not domain.columns:
+            order = [name for name in collection.columns if name not in others]
+            if has_first_files_order(collection, order):
+                raise ValueError(_OTHER_ORDER)
+        names = [*(domain.columns or order or ()), *others]
+    refuse_lossy_cast(collection, names)
     sources = partitions(collection, keyed)
     if not keyed:
         return take_in_parts(domain, partial(_read, domain, order), sources, by_person=False)
@@ -55,7 +65,4 @@ def _read_keyed(
 def _refuse_other_order(table: Any, order: list[Any] | None, others: tuple[Any, ...]) -> None:
     """The frame's `order` is its first partition's, so to impose it could swap everyone else's."""
     if order is not None and [name for name in table.columns if name not in others] != order:
-        raise ValueError(
-            "the partitions of points differ in their columns or in the order of those: give "
-            "bounds as a dict from column name to (low, high)"
-        )
+        raise ValueError(_OTHER_ORDER)

@@ -1,52 +1,68 @@
-"""Dask gives all CSV files the types and the header of the first, which may be one person's."""
+"""Dask gives all files the columns of the first, which may be one person's.
 
-from collections.abc import Mapping, Sequence
+It has no public way to ask how a frame is read.
+"""
+
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any
 
+from dask.dataframe.dask_expr._expr import Projection
 from dask.dataframe.dask_expr.io.io import FromMap
-from pandas.api.types import is_bool_dtype
+from dask.dataframe.dask_expr.io.parquet import ReadParquet
+
+from dpwidth.readers.dask.stored_types import files_of
 
 # These do not move a name, and could hide that one has moved.
 _NOT_FOR_HEADERS = ("usecols", "skipfooter", "engine", "dtype", "parse_dates", "converters")
 
 
-def refuse_lead_of_first_file(frame: Any, names: Sequence[Any]) -> None:
-    """Raise if the top of the first CSV file changes what the others hold in these columns."""
-    for step in frame.expr.find_operations(FromMap):
-        if step.operand("label") == "read-csv":
-            # Dask has no public way to ask how a frame is read.
-            _refuse_truth_values(step.func.keywords, names)
-            _refuse_other_headers(step.func.keywords, *step.iterables)
-
-
-def _refuse_truth_values(how: dict[str, Any], names: Sequence[Any]) -> None:
-    """Any other cast of Dask's keeps the value, raises, or leaves a float that is refused."""
-    types, stated = how["dtypes"], how["kwargs"].get("dtype") or {}
-    if not isinstance(stated, Mapping):
-        return
-    # If a column was renamed or computed, it may come from any.
-    for name in names if {*names} <= {*types} else types:
-        if is_bool_dtype(types[name]) and name not in stated:
+def refuse_other_headers(frame: Any) -> None:
+    """A CSV file's first block is read under its own header, and the rest under the first's."""
+    for how, blocks, parts in _csv_reads(frame):
+        split = [b for b, (_, first, last) in zip(blocks, parts, strict=True) if first and not last]
+        if split and len({_header(how, block) for block in [blocks[0], *split]}) > 1:
             raise ValueError(
-                f"Dask takes {name!r} for True and False from the first rows, and would cast all "
-                f"others to that: give read_csv its type, as in dtype={{{name!r}: str}}"
+                "the CSV files have different headers, and Dask would read parts of one under "
+                "another's: give read_csv blocksize=None"
             )
 
 
-def _refuse_other_headers(how: dict[str, Any], blocks: Any, parts: Any) -> None:
-    """A file's first block is read under its own header, and the rest under the first file's."""
-    if not how["header"] or how["kwargs"].get("names") is not None:
-        return
+def has_first_files_order(frame: Any, names: Sequence[Any]) -> bool:
+    """Whether these columns would stand in another order if another file came first."""
+    step = frame.expr
+    while not isinstance(step, Projection) and "frame" in step._parameters:
+        step = step.frame
+    if isinstance(step, Projection):
+        return False
+    for first, *others in _headers(frame):
+        # If a column was renamed or computed, it may come from any.
+        wanted = {*names} if {*names} <= {*first} else {*first}
+        for other in others:
+            shared = wanted.intersection(other).__contains__
+            if [*filter(shared, first)] != [*filter(shared, other)]:
+                return True
+    return False
+
+
+def _headers(frame: Any) -> Iterator[list[Sequence[Any]]]:
+    """For each call that read files, the names in each file."""
+    for how, blocks, parts in _csv_reads(frame):
+        yield [_header(how, b) for b, (_, first, _) in zip(blocks, parts, strict=True) if first]
+    for step in frame.expr.find_operations(ReadParquet):
+        if step.operand("columns") is None:
+            yield [file.physical_schema.names for file in files_of(step)] or [[]]
+
+
+def _csv_reads(frame: Any) -> Iterator[tuple[Any, ...]]:
+    """The options, blocks and parts of each call that took its names from CSV files."""
+    for step in frame.expr.find_operations(FromMap):
+        how = step.func.keywords if step.operand("label") == "read-csv" else None
+        if how and how["header"] and how["kwargs"].get("names") is None:
+            yield how, *step.iterables
+
+
+def _header(how: dict[str, Any], block: Any) -> tuple[Any, ...]:
     options = {key: value for key, value in how["kwargs"].items() if key not in _NOT_FOR_HEADERS}
-
-    def header(block: Any) -> tuple[Any, ...]:
-        with copy(block.args[0]) as file:
-            return tuple(how["reader"](file, nrows=0, **options).columns)
-
-    split = [b for b, (_, first, last) in zip(blocks, parts, strict=True) if first and not last]
-    if split and len({*map(header, [blocks[0], *split])}) > 1:
-        raise ValueError(
-            "the CSV files have different headers, and Dask would read parts of one under "
-            "another's: give read_csv blocksize=None"
-        )
+    with copy(block.args[0]) as file:
+        return tuple(how["reader"](file, nrows=0, **options).columns)

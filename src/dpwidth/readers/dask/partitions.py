@@ -1,7 +1,7 @@
 """A Dask array or data frame as partitions, each with the ids of its own rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import dask.array
@@ -73,15 +73,18 @@ def _paired(array: Any, person: Any, argument: str) -> Any:
 def _is_from_a_frame(array: Any) -> bool:
     """An array that was persisted has lost its steps, and keeps only the name of the last."""
     names = map(str, array.dask.layers)
-    return any(map(_FRAME_TO_ARRAY.search, names)) or _has_frame_step(dict(array.dask))
+    calls = (step.func if isinstance(step, Task) else step for step in steps(dict(array.dask)))
+    modules = (str(getattr(call, "__module__", "")) for call in calls)
+    return any(map(_FRAME_TO_ARRAY.search, names)) or any(
+        module.startswith("dask.dataframe") for module in modules
+    )
 
 
-def _has_frame_step(work: Any) -> bool:
-    """Whether a graph or a task calls on dask.dataframe. A fused task holds a graph of its own."""
-    if isinstance(work, dict):
-        return any(map(_has_frame_step, work.values()))
-    if isinstance(work, Task):
-        return _has_frame_step((work.func, *work.args))
-    if isinstance(work, tuple):
-        return any(map(_has_frame_step, work))
-    return callable(work) and str(getattr(work, "__module__", "")).startswith("dask.dataframe")
+def steps(work: Any) -> Iterator[Any]:
+    """The tasks and functions in a graph. A fused task holds a graph of its own."""
+    if callable(work):
+        yield work
+    parts = work.args if isinstance(work, Task) else work
+    if isinstance(parts, dict | tuple):
+        for part in parts.values() if isinstance(parts, dict) else parts:
+            yield from steps(part)

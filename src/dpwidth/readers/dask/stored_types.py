@@ -11,7 +11,7 @@ def refuse_hidden_rounding(frame: Any, person: str) -> None:
     """Raise if one file may hold a rounded float of an id that another holds exactly."""
     for step in frame.expr.find_operations(ReadParquet):
         types = defaultdict(set)
-        for file in _files(step):
+        for file in files_of(step):
             for field in file.physical_schema:
                 if not pyarrow.types.is_null(field.type):
                     types[field.name].add(field.type)
@@ -25,7 +25,7 @@ def refuse_hidden_rounding(frame: Any, person: str) -> None:
                 )
 
 
-def _files(step: Any) -> Any:
+def files_of(step: Any) -> Any:
     """Dask has two readers, and no public way to ask either for its files."""
     about = step._dataset_info
     return about["ds"].get_fragments() if "ds" in about else step.fragments
