@@ -49,6 +49,17 @@ def test_truth_words_are_numbers_in_a_column_that_one_row_keeps_text(tmp_path):
     assert read(tmp_path / "a.parquet")[:2] == [(1, 2), (0, 2)]
 
 
+def test_false_is_no_number_in_a_file_of_cells(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n7,8\nFALSE,1\n")
+    (tmp_path / "a.jsonl").write_text('{"x":7,"y":8}\n{"x":false,"y":1}\n')
+    sheet = workbook(tmp_path, a=[["x", "y"], [7, 8], [False, 1]])
+    for path in (tmp_path / "a.csv", tmp_path / "a.jsonl", sheet):
+        np.testing.assert_array_equal(read(path), [(7, 8), (np.nan, 1)])
+    points = ({"type": "Point", "coordinates": [x, 8]} for x in ("7.125", "false"))
+    (path := tmp_path / "a.geojson").write_text("\n".join(map(json.dumps, points)))
+    np.testing.assert_array_equal([x for x, _ in read(path, **GLOBE)], [7.125, np.nan])
+
+
 @pytest.mark.parametrize("row", ["True,2,1", "1,2,True"])
 def test_dask_may_not_cast_all_to_the_first_files_truth_values(row, tmp_path):
     (tmp_path / "0.csv").write_text(f"x,y,who\n{row}\n")

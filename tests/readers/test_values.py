@@ -50,3 +50,17 @@ def test_a_mark_in_doubt_stops_the_run(cells):
     with pytest.raises(ValueError, match=r"x has text like 1.234, whose mark may be decimal"):
         numbers_in(cells, "x")
     assert numbers_in(["1,5", "2.5"], "x").tolist() == [1.5, 2.5]
+
+
+def test_a_point_that_may_have_set_off_thousands_needs_proof():
+    table = io.StringIO("x;y\n1.234;1\n2.500;2\n<5;3\n")
+    with pytest.raises(ValueError, match=r"has text like 1\.234"):
+        numbers_in(pd.read_csv(table, sep=";", thousands=".", decimal=",").x, "x")
+    np.testing.assert_array_equal(numbers_in(["1.234", "0.125", "?"], "x"), [1.234, 0.125, np.nan])
+    np.testing.assert_array_equal(numbers_in(["1.234", "", "NA"], "x"), [1.234, np.nan, np.nan])
+
+
+def test_answers_that_one_row_keeps_text_stop_the_run():
+    with pytest.raises(ValueError, match="holds yes and no as text"):
+        numbers_in(["yes", "no", "unknown"], "x")
+    np.testing.assert_array_equal(numbers_in(["3", "0", "T"], "rain"), [3, 0, np.nan])

@@ -1,7 +1,7 @@
 """One column of any library as numbers. Text is judged cell by cell, as in a file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import as_floats
+from dpwidth.readers.ids import WORDS
 from dpwidth.readers.libraries import is_from
 from dpwidth.terms.arrays import Column
 
@@ -18,7 +19,9 @@ _WIDE_INTEGERS = (nw.Int128, nw.UInt128)
 # Libraries infer these types from the cells: one "<5" makes a column text.
 _INFERRED = (nw.Object, nw.Unknown, nw.String, nw.Categorical, nw.Enum, nw.Binary)
 _POINTED = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
-_TRUTH = re.compile(r"(?i) *(true|false) *")
+_PROOF = re.compile(rf"(?!{_POINTED.pattern}$) *[+-]?[0-9]*\.[0-9]+ *")
+# Loaders make truth values of these. Among numbers the answers are not: T is a trace of rain.
+_TRUTH, _ANSWERS = {"true": 1, "false": 0}, ("yes", "no", "t", "f")
 
 
 def numbers_in(column: Any, label: str) -> NDArray[Any]:
@@ -36,7 +39,7 @@ def numbers_in(column: Any, label: str) -> NDArray[Any]:
     if array.ndim != 1:
         raise ValueError(f"{label} must hold one number a row, in one dimension")
     if array.dtype.kind in "OSUT":
-        return _of_cells(np.ma.filled(array.astype(object, copy=False), np.nan), label)
+        return _of_cells(np.ma.filled(array.astype(object, copy=False), np.nan), label, loaded=True)
     if array.dtype.kind not in "biuf":
         kind = array.dtype.type.__name__
         raise TypeError(f"{label} must hold real numbers, not {kind}: convert them first")
@@ -61,21 +64,40 @@ def _of_series(series: nw.Series[Any], label: str) -> NDArray[Any]:
     raise TypeError(f"{label} holds {dtype}: convert it to numbers")
 
 
-def _of_cells(cells: NDArray[Any], label: str) -> Column:
-    values = as_floats(cells)
-    unread = np.flatnonzero(np.isnan(values))
-    texts = {row: text for row in unread.tolist() if (text := _readable(cells[row]))}
-    if texts:
-        from dpwidth.readers.tables.cells import read_numbers
+def numbers_in_file(cells: Sequence[Any], label: str) -> Column:
+    """Cells that no loader has seen, as numbers."""
+    return _of_cells(np.fromiter(cells, object, len(cells)), label, loaded=False)
 
-        # One cell like 1.234 comes along, since the others may put it in doubt.
-        pointed = islice((c for c in cells if isinstance(c, str) and _POINTED.fullmatch(c)), 1)
-        values[list(texts)] = read_numbers([*texts.values(), *pointed], label)[: len(texts)]
+
+def _of_cells(cells: NDArray[Any], label: str, *, loaded: bool) -> Column:
+    """If `loaded`, the cells may be text only because one of them is odd."""
+    values = as_floats(cells)
+    unread = {row: _text(cells[row]) for row in np.flatnonzero(np.isnan(values)).tolist()}
+    odd = {row: text for row, text in unread.items() if WORDS.get(text, text) is not None}
+    if not odd:
+        return values
+    from dpwidth.readers.tables.cells import read_numbers
+
+    # The others may put a cell like 1.234 in doubt, and one like 1.5 bears it out.
+    texts = {row: text for row, text in odd.items() if any(map(str.isdigit, text))}
+    pointed = _first(_POINTED.fullmatch, cells)
+    proof = _first(_PROOF.fullmatch, cells) if pointed else []
+    if asked := [*texts.values(), *pointed, *proof]:
+        values[list(texts)] = read_numbers(asked, label, unsure=loaded)[: len(texts)]
+    if loaded:
+        words = {row: text.lower() for row, text in odd.items()}
+        if sum(word in _ANSWERS for word in words.values()) > np.count_nonzero(~np.isnan(values)):
+            raise ValueError(f"{label} holds yes and no as text: make plain numbers of them first")
+        for row, word in words.items():
+            values[row] = _TRUTH.get(word, values[row])
     return values
 
 
-def _readable(cell: Any) -> str | None:
+def _first(test: Callable[[str], Any], cells: NDArray[Any]) -> list[str]:
+    return [*islice((cell for cell in cells if isinstance(cell, str) and test(cell)), 1)]
+
+
+def _text(cell: Any) -> str:
     if isinstance(cell, str):
         cell = cell.encode(errors="replace")
-    text = cell.decode(errors="replace") if isinstance(cell, bytes) else ""
-    return text if any(map(str.isdigit, text)) or _TRUTH.fullmatch(text) else None
+    return cell.decode(errors="replace").strip() if isinstance(cell, bytes) else ""

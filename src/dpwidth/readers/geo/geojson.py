@@ -14,7 +14,7 @@ import numpy as np
 from dpwidth.readers.geo.properties import Fields, with_fields
 from dpwidth.readers.geo.rows import Rows, Wanted
 from dpwidth.readers.tables.not_text import encoding_advice
-from dpwidth.readers.values import numbers_in
+from dpwidth.readers.values import numbers_in_file
 from dpwidth.terms.arrays import Column
 
 # RFC 8142 puts a record separator before each feature.
@@ -97,7 +97,7 @@ def _lonlat(features: list[tuple[Any, Any]]) -> list[Column]:
         position, crs = _point(_member(feature, "geometry"), _member(feature, "crs") or crs)
         positions.append([None if isinstance(v, bool) else v for v in [*position[:3], *[None] * 3]])
         rows_in[_crs_name(crs)].append(row)
-    x, y, z = (numbers_in([p[axis] for p in positions], "coordinates") for axis in range(3))
+    x, y, z = (numbers_in_file([p[axis] for p in positions], "coordinates") for axis in range(3))
     places = np.empty((2, len(features)))
     for name, rows in rows_in.items():
         places[:, rows] = to_lonlat(name, x[rows], y[rows], z[rows])

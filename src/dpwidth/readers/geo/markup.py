@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from dpwidth.readers.geo.properties import Fields, with_fields
 from dpwidth.readers.geo.rows import Rows, Wanted, field_named
-from dpwidth.readers.values import numbers_in
+from dpwidth.readers.values import numbers_in_file
 
 _GPX_POINTS = {"trk": "{*}trkseg/{*}trkpt", "rte": "{*}rtept", "wpt": "."}
 _KML_SHAPES = {"Point", "LineString", "LinearRing", "Polygon", "Model", "Track"}
@@ -25,7 +25,9 @@ def read_gpx(data: bytes, wanted: Wanted) -> Rows:
             found = part.findall(_GPX_POINTS[_tag(part)])
             points += found
             names += [part.findtext("{*}name")] * len(found)
-    columns = [numbers_in([point.get(axis) for point in points], axis) for axis in ("lon", "lat")]
+    columns = [
+        numbers_in_file([point.get(axis) for point in points], axis) for axis in ("lon", "lat")
+    ]
     return Rows(columns, [names] * len(fields))
 
 
@@ -33,7 +35,7 @@ def read_kml(data: bytes, wanted: Wanted) -> Rows:
     """Every placemark, in any folder. A field is in its extended data, or else is its own."""
     marks = _root(data, "kml").findall(".//{*}Placemark")
     positions = [_position(mark) for mark in marks]
-    columns = [numbers_in([p[axis] for p in positions], "coordinates") for axis in (0, 1)]
+    columns = [numbers_in_file([p[axis] for p in positions], "coordinates") for axis in (0, 1)]
     return with_fields(columns, [*map(_fields, marks)] if wanted.fields else [], wanted.fields)
 
 

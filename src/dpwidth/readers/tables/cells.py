@@ -24,10 +24,13 @@ def number(cell: str, decimal: str | None) -> str:
     # COALESCE is lazy, so only the cells that the first cast turns down meet a regular expression.
     others = ", ".join(form("plain", mark) for form in (_ungrouped, _grouped) for mark in marks)
     rest = let("plain", _plain(cell), f"coalesce({others})")
-    # A loader makes truth values of these words unless some other row keeps the column text.
-    truth = f"CASE lower(trim({cell})) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
-    rest = f"CASE WHEN regexp_matches({cell}, '[0-9０-９]') THEN {rest} ELSE {truth} END"
+    rest = f"CASE WHEN regexp_matches({cell}, '[0-9０-９]') THEN {rest} END"
     return f"coalesce({_ungrouped(cell, decimal)}, {rest})"
+
+
+def truth(cell: str) -> str:
+    """1, 0 or NULL. A loader makes truth values of these words, unless a row keeps them text."""
+    return f"CASE lower(trim({cell})) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
 
 
 def is_doubtful(cell: str, mark: str) -> str:
@@ -40,20 +43,23 @@ def is_proof(cell: str, mark: str) -> str:
     return f"({number(cell, mark)} IS NOT NULL AND {number(cell, _OTHER_MARK[mark])} IS NULL)"
 
 
-def read_numbers(texts: Sequence[str], label: str) -> Column:
+def read_numbers(texts: Sequence[str], label: str, *, unsure: bool = False) -> Column:
     """Text in memory as a file's would be read. `label` names it, if a cell like 1,234 stops it.
 
     A loader that was told the decimal mark still leaves the whole column as text for one odd cell.
+    Where that may be so, `unsure` makes a cell like 1.234 need one like 1.5.
     """
     tests = {
         "value": f"coalesce({number('cell', None)}, 'NaN')",
         "comma": is_doubtful("cell", ","),
         "point": is_doubtful("cell", "."),
-        "proof": is_proof("cell", ","),
+        "comma_proof": is_proof("cell", ","),
+        "point_proof": is_proof("cell", "."),
     }
     picks = ", ".join(f"{test} AS {name}" for name, test in tests.items())
     found = query(f"SELECT {picks} FROM cells", {"cell": np.array(texts, object)})
-    if found["comma"].any() or (found["point"].any() and found["proof"].any()):
+    in_doubt = found["comma_proof"].any() or (unsure and not found["point_proof"].any())
+    if found["comma"].any() or (found["point"].any() and in_doubt):
         raise ValueError(
             f"{label} has text like 1{',' if found['comma'].any() else '.'}234, whose mark may be "
             "decimal or set off thousands: make plain numbers of it first"

@@ -53,6 +53,8 @@ class Scan:
     keyed: Sequence[str | IdColumn]
     # Those of `values` that are numbers already. The others are text.
     typed: frozenset[str] = frozenset()
+    # Whether a writer gave each column one type, so that true and false are text by one odd row.
+    inferred: bool = False
     # What the format leads one to expect. None is a decimal point that nothing can put in doubt.
     usual_mark: str | None = None
     surplus: str = "false"
@@ -170,6 +172,8 @@ def _number(cell: str, axis: int, scan: Scan, request: Request) -> str:
     if cell in scan.typed:
         return f"CAST({cell} AS DOUBLE)"
     number = cells.number(cell, request.options.decimal)
+    if scan.inferred:
+        number = f"coalesce({number}, {cells.truth(cell)})"
     if request.options.globe is None:
         return number
     return f"coalesce({number}, {degrees.angle(cell, axis)})"

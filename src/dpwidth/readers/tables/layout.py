@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 _SIGNS = r"\s.,'’()+−–－＋．，_$€£¥₹°\u200b\u200e\u200f\ufeff-"
 _NUMBER = re.compile(
-    rf"[{_SIGNS}]*+(\d[\d{_SIGNS}]*+(e[\d{_SIGNS}]*+)?|(inf(inity)?|true|false)[{_SIGNS}]*+)",
-    re.IGNORECASE,
+    rf"[{_SIGNS}]*+(\d[\d{_SIGNS}]*+(e[\d{_SIGNS}]*+)?|inf(inity)?[{_SIGNS}]*+)", re.IGNORECASE
 )
 _ANGLE = rf"""[NSEW]?[{_SIGNS}]*+\d[\d"″”′´º˚:{_SIGNS}]*+(e[+-]?\d++)?[NSEW]?"""
 _DEGREES = re.compile(

@@ -55,6 +55,7 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         values=values,
         keyed=keyed,
         typed=frozenset(typed),
+        inferred=True,
         numbered=("file_row_number", rows),
     )
     return fetch(scan, job)

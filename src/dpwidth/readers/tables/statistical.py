@@ -64,7 +64,8 @@ def read(format: str, path: Path, job: Job) -> Iterator[Batch]:
     casts = (cell if cell in typed else f"CAST({cell} AS VARCHAR) AS {cell}" for cell in arrays)
     source = f"(SELECT {', '.join(casts)} FROM stored)"
     values = list(arrays)[: len(request.columns)]
-    return fetch(Scan(source=source, values=values, keyed=keyed, typed=frozenset(typed)), job)
+    scan = Scan(source=source, values=values, keyed=keyed, typed=frozenset(typed), inferred=True)
+    return fetch(scan, job)
 
 
 def _refuse_codes(name: str, labels: dict[Any, str], values: list[str]) -> None:
