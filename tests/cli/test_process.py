@@ -123,9 +123,11 @@ def test_a_signal_between_two_batches_leaves_no_copy_of_the_rows(run, folder, mo
 
 
 def test_a_file_on_standard_input_is_not_overwritten(refused, monkeypatch):
+    before = Path("strip.csv").read_bytes()
     with Path("strip.csv").rename("rows.json").open() as rows:
         monkeypatch.setattr(sys, "stdin", rows)
         assert "overwrite" in refused("slab - --bound x=-1:1 --epsilon 1 --out rows.json")
+    assert Path("rows.json").read_bytes() == before
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_stops_the_search(ledger):

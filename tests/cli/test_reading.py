@@ -82,6 +82,7 @@ def test_a_file_for_each_person_gives_the_twins_release(run):
 def test_one_file_as_one_person_is_not_charged(refused, ledger):
     line = "diameter STRIP --epsilon 1 --person file --ledger study.ledger"
     assert "makes one person of all the rows" in refused(line)
+    assert ledger.spent == 0
 
 
 def test_a_folder_of_text_is_told_its_glob(refused):

@@ -21,6 +21,7 @@ from dpwidth.terms.parameters import Parameters
 
 from support import twins
 from support.laws import Scripted, exp_below, rung_law
+from support.spying import patch_by_name
 from support.worlds import (
     World,
     position_odds,
@@ -54,8 +55,13 @@ def rung_odds(world, scores, widths, parameters):
 def diameter_question(points):
     """The oracle, the ladder and the parameters that the diameter hands to `choose_rung`."""
     seen = []
+
+    def choose_rung(first_fit, widths, parameters):
+        seen.append((first_fit, widths, parameters))
+        return 0
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(diameter, "choose_rung", lambda *asked: seen.append(asked[:3]) or 0)
+        patch_by_name(patch, diameter, "choose_rung", choose_rung)
         diameter.private_diameter(points, PARAMETERS, Scripted(), terms(points))
     [question] = seen
     return question

@@ -13,9 +13,10 @@ from dpwidth.mechanisms.covering_slab import safe_mean
 from dpwidth.mechanisms.sampling import Sampling
 from dpwidth.mechanisms.sweeps import Sweeps
 from dpwidth.points.grid import Grid
-from dpwidth.points.store import Points
 from dpwidth.privacy.ratios import log_of, steps_of_sum
 from dpwidth.terms.parameters import Parameters
+
+from support.spying import by_name
 
 MODULES = (slab, box, covering, covering_slab, covering_box)
 STEPS = ("noisy_count", "too_few", "find_slab", "find_sides", "calibrate", "choose_ample")
@@ -37,13 +38,12 @@ def watch(monkeypatch, adjacency):
         (samples[id(points)][1] if id(points) in samples else spent).append(epsilon)
 
     def watched(step):
-        def run(*terms):
-            [parameters] = [term for term in terms if isinstance(term, Parameters)]
+        def run(parameters, **terms):
             assert parameters.adjacency == adjacency
-            note(terms[0] if isinstance(terms[0], Points) else None, parameters.epsilon)
-            return step(*terms)
+            note(terms.get("points"), parameters.epsilon)
+            return step(parameters=parameters, **terms)
 
-        return run
+        return by_name(step, run)
 
     def drawing(original):
         def draw(self, points, randomness):

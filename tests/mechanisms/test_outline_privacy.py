@@ -26,6 +26,8 @@ from dpwidth.points.store import Block, MemoryPoints
 from dpwidth.privacy.ratios import log_of, scale_for
 from dpwidth.terms.parameters import Parameters
 
+from support.spying import patch_by_name
+
 GRID, RADIUS = Grid(((-1.0, 1.0),) * 2), 2**24
 FRAME = Window(np.zeros(2), RADIUS * np.eye(2))
 EAST, WEST, MIDDLE, FAR = (RADIUS, 0), (-RADIUS, 0), (0, 0), (5 * RADIUS, 5 * RADIUS)
@@ -137,12 +139,11 @@ def watch(monkeypatch):
     def watched(module, name):
         step = getattr(module, name)
 
-        def run(*terms):
-            [parameters] = [term for term in terms if isinstance(term, Parameters)]
-            spent.append((name, parameters.epsilon))
-            return step(*terms)
+        def run(**terms):
+            spent.append((name, terms["parameters"].epsilon))
+            return step(**terms)
 
-        monkeypatch.setattr(module, name, run)
+        patch_by_name(monkeypatch, module, name, run)
 
     def draw(self, points, randomness, original=Sampling.draw):
         spent.append(("chance", self.chance))
@@ -221,11 +222,11 @@ def test_the_parts_of_a_description_spend_epsilon_and_beta_once(size, monkeypatc
     def watched(owner, name):
         step = getattr(owner, name)
 
-        def run(*terms):
-            spent.extend(term for term in terms if isinstance(term, Parameters))
-            return step(*terms)
+        def run(**terms):
+            spent.append(terms["parameters"])
+            return step(**terms)
 
-        monkeypatch.setattr(owner, name, run)
+        patch_by_name(monkeypatch, owner, name, run)
 
     for name in ("private_box", "private_diameter", "noisy_count", "outline_of", "region_of"):
         watched(describe, name)

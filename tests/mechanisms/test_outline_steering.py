@@ -17,43 +17,44 @@ from dpwidth.mechanisms.sampling import Sampling
 from dpwidth.mechanisms.sweeps import Sweeps
 from dpwidth.privacy.randomness import Randomness
 
+from support.spying import patch_by_name
+
 ROWS = np.random.default_rng(0).uniform(-1, 1, (900, 2))
 
 
 def transcript(rows, by_person, people, coverage):
     """What each private step was told, and then the release."""
-    told, betas = [], []
+    told, betas, really_draw = [], [], Sampling.draw
 
     def promising(outcome):
-        def step(*terms):
-            parameters = terms[-2]
+        def step(parameters):
             told.append(parameters)
             betas.append(parameters.beta)
             return outcome
 
         return step
 
-    def choosing(surpluses, parameters, _, prior):
+    def choosing(surpluses, parameters, prior):
         told.append((len(surpluses), parameters, prior.tobytes()))
         return len(surpluses) // 2 + 30
 
-    def draw(self, points, _, original=Sampling.draw):
+    def draw(self, points):
         told.append(self)
         # How many draws a sample takes is secret too, so it has a source of its own.
-        return original(self, points, Randomness(0))
+        return really_draw(self, points, Randomness(0))
 
-    def stops(self, _, paths, __):
+    def stops(self, paths):
         told.append((self, [(direction, lines.tolist()) for direction, lines in paths]))
         return [int(lines[30]) for _, lines in paths]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(outline, "noisy_count", promising(Count(people, 20)))
-        patch.setattr(outline, "certify_outside", promising(55))
-        patch.setattr(outline, "certify_share", promising(0.5))
-        patch.setattr(rounds, "choose_ample", choosing)
-        patch.setattr(reshaping, "calibrate", choosing)
-        patch.setattr(Sampling, "draw", draw)
-        patch.setattr(Sweeps, "stops", stops)
+        patch_by_name(patch, outline, "noisy_count", promising(Count(people, 20)))
+        patch_by_name(patch, outline, "certify_outside", promising(55))
+        patch_by_name(patch, outline, "certify_share", promising(0.5))
+        patch_by_name(patch, rounds, "choose_ample", choosing)
+        patch_by_name(patch, reshaping, "calibrate", choosing)
+        patch_by_name(patch, Sampling, "draw", draw)
+        patch_by_name(patch, Sweeps, "stops", stops)
         for name in ("_SEARCHED", "_REFINED"):
             patch.setattr(candidates, name, 50)
         patch.setattr(rounds, "_MOST_SEARCHES", 2)
@@ -75,8 +76,8 @@ def test_with_the_private_outcomes_fixed_the_rows_change_nothing(by_person, peop
 
 
 def test_a_schedule_taken_from_the_samples_size_is_caught(monkeypatch):
-    def leaky(sample, people, *terms):
-        return rounds.Rounds(sample, people + sample.rows, *terms)
+    def leaky(sample, people, **rest):
+        return rounds.Rounds(sample, people + sample.rows, **rest)
 
-    monkeypatch.setattr(outline, "Rounds", leaky)
+    patch_by_name(monkeypatch, outline, "Rounds", leaky)
     assert transcript(ROWS, False, 500, 0.9) != transcript(ROWS[:90], False, 500, 0.9)

@@ -17,7 +17,8 @@ from dpwidth.mechanisms.stages import GridSlab
 from dpwidth.mechanisms.sweeps import Sweeps
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
-from dpwidth.terms.parameters import Parameters
+
+from support.spying import patch_by_name
 
 ROWS = np.random.default_rng(0).uniform(-1, 1, (40_000, 3))
 TABLES = [(ROWS[:0], None), (ROWS[:300] / 99, None), (ROWS, None), (ROWS, np.arange(40_000) % 7)]
@@ -40,35 +41,35 @@ def transcript(call, table, people, keywords):
     """Each private step with what it was told, and then the release."""
     told = []
 
-    def fixed(name, outcome, secret=0):
-        def step(*terms):
-            told.append((name, [len(each) for each in terms[:secret]], public(terms[secret:])))
-            return outcome(*terms) if callable(outcome) else outcome
+    def fix(patch, owner, name, outcome):
+        def step(**terms):
+            shown = {key: len(x) if key == "surpluses" else public(x) for key, x in terms.items()}
+            told.append((name, shown))
+            return outcome(**terms) if callable(outcome) else outcome
 
-        return step
+        patch_by_name(patch, owner, name, step)
 
-    def found(points, *_):
+    def found(points, **_):
         reach = points.grid.reach
         return GridSlab((reach, 9, -7)[: points.grid.dimension], -(2**55), Fraction(2**24), 77)
 
-    steps = {
-        "noisy_count": fixed("count", Count(people, 20)),
-        "too_few": fixed("too_few", False),
-        "find_slab": fixed("slab", found),
-        "calibrate": fixed("calibrate", lambda surpluses, *_: len(surpluses) // 2, secret=1),
-        "choose_ample": fixed("ample", lambda surpluses, *_: len(surpluses) // 2, secret=1),
-        "certify_outside": fixed("outside", 55),
-        "certify_share": fixed("share", 0.5),
-        "safe_mean": fixed("sampling", covering_slab.safe_mean),
+    outcomes = {
+        "noisy_count": Count(people, 20),
+        "too_few": False,
+        "find_slab": found,
+        "calibrate": lambda surpluses, **_: len(surpluses) // 2,
+        "choose_ample": lambda surpluses, **_: len(surpluses) // 2,
+        "certify_outside": 55,
+        "certify_share": 0.5,
+        "safe_mean": covering_slab.safe_mean,
     }
     with pytest.MonkeyPatch.context() as patch:
         for module in (box, covering, covering_box, covering_slab, sides, slab, thinning):
-            for name in steps.keys() & vars(module).keys():
-                patch.setattr(module, name, steps[name])
+            for name in outcomes.keys() & vars(module).keys():
+                fix(patch, module, name, outcomes[name])
         for name in ("draw", "draw_whole"):
-            patch.setattr(Sampling, name, fixed(name, getattr(Sampling, name)))
-        stops = fixed("sweeps", lambda _, __, paths, ___: [int(path[1][20]) for path in paths])
-        patch.setattr(Sweeps, "stops", stops)
+            fix(patch, Sampling, name, getattr(Sampling, name))
+        fix(patch, Sweeps, "stops", lambda paths, **_: [int(lines[20]) for _, lines in paths])
         release = call(table[0], [(-1, 1)] * 3, 1, person=table[1], seed=1, **keywords)
     return told, release.to_dict() | {"by_person": None}
 
@@ -82,13 +83,13 @@ def test_with_the_private_outcomes_fixed_the_rows_change_nothing(call, people, k
     first, *others = (transcript(call, table, people, keywords) for table in TABLES)
     assert others == [first] * len(others)
     # A box at a coverage takes no claim from its slabs.
+    told, unclaimed = first[0], "find_slab" if people and call is dpwidth.box else None
     claims = [
-        term.beta
-        for name, _, terms in first[0]
-        for term in terms
-        if isinstance(term, Parameters) and not (name == "slab" and people and call is dpwidth.box)
+        terms["parameters"].beta
+        for name, terms in told
+        if "parameters" in terms and name != unclaimed
     ]
-    claims += [terms[1] for name, _, terms in first[0] if name == "sampling"]
+    claims += [terms["chance"] for name, terms in told if name == "safe_mean"]
     assert Fraction(1, 2000) < sum(claims) <= Fraction(1, 1000)
 
 

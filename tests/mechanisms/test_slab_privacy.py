@@ -20,6 +20,7 @@ from dpwidth.terms.parameters import Parameters
 from support import twins
 from support.cases import count_twice
 from support.laws import Scripted, assert_follows, exp_below, rung_law
+from support.spying import patch_by_name
 from support.worlds import World, position_odds, position_scores, recipe, score_of, stage_one
 
 LINE, PLANE = World((1, 4, 1), people=3), World((2, 2, 1), people=2)
@@ -111,9 +112,11 @@ def test_the_score_for_very_few_people_has_sensitivity_one():
 
 def test_the_width_alone_runs_stage_one_once_with_the_users_epsilon(monkeypatch):
     spent = []
-    monkeypatch.setattr(width, "choose_rung", lambda *terms: spent.append(terms[2].epsilon) or 0)
+    patch_by_name(
+        monkeypatch, width, "choose_rung", lambda parameters: spent.append(parameters) or 0
+    )
     api.width([[0.0]], [(-1, 1)], 0.3)
-    assert spent == [Fraction(3, 10)]
+    assert [each.epsilon for each in spent] == [Fraction(3, 10)]
 
 
 def test_stage_one_uses_each_draw_once_and_in_full():

@@ -152,10 +152,37 @@ def test_a_column_name_stays_text(kind):
     assert "_cost in $ and $" in text
 
 
-@pytest.mark.parametrize("scale", [1e305, 1e-304])
-@pytest.mark.parametrize("kind", ["width", "slab", "description"])
-def test_extreme_sizes_are_drawn(kind, scale):
-    assert "1,234 people" in words(releases(2, scale=scale)[kind])
+EXTREMES = pytest.mark.parametrize("scale", [1e305, 1e-304])
+
+
+def places_in_panel(axes, patch):
+    """A patch's corners, where the panel is the unit square."""
+    return (patch.get_transform() - axes.transAxes).transform(patch.get_path().vertices)
+
+
+@EXTREMES
+@pytest.mark.parametrize("kind", ["slab", "description"])
+def test_a_shape_of_extreme_size_is_drawn_like_a_plain_one_in_a_stated_unit(kind, scale):
+    release = releases(2, scale=scale)[kind]
+    plain, extreme = releases(2)[kind].plot().axes[0], release.plot().axes[0]
+    assert any(patch.get_gid() for patch in extreme.patches)
+    for usual, drawn in zip(plain.patches, extreme.patches, strict=True):
+        places = places_in_panel(extreme, drawn)
+        np.testing.assert_allclose(places, places_in_panel(plain, usual), atol=1e-6)
+    name, unit = extreme.get_xlabel().split(" / ")
+    limits = np.array(extreme.get_xlim()) * (float(unit) / scale)
+    assert (name, tuple(limits)) == ("a", pytest.approx(plain.get_xlim()))
+    assert extreme.get_xlabel() in words(release)
+
+
+@EXTREMES
+def test_a_width_of_extreme_size_has_its_bar_on_the_log_scale(scale):
+    release = releases(2, scale=scale)["width"]
+    axes = release.plot().axes[0]
+    ends = [bar.get_x() + bar.get_width() for bar in axes.patches]
+    assert ends == pytest.approx(np.log10([200**0.5 * scale, scale, 1e-7 * scale]))
+    assert axes.get_xlim()[0] < min(ends) < max(ends) < axes.get_xlim()[1]
+    assert f"{scale:g}" in words(release)
 
 
 @pytest.mark.parametrize(("format", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml")])

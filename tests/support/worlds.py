@@ -10,6 +10,7 @@ from dpwidth.mechanisms import stages, width
 
 from support import twins
 from support.laws import Scripted
+from support.spying import patch_by_name
 
 
 class World(NamedTuple):
@@ -61,9 +62,18 @@ def stage_one(widths, parameters):
 def recipe(points, parameters, rung):
     """What `find_slab` hands to stage 1, and to stage 2 if stage 1 picks this rung."""
     seen = []
+
+    def choose_rung(first_fit, widths, parameters):
+        seen.append((first_fit, widths, parameters))
+        return rung
+
+    def choose_position(width, ratio, cap):
+        seen.append((width, ratio, cap))
+        return (), 0
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(stages, "choose_rung", lambda *terms: seen.append(terms[:3]) or rung)
-        patch.setattr(stages, "choose_position", lambda _, *rest: seen.append(rest[:3]) or ((), 0))
+        patch_by_name(patch, stages, "choose_rung", choose_rung)
+        patch_by_name(patch, stages, "choose_position", choose_position)
         stages.find_slab(points, parameters, Scripted())
     return seen
 
