@@ -1,0 +1,155 @@
+"""Neighbouring tables, each pair placed so that one person moves many steps of a release at once.
+
+Every table lies within [-1, 1] in each column. A pair is made for an adjacency: under "replace" the
+person moves, unless the docstring says otherwise, and under "add-remove" table 0 lacks them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+#: The people at each of the twins' two spots, and the spots.
+TWIN, WEST, EAST = 150, -0.9, 0.9
+#: The sides of the rectangle that the roamer leaves.
+SIDES = np.array([0.002, 0.1])
+#: The length of the ledge, and the distance between people in the queue.
+LEDGE, SPACING = 0.1, 1 / 16
+#: The length of the crowd that the straggler is far from, and where its sentinel stands.
+CROWD, SENTINEL = 0.9e-3, 1.45e-3
+
+
+class Table(NamedTuple):
+    """Rows and their people's ids. Without ids each row is a person."""
+
+    points: np.ndarray
+    person: np.ndarray | None = None
+
+    @property
+    def ids(self):
+        return np.arange(len(self.points)) if self.person is None else self.person
+
+    @property
+    def weights(self):
+        """Each row's share of its person."""
+        return 1 / np.bincount(self.ids)[self.ids]
+
+    @property
+    def people(self):
+        return len(np.unique(self.ids))
+
+    def outside(self, shape):
+        """How many people have a row outside a released shape."""
+        return len(np.unique(self.ids[~shape.contains(self.points)]))
+
+    def held(self, shape):
+        """How many people a released shape holds, each spread evenly over their rows."""
+        return self.weights[shape.contains(self.points)].sum()
+
+
+def stacked(tables):
+    """The points, groups and ids of one table that has each of these as a group."""
+    by = np.repeat(np.arange(len(tables)), [len(table.points) for table in tables])
+    ids = np.concatenate([table.ids for table in tables]) * len(tables) + by
+    return (
+        np.vstack([table.points for table in tables]),
+        by,
+        None if tables[0].person is None else ids,
+    )
+
+
+class Pair(NamedTuple):
+    """Two tables, and the rows of the person in whom they differ, on each."""
+
+    tables: tuple[Table, Table]
+    rows: tuple[np.ndarray, np.ndarray]
+
+    @classmethod
+    def of(cls, rest, first, second, person=None):
+        """Everyone else with their ids, and that person's rows. If `first` is None, no rows."""
+        rest = np.asarray(rest, float).reshape(len(rest), -1)
+        rows = [np.reshape([] if x is None else x, (-1, rest.shape[1])) for x in (first, second)]
+        ids = [
+            None if person is None else np.append(person, np.full(len(own), max(person) + 1))
+            for own in rows
+        ]
+        return cls(tuple(map(Table, (np.vstack([rest, own]) for own in rows), ids)), tuple(rows))
+
+    def in_two_groups(self, coin):
+        """As `stacked`, with one table as both groups. Only the person has rows in both."""
+        table = self.tables[coin]
+        points, by, person = stacked([Table(table.points, table.ids)] * 2)
+        own = np.arange(len(table.points)) >= len(table.points) - len(self.rows[coin])
+        return points, by, np.where(np.tile(own, 2), -1, person)
+
+
+def _moving(adjacency, rows):
+    return rows if adjacency == "replace" else None
+
+
+def twins(adjacency):
+    """The person evens two clusters. That changes how many a thin slab leaves out, where it goes,
+    and the certificate."""
+    rest = np.repeat([WEST, EAST], [TWIN + 1, TWIN])
+    return Pair.of(rest, _moving(adjacency, WEST), EAST)
+
+
+def rivals(adjacency):
+    """The person decides which of two clusters is the larger, and so which half a shape holds."""
+    return Pair.of(np.repeat([WEST, EAST], 300), _moving(adjacency, WEST), EAST)
+
+
+def ledge(adjacency, level):
+    """A cluster, and as many people on a short ledge. With the person in the cluster, a slab as
+    wide as the ledge leaves out one more than `level`, and a thinner one no more than that."""
+    rest = np.append(np.full(level, WEST), EAST - LEDGE * (np.arange(level + 1) % 2))
+    return Pair.of(rest, _moving(adjacency, EAST), WEST)
+
+
+def roamer(adjacency):
+    """Everyone has a row at each corner of a thin rectangle. The person has rows far from it, which
+    every side and the certificate must leave out."""
+    corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * SIDES
+    rest, person = np.tile(corners, (200, 1)), np.repeat(np.arange(200), 4)
+    far = [[WEST, WEST], [WEST, EAST], [EAST, EAST]]
+    return Pair.of(rest, _moving(adjacency, corners), far, person)
+
+
+def straggler(adjacency):
+    """A slab can hold 99% of table 0 without the sentinel, who stands just off the crowd. Once the
+    person is added far away, it cannot. It is for "add-remove".
+
+    A few of the crowd have one row in 64 far away too. They swell `max_outside`, so that
+    `min_coverage` comes from its own certificate.
+    """
+    crowd = np.append(np.tile([0, CROWD], 48)[:95], SENTINEL)
+    strays = np.tile(np.append(np.zeros(63), EAST), 4)
+    person = np.append(np.arange(96), np.repeat(96 + np.arange(4), 64))
+    return Pair.of(np.append(crowd, strays), None, WEST, person)
+
+
+def queue(adjacency):
+    """People stand in single file, and the person heads the queue. A sweep then stops one place
+    sooner. It is for "add-remove"."""
+    places = np.arange(-14, 15).clip(min=0)
+    rest = np.column_stack([(places + 0.25) * SPACING, np.zeros(len(places))])
+    return Pair.of(rest, None, [15.25 * SPACING, 0])
+
+
+def fringe(adjacency, people):
+    """The person, who is added under either adjacency, stands so far off a ring of people that
+    an outline seldom reaches there for nobody."""
+    turns = np.linspace(0, 2 * np.pi, people, endpoint=False)
+    return Pair.of(0.3 * np.column_stack([np.cos(turns), np.sin(turns)]), None, [0.8, 0])
+
+
+def villages(adjacency):
+    """The person is in one of two villages, which a map counts in different cells."""
+    spots = [[-0.6, -0.3], [0.7, 0.4]]
+    return Pair.of(np.repeat(spots, 6, axis=0), _moving(adjacency, spots[0]), spots[1])
+
+
+def hermit(adjacency):
+    """The person, who is added under either adjacency, has three rows near a hamlet of two. They
+    are in one cell of a map, and in no thin slab."""
+    spot = np.array([0.3, 0.6])
+    return Pair.of([spot, spot], None, spot + 0.01 * np.eye(3, 2), np.arange(2))
