@@ -8,6 +8,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 
 from dpwidth.points.passes.extremes import every_row
@@ -130,6 +131,37 @@ def test_labelled_values_go_by_their_labels(tmp_path):
     pd.DataFrame({"x": pd.Categorical(["5", "7"]), "y": 2.0}).to_stata(tmp_path / "1.dta")
     with pytest.raises(ValueError, match="labels are other numbers"):
         read(tmp_path / "1.dta")
+
+
+@pytest.mark.parametrize("other", [{}, {1: "Ann"}, None])
+def test_a_code_has_a_label_in_all_files_or_in_none(other, tmp_path):
+    table = pd.DataFrame({"who": [1.0, 2.0, None], "x": 1.0, "y": 2.0})
+    for name, labels in {"1": {1: "Ann", 2: "Bob"}, "2": {1: "Bob", 2: "Ann"}, "3": other}.items():
+        if labels is None:
+            table.to_csv(tmp_path / f"{name}.csv")
+        else:
+            path = tmp_path / f"{name}.sav"
+            pyreadstat.write_sav(table, path, variable_value_labels={"who": labels})
+    ann, bob, _, *again, _ = read(tmp_path / "[12].sav", "who")
+    assert again == [bob, ann]
+    with pytest.raises(ValueError, match="labels the values of 'who' otherwise"):
+        read(tmp_path / "*", "who")
+
+
+@pytest.mark.parametrize("values", [["1,5", "2,5"], ["True"], ["low", "mid", "high"]])
+def test_ranks_of_sorted_labels_are_no_coordinates(values, tmp_path):
+    pd.DataFrame({"x": pd.Categorical(values), "y": 2.0}).to_stata(tmp_path / "a.dta")
+    with pytest.raises(ValueError, match="count its labels in alphabetical order"):
+        read(tmp_path / "a.dta")
+
+
+@pytest.mark.parametrize(
+    "labels", [["Disagree", "Neutral", "Agree"], ["1. No", "2. So-so", "3. Yes"], ["Once"]]
+)
+def test_a_designed_scale_gives_its_codes(labels, tmp_path):
+    table, path = pd.DataFrame({"x": [1.0, 2.0, 3.0], "y": 2.0}), tmp_path / "a.sav"
+    pyreadstat.write_sav(table, path, variable_value_labels={"x": dict(enumerate(labels, 1))})
+    assert read(path) == [(1, 2), (2, 2), (3, 2)]
 
 
 def test_one_persons_extra_key_stops_the_run_and_a_missing_part_drops_its_row():

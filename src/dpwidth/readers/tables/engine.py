@@ -18,6 +18,7 @@ from dpwidth.native import THREADS
 from dpwidth.points.batches import Batch
 from dpwidth.readers.id_keys import IdColumn, text_column
 from dpwidth.readers.tables import cells, degrees
+from dpwidth.readers.tables.codes import Labelling, Labellings
 from dpwidth.readers.tables.doubt import refuse_doubt
 from dpwidth.readers.tables.options import POINT_ORDERS, Request
 from dpwidth.readers.tables.text import resolved
@@ -37,6 +38,8 @@ class Job(NamedTuple):
     request: Request
     connection: Connection
     scratch: Path
+    #: The reader notes here the keyed columns that it reads by their labels.
+    labelled: dict[str, Labelling]
 
 
 class SurplusCellsError(Exception):
@@ -67,6 +70,10 @@ class Scan:
 class Workspace(ExitStack):
     """One database for a run of files, since opening one takes longer than reading a small file."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.labellings = Labellings()
+
     @cached_property
     def _database(self) -> Connection:
         return self.enter_context(connect(Path(self.enter_context(_private_folder()))))
@@ -76,7 +83,7 @@ class Workspace(ExitStack):
         """What one file is read with. Its tables and its folder go when the block ends."""
         with _private_folder() as folder, self._database.cursor() as connection:
             connection.execute("SET enable_progress_bar = false")
-            yield Job(request, connection, Path(folder))
+            yield Job(request, connection, Path(folder), {})
 
 
 def _private_folder() -> TemporaryDirectory[str]:

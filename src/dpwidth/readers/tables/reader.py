@@ -12,6 +12,7 @@ import duckdb
 from dpwidth.points.batches import Batch
 from dpwidth.progress import report
 from dpwidth.readers.tables import archives, delimited, jsonl, npy, parquet, statistical, xlsx
+from dpwidth.readers.tables.codes import Labelling
 from dpwidth.readers.tables.engine import Job, Workspace, cause
 from dpwidth.readers.tables.names import reworded
 from dpwidth.readers.tables.not_text import encoding_advice
@@ -67,6 +68,8 @@ def _read_file(path: Path | None, request: Request, space: Workspace) -> Iterato
         if format not in _STREAMED and archives.is_archive(file):
             file = archives.unpack(file, archives.sole_table(file), job.scratch)
         yield from _READERS[format](file, job)
+        for name in request.keyed:
+            space.labellings.add(name, job.labelled.get(name, Labelling()))
 
 
 def _on_disk(path: Path | None, scratch: Path) -> Path:

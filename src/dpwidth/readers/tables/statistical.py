@@ -10,10 +10,11 @@ import numpy as np
 
 from dpwidth.points.batches import Batch
 from dpwidth.readers.id_keys import IdColumn, float_column
-from dpwidth.readers.id_numbers import is_numeral, refuse_shortened
+from dpwidth.readers.id_numbers import refuse_shortened
 from dpwidth.readers.ids import spelling
+from dpwidth.readers.tables.codes import Labelling, refuse_codes, refuse_ranks
 from dpwidth.readers.tables.engine import Job, Scan, cause, fetch
-from dpwidth.readers.tables.names import locate, shown
+from dpwidth.readers.tables.names import locate
 
 #: Each format's maker, and pyreadstat's call for it.
 KINDS = {
@@ -42,14 +43,16 @@ def read(format: str, path: Path, job: Job) -> Iterator[Batch]:
         is_keyed = place >= len(request.columns)
         floats = np.float32 if kind == "float" else np.float64
         labels = about.variable_value_labels.get(name, {})
+        labelling = Labelling.of(labels, stored[name])
         if labels and is_keyed:
+            job.labelled[request.names[place]] = labelling
             values = [v for column, v in request.options.compared if column == request.names[place]]
-            _refuse_codes(name, labels, values)
+            refuse_codes(name, labels, values)
             texts = {v: labels.get(v, spelling(v, floats) or "") for v in set(stored[name])}
             arrays[cell] = np.array([texts[value] for value in stored[name]], object)
             keyed.append(cell)
             continue
-        _refuse_ranks(name, labels)
+        refuse_ranks(name, labelling)
         if kind == "string":
             arrays[cell] = np.array([v if isinstance(v, str) else "" for v in stored[name]], object)
             keyed += [cell] * is_keyed
@@ -66,26 +69,6 @@ def read(format: str, path: Path, job: Job) -> Iterator[Batch]:
     values = list(arrays)[: len(request.columns)]
     scan = Scan(source=source, values=values, keyed=keyed, typed=frozenset(typed), inferred=True)
     return fetch(scan, job)
-
-
-def _refuse_codes(name: str, labels: dict[Any, str], values: list[str]) -> None:
-    """A code would match no row, so --where != would quietly keep those that it is meant for."""
-    unmatched = {*map(spelling, values)} - {*map(spelling, labels.values())}
-    for code, label in labels.items():
-        if spelling(code) in unmatched:
-            raise ValueError(
-                f"{name!r} is compared by its labels, since codes can change with the rows: give "
-                f"--where {shown(label)} in place of {spelling(code)}"
-            )
-
-
-def _refuse_ranks(name: str, labels: dict[Any, str]) -> None:
-    """Numbers that were saved as categories have their ranks among all rows for codes."""
-    numbers = {code: label for code, label in labels.items() if is_numeral(label.strip())}
-    if any(spelling(code) != spelling(label) for code, label in numbers.items()):
-        raise ValueError(
-            f"{name!r} holds codes whose labels are other numbers: save the numbers themselves"
-        )
 
 
 def _load(format: str, path: Path, encoding: str, **options: Any) -> Any:
