@@ -27,6 +27,10 @@ def promise_and_size(kind, points, bounds, epsilon, people, runs=RUNS):
     return [np.nan, np.nan] if too_few else medians
 
 
+def cell(promised, size):
+    return "too few" if np.isnan(size) else f"{promised:.0%}, {size:.2g}"
+
+
 def main():
     points, bounds = real("italy_places.csv")
     figure = Figure(figsize=(9, 6.4), layout="constrained")
@@ -40,11 +44,11 @@ def main():
             upper.plot(PEOPLE, promised, marker=marker, markersize=4, label=kind)
             lower.plot(PEOPLE, size, marker=marker, markersize=4)
             needed = dpwidth.plan(bounds, epsilon, kind=kind, coverage=COVERAGE).people_needed
-            row(kind, epsilon, needed, *map("{:.0%}, {:.2g}".format, promised, size))
+            row(kind, epsilon, needed, *map(cell, promised, size))
 
     for epsilon, upper, lower in zip(EPSILONS, shares, sizes, strict=True):
         upper.axhline(COVERAGE, color="grey", linestyle=":")
-        upper.set(title=f"ε = {epsilon}", ylim=(0.2, 1))
+        upper.set(title=f"ε = {epsilon}", ylim=(-0.03, 1))
         upper.yaxis.set_major_formatter(PercentFormatter(1))
         lower.axhline(1, color="grey", linestyle=":")
         lower.set(xscale="log", yscale="log", xlabel="people")

@@ -13,7 +13,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "gener
 exclude_patterns = ["_audit.md"]
 # Pages link to each other's headings as plain Markdown does.
 myst_heading_anchors = 3
-smartquotes = False
+smartquotes_action = "D"
 highlight_language = "text"
 
 default_role = "py:obj"

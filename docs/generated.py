@@ -59,7 +59,9 @@ def subcommands(command, path="dpwidth"):
 
 
 def plain(text):
-    return re.sub(r"([\\`*_<>\[\]|])", r"\\\1", " ".join(text.split()))
+    """Help as Markdown, with flags as code."""
+    escaped = re.sub(r"([\\`*_<>\[\]|])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"--[\w-]+", r"`\g<0>`", escaped)
 
 
 def table(records):
@@ -69,7 +71,7 @@ def table(records):
 
 def commands():
     found = list(subcommands(typer.main.get_command(app)))
-    releasing = {path: own for path, _, own in found if any("--ledger " in f for f, _ in own)}
+    releasing = {path: own for path, _, own in found if "--keep-going" in dict(own)}
     counts = Counter(record for records in releasing.values() for record in records)
     shared = [record for record, count in counts.items() if count == len(releasing)]
     parts = ["## Flags of every release", table(shared), "## Subcommands"]

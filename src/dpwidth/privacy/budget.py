@@ -113,7 +113,7 @@ class Budget:
         """Pay at once for a release of this ε and adjacency, or raise `BudgetError`. Then make it.
 
         In a `with` statement it gives a function to call with the release, as the text of a JSON
-        object, which a `Ledger` stores.
+        object, which a `Ledger` stores. Other text is left out, with a notice.
         """
         if not isinstance(kind, str):
             raise TypeError(f"kind must be a string such as 'count', not {type(kind).__name__}")
