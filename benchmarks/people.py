@@ -48,7 +48,7 @@ def main():
 
     for epsilon, upper, lower in zip(EPSILONS, shares, sizes, strict=True):
         upper.axhline(COVERAGE, color="grey", linestyle=":")
-        upper.set(title=f"ε = {epsilon}", ylim=(-0.03, 1))
+        upper.set(title=f"ε = {epsilon}", ylim=(0.2, 1))
         upper.yaxis.set_major_formatter(PercentFormatter(1))
         lower.axhline(1, color="grey", linestyle=":")
         lower.set(xscale="log", yscale="log", xlabel="people")

@@ -8,6 +8,7 @@ examples are unseeded, so what they print exactly is far from any threshold of t
 import re
 import runpy
 import shlex
+import sys
 import tomllib
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def follow(tmp_path, monkeypatch, capsys):
                 continue
             if language == "sh":
                 for line in code.replace("\\\n", "").splitlines():
-                    run(line)
+                    run(line, monkeypatch)
             else:
                 assert language == "python", "a block must be sh, python or text"
                 exec(code, names)
@@ -61,7 +62,7 @@ def without_numbers(text):
     return re.sub(r"\d[\d,.]*(?: (\w+?)s?\b)?", r"# \1", text).splitlines()
 
 
-def run(line):
+def run(line, monkeypatch):
     match words := shlex.split(line):
         case ["dpwidth", *arguments]:
             assert main(arguments) == 0, line
@@ -71,7 +72,11 @@ def run(line):
             runpy.run_path(script)
         case ["pip", "install", target]:
             project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-            assert set(re.findall(r"\w+", target)) <= set(project["optional-dependencies"])
+            extras = set(re.findall(r"\w+", target))
+            assert extras <= set(project["optional-dependencies"])
+            for extra, module in [("geo", "geopandas"), ("geo", "pyogrio"), ("plot", "matplotlib")]:
+                if not extras & {extra, "all"}:
+                    monkeypatch.setitem(sys.modules, module, None)
         case _:
             assert line in SETUP, "this test cannot run that line"
 
