@@ -213,6 +213,20 @@ def test_json_records_of_mixed_kinds_stop_the_run(first, rest, tmp_path):
         read(path, **GLOBE)
 
 
+def test_a_list_of_records_is_known_by_its_keys_not_its_text(tmp_path):
+    names = ["länge", "breite"]
+    record = dict.fromkeys(names, 1)
+    (path := tmp_path / "a.json").write_text(
+        f"{json.dumps({'rows': [record]})}\n{json.dumps(record)}"
+    )
+    with pytest.raises(ValueError, match="lists of them"):
+        read(path, columns=names)
+    odd = [{"photos": [{"id": 2}], "geo": None}, {"tags": [], "error": {"missing": "geo"}}]
+    path.write_text(json.dumps([{"photos": [{"id": 1}], "geo": {"x": 1, "y": 2}}, *odd]))
+    rows = read(path, columns=["geo.x", "geo.y"])
+    np.testing.assert_array_equal(rows, [(1, 2), *[(np.nan, np.nan)] * 2])
+
+
 def test_ids_follow_the_labels_of_the_bounded_columns():
     frame = pd.DataFrame({"x": 1.0, "y": 2.0, "who": [1, 2, 3]}, index=[10, 20, 30])
     who = frame.who[::-1]

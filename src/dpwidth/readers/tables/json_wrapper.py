@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,11 +22,7 @@ def unwrap(path: Path, columns: Sequence[str]) -> None:
     whole = _sole_object(path)
     if whole is None:
         return
-    wanted = {fold(part) for name in columns for part in (name, name.partition(".")[0])}
-
-    def has_columns(record: Any) -> bool:
-        return isinstance(record, dict) and not wanted.isdisjoint(map(fold, record))
-
+    has_columns = _test_for(columns)
     lists = dict(_lists(whole, ()))
     found = [keys for keys, records in lists.items() if any(map(has_columns, records))]
     places = ["at its top"] * has_columns(whole) + [f"under {shown('.'.join(k))}" for k in found]
@@ -40,6 +36,23 @@ def unwrap(path: Path, columns: Sequence[str]) -> None:
             file.writelines(
                 json.dumps(record) + "\n" for record in lists[next(iter(found or lists))]
             )
+
+
+def lists_records(text: str, columns: Sequence[str]) -> bool:
+    """Whether this JSON value would be read as a list of records, were it alone in a file."""
+    try:
+        whole = json.loads(text)
+        lists = [whole] if isinstance(whole, list) else dict(_lists(whole, ())).values()
+    except (AttributeError, RecursionError, ValueError):
+        # DuckDB reads a list that is not strict JSON, and `unwrap` opens no such object.
+        return text.startswith("[")
+    has_columns = _test_for(columns)
+    return not has_columns(whole) and any(any(map(has_columns, records)) for records in lists)
+
+
+def _test_for(columns: Sequence[str]) -> Callable[[Any], bool]:
+    wanted = {fold(part) for name in columns for part in (name, name.partition(".")[0])}
+    return lambda record: isinstance(record, dict) and not wanted.isdisjoint(map(fold, record))
 
 
 def _sole_object(path: Path) -> dict[str, Any] | None:

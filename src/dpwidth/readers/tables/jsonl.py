@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -15,13 +17,15 @@ from dpwidth.readers.id_keys import IdColumn, text_column
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Job, Scan, SurplusCellsError, fetch, path_literal
 from dpwidth.readers.tables.json_keys import Keys
-from dpwidth.readers.tables.json_wrapper import unwrap
+from dpwidth.readers.tables.json_wrapper import lists_records, unwrap
 from dpwidth.readers.tables.names import NoColumnError, only_some_have
 from dpwidth.readers.tables.options import BY_PATH
 from dpwidth.readers.tables.text import copy_rest, open_text
 from dpwidth.terms.globe.names import names_geometry
 
 _IS_FEATURE = "(record ->> 'type') IN ('Feature', 'FeatureCollection')"
+# Alone in the file, a record that lists others would be read as all of them.
+_MAY_LIST = r"CASE WHEN c0 IS NULL THEN regexp_matches(record, '(?s)\[.*\{') END"
 
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
@@ -88,17 +92,15 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
     if request.options.point is not None:
         values = ["(c0 ->> '$')"]
     keyed = [_id_column(f"c{i}") for i in range(len(values), len(request.names))]
-    # Alone in the file, a record that lists others would be read as all of them.
-    key = re.escape(request.columns[0].strip().partition(".")[0])
-    listing = literal(rf'(?is)\[.*\{{.*"{key}[".]')
-    lists = f"CASE WHEN c0 IS NULL THEN regexp_matches(record, {listing}) END"
-    table = f"(SELECT record, {picks} FROM {source})"
-    try:
-        return fetch(Scan(source=table, values=values, keyed=keyed, surplus=lists), job)
-    except SurplusCellsError:
+    scan = Scan(source=f"(SELECT record, {picks} FROM {source})", values=values, keyed=keyed)
+    with suppress(SurplusCellsError):
+        return fetch(replace(scan, surplus=_MAY_LIST), job)
+    found = job.connection.execute(f"SELECT record FROM {scan.source} WHERE {_MAY_LIST}")
+    if any(lists_records(record, request.columns) for (record,) in iter(found.fetchone, None)):
         raise ValueError(
             "it has both single records and lists of them: write one record a line, or one list"
-        ) from None
+        )
+    return fetch(scan, job)
 
 
 def _id_column(cell: str) -> IdColumn:
