@@ -194,10 +194,22 @@ def test_a_merged_cell_is_in_each_of_its_rows(tmp_path):
     assert read(tmp_path / "a.xlsx", "who") == [(1, 0, 7), (2, 0, 7), (3, 0, 8)]
 
 
-def test_aligned_rows_without_a_header_have_one_width(tmp_path):
+@pytest.mark.parametrize(
+    "rest", ["3 4 ok\nEND\n", "#\n3 4\n", "3 4 ok\n\x1a", "3  4\n", "3  4  ok\nend of the data\n"]
+)
+def test_aligned_rows_without_a_header_may_lack_their_last_cells(rest, tmp_path):
+    (path := tmp_path / "a.txt").write_text("1  2  ok\n" + rest)
+    rows = read(path, header=False, delimiter="space", positions={"x": 1, "y": 2})
+    assert [row for row in rows if not np.isnan(row).all()] == [(1, 2), (3, 4)]
+
+
+def test_the_first_of_aligned_rows_places_no_other(tmp_path):
+    options = {"header": False, "delimiter": "space", "positions": {"x": 1, "y": 3}}
     (path := tmp_path / "a.txt").write_text("1  7  2  de la Cruz\n3  7  4  ann\n")
-    with pytest.raises(ValueError, match="line 2 has 4 cells and the first row has 6"):
-        read(path, header=False, delimiter="space", positions={"x": 1, "y": 3})
+    assert read(path, **options) == [(1, 2), (3, 4)]
+    path.write_text("1  7  2  5\n3     4  6\n")
+    with pytest.raises(ValueError, match="line 2 has 3 cells and the first row has 4"):
+        read(path, **options)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ class Columns:
 
     def __init__(self, header: str, dialect: Dialect, layout: Layout, numbers: int) -> None:
         self.dialect, self.layout, self.numbers = dialect, layout, numbers
-        self.has_header = bool(header)
+        self.has_header, self.first_row = bool(header), ""
         bare = re.sub(r"^#+", lambda marks: " " * len(marks[0]), header.expandtabs())
         spans = [word.span() for word in _WORD.finditer(bare)]
         self.spans = spans if len(spans) == layout.width - layout.row_names else []
@@ -31,12 +31,10 @@ class Columns:
     def placed(self, line: str, cells: list[str], number: int) -> list[str]:
         """The row, given its `cells` in order. Raises if it is short and they fit no one place."""
         width = self.layout.width
-        if not self.has_header and len(cells) != width:
-            # The first row set the width, by which a shorter one would be placed.
-            raise ValueError(
-                f"line {number} has {len(cells)} cells and the first row has {width}: write NA in "
-                "blank cells and quote those with spaces, or save the table with commas"
-            )
+        if not self.has_header:
+            self.first_row = self.first_row or line
+            if len(cells) != width:
+                return self._unlike_first(line, cells, number)
         if len(cells) == width and not _LETTER.search(line) and not self.layout.row_names:
             return cells
         by_phrase = self._under_names(_PHRASE, line) if "  " in line.strip() else None
@@ -59,6 +57,23 @@ class Columns:
         raise ValueError(
             f"line {number} has {len(cells)} of {width} cells, and its spaces do not show which "
             "are blank: write NA in them, or save the table with commas"
+        )
+
+    def _unlike_first(self, line: str, cells: list[str], number: int) -> list[str]:
+        """With no header, cells stay in their order. The first row decides only whether to stop."""
+        width = self.layout.width
+        if sum(map(could_be_number, cells)) < self.numbers:
+            return ["-"] * width
+        words = zip(
+            *(_WORD.finditer(row.expandtabs()) for row in (line, self.first_row)), strict=False
+        )
+        is_flush = all(a.start() == b.start() or a.end() == b.end() for a, b in words)
+        if len(cells) < width and (is_flush or "  " not in line.rstrip().expandtabs()):
+            return [*cells, *[""] * (width - len(cells))]
+        raise ValueError(
+            f"line {number} has {len(cells)} cell{'s' * (len(cells) != 1)} and the first row has "
+            f"{width}: write NA in blank cells and quote those with spaces, or save the table with "
+            "commas"
         )
 
     def _under_names(self, piece: re.Pattern[str], line: str) -> list[str] | None:
