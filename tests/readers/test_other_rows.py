@@ -183,6 +183,16 @@ def test_no_row_picks_the_sheet(tmp_path):
     assert read(workbook(tmp_path, a=[[1, 2]]), header=False) == [(1, 2)]
 
 
+def test_notes_and_a_summary_are_no_rivals_of_the_table(tmp_path):
+    notes, summary = [["Collected in 2020"]], [["x", "y", "x", "y"], [5, 6, 7, 8]]
+    assert read(workbook(tmp_path, notes=notes, a=[[1, 2]]), header=False) == [(1, 2)]
+    path = workbook(tmp_path, notes=[["a", "b"]], a=[["a", "b"], [1, 2]])
+    assert read(path, positions={"x": 1, "y": 2}) == [(1, 2)]
+    assert read(workbook(tmp_path, summary=summary, a=[["x", "y"], [1, 2]])) == [(1, 2)]
+    with pytest.raises(ValueError, match="pick one with --sheet"):
+        read(workbook(tmp_path, a=[*[["?", "?"]] * 150, [1, 2]], b=[[3, 4]]), header=False)
+
+
 def test_a_swapped_header_far_down_a_sheet_stops_the_run(tmp_path):
     with pytest.raises(ValueError, match="lines 1 and 152 both look like the header"):
         read(workbook(tmp_path, a=[["x", "y"], *[[1, 2]] * 150, ["y", "x"], [2, 1]]))

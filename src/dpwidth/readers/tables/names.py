@@ -15,6 +15,10 @@ class NoColumnError(ValueError):
     """A table has no column of some name."""
 
 
+class SharedNameError(ValueError):
+    """A header has a wanted name twice."""
+
+
 def reworded(error: ValueError, message: str) -> ValueError:
     """An error with this message, which is for want of a column if `error` was."""
     return (NoColumnError if isinstance(error, NoColumnError) else ValueError)(message)
@@ -117,7 +121,7 @@ def _find(header: Sequence[str], name: str, taken: Sequence[str]) -> int:
         raise unknown_column(header, name, taken)
     if len(found) > 1:
         numbers = " and ".join(str(index + 1) for index in found[:_MOST_LISTED])
-        raise ValueError(
+        raise SharedNameError(
             f"columns {numbers} share the name {name!r}: pick one with "
             f"--column {name}={found[0] + 1} or --column {name}={found[1] + 1}"
         )

@@ -16,8 +16,8 @@ from dpwidth.readers.tables.delimited import read_rows
 from dpwidth.readers.tables.engine import Job, cause
 from dpwidth.readers.tables.formulas import awaits_calculation, refuse_formulas
 from dpwidth.readers.tables.header import HEAD_LINES, Record, find_layout, refuse_other_header
-from dpwidth.readers.tables.layout import Layout
-from dpwidth.readers.tables.names import NoColumnError, fold, reworded, shown
+from dpwidth.readers.tables.layout import Layout, could_be_number
+from dpwidth.readers.tables.names import NoColumnError, SharedNameError, fold, reworded, shown
 from dpwidth.readers.tables.options import Request
 from dpwidth.readers.tables.sheet_marks import marks_of, unmerged
 
@@ -74,6 +74,9 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
         raise ValueError(f"all its sheets are hidden: give --sheet one of {titles}")
     if not chosen:
         raise ValueError(f"there is no sheet {name!r}: give --sheet one of {titles}")
+    by_name = request.options.header and request.sought
+    if not by_name and len(chosen) > 1:
+        chosen = [sheet for sheet in chosen if _may_have_point(sheet, request)] or chosen
     found, errors, rivals = [], [], []
     for sheet in chosen:
         head = islice(_rows(sheet, request.options.skip), HEAD_LINES)
@@ -85,11 +88,11 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
         except ValueError as error:
             errors.append(reworded(error, f"in sheet {shown(sheet.title)}, {error}"))
             # Any other fault may be one row's, and no row may pick the sheet.
-            if isinstance(error, NoColumnError):
+            if isinstance(error, NoColumnError | SharedNameError):
                 continue
         rivals.append(shown(sheet.title))
     if len(rivals) > 1:
-        have = "all have" if request.options.header and request.sought else "could all have"
+        have = "all have" if by_name else "could all have"
         raise ValueError(
             f"the sheets {', '.join(rivals)} {have} these columns: pick one with --sheet"
         )
@@ -98,6 +101,12 @@ def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
         first = min(errors, key=lambda error: isinstance(error, NoColumnError))
         raise reworded(first, f"{first} (--sheet takes {titles})") if len(errors) > 1 else first
     return found[0]
+
+
+def _may_have_point(sheet: Any, request: Request) -> bool:
+    """Every row is tried, so that no rows on top can hide the others."""
+    numbers = (sum(could_be_number(_text(cell)) for cell in row) for row in _rows(sheet, 0))
+    return any(count >= len(request.columns) for count in numbers)
 
 
 def _rows(sheet: Any, skip: int, wanted: Sequence[int] = ()) -> Iterator[Sequence[Any]]:
