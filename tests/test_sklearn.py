@@ -133,6 +133,16 @@ def test_it_takes_every_keyword_of_fatten():
     assert Fattener(**terms).fit(strip).fattening_ == dpwidth.fatten(strip, **terms)
 
 
+def test_rows_with_names_go_by_those_that_fit_saw():
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(size=(30, 2)), columns=["x", "y"])
+    terms = {"bounds": [(0, 1), (0, 2)], "epsilon": 1, "seed": 1}
+    fitted, swapped = Fattener(**terms).fit(frame), frame[["y", "x"]]
+    for rows in (list(swapped.itertuples(index=False)), [row for _, row in swapped.iterrows()]):
+        np.testing.assert_array_equal(fitted.transform(rows), fitted.transform(frame))
+    rows = [row for _, row in frame.iterrows()]
+    np.testing.assert_array_equal(Fattener(**terms).fit_transform(rows), fitted.transform(frame))
+
+
 class AnyWidth(Fattener):
     """The checks bring tables of many widths, and bounds need one pair a column."""
 

@@ -114,6 +114,13 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         X = self._table(X)
         if self.fattening_.columns and not as_table(X) and as_records(X, self.fattening_.columns):
             return self.fattening_.transform(X)
+        if (places := self._places()) is not None and not as_table(X):
+            records, names = (
+                as_records(X, [*self.feature_names_in_]),
+                self.feature_names_in_[places],
+            )
+            if records is not None and {*names} <= {*records.names}:
+                X = {name: records.column(name) for name in names}
         if hasattr(X, "columns") or not as_table(X):
             validate_data(self, X, reset=False, skip_check_array=True)
         return self.fattening_.transform(self._bounded(collected(X)))

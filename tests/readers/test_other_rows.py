@@ -3,6 +3,7 @@
 import json
 
 import dask.dataframe as dd
+import geopandas
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -259,6 +260,25 @@ def test_ids_follow_the_labels_of_the_bounded_columns():
         ([row for _, row in frame.iterrows()], who),
     ]:
         assert read_batch(points, NAMED, {"person": person}).ids.keys.tolist() == [1, 2, 3]
+
+
+def test_rows_of_a_frame_take_a_list_of_bounds_and_ids_that_are_merely_counted():
+    frame = pd.DataFrame({"x": [1.0, 3.0], "y": [2.0, 4.0]}, index=[5, 6])
+    rows = [row for _, row in frame.iterrows()]
+    batch = read_batch(rows, LISTED, {"person": pd.Series([7, 8])})
+    assert np.array([*batch.columns, batch.ids.keys]).tolist() == [[1, 3], [2, 4], [7, 8]]
+    with pytest.raises(ValueError, match="names its own values"):
+        read_batch([rows[0], rows[1][::-1]], LISTED, {})
+    shuffled = [row for _, row in frame.set_axis([1, 0]).iterrows()]
+    with pytest.raises(ValueError, match="different indexes"):
+        read_batch(shuffled, LISTED, {"person": pd.Series([7, 8])})
+
+
+def test_a_series_of_geometries_takes_named_bounds_and_a_series_of_ids():
+    places = geopandas.GeoSeries.from_xy([1, 2], [3, 4], index=[5, 6], crs=4326).rename("geometry")
+    domain = Domain.checked({"longitude": (0, 9), "latitude": (0, 9)}, True, None)
+    batch = read_batch(places, domain, {"person": pd.Series([8, 7], index=[6, 5])})
+    assert np.array([*batch.columns, batch.ids.keys]).tolist() == [[1, 2], [3, 4], [7, 8]]
 
 
 @pytest.mark.parametrize("mark", ".,")

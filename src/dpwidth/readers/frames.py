@@ -13,7 +13,12 @@ from numpy.typing import NDArray
 from dpwidth.points.batches import Batch, Ids, as_floats
 from dpwidth.readers import id_columns
 from dpwidth.readers.geometries import frame_lonlat, is_geoframe
-from dpwidth.readers.labels import in_order_of, labels_of_rows, refuse_unlike_labels
+from dpwidth.readers.labels import (
+    are_alike_series,
+    in_order_of,
+    labels_of_rows,
+    refuse_unlike_labels,
+)
 from dpwidth.readers.libraries import is_from
 from dpwidth.readers.named import Table, as_records, as_table, collected, hides_names
 from dpwidth.readers.values import numbers_in
@@ -97,7 +102,7 @@ def read_ids(
         if table is None:
             raise TypeError(f"{argument} names a column, but points is not a table: pass the ids")
         person = table.get(person, argument)
-    columns = _labelled(points, table, names, others)
+    columns = _labelled(points, table, names, others, person)
     ids = in_order_of(columns, person, id_columns.read(person, argument), argument)
     if len(ids.keys) != rows:
         raise ValueError(id_columns.ONE_ID_A_ROW.format(argument))
@@ -105,11 +110,15 @@ def read_ids(
 
 
 def _labelled(
-    points: Any, table: Table | None, names: Sequence[str] | None, others: Sequence[str]
+    points: Any,
+    table: Table | None,
+    names: Sequence[str] | None,
+    others: Sequence[str],
+    person: Any,
 ) -> Iterator[Any]:
     """What bears the labels of the rows: a frame, or else the columns that the bounds are for."""
-    if table is None or not table.ordered or is_from(points, "pandas", "DataFrame"):
-        yield labels_of_rows(points)
+    if table is None or not table.ordered or is_from(points, "pandas", "DataFrame", "Series"):
+        yield labels_of_rows(points, person)
     elif not hasattr(points, "columns"):
         yield from (table.get(name, "bounds") for name in names or _rest(others, table, points))
 
@@ -122,7 +131,7 @@ def _table(points: Any, names: Sequence[str] | None, by_name: bool) -> Table | N
     # With no names to match, a named tuple is a tuple. A dict has no order to go by.
     if names is None and not by_name and isinstance(points, list | tuple):
         has_dicts = any(hasattr(kind, "get") for kind in set(map(type, points)))
-        if not has_dicts:
+        if not has_dicts or are_alike_series(points):
             return None
     return as_records(points, names)
 

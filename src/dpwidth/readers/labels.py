@@ -1,7 +1,7 @@
 """Pairing rows by their labels: the index of a pandas or an xarray object."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,8 @@ def in_order_of(columns: Iterable[Any], person: Any, ids: Ids, argument: str = "
             return Ids(ids.keys[rows], ids.missing[rows])
     raise ValueError(
         f"{argument} and points have different indexes, so ids could go to the wrong rows: pass "
-        f"{argument}.loc[points.index] to pair them by label, or {argument}.to_numpy() to pair "
-        "them by position"
+        f"{argument}.loc[points.index], with the frame that the rows are from, to pair them by "
+        f"label, or {argument}.to_numpy() to pair them by position"
     )
 
 
@@ -47,15 +47,24 @@ def _labels(rows: Any) -> Any:
     return None
 
 
-def labels_of_rows(rows: Any) -> Any:
+def labels_of_rows(rows: Any, person: Any) -> Any:
     """An empty frame with the labels of a list of rows from `iterrows`, or else `rows`."""
     pandas = sys.modules.get("pandas")
-    if pandas is None or not isinstance(rows, list | tuple):
+    if pandas is None or not isinstance(rows, list | tuple) or (theirs := _labels(person)) is None:
         return rows
     names = [row.name if isinstance(row, pandas.Series) else None for row in rows]
+    if all(name is None for name in names):
+        return rows
+    ours = pandas.Index(names)
+    # A mere count that lacks some of these labels can only be meant by position, as a list is.
     return (
-        rows if all(name is None for name in names) else pandas.DataFrame(index=pandas.Index(names))
+        rows if _is_count(theirs) and not ours.isin(theirs).all() else pandas.DataFrame(index=ours)
     )
+
+
+def are_alike_series(rows: Sequence[Any]) -> bool:
+    """Whether all are pandas rows with the same names in the same order."""
+    return all(is_from(r, "pandas", "Series") and r.index.equals(rows[0].index) for r in rows)
 
 
 def _is_count(labels: Any) -> bool:
