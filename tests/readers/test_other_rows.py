@@ -175,6 +175,18 @@ def test_one_persons_extra_key_stops_the_run_and_a_missing_part_drops_its_row():
         missing({"site": 1, "n": 3, "alias": "z"})
 
 
+def test_ids_that_share_no_schema_may_lack_a_part(tmp_path):
+    ids = [{"site": 1, "n": 1}, {"site": None, "n": 1}]
+    (path := tmp_path / "a.json").write_text(json.dumps([{"who": i, "x": 1, "y": 2} for i in ids]))
+    [saved] = Reading(str(path), ["x", "y"], "who").batches()
+    for batch in (saved, read_batch(np.ones((2, 2)), LISTED, {"person": ids})):
+        assert batch.ids.missing.tolist() == [False, True]
+    pd.DataFrame({"who": ids, "x": 1, "y": 2}).to_parquet(path := tmp_path / "a.parquet")
+    for load in (lambda: read(path, "who"), lambda: take_in(pd.read_parquet(path), NAMED, "who")):
+        with pytest.raises(ValueError, match="a field that few rows fill"):
+            load()
+
+
 def test_no_row_picks_the_sheet(tmp_path):
     table = [["x", "y"], [1, 2]]
     with pytest.raises(ValueError, match="pick one with --sheet"):

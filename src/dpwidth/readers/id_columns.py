@@ -12,7 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import Ids
-from dpwidth.readers.id_keys import filled_in, of_integers, of_texts, one_by_one
+from dpwidth.readers.id_keys import (
+    filled_in,
+    of_integers,
+    of_texts,
+    one_by_one,
+    refuse_sparse_field,
+)
 from dpwidth.readers.id_numbers import exact_below
 from dpwidth.readers.libraries import is_from
 
@@ -62,7 +68,7 @@ def _of_array(values: NDArray[Any]) -> Ids:
         return _of_floats(values)
     if values.dtype.kind in "mM":
         return _of_distinct(values)
-    return _of_objects(values.astype(object, copy=False))
+    return refuse_sparse_field(values, _of_objects(values.astype(object, copy=False)))
 
 
 def _of_floats(values: NDArray[Any]) -> Ids:
@@ -144,7 +150,7 @@ def _of_polars(column: Any) -> Ids:
         return of_texts(_Stream(column.cast(pl.String).to_frame("cell")))
     if dtype.is_integer() or dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
         return _around(column.is_null().to_numpy(), _of_array(column.drop_nulls().to_numpy()))
-    return one_by_one(column.to_list(), narrowest_floats(str(dtype)))
+    return _of_nested(column.to_list(), dtype)
 
 
 def _of_arrow(column: Any) -> Ids:
@@ -164,7 +170,11 @@ def _of_arrow(column: Any) -> Ids:
     if pa.types.is_primitive(kind) and not re.match(r"null|time\d|month", str(kind)):
         absent = column.is_null().to_numpy(zero_copy_only=False)
         return _around(absent, _of_array(column.drop_null().to_numpy(zero_copy_only=False)))
-    return one_by_one(column.to_pylist(), narrowest_floats(str(kind)))
+    return _of_nested(column.to_pylist(), kind)
+
+
+def _of_nested(cells: list[Any], kind: Any) -> Ids:
+    return refuse_sparse_field(cells, one_by_one(cells, narrowest_floats(str(kind))))
 
 
 class _Stream:

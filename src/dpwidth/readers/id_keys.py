@@ -39,6 +39,7 @@ class IdColumn(NamedTuple):
     #: From a fetched value to the id, and the type that the id's floats were stored in.
     decode: Callable[[Any], Any] | None = None
     floats: Any = np.float64
+    is_nested: bool = False
 
     def select(self, source: str, others: Iterable[str] = ()) -> str:
         """A query for the `others`, which must be named, and the two columns that `read` takes."""
@@ -52,7 +53,8 @@ class IdColumn(NamedTuple):
         left = np.flatnonzero(~np.ma.getmaskarray(fetched["id"]))
         cells = np.ma.getdata(fetched["id"])[left]
         decoded = cells if self.decode is None else map(self.decode, cells)
-        return filled_in(found, left, one_by_one(decoded, self.floats))
+        rest = one_by_one(decoded, self.floats)
+        return filled_in(found, left, refuse_sparse_field(cells, rest) if self.is_nested else rest)
 
 
 def text_column(cell: str) -> IdColumn:
@@ -109,10 +111,8 @@ def one_by_one(cells: Iterable[Any], floats: Any = np.float64) -> Ids:
     """The ids in any cells, by the rule itself."""
     codes: dict[str | None, int] = {None: 0}
     seen: dict[Any, int] = {}
-    holed = 0
 
     def code(cell: Any) -> int:
-        nonlocal holed
         # Equal cells of other types may differ in spelling, or fail to be compared.
         plain = type(cell) in (str, bytes) or (
             type(cell) is tuple and {*map(type, cell)} <= {int, str}
@@ -120,17 +120,23 @@ def one_by_one(cells: Iterable[Any], floats: Any = np.float64) -> Ids:
         if plain and cell in seen:
             return seen[cell]
         found = codes.setdefault(ids.spelling(cell, floats), len(codes))
-        holed += not found and cell is not None and ids.has_null_field(cell)
         return seen.setdefault(cell, found) if plain else found
 
     coded = np.fromiter(map(code, cells), np.intp)
-    # A struct has every key of any row. A field that two whole ids share is not one person's doing.
-    if holed and (len(codes) - 1 < 2 or 2 * holed > len(coded)):
+    return Ids(_keys([text or "0" for text in codes])[coded], coded == 0)
+
+
+def refuse_sparse_field(cells: Any, found: Ids) -> Ids:
+    """`found`, the ids in `cells`, which may be structs: those have every key of any row."""
+    rows = np.flatnonzero(found.missing).tolist()
+    holed = sum(ids.has_null_field(cells[row]) for row in rows if cells[row] is not None)
+    # A field that two whole ids share is not one person's doing.
+    if holed and (2 * holed > len(cells) or len(np.unique(found.keys[~found.missing])) < 2):
         raise ValueError(
             "the ids have a field that few rows fill, which would leave all others without an id: "
             "keep only the fields that everyone has"
         )
-    return Ids(_keys([text or "0" for text in codes])[coded], coded == 0)
+    return found
 
 
 def filled_in(whole: Ids, rows: NDArray[Any], part: Ids) -> Ids:

@@ -69,7 +69,7 @@ def _id_column(cell: str, kind: str, *, halves: bool) -> IdColumn:
     if kind.removeprefix("U") in _INTEGERS[:4]:
         return integer_column(cell)
     if kind.endswith("]") or kind.startswith(("STRUCT", "MAP", "VARIANT")):
-        return IdColumn("NULL::UBIGINT", cell, floats=floats)
+        return IdColumn("NULL::UBIGINT", cell, floats=floats, is_nested=True)
     if kind == "BLOB":
         # Some writers store text as plain bytes. The cast escapes all but visible ASCII.
         key = f"CASE WHEN NOT contains({text.value}, '\\') THEN {text.key} END"
