@@ -16,10 +16,12 @@ from dpwidth.points.passes.extremes import every_row
 from dpwidth.readers.containers import take_in
 from dpwidth.readers.files import Reading
 from dpwidth.readers.frames import read_batch
+from dpwidth.readers.groups import Listing
 from dpwidth.readers.ids import spelling
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.groups import Grouping
 
 NAMED, LISTED = Domain.checked({"x": (0, 99), "y": (0, 99)}), Domain.checked([(0, 99)] * 2)
 GLOBE = {"columns": ["longitude", "latitude"], "globe": ((0, 60), (0, 60))}
@@ -307,6 +309,23 @@ def test_an_exponent_that_hides_none_is_read():
     exact = ["1e+11", "4.47e+11", "4,47e+11", "1.23456789012e+11", "1.234567E7"]
     numbers = [10**11, 447 * 10**9, 447 * 10**9, 123456789012, 12345670]
     assert [*map(spelling, exact)] == [*map(str, numbers)]
+
+
+def test_a_rounded_label_stops_the_run_only_if_it_may_be_listed(tmp_path):
+    (path := tmp_path / "a.csv").write_text("k,x,y\n1.23457e+06,1,2\n1E+12,3,4\n0,5,6\n")
+    assert read(path, where=["k!=0", "k!=9999"]) == [(1, 2), (3, 4)]
+    with pytest.raises(ValueError, match="--where's 'k' has numbers that may have lost digits"):
+        read(path, where=["k!=1234567"])
+    with pytest.raises(ValueError, match="could split a person"):
+        read(path, "k", where=["k!=0"])
+
+    def groups(*names):
+        batch = read_batch(pd.read_csv(path, dtype={"k": str}), NAMED, {"by": "k"})
+        return Listing.of(Grouping("k", names)).placed(batch).group.tolist()
+
+    assert groups("a", 0) == [-1, -1, 1]
+    with pytest.raises(ValueError, match="groups 'k' has numbers that may have lost digits"):
+        groups(999_999_999_999)
 
 
 def test_where_finds_a_number_in_single_precision(tmp_path):

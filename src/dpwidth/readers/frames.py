@@ -5,6 +5,7 @@ that have names are matched by them, and rows that have labels by those, or else
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from dpwidth.points.batches import Batch, Ids, as_floats
 from dpwidth.readers import id_columns
 from dpwidth.readers.geometries import frame_lonlat, is_geoframe
+from dpwidth.readers.id_keys import as_labels
 from dpwidth.readers.labels import (
     are_alike_series,
     in_order_of,
@@ -103,7 +105,8 @@ def read_ids(
             raise TypeError(f"{argument} names a column, but points is not a table: pass the ids")
         person = table.get(person, argument)
     columns = _labelled(points, table, names, others, person)
-    ids = in_order_of(columns, person, id_columns.read(person, argument), argument)
+    with as_labels() if argument == "by" else nullcontext():
+        ids = in_order_of(columns, person, id_columns.read(person, argument), argument)
     if len(ids.keys) != rows:
         raise ValueError(id_columns.ONE_ID_A_ROW.format(argument))
     return ids

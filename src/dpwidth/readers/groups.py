@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import Batch
-from dpwidth.readers.id_keys import one_by_one
+from dpwidth.readers.id_keys import one_by_one, refuse_rounded_labels, rounded_keys
 from dpwidth.terms.arrays import Ints
 from dpwidth.terms.groups import Grouping
 
@@ -32,6 +32,9 @@ class Listing(NamedTuple):
     places: NDArray[np.int32]
     #: The place of the group that takes the rows with an empty cell, or -1.
     blank: int
+    #: The keys of cells that may be a listed number, rounded, and the column as messages call it.
+    rounded: Ints
+    column: str
 
     @classmethod
     def of(cls, grouping: Grouping) -> Self:
@@ -46,11 +49,14 @@ class Listing(NamedTuple):
         blank = places.pop(None, -1)
         keys = np.array(list(places), np.int64)
         order = np.argsort(keys)
-        return cls(keys[order], np.array(list(places.values()), np.int32)[order], blank)
+        listed = np.array(list(places.values()), np.int32)[order]
+        column = "the column of groups" + ("" if grouping.by is None else f" {grouping.by!r}")
+        return cls(keys[order], listed, blank, rounded_keys(names), column)
 
     def placed(self, batch: Batch) -> Batch:
         """A batch whose one label names each row's group, with the groups' places instead."""
         [cells] = batch.labels
+        refuse_rounded_labels(cells, self.rounded, self.column)
         places = np.full(len(cells.keys), -1, np.int32)
         if len(self.keys):
             nearest = np.searchsorted(self.keys[:-1], cells.keys)

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from dpwidth.points.batches import Ids
 from dpwidth.readers import ids
-from dpwidth.readers.id_numbers import NUMERAL, exact_below
+from dpwidth.readers.id_numbers import NUMERAL, RoundedError, exact_below
 
 _WORDS = "|".join(re.sub(r"[.?\\]", r"\\\g<0>", word) for word in ids.WORDS)
 _SPECIAL = f"{_WORDS}|{NUMERAL}|{ids.UUID_TEXT}|{ids.MOMENT}"
@@ -29,6 +29,7 @@ _NOT_TEXT = "(?i)(?:[^-].-?)*(?:[0-7].-?[ab]|[c-f].-?[^89ab-]).*"
 _INTEGER_SIGNS, _UUID_SIGNS = 20, 32
 
 _shared: ContextVar[bool] = ContextVar("shared", default=False)
+_labels: ContextVar[bool] = ContextVar("labels", default=False)
 
 
 class IdColumn(NamedTuple):
@@ -119,11 +120,52 @@ def one_by_one(cells: Iterable[Any], floats: Any = np.float64) -> Ids:
         )
         if plain and cell in seen:
             return seen[cell]
-        found = codes.setdefault(ids.spelling(cell, floats), len(codes))
+        found = codes.setdefault(_spelling(cell, floats), len(codes))
         return seen.setdefault(cell, found) if plain else found
 
     coded = np.fromiter(map(code, cells), np.intp)
     return Ids(_keys([text or "0" for text in codes])[coded], coded == 0)
+
+
+def _spelling(cell: Any, floats: Any) -> str | None:
+    try:
+        return ids.spelling(cell, floats)
+    except RoundedError as error:
+        if not _labels.get():
+            raise
+        return _rounded(error.size.adjusted() + 1)
+
+
+def _rounded(digits: int) -> str:
+    return f"\1rounded, of {min(digits, _INTEGER_SIGNS)} digits"
+
+
+@contextmanager
+def as_labels() -> Iterator[None]:
+    """Within it, a rounded number is not refused, and its key tells only how long it is.
+
+    It is for cells that are only compared with listed values, and with their `rounded_keys`.
+    """
+    token = _labels.set(True)
+    try:
+        yield
+    finally:
+        _labels.reset(token)
+
+
+def rounded_keys(listed: Iterable[Any]) -> NDArray[np.int64]:
+    """The keys `as_labels` of cells that may have been one of these values before rounding."""
+    lengths = {len(run) for cell in listed for run in re.findall(r"\d+", ids.spelling(cell) or "")}
+    return _keys([_rounded(length + more) for length in lengths for more in (-1, 0, 1)])
+
+
+def refuse_rounded_labels(cells: Ids, rounded: NDArray[np.int64], column: str) -> None:
+    """Raise if a cell has one of the `rounded_keys`."""
+    if np.isin(cells.keys, rounded).any():
+        raise ValueError(
+            f"{column} has numbers that may have lost digits, such as 1.23457e+11, and is compared "
+            "with one as long: store the column as integers or text"
+        )
 
 
 def refuse_sparse_field(cells: Any, found: Ids) -> Ids:

@@ -40,6 +40,14 @@ _MOST_DIGITS = 40
 is_numeral = re.compile(NUMERAL, re.ASCII).fullmatch
 
 
+class RoundedError(ValueError):
+    """A number of this `size` may have lost its last digits."""
+
+    def __init__(self, message: str, size: Any = 0) -> None:
+        super().__init__(message)
+        self.size = Decimal(size)
+
+
 def exact_below(floats: Any) -> int:
     """The size from which a float of this type stands for several whole numbers."""
     return 2 << int(np.finfo(floats).nmant)
@@ -61,7 +69,7 @@ def of_value(number: Any, floats: Any) -> str | None:
     real = number.real
     limit = exact_below(floats if type(real) is float else type(real))
     if np.isfinite(real) and abs(real) >= limit:
-        raise ValueError(_ROUNDED)
+        raise RoundedError(_ROUNDED, int(real))
     return str(int(real)) if real.is_integer() else _float(float(real))
 
 
@@ -70,14 +78,14 @@ def of_numeral(text: str) -> str | None:
     number = Decimal(text.replace(",", "."))
     size = number.copy_abs()
     if "E+" in text and size >= _EXCEL_PLAIN_BELOW:
-        raise ValueError(_ROUNDED_BY_EXCEL)
+        raise RoundedError(_ROUNDED_BY_EXCEL, size)
     if size >= exact_below(np.float64) and re.search(r"[.,]|e\+", text):
-        raise ValueError(_ROUNDED)
+        raise RoundedError(_ROUNDED, size)
     _, digits, zeros = number.as_tuple()
     # R's 4.47e+11 is exact, and so is Java's 1.234567E7: writers that drop digits put a plus.
     is_long = size >= _EXCEL_EXACT_BELOW or len(digits) >= _PRINTF_DIGITS
     if "e+" in text.lower() and int(zeros) > 0 and is_long:
-        raise ValueError(_CUT_SHORT)
+        raise RoundedError(_CUT_SHORT, size)
     return _decimal(number)
 
 

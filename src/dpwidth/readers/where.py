@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import Batch, as_floats
-from dpwidth.readers.id_keys import one_by_one
+from dpwidth.readers.id_keys import one_by_one, refuse_rounded_labels, rounded_keys
 from dpwidth.readers.tables.cells import read_numbers
 from dpwidth.readers.tables.names import fold
 
@@ -50,6 +50,7 @@ class Sieve:
         #: The further columns that `passes` needs, as a batch's last labels.
         self.labels = list(dict.fromkeys(column for column, _ in self._texts))
         self._ids = {test: one_by_one(values) for test, values in self._texts.items()}
+        self._rounded = {test: rounded_keys(values) for test, values in self._texts.items()}
 
     def passes(self, batch: Batch) -> NDArray[np.bool_]:
         """For each row, whether it meets the conditions."""
@@ -58,6 +59,7 @@ class Sieve:
             keep &= np.isin(as_floats(batch.columns[axis]), numbers) == equal
         for (column, equal), values in self._ids.items():
             cells = batch.labels[self.labels.index(column) - len(self.labels)]
+            refuse_rounded_labels(cells, self._rounded[column, equal], f"--where's {column!r}")
             listed = np.isin(cells.keys, values.keys[~values.missing])
             keep &= np.where(cells.missing, values.missing.any(), listed) == equal
         return keep

@@ -46,13 +46,13 @@ def read_batches(
     with steady_files(source) as paths:
         if not paths:
             raise ValueError(f"{format} is not read from standard input: name the file")
-        yield request.batch([np.empty(0)] * 2, [id_columns.read([]) for _ in wanted.fields])
+        yield request.batch([np.empty(0)] * 2, (id_columns.read([]) for _ in wanted.fields))
         for path in paths:
             try:
                 for rows in _read(path, request, wanted):
                     places |= rows.places
                     refuse_two_places(places)
-                    yield request.batch(rows.columns, [*map(id_columns.read, rows.cells)])
+                    yield request.batch(rows.columns, map(id_columns.read, rows.cells))
             except ValueError as error:
                 raise reworded(error, f"cannot read {path}: {error}") from None
             except (*DAMAGE, OSError) as error:

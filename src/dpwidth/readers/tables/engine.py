@@ -153,10 +153,10 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         for start in range(0, max(rows, 1), _PART_ROWS):
             stretch = f"WHERE {number} >= {start} AND {number} < {start + _PART_ROWS}"
             table = run(query(stretch)).fetchnumpy()
-            ids = [
+            ids = (
                 column.read({"key": table[f"key{i}"], "id": table[f"id{i}"]})
                 for i, column in enumerate(keyed)
-            ]
+            )
             yield request.batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
 
     if scan.numbered is not None and not texts:

@@ -76,7 +76,7 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
     if not keys.under("") and not some("true"):
         nobody = Ids(np.empty(0, np.int64), np.empty(0, np.bool_))
         numbers = [np.empty(0) for _ in request.options.globe or request.columns]
-        return iter([request.batch(numbers, [nobody] * len(request.keyed))])
+        return iter([request.batch(numbers, (nobody for _ in request.keyed))])
     places = [keys.pointers(name) for name in request.names]
     if request.person in BY_PATH:
         own = places[len(request.columns)]

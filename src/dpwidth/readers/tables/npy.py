@@ -36,5 +36,5 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
             raise ValueError(f"column {name!r} does not hold one real number a row: convert it")
         values.append(numbers_in(column, name))
     # A field of several values is a composite id.
-    keyed = [id_columns.read(ids if ids.ndim == 1 else list(ids)) for ids in columns[len(values) :]]
+    keyed = (id_columns.read(ids if ids.ndim == 1 else list(ids)) for ids in columns[len(values) :])
     return iter([job.request.batch(values, keyed)])

@@ -1,13 +1,14 @@
 """What the data holder may say about a file's form, and what is wanted from the file."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import Batch, Ids
+from dpwidth.readers.id_keys import as_labels
 from dpwidth.terms.arrays import Ranges
 
 FORMATS = ("csv", "parquet", "jsonl", "xlsx", "npy", "xpt", "sas7bdat", "dta", "sav", "por")
@@ -92,8 +93,8 @@ class Request(NamedTuple):
         """The names that a header must hold, since no --column places them."""
         return [name for name in self.names if name not in self.options.positions]
 
-    def batch(self, numbers: Sequence[NDArray[Any]], keyed: Sequence[Ids]) -> Batch:
-        """The batch of these columns of numbers, and these `keyed` columns."""
-        if self.person is None:
-            return Batch(numbers, None, tuple(keyed))
-        return Batch(numbers, keyed[0], tuple(keyed[1:]))
+    def batch(self, numbers: Sequence[NDArray[Any]], keyed: Iterator[Ids]) -> Batch:
+        """The batch of these columns of numbers, and the `keyed` columns, which are read here."""
+        people = None if self.person is None else next(keyed)
+        with as_labels():
+            return Batch(numbers, people, tuple(keyed))
