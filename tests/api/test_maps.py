@@ -202,3 +202,47 @@ def test_a_district_in_another_crs_keeps_its_long_edges():
     assert counts.people.tolist() == pytest.approx([5000, 0], abs=50)
     written = json.loads(content(band, ".geojson"))["features"][0]["geometry"]
     assert shapely.geometry.shape(written).covers(places.values).all()
+
+
+SQUARE = shapely.box(-5e5, -5e5, 5e5, 5e5)
+
+
+@pytest.mark.parametrize(
+    ("crs", "bounds", "district"),
+    [
+        (3460, [(177, 182), (-19, -16)], shapely.box(2.05e6, 3.85e6, 2.2e6, 4e6)),
+        (3031, [(-180, 180), (-90, -80)], SQUARE),
+        (3031, [(-180, 180), (-90, -80)], SQUARE - shapely.box(-2e5, -2e5, 1e5, 1e5)),
+        (3413, [(-180, 180), (80, 90)], shapely.box(-5e5, 0, 0, 5e5)),
+        (
+            32633,
+            [(10, 14), (44, 48)],
+            shapely.Polygon([(2e5, 5e6), (3.5e5, 5.15e6), (3.5e5, 5e6), (2e5, 5.15e6)]),
+        ),
+    ],
+    ids=["antimeridian", "pole", "ring around a pole", "corner on a pole", "bow tie"],
+)
+def test_an_awkward_district_in_another_crs_is_counted_and_written_whole(crs, bounds, district):
+    import geopandas
+
+    from dpwidth.present.districts import content
+
+    points = np.random.default_rng(0).uniform(*np.transpose(bounds), (20_000, 2))
+    points[:, 0] = (points[:, 0] + 180) % 360 - 180
+    places = geopandas.GeoSeries(shapely.points(points), crs=4326)
+    truth = places.to_crs(crs).within(shapely.make_valid(district)).sum()
+    table = geopandas.GeoDataFrame(geometry=[district, None], index=[5, 5], crs=crs)
+    counts = dpwidth.heatmap(points, bounds, 5, lonlat=True, seed=1).count_in(table)
+    assert counts.low[0] <= truth <= counts.high[0]
+    assert counts.people.tolist() == pytest.approx([truth, 0], rel=0.05)
+    written = json.loads(content(table, ".geojson"))["features"][0]["geometry"]
+    assert places.within(shapely.geometry.shape(written)).sum() == pytest.approx(truth, rel=0.005)
+
+
+def test_a_district_in_another_crs_needs_all_its_coordinates():
+    import geopandas
+
+    found = dpwidth.heatmap([], [(10, 14), (44, 48)], 1, lonlat=True, seed=1)
+    broken = shapely.Polygon([(2e5, 5e6), (3e5, np.inf), (3e5, 5e6)])
+    with pytest.raises(ValueError, match="polygon 1 has a coordinate that is missing"):
+        found.count_in(geopandas.GeoSeries([broken], crs=32633))

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from dpwidth.maps import ground
+from dpwidth.maps.degrees import in_degrees
 from dpwidth.maps.noise import reach
 from dpwidth.maps.sketch import PIXEL, PIXELS, RING, Sketch
 from dpwidth.terms.arrays import Floats, Ints
@@ -108,7 +109,9 @@ def _checked(polygons: Any, domain: Domain) -> list[Any]:
     if hasattr(polygons, "to_crs"):
         polygons = polygons.geometry
         if domain.plane is not None and polygons.crs is not None:
-            polygons = ground.in_degrees(polygons, np.ptp(domain.box, axis=1).max())
+            for number, each in enumerate(polygons, 1):
+                _places(each, number)
+            polygons = in_degrees(polygons, np.ptp(domain.box, axis=1).max())
     elif isinstance(polygons, shapely.Geometry):
         polygons = [polygons]
     if isinstance(polygons, str | bytes) or not np.iterable(polygons):
@@ -123,12 +126,17 @@ def _checked_area(polygon: Any, number: int, domain: Domain) -> Any:
         raise TypeError(f"{_WANTED}, but item {number} is of type {type(polygon).__name__}")
     if not polygon.is_empty and shapely.get_dimensions(polygon) < 2:
         raise ValueError(f"polygon {number} is a {polygon.geom_type}, which has no area: buffer it")
-    places = abs(shapely.get_coordinates(polygon))
-    if not (places < 1e100).all():
-        raise ValueError(f"polygon {number} has a coordinate that is missing or too large")
-    if domain.plane is not None and (places > [541, 91]).any():
+    places = _places(polygon, number)
+    if domain.plane is not None and (abs(places) > [541, 91]).any():
         raise ValueError(
             f"polygon {number} is not in degrees: give longitude then latitude, or data that "
             "name their CRS"
         )
     return ground.joined(shapely.force_2d(polygon))
+
+
+def _places(polygon: Any, number: int) -> Floats:
+    places: Floats = shapely.get_coordinates(polygon)
+    if not (abs(places) < 1e100).all():
+        raise ValueError(f"polygon {number} has a coordinate that is missing or too large")
+    return places

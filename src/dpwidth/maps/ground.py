@@ -15,10 +15,6 @@ from dpwidth.terms.globe.plane import Plane
 _CHORDS = 1024
 #: Chords are taken to stray by less than this share of the box. Around a pole they stray 1/4 of it.
 STRAY = 1e-5
-# In metres. A chord of length L strays by about L²/8 over this, times the tangent of the latitude.
-_EARTH_RADIUS = 6.4e6
-# For one polygon. Only one that is far larger than the map needs more.
-_MOST_CHORDS = 10**5
 # Areas, and the products inside Shapely, must be floats; the grid must resolve the shorter side.
 _LEAST_SIDE, _MOST_SIDE, _MOST_ASPECT = 1e-60, 1e60, 10**5
 
@@ -102,18 +98,6 @@ def on_plane(polygon: Any, domain: Domain) -> Any:
     bounds = shapely.box(plane.west, plane.south, plane.east, plane.north)
     turned = [shapely.transform(polygon, np.array([t, 0]).__add__) for t in (-360.0, 0.0, 360.0)]
     return joined(_projected(polygons_of(shapely.intersection(turned, bounds)), plane))
-
-
-def in_degrees(areas: Any, across: float) -> Any:
-    """A GeoPandas series in WGS 84, with edges that keep their course on a map of so many metres.
-
-    An edge that is straight in one CRS is curved in another, so it is cut into chords first.
-    """
-    if not areas.crs.is_geographic:
-        chord = (STRAY * across * _EARTH_RADIUS) ** 0.5 / 4
-        chord /= areas.crs.axis_info[0].unit_conversion_factor
-        areas = areas.segmentize(np.fmax(chord, areas.length.to_numpy() / _MOST_CHORDS))
-    return areas.to_crs("EPSG:4326")
 
 
 def _projected(polygons: Any, plane: Plane) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from dpwidth.maps.ground import in_degrees
+from dpwidth.maps.degrees import in_degrees
 from dpwidth.present.draping import draped
 from dpwidth.present.gis import NO_PLACE
 from dpwidth.releases import Heatmap

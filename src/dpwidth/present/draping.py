@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from dpwidth.maps.degrees import enclosed
 from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
@@ -103,21 +104,11 @@ def _enclosed(boundary: Any, projection: Projection, stray: float) -> Any:
     ring = _followed(np.array(boundary.coords), projection, stray)
     if ring is None:
         return None
-    ring[:, 0] = np.unwrap(ring[:, 0], period=360)
-    turn = 360 * round((ring[-1, 0] - ring[0, 0]) / 360)
-    if turn:
-        # It circles a pole. Repeat it well past both sides of the map, and close it there.
-        ring = np.concatenate([ring[:-1] + np.array([turn * k, 0]) for k in range(-2, 3)])
-        with np.errstate(invalid="ignore"):
-            gaps = np.nan_to_num(shapely.distance(poles, polygon), nan=np.inf)
-        pole = (-90, 90)[int(gaps.argmin())]
-        areas = [shapely.Polygon([*ring, (ring[-1, 0], pole), (ring[0, 0], pole)])]
-    elif shapely.contains(polygon, poles).all():
+    if shapely.contains(polygon, poles).all():
         return None
-    else:
-        first, last = np.floor((np.array([ring[:, 0].min(), ring[:, 0].max()]) + 180) / 360)
-        areas = [shapely.Polygon(ring - np.array([360 * k, 0])) for k in np.arange(first, last + 1)]
-    return shapely.union_all(_polygons(shapely.make_valid(areas)))
+    with np.errstate(invalid="ignore"):
+        gaps = np.nan_to_num(shapely.distance(poles, polygon), nan=np.inf)
+    return enclosed(ring, (-90, 90)[int(gaps.argmin())])
 
 
 def _followed(ring: Floats, projection: Projection, stray: float) -> Floats | None:
