@@ -30,3 +30,17 @@ def test_levels_and_marks_agree_with_the_polygons_on_a_rough_surface():
         inside = shapely.intersects_xy(area, *rows.T)
         assert inside.sum() * UNITS == units
         assert (Outside.of(area)(points.blocks[0]) != inside).all()
+
+
+def test_marks_agree_with_thin_tiny_and_hollow_areas_at_any_angle():
+    rng = np.random.default_rng(1)
+    for length, thickness in ((8000, 3), (8000, 0.4), (2, 1), (5000, 5000)):
+        angle = rng.uniform(0, np.pi)
+        turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+        frame = [[length], [thickness]] * turn
+        ring = shapely.Point(0, 0).buffer(0.8) - shapely.box(-0.3, -0.3, 0.3, 0.3)
+        area = shapely.transform(ring, lambda places, frame=frame: places @ frame)
+        rows = (rng.uniform(-1, 1, (20_000, 2)) @ frame).round().astype(int)
+        inside = shapely.intersects_xy(area, *rows.T)
+        assert 0 < inside.mean() < 1
+        assert (Outside.of(area)(twins.on_grid(GRID, rows).blocks[0]) != inside).all()

@@ -17,7 +17,7 @@ from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Floats, Ints
 
 # An area's envelope is cut into this many tiles each way. Most rows are judged by their tile.
-_TILES = 256
+_TILES = 1024
 _IN, _NEAR_EDGE = 1, 2
 
 
@@ -37,35 +37,50 @@ class Outside:
     """Marks the rows whose grid points are outside an area, given in steps of the grid."""
 
     area: Any
-    low: Floats
-    side: Floats
+    #: The 3 × 2 array that takes (x, y, 1) on the grid to a place among the tiles.
+    frame: Floats
     tiles: NDArray[np.int8]
 
     @classmethod
     def of(cls, area: Any) -> Self:
-        low, high = np.reshape(area.bounds, (2, 2))
-        side = np.maximum(high - low, _TILES) / _TILES
-        # Two rings of tiles lie around the envelope, and the outer one stands for all beyond.
-        low, size = low - 2 * side, _TILES + 5
-        middles = low + (np.indices((size, size)).reshape(2, -1).T + 0.5) * side
-        tiles = covered(area, *middles.T).reshape(size, size).astype(np.int8)
-        edge = shapely.transform(area.boundary, lambda places: (places - low) / side)
+        frame, size = _tile_frame(area), _TILES + 5
+        near = np.zeros((size, size), bool)
+        edge = shapely.transform(area.boundary, lambda places: places @ frame[:2] + frame[2])
         # Every place on the edge is within 1/8 of a tile from one of these.
         marks = shapely.get_coordinates(edge.segmentize(1 / 4))
         for corner in np.ndindex(2, 2):
             i, j = (marks + (np.array(corner) - 0.5) * 0.3).astype(np.int64).T
-            tiles[i, j] = _NEAR_EDGE
-        return cls(area, low, side, tiles)
+            near[i, j] = True
+        # Tiles in a run that the edge does not touch are on one side of it, so the first tells.
+        # A run may go on into the next line, since both ends of a line are outside.
+        starts = np.flatnonzero(np.diff(near.ravel(), prepend=True))
+        middles = np.column_stack(np.divmod(starts, size)) + 0.5 - frame[2]
+        inside = covered(area, *(middles @ np.linalg.inv(frame[:2])).T)
+        verdicts = np.where(near.flat[starts], _NEAR_EDGE, inside).astype(np.int8)
+        tiles = verdicts.repeat(np.diff(starts, append=near.size))
+        return cls(area, frame, tiles.reshape(size, size))
 
     def __call__(self, block: Block) -> NDArray[np.bool_]:
         i, j = (
-            ((axis - low) / side).clip(0, len(self.tiles) - 1).astype(np.int32)
-            for axis, low, side in zip(block.axes, self.low, self.side, strict=True)
+            (block.axes[0] * x + block.axes[1] * y + shift)
+            .clip(0, len(self.tiles) - 1)
+            .astype(np.int32)
+            for x, y, shift in self.frame.T
         )
         verdicts = self.tiles[i, j]
         near = verdicts == _NEAR_EDGE
         verdicts[near] = covered(self.area, *block.axes[:, near].astype(np.float64))
         return np.asarray(verdicts != _IN)
+
+
+def _tile_frame(area: Any) -> Floats:
+    """Tiles lie along the area's principal axes, so that a thin one is many tiles across."""
+    corners = shapely.get_coordinates(area)
+    axes = np.linalg.eigh(np.cov(corners.T))[1]
+    turned = corners @ axes
+    side = np.maximum(np.ptp(turned, axis=0), _TILES) / _TILES
+    # Two rings of tiles lie around the envelope, and the outer one stands for all beyond.
+    return np.vstack([axes / side, 2 - turned.min(axis=0) / side])
 
 
 def load_kernels() -> None:
@@ -82,7 +97,21 @@ def _block_levels(
         # A cluster hands over arrays that cannot be written, which would need another kernel.
         us, vs, own = (np.array(a, order="C") for a in (sheet.us, sheet.vs, sheet.heights))
         _lift(block.axes, np.array(frame, order="C"), us, vs, own, index == 0, heights)
-    return (-levels).searchsorted(-heights, side="right")
+    bins = np.empty(len(block), np.int64)
+    _count_above(np.array(levels), heights, bins)
+    return bins
+
+
+@kernel
+def _count_above(levels: Floats, heights: Floats, bins: Ints) -> None:
+    """How many of the falling levels are at or above each height. It is a search with no branch."""
+    for row in range(len(heights)):
+        first, count = 0, len(levels)
+        while count > 1:
+            half = count >> 1
+            first += half * (levels[first + half] >= heights[row])
+            count -= half
+        bins[row] = first + (count > 0 and levels[first] >= heights[row])
 
 
 @kernel
