@@ -13,7 +13,7 @@ import shapely
 
 import dpwidth
 from benchmarks import map_sets
-from benchmarks.common import IMAGES, gaussian, header, hull_time, real, row, seconds, turned
+from benchmarks.common import IMAGES, gaussian, header, hull_time, row, seconds, turned
 
 BOUNDS = np.array([(-3, 3), (-3, 3)])
 SHAPES = {
@@ -188,9 +188,6 @@ def main():
         "names": lambda: names(given.runs),
         "times": times,
         "gallery": lambda: gallery(maps, given.pictures / "outlines.png"),
-        "description": lambda: dpwidth.describe(*real("italy_places.csv"), 2, lonlat=True).save(
-            given.pictures / "describe.png"
-        ),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder of further maps, with an index.json")

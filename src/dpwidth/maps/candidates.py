@@ -31,6 +31,9 @@ _THIN_BONUS = 1.0
 # Beyond them a polygon is as likely as its area to the minus the second number.
 _REACH, _FAR_THRIFT = 6, 2
 _FAR_LOG_AREAS = np.concatenate([0.03 * np.arange(1, 11), np.geomspace(0.4, 4, 11)])
+# A polygon that holds too few leaps out of reach, where all large ones hold enough whatever their
+# shape. Leaps are rarer by this power of their length, so it lands where shape still tells.
+_LEAP_POWER = 3
 # The thrift never adds more than this to the exponent, so enough people can always outweigh it.
 _MOST_PULL = 20
 # In strides: the typical move, stretch, turn, wave around the edge, and dent in a face.
@@ -107,6 +110,7 @@ def refinement(
     far = reach + _FAR_LOG_AREAS
     log_areas = np.concatenate([-far[13::-1], np.linspace(-reach, reach, 49), far])
     prior = _FAR_THRIFT * log_areas + max(0, thrift - _FAR_THRIFT) * log_areas.clip(-reach, reach)
+    prior += _LEAP_POWER * np.log1p(np.maximum(log_areas - reach, 0) / reach)
     centres = _within(near.frame, _SHIFT * shifts.T, limits)
     return Candidates(
         near.frame, centres, faces, np.exp(log_areas / 2), np.tile(prior, (_REFINED, 1))
