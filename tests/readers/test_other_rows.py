@@ -25,6 +25,7 @@ from dpwidth.terms.groups import Grouping
 
 NAMED, LISTED = Domain.checked({"x": (0, 99), "y": (0, 99)}), Domain.checked([(0, 99)] * 2)
 GLOBE = {"columns": ["longitude", "latitude"], "globe": ((0, 60), (0, 60))}
+BACKENDS = [{"dtype_backend": "numpy_nullable"}, {"dtype_backend": "pyarrow"}]
 
 
 def read(path, person=None, where=(), columns="xy", **options):
@@ -65,11 +66,12 @@ def test_false_is_no_number_in_a_file_of_cells(tmp_path):
 
 
 @pytest.mark.parametrize("row", ["True,2,1", "1,2,True"])
-def test_dask_may_not_cast_all_to_the_first_files_truth_values(row, tmp_path):
+@pytest.mark.parametrize("options", [{}, *BACKENDS])
+def test_dask_may_not_cast_all_to_the_first_files_truth_values(row, options, tmp_path):
     (tmp_path / "0.csv").write_text(f"x,y,who\n{row}\n")
     (tmp_path / "1.csv").write_text("x,y,who\n10,3,7\n")
     with pytest.raises(ValueError, match="for True and False"):
-        take_in(dd.read_csv(tmp_path / "*.csv"), NAMED, "who")
+        take_in(dd.read_csv(tmp_path / "*.csv", **options), NAMED, "who")
     take_in(dd.read_csv(tmp_path / "*.csv", dtype={"x": str, "who": str}), NAMED, "who")
 
 
@@ -95,6 +97,20 @@ def test_dask_reads_honest_truth_values_and_a_series(tmp_path):
     assert taken(frame[frame.seen], NAMED, "path") == taken([[1, 2], [5, 6]], LISTED)
     line = Domain.checked([(0, 9)])
     assert taken(frame.x, line) == taken([1, 3, 5], line)
+
+
+@pytest.mark.parametrize("options", BACKENDS)
+def test_dask_reads_nullable_truth_values_with_gaps(options, tmp_path):
+    (tmp_path / "0.csv").write_text("x,y\nTrue,2\n")
+    (tmp_path / "1.csv").write_text("x,y\n,3\nFalse,4\n")
+    frame = dd.read_csv(tmp_path / "*.csv", **options)
+    assert taken(frame, NAMED) == taken([[1, 2], [0, 4]], LISTED)
+
+
+def test_a_dask_frame_from_memory_takes_a_list_of_bounds():
+    rows = pd.DataFrame({"x": [1.0, 3.0], "y": [2.0, 4.0]})
+    for frame in (dd.from_pandas(rows, 2), dd.from_array(rows.to_numpy())):
+        assert taken(frame, LISTED) == taken(frame.dropna(), LISTED) == taken(rows, LISTED)
 
 
 @pytest.mark.parametrize("format", ["csv", "parquet"])

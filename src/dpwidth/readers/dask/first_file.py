@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any
 
-from dask.dataframe.dask_expr._expr import Projection
+from dask.dataframe.dask_expr._expr import Expr, Projection
 from dask.dataframe.dask_expr.io.io import FromMap
 from dask.dataframe.dask_expr.io.parquet import ReadParquet
 
@@ -31,8 +31,8 @@ def refuse_other_headers(frame: Any) -> None:
 def has_first_files_order(frame: Any, names: Sequence[Any]) -> bool:
     """Whether these columns would stand in another order if another file came first."""
     step = frame.expr
-    while not isinstance(step, Projection) and "frame" in step._parameters:
-        step = step.frame
+    while isinstance(step, Expr) and not isinstance(step, Projection):
+        step = step.frame if "frame" in step._parameters else None
     if isinstance(step, Projection):
         return False
     for first, *others in _headers(frame):

@@ -38,16 +38,20 @@ def refuse_lossy_cast(collection: Any, names: Sequence[Any]) -> None:
         )
 
 
-def _taken_for_truth(step: Any) -> list[Any]:
-    """Dask has no public way to ask how a frame is read."""
+def _taken_for_truth(step: Any) -> dict[Any, str]:
+    """Those columns, with their types. Dask has no public way to ask how a frame is read."""
     if not isinstance(step.func, partial) or getattr(step.func.func, "__name__", "") != "_read_csv":
-        return []
+        return {}
     types, stated = step.func.keywords["dtypes"], step.func.keywords["kwargs"].get("dtype") or {}
     used = step.kwargs.get("columns") or types
     inferred = [name for name in used if isinstance(stated, Mapping) and name not in stated]
-    return [name for name in inferred if str(types.get(name)) == "bool"]
+    return {name: kind for name in inferred if (kind := str(types.get(name))).startswith("bool")}
 
 
-def _changed(read: Any, names: list[Any], block: Any, part: Any) -> list[Any]:
+def _changed(read: Any, types: dict[Any, str], block: Any, part: Any) -> list[Any]:
     stored = read(block, part, columns=None, dtypes=None)
-    return [name for name in names if name in stored and not stored[name].isin([0, 1]).all()]
+    # NumPy's type is the only one that cannot keep a missing value.
+    cast = {
+        n: stored[n] if types[n] == "bool" else stored[n].dropna() for n in types if n in stored
+    }
+    return [name for name, cells in cast.items() if not cells.astype(object).isin([0, 1]).all()]
