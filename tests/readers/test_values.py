@@ -52,8 +52,9 @@ def test_a_mark_in_doubt_stops_the_run(cells):
     assert numbers_in(["1,5", "2.5"], "x").tolist() == [1.5, 2.5]
 
 
-def test_a_point_that_may_have_set_off_thousands_needs_proof():
-    table = io.StringIO("x;y\n1.234;1\n2.500;2\n<5;3\n")
+@pytest.mark.parametrize("odd", ["<5", " ", "#DIV/0!", " NA"])
+def test_a_point_that_may_have_set_off_thousands_needs_proof(odd):
+    table = io.StringIO(f"x;y\n1.234;1\n2.500;2\n{odd};3\n")
     with pytest.raises(ValueError, match=r"has text like 1\.234"):
         numbers_in(pd.read_csv(table, sep=";", thousands=".", decimal=",").x, "x")
     np.testing.assert_array_equal(numbers_in(["1.234", "0.125", "?"], "x"), [1.234, 0.125, np.nan])

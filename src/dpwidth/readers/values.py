@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import as_floats
-from dpwidth.readers.ids import WORDS
 from dpwidth.readers.libraries import is_from
 from dpwidth.terms.arrays import Column
 
@@ -20,6 +19,8 @@ _WIDE_INTEGERS = (nw.Int128, nw.UInt128)
 _INFERRED = (nw.Object, nw.Unknown, nw.String, nw.Categorical, nw.Enum, nw.Binary)
 _POINTED = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
 _PROOF = re.compile(rf"(?!{_POINTED.pattern}$) *[+-]?[0-9]*\.[0-9]+ *")
+# pandas does not keep a column text for one of these, as it does for a space or #DIV/0!.
+_GAPS = ("", "NA", "N/A", "NaN", "nan", "NULL", "null")
 # Loaders make truth values of these. Among numbers the answers are not: T is a trace of rain.
 _TRUTH, _ANSWERS = {"true": 1, "false": 0}, ("yes", "no", "t", "f")
 
@@ -73,7 +74,7 @@ def _of_cells(cells: NDArray[Any], label: str, *, loaded: bool) -> Column:
     """If `loaded`, the cells may be text only because one of them is odd."""
     values = as_floats(cells)
     unread = {row: _text(cells[row]) for row in np.flatnonzero(np.isnan(values)).tolist()}
-    odd = {row: text for row, text in unread.items() if WORDS.get(text, text) is not None}
+    odd = {row: text for row, text in unread.items() if text not in _GAPS}
     if not odd:
         return values
     from dpwidth.readers.tables.cells import read_numbers
@@ -85,7 +86,7 @@ def _of_cells(cells: NDArray[Any], label: str, *, loaded: bool) -> Column:
     if asked := [*texts.values(), *pointed, *proof]:
         values[list(texts)] = read_numbers(asked, label, unsure=loaded)[: len(texts)]
     if loaded:
-        words = {row: text.lower() for row, text in odd.items()}
+        words = {row: text.strip().lower() for row, text in odd.items()}
         if sum(word in _ANSWERS for word in words.values()) > np.count_nonzero(~np.isnan(values)):
             raise ValueError(f"{label} holds yes and no as text: make plain numbers of them first")
         for row, word in words.items():
@@ -100,4 +101,4 @@ def _first(test: Callable[[str], Any], cells: NDArray[Any]) -> list[str]:
 def _text(cell: Any) -> str:
     if isinstance(cell, str):
         cell = cell.encode(errors="replace")
-    return cell.decode(errors="replace").strip() if isinstance(cell, bytes) else ""
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else ""
