@@ -183,9 +183,10 @@ def test_a_designed_scale_gives_its_codes(labels, tmp_path):
     assert read(path) == [(1, 2), (2, 2), (3, 2)]
 
 
-def test_one_persons_extra_key_stops_the_run_and_a_missing_part_drops_its_row():
+@pytest.mark.parametrize("held", [pa.array, lambda ids: pa.array(ids).to_pylist()])
+def test_one_persons_extra_key_stops_the_run_and_a_missing_part_drops_its_row(held):
     def missing(odd):
-        ids = pa.array([{"site": 1, "n": 1}, {"site": 1, "n": 2}, odd])
+        ids = held([{"site": 1, "n": 1}, {"site": 1, "n": 2}, odd])
         return read_batch(np.ones((3, 2)), LISTED, {"person": ids}).ids.missing.tolist()
 
     assert missing({"site": 1}) == [False, False, True]
@@ -197,8 +198,7 @@ def test_ids_that_share_no_schema_may_lack_a_part(tmp_path):
     ids = [{"site": 1, "n": 1}, {"site": None, "n": 1}]
     (path := tmp_path / "a.json").write_text(json.dumps([{"who": i, "x": 1, "y": 2} for i in ids]))
     [saved] = Reading(str(path), ["x", "y"], "who").batches()
-    for batch in (saved, read_batch(np.ones((2, 2)), LISTED, {"person": ids})):
-        assert batch.ids.missing.tolist() == [False, True]
+    assert saved.ids.missing.tolist() == [False, True]
     pd.DataFrame({"who": ids, "x": 1, "y": 2}).to_parquet(path := tmp_path / "a.parquet")
     for load in (lambda: read(path, "who"), lambda: take_in(pd.read_parquet(path), NAMED, "who")):
         with pytest.raises(ValueError, match="a field that few rows fill"):

@@ -37,7 +37,7 @@ def read(column: Any, argument: str = "person") -> Ids:
         return read(column.to_native())
     if isinstance(column, Sequence):
         # Left to itself NumPy would pick one type for all, and round 2⁶⁰ beside a NaN.
-        return _of_objects(np.fromiter(column, object, len(column)))
+        return _of_array(np.fromiter(column, object, len(column)))
     values = np.ma.asarray(column)
     if values.ndim != 1 or hasattr(column, "columns"):
         raise ValueError(ONE_ID_A_ROW.format(argument))
