@@ -112,3 +112,38 @@ def test_the_robust_width_of_too_few_points_is_zero(points):
 def test_outliers_are_a_count(outliers):
     with pytest.raises((TypeError, ValueError), match="outliers"):
         nonprivate.width([(0, 1)], outliers=outliers)
+
+
+@pytest.mark.parametrize("gamma", [0.05, 0.0001])
+def test_a_small_gamma_takes_few_questions_of_a_grudging_search(gamma, monkeypatch):
+    """This search's witness is never thinner than it was asked to be."""
+    asked = []
+
+    class Grudging:
+        def __init__(self, points):
+            self.step = points.grid.step
+
+        def fits(self, width, _):
+            asked.append(width)
+            assert len(asked) < 50
+            # The rows are scaled to a 2 × 0.02 rectangle.
+            angle = math.asin(min(width * self.step / math.hypot(2, 0.02), 1)) - math.atan(0.01)
+            if angle >= 0:
+                self.witness = math.sin(angle), math.cos(angle)
+            return angle >= 0
+
+    monkeypatch.setattr(nonprivate, "Search", Grudging)
+    found = nonprivate.width([(0, 0), (100, 0), (100, 1), (0, 1)], gamma, outliers=0)
+    assert 1 <= found.width <= 1 + gamma + 100 * 2**-24
+
+
+@pytest.mark.parametrize("outliers", [None, 0, 1])
+@pytest.mark.parametrize("signs", [(1, 1), (1, -1), (-1, -1)])
+@pytest.mark.parametrize("shift", [0, 15])
+def test_coordinates_near_the_largest_float(shift, signs, outliers):
+    """With the shift, even the rows' heights along the thinnest direction are past it."""
+    end = 16 - shift
+    strip = np.array([(end, -end), (-end, end), (end + 0.5, 0.5 - end), (0.5 - end, end + 0.5)] * 2)
+    found = nonprivate.width((strip + shift) * signs * 1e307, outliers=outliers)
+    assert 1 - 1e-9 <= found.width / (0.5**0.5 * 1e307) <= 1.05
+    assert not np.isnan(np.hstack(found)).any()

@@ -26,6 +26,7 @@ _FLAT = 2.0**-48
 _TOLERANCE = 1e-6
 # In steps of the grid. Below this, a width is mostly the grid's rounding.
 _THINNEST = 4
+_HUGE = 2.0**1020
 # A row this many times as far from the median as the typical one would make the grid coarse.
 _FAR = 2.0**10
 
@@ -38,7 +39,10 @@ class Approximation(NamedTuple):
 
 
 class RobustWidth(NamedTuple):
-    """All but the outliers have low <= points @ direction <= high, and `width` is high - low."""
+    """All but the outliers have low <= points @ direction <= high, and `width` is high - low.
+
+    A value that is past the largest float is infinite.
+    """
 
     width: float
     direction: Floats
@@ -113,28 +117,37 @@ def _robust(rows: Floats, gamma: float, outliers: int) -> RobustWidth:
 
 
 def _searched(offsets: Floats, gamma: float, outliers: int) -> Floats:
-    """Ask for a slab that is 1 + `gamma` times thinner than the best so far, until none is."""
+    """Ask for ever thinner slabs, in strides that double, and bisect once one is refused."""
     rows = offsets / (max(offsets.max(), -offsets.min()) or 1)
     points = take_in(rows, Domain.checked([(-1, 1)] * rows.shape[1])).points
     search, step = Search(points), float(points.grid.step)
-    asked = float(points.grid.diagonal)
     best: Floats = np.eye(rows.shape[1])[0]
-    while search.fits(Fraction(asked), outliers):
-        best = np.array(search.witness) / math.hypot(*search.witness)
-        asked = min(asked, _along(rows, best, outliers).width / step) / (1 + gamma)
-        if asked < _THINNEST:
-            break
-    return best
+    asked = high = float(points.grid.diagonal)
+    low, stride = 0.0, 1 + gamma
+    while True:
+        if search.fits(Fraction(asked), outliers):
+            best = np.array(search.witness) / math.hypot(*search.witness)
+            high = min(asked, _along(rows, best, outliers).width / step)
+        else:
+            low = asked
+        # If this width is refused, the best is good enough.
+        enough = high / (1 + gamma)
+        if enough <= low or enough < _THINNEST:
+            return best
+        asked = min(enough, max(high / stride, math.sqrt(low * high), _THINNEST))
+        stride = min(stride * stride, high)
 
 
 def _along(rows: Floats, direction: Floats, outliers: int) -> RobustWidth:
     """The thinnest slab in one direction."""
-    with np.errstate(under="ignore", over="ignore"):
-        heights = np.partition(rows @ direction, [outliers, -outliers - 1])
-        lows, highs = np.sort(heights[: outliers + 1]), np.sort(heights[-outliers - 1 :])
-        best = (highs - lows).argmin()
-        low, high = float(lows[best]), float(highs[best])
-    return RobustWidth(high - low, direction, low, high)
+    # An eighth of a height cannot overflow, nor can the difference of two.
+    scale = 8.0 if max(rows.max(), -rows.min()) > _HUGE else 1.0
+    with np.errstate(under="ignore"):
+        heights = np.partition(rows @ (direction / scale), [outliers, -outliers - 1])
+    lows, highs = np.sort(heights[: outliers + 1]), np.sort(heights[-outliers - 1 :])
+    best = (highs - lows).argmin()
+    low, high = float(lows[best]), float(highs[best])
+    return RobustWidth((high - low) * scale, direction, low * scale, high * scale)
 
 
 def _parts(dimension: int, gamma: float) -> int:
