@@ -9,7 +9,7 @@ import pytest
 from dpwidth.points.grid import span
 from dpwidth.points.passes.outermost import Gauge
 from dpwidth.search.diameter import lengths
-from dpwidth.search.diameter.steering import crowding, middle
+from dpwidth.search.diameter.steering import clusters, crowding, middle
 from dpwidth.search.slab import Search, advice
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.cells import examine
@@ -60,6 +60,7 @@ def mislead(monkeypatch, dimension, seed):
         (advice, "costliest"): lambda *_: int(rng.integers(-2, 8)),
         (pacing, "levels"): lambda *_: rng.choice([-1, 3, 10**6]),
         (crowding, "busy"): lambda *_: rng.integers(-1, 9, 6),
+        (clusters, "insides"): lambda *_: rng.integers(-2, 3, rng.integers(0, 30)),
         (outskirts, "stride"): lambda *_: rng.integers(-1, 9),
         (pacing, "batch"): lambda *_: int(rng.integers(-5, 1)),
         (pacing, "refinement"): lambda *_: pacing.Refinement(*wild(4)),
@@ -112,6 +113,8 @@ def test_no_advice_breaks_an_envelope(seed, monkeypatch):
 def test_no_advice_changes_a_diameter(seed, monkeypatch):
     mislead(monkeypatch, 3, seed)
     monkeypatch.setattr(lengths, "_FIRST_ROWS", 1)
+    monkeypatch.setattr(lengths, "_FIRST_LOOSE", -3)
+    monkeypatch.setattr(lengths, "_MOST_DOUBTS", 3)
     grid, rows, _, points = table(seed)
     widths = [Fraction(k, 2) for k in range(1, 60)]
     fits = [all(np.ptp(rows @ x) <= span(x, w) for x in twins.lattice(grid)) for w in widths]

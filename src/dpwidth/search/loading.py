@@ -58,7 +58,7 @@ _passes = _rehearsal(lambda: first_rows(_CORNERS, 1))
 _width = _rehearsal(lambda: Search(_CORNERS).fits(_THIN, 0))
 _sifting = _rehearsal(lambda: Search(_corners(SIFTED_FROM)).fits(_THIN, 0))
 _position = _rehearsal(lambda: Search(_CORNERS).envelope(_THIN, Fraction(1, 2), 2))
-_diameter = _rehearsal(lambda: Lengths(_CORNERS, reach=2).first_fit([_THIN], [0]))
+_diameter = _rehearsal(lambda: Lengths(_CORNERS, reach=2).first_fit([_THIN], [1]))
 
 #: For `extremes` and `outermost`.
 PASS_KERNELS = (Kernels(_load_passes, beside_rows=True),)

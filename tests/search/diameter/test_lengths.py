@@ -16,7 +16,7 @@ import dpwidth
 from dpwidth.mechanisms.diameter import Cover
 from dpwidth.points.grid import span
 from dpwidth.points.passes.extremes import Rows
-from dpwidth.search.diameter import cones, lengths
+from dpwidth.search.diameter import cones, lengths, spots
 from dpwidth.search.diameter.lengths import Lengths
 from dpwidth.search.diameter.steering import crowding
 
@@ -74,6 +74,66 @@ def test_busy_people_count_as_they_lie(spread, allowed, monkeypatch):
     first = bisect_left(widths, True, key=lambda w: all(n <= span(x, w) for x, n in needs.items()))
     search = Lengths(twins.on_grid(grid, rows, person, blocks=2), 3)
     assert search.first_fit(widths, [allowed] * len(widths)) == first
+
+
+@pytest.mark.parametrize("spread", [0, 1, 30])
+@pytest.mark.parametrize("people", [3, 25, 300])
+@pytest.mark.parametrize("allowed", [0, 2])
+def test_ties_and_clusters_count_as_their_rows_do(allowed, people, spread, monkeypatch):
+    monkeypatch.setattr(lengths, "_FIRST_LOOSE", 1)
+    monkeypatch.setattr(lengths, "_MOST_DOUBTS", 1)
+    grid, rng = twins.small_grid(3, 1024, 2), np.random.default_rng([allowed, people, spread])
+    # The last two places have just too few rows to be held for sure, and just enough.
+    place = np.repeat(np.arange(5), [130, 100, 60, allowed, allowed + 1])
+    rows = (rng.integers(-99, 100, (5, 3)) * [[1], [1], [1], [4], [3]])[place]
+    rows += rng.integers(-spread, spread + 1, rows.shape)
+    person = np.arange(len(rows)) * people // len(rows)
+    needs = {x: shortest(rows @ x, person, allowed) for x in twins.lattice(grid)}
+    widths = [Fraction(k, 2) for k in range(1, 3000)]
+    first = bisect_left(widths, True, key=lambda w: all(n <= span(x, w) for x, n in needs.items()))
+    search = Lengths(twins.on_grid(grid, rows, person, blocks=2), 2)
+    assert search.first_fit(widths, [allowed] * len(widths)) == first
+
+
+def test_points_that_share_a_key_are_not_tied(monkeypatch):
+    monkeypatch.setattr(spots, "_MIXERS", np.ones(2, int))
+    rows = np.array([(0, 1), (1, 0), (0, 1), (5, 5), (5, 5), (7, 2), (2, 7)])
+    shared, merged = spots.tied(Rows(rows, np.array([0, 1, 2, 3, 3, 4, 5]), np.arange(7)), 2)
+    assert (shared.tolist(), np.flatnonzero(merged).tolist()) == ([[0, 1]], [0, 2])
+
+
+@pytest.mark.parametrize("size", [4, 5, 6])
+@pytest.mark.parametrize("kind", ["outliers to one side", "two ties", "one-hot", "clusters"])
+def test_awkward_rows_take_little_work(kind, size, monkeypatch):
+    """The work is counted in directions scored over all the rows, and in rows held one by one."""
+    grid, rng = twins.small_grid(size, 2**28, 2), np.random.default_rng(size)
+    corners = 2**26 * np.eye(size, dtype=int)
+    rows, length = {
+        "outliers to one side": (
+            np.pad(rng.integers(1, 2**26, (20, size)), [(0, 9999), (0, 0)]),
+            0,
+        ),
+        "two ties": (np.repeat(corners[:2], 20, axis=0), 0),
+        "one-hot": (np.repeat(corners, 9999, axis=0), 2**26.5),
+        "clusters": (
+            corners.repeat(9999, axis=0) + rng.integers(99, size=(9999 * size, size)),
+            2**26.5,
+        ),
+    }[kind]
+    scored, profiles = [], Lengths._profiles
+
+    def counted(self, directions, depth):
+        scored.extend(directions)
+        assert len(scored) < 100
+        return profiles(self, directions, depth)
+
+    monkeypatch.setattr(Lengths, "_profiles", counted)
+    search, widths = (
+        Lengths(twins.on_grid(grid, rows, None), 2),
+        [Fraction(2**k) for k in range(29)],
+    )
+    assert search.first_fit(widths, [30] * 29) == bisect_left(widths, length)
+    assert len(search._cloud.radii) < 5000
 
 
 @pytest.mark.parametrize("size", [1, 2, 4, 6])

@@ -10,11 +10,14 @@ import numpy as np
 
 from dpwidth.native import kernel
 from dpwidth.points.passes.extremes import Rows
+from dpwidth.search.diameter.spots import Spots
 from dpwidth.terms.arrays import Floats, Ints
 
 #: This share of a row's distance from the centre covers every rounding in its bound. The worst is
 #: the root of a difference of squares, which is off by under 2^-23 of that distance.
 ROUNDING = 2.0**-20
+# Along a single direction there is no root, and a height is off by under 2^-49 of that distance.
+_PLAIN_ROUNDING = 2.0**-45
 # A box with no more directions than this is split straight into single ones.
 _FEW_DIRECTIONS = 256
 
@@ -73,16 +76,17 @@ class Cloud(NamedTuple):
         count = _crowded(columns, limits, np.ascontiguousarray(box), allowed, heights, found)
         return found[:count] if count <= most else None
 
-    def lengths(self, boxes: Ints, allowed: int, core: float) -> Floats:
+    def lengths(self, boxes: Ints, allowed: int, spots: Spots) -> Floats:
         """For each box, two lengths that leave out at most `allowed` people in all its directions.
 
-        The first is for these rows alone. The second also holds the ball of radius `core`.
+        The first is for these rows and the spots of radius 0. The second holds every spot.
         """
         depth = allowed + 1
         size = max(len(self.radii), depth)
         lengths = np.empty((len(boxes), 2))
         work, marks = np.empty((4, size)), np.zeros(size, np.int64)
-        _lengths(self, *_cones(boxes), core, work, np.empty((2, depth), np.int64), marks, lengths)
+        who, ends = np.empty((2, depth), np.int64), np.empty((2, len(spots.radii)))
+        _lengths(self, spots, *_cones(boxes), work, ends, who, marks, lengths)
         return lengths
 
 
@@ -103,6 +107,7 @@ def _cones(boxes: Ints) -> tuple[Floats, Floats]:
 def _bound_rows(offsets: Floats, radii: Floats, axis: Floats, sine: float, ups: Floats) -> None:
     """The most that each row's height (`ups[0]`), and minus its height, can be over a cone."""
     cosine = math.sqrt(1 - sine * sine) if sine < 1 else -2.0
+    rounding = ROUNDING if sine else _PLAIN_ROUNDING
     for row in range(len(radii)):
         along, radius = 0.0, radii[row]
         for j in range(len(axis)):
@@ -110,7 +115,7 @@ def _bound_rows(offsets: Floats, radii: Floats, axis: Floats, sine: float, ups: 
         across = sine * math.sqrt(max(radius * radius - along * along, 0.0)) if sine else 0.0
         for side in range(2):
             height = radius if along >= radius * cosine else along * cosine + across
-            ups[side, row] = height + ROUNDING * radius
+            ups[side, row] = height + rounding * radius
             along = -along
 
 
@@ -152,10 +157,11 @@ def _crowded(
 @kernel
 def _lengths(
     cloud: Cloud,
+    spots: Spots,
     axes: Floats,
     sines: Floats,
-    core: float,
     work: Floats,
+    ends: Floats,
     who: Ints,
     marks: Ints,
     lengths: Floats,
@@ -169,22 +175,31 @@ def _lengths(
             for row, person in enumerate(cloud.person):
                 heights[side, person] = max(heights[side, person], ups[side, row])
             _rank(heights[side], who[side])
+        _bound_rows(spots.offsets, spots.distances, axes[cone], sines[cone], ends)
+        tied_top = tied_bottom = spot_top = spot_bottom = -np.inf
+        for spot, radius in enumerate(spots.radii):
+            spot_top = max(spot_top, ends[0, spot] + radius)
+            spot_bottom = max(spot_bottom, ends[1, spot] + radius)
+            if radius == 0:
+                tied_top = max(tied_top, ends[0, spot])
+                tied_bottom = max(tied_bottom, ends[1, spot])
         # Leave out ever more people above, and take back as few as that needs from below.
         # `marks` counts the sides on which a person is left out.
         out = below = allowed
         for place in range(below):
             marks[who[1, place]] = 1
-        lengths[cone] = np.inf
+        alone = whole = np.inf
         for above in range(allowed + 1):
             while out > allowed:
                 below -= 1
                 marks[who[1, below]] -= 1
                 out -= marks[who[1, below]] == 0
             top, bottom = heights[0, who[0, above]], heights[1, who[1, below]]
-            lengths[cone, 0] = min(lengths[cone, 0], top + bottom)
-            lengths[cone, 1] = min(lengths[cone, 1], max(top, core) + max(bottom, core))
+            alone = min(alone, max(top, tied_top) + max(bottom, tied_bottom))
+            whole = min(whole, max(top, spot_top) + max(bottom, spot_bottom))
             out += marks[who[0, above]] == 0
             marks[who[0, above]] += 1
+        lengths[cone, 0], lengths[cone, 1] = alone, whole
         for place in range(allowed + 1):
             marks[who[0, place]] = marks[who[1, place]] = 0
 

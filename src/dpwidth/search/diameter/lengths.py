@@ -1,6 +1,7 @@
 """The diameter's search: does an interval of some length suffice in every direction of a cover?
 
-It looks at the rows farthest from a centre, and lets a ball, the core, stand for the others.
+It looks at the rows farthest from a centre, and lets a ball, the core, stand for the others. Ties
+and the insides of clusters are held as balls too.
 Floats only ever clear a direction, with a margin. Every other direction is scored in integers.
 """
 
@@ -17,11 +18,14 @@ from dpwidth.points.passes.outermost import Gauge, outermost
 from dpwidth.points.store import Points
 from dpwidth.search.diameter import advice
 from dpwidth.search.diameter.cones import ROUNDING, Cloud, faces, split
+from dpwidth.search.diameter.spots import Spots, tied
 from dpwidth.search.score import Profile
 from dpwidth.terms.arrays import Ints
 
 _FIRST_ROWS = 4096
-# When the core leaves more directions than this in doubt, it is cheaper to shrink the core.
+# At first, this many rows of each cluster are held one by one, and some more for the depth.
+_FIRST_LOOSE = 512
+# When the balls leave more directions than this in doubt, it is cheaper to shrink the balls.
 _MOST_DOUBTS = 256
 _DIRECTIONS_A_PASS = 16
 # After so many false suspects, the people set aside are taken to be inside, and brought back.
@@ -42,11 +46,13 @@ class Lengths:
     _centre: Ints
     _rows: Rows
     _cloud: Cloud
-    _core: float
+    _core: Spots
+    _spots: Spots
+    _loose: int
 
     def __init__(self, points: Points, reach: int) -> None:
         self._points, self._faces = points, faces(points.grid.dimension, reach)
-        self._size, self._aside, self._may_set_aside = 0, _NOBODY, True
+        self._size, self._depth, self._aside, self._may_set_aside = 0, 0, _NOBODY, True
 
     def first_fit(self, widths: Sequence[Fraction], allowed: Sequence[int]) -> int:
         """The first i with out(widths[i]) <= allowed[i], or len(widths)."""
@@ -58,8 +64,9 @@ class Lengths:
                 return rung
             if limit < 0 or not all(known.fits(grid, width, limit) for known in witnesses):
                 continue
-            if not self._size:
-                self._centre = advice.centre(self._points, depth // 2 + 1)
+            if depth > self._depth:
+                self._centre = advice.centre(self._points, depth)
+                self._depth, self._loose = depth, _FIRST_LOOSE + 4 * depth
                 self._fetch(_FIRST_ROWS + 8 * depth, _NOBODY)
             progress.report(f"finding the diameter: round {len(witnesses) + 1:,}")
             suspects = self._suspects(float(width) * (1 - ROUNDING), limit)
@@ -99,13 +106,17 @@ class Lengths:
             else:
                 # One misfit among these ends the question, and spares fetching more rows.
                 yield np.array(doubts[:_DIRECTIONS_A_PASS])
-                self._fetch(4 * self._size, self._aside)
+                if len(self._core.radii):
+                    self._fetch(4 * self._size, self._aside)
+                else:
+                    self._loose *= 4
+                    self._condense()
 
     def _uncleared(
         self, boxes: Ints, cloud: Cloud, width: float, allowed: int
     ) -> Iterator[tuple[Ints, float]]:
-        """The directions that floats cannot clear, each with its length without the core."""
-        alone, cored = cloud.lengths(boxes, allowed, self._core).T
+        """The directions that floats cannot clear, each with its length without the balls."""
+        alone, cored = cloud.lengths(boxes, allowed, self._spots).T
         open_ = np.flatnonzero(cored > width)
         for place in open_[np.argsort(-alone[open_], kind="stable")]:
             box = boxes[place]
@@ -118,7 +129,8 @@ class Lengths:
     def _parts(self, box: Ints, cloud: Cloud, width: float, allowed: int) -> Ints:
         """Smaller boxes. Any direction in none of them fits an interval around the centre."""
         size = math.prod((box[1] - box[0] + 1).tolist())
-        if size <= _MOST_COUNTED and self._core <= width / 2:
+        reach = (self._spots.distances + self._spots.radii).max(initial=0)
+        if size <= _MOST_COUNTED and reach <= width / 2:
             crowded = cloud.crowded(box, allowed, width / 2, size // 16)
             if crowded is not None:
                 return np.stack([crowded, crowded], axis=1)
@@ -131,11 +143,22 @@ class Lengths:
         """
         far, people = outermost(self._points, partial(_ball, self._centre), size, 0, aside)
         self._size, self._aside = size, aside
-        self._rows, self._core = Rows.join([far, people]).distinct(), -math.inf
+        self._rows, self._core = Rows.join([far, people]).distinct(), Spots.at(far.points[:0])
         if len(self._rows.number) < self._points.rows:
             radii = np.linalg.norm(far.points - self._centre, axis=1)
-            self._core = float(radii.min(initial=math.inf)) * (1 + ROUNDING)
-        self._cloud = Cloud.of(self._rows, self._centre)
+            radius = float(radii.min(initial=math.inf)) * (1 + ROUNDING) + ROUNDING
+            self._core = Spots.at(np.zeros_like(self._centre)[None], radius)
+        self._condense()
+
+    def _condense(self) -> None:
+        """Put each row that is held into a spot, or else into the cloud."""
+        shared, merged = tied(self._rows, self._depth)
+        rows, spots = self._rows.pick(~merged), [self._core, Spots.at(shared - self._centre)]
+        loose = np.ones(len(rows.number), np.bool_)
+        for inside in advice.insides(rows, self._loose):
+            spots.append(Spots.around(rows.points[inside], self._centre))
+            loose[inside] = False
+        self._cloud, self._spots = Cloud.of(rows.pick(loose), self._centre), Spots.join(spots)
 
     def _profiles(self, directions: Ints, depth: int) -> Iterator[Profile]:
         """The exact profiles of all the rows, from one pass."""

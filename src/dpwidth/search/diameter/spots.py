@@ -1,0 +1,56 @@
+"""Balls that stand for many rows each. An interval that holds a ball holds all of its rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.points.passes.extremes import Rows
+from dpwidth.terms.arrays import Floats, Ints
+
+# Large and odd, so that different points seldom share a key.
+_MIXERS = np.array([pow(6364136223846793005, power, 2**63) for power in range(1, 7)])
+
+
+class Spots(NamedTuple):
+    """Each ball's offset from the search's centre, that offset's length, and its own radius.
+
+    A radius of 0 marks a point with so many people that every interval that fits must hold it.
+    """
+
+    offsets: Floats
+    distances: Floats
+    radii: Floats
+
+    @classmethod
+    def at(cls, offsets: Ints, radius: float = 0.0) -> "Spots":
+        floats = offsets.astype(np.float64, order="C")
+        return cls(floats, np.linalg.norm(floats, axis=1), np.full(len(floats), radius))
+
+    @classmethod
+    def around(cls, points: Ints, centre: Ints) -> "Spots":
+        """One ball that holds these points, with a radius that is rounded up and never 0."""
+        middle = points.sum(axis=0) // len(points)
+        radius = float(np.linalg.norm(points - middle, axis=1).max())
+        return cls.at(middle[None] - centre, radius + 2.0**-10)
+
+    @staticmethod
+    def join(parts: Sequence["Spots"]) -> "Spots":
+        return Spots(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def tied(rows: Rows, depth: int) -> tuple[Ints, NDArray[np.bool_]]:
+    """Points that `depth` or more people share, and which rows lie at one of them."""
+    _, firsts, kind, sizes = np.unique(
+        rows.points @ _MIXERS[: rows.points.shape[1]], True, True, True
+    )
+    at = np.flatnonzero(sizes[kind] >= depth)
+    at = at[(rows.points[at] == rows.points[firsts[kind[at]]]).all(axis=1)]
+    person = np.unique(rows.person[at], return_inverse=True)[1]
+    visits = np.sort(person * len(firsts) + kind[at])
+    visits = visits[np.diff(visits, prepend=-1) > 0]
+    shared = np.bincount(visits % len(firsts), minlength=len(firsts)) >= depth
+    merged = np.zeros(len(kind), np.bool_)
+    merged[at] = shared[kind[at]]
+    return rows.points[firsts[shared]], merged
