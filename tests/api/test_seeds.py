@@ -43,6 +43,16 @@ def test_one_seed_gives_one_release_in_another_process(tmp_path):
     assert printed.decode().splitlines() == here.to_json().splitlines()
 
 
+@pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.box, dpwidth.diameter])
+def test_one_seed_gives_one_release_whatever_people_are_called(call):
+    rng = np.random.default_rng(1)
+    points, ids = rng.normal(0.5, 0.1, (3000, 2)).round(3), rng.integers(0, 1000, 3000)
+    for seed in range(3):
+        renamed = rng.permutation(1000)[ids]
+        first, second = (call(points, SQUARE, 1, person=x, seed=seed) for x in (ids, renamed))
+        assert first == second
+
+
 def test_global_seeds_and_earlier_seeded_calls_do_not_fix_the_noise():
     directions = set()
     for _ in range(3):

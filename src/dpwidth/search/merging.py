@@ -20,7 +20,8 @@ class Merged(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows) -> "Merged":
-        person = np.unique(rows.person, return_inverse=True)[1].astype(np.int64)
+        # People are numbered by their first rows, so that no seeded release depends on their ids.
+        person = np.unique(_first_with(rows.person), return_inverse=True)[1].astype(np.int64)
         size = len(person)
         spot = _first_equal(rows.points)
         if (spot == np.arange(size)).all():
