@@ -34,7 +34,6 @@ def mislead(monkeypatch, dimension, seed):
 
     def vote(scene, work, cell, width):
         work.votes[:] = wild(*work.votes.shape)
-        return int(rng.integers(-2, 8))
 
     def bases(*_):
         eye, lower = np.eye(free, dtype=int), np.eye(free, k=-1, dtype=int)
@@ -58,6 +57,7 @@ def mislead(monkeypatch, dimension, seed):
         (polishing, "polish"): lambda *_: wild(dimension),
         (advice, "SIFTED_FROM"): 2,
         (advice, "costliest"): lambda *_: int(rng.integers(-2, 8)),
+        (advice, "fine_for"): lambda *_: float(wild()),
         (pacing, "levels"): lambda *_: rng.choice([-1, 3, 10**6]),
         (crowding, "busy"): lambda *_: rng.integers(-1, 9, 6),
         (clusters, "insides"): lambda *_: rng.integers(-2, 3, rng.integers(0, 30)),
@@ -141,5 +141,7 @@ def test_the_vote_writes_to_its_own_array_alone():
     examine(scene, work, stack[0], 1.0, 3, 1.0)
     others = [stack, *scene[:-1], *(array for array in work if array is not work.votes)]
     before = [array.tobytes() for array in others]
-    assert voting.vote(scene, work, stack[0], 1.0) in (0, 1)
+    voting.vote(scene, work, stack[0], 1.0)
+    assert voting.costliest(work, stack[0]) in (0, 1)
+    assert voting.fine_for(scene, work, 1.0) > 0
     assert [array.tobytes() for array in others] == before

@@ -26,8 +26,9 @@ def watched(name, columns, keywords):
 
 cpu_target.target_context.refresh()
 people = {"person": np.arange(4000) // 2}
-for call in [("width", 4, {}), ("slab", 1, people), ("box", 3, people), ("diameter", 3, people),
-             ("outline", 2, {}), ("describe", 2, people)]:
+for call in [("width", 4, {}), ("slab", 1, people), ("slab", 4, {}),
+             ("box", 3, people), ("diameter", 3, people), ("outline", 2, {}),
+             ("describe", 2, people)]:
     if not os.fork():
         watched(*call)
         os._exit(0)
@@ -38,5 +39,5 @@ for call in [("width", 4, {}), ("slab", 1, people), ("box", 3, people), ("diamet
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_every_kernel_is_loaded_before_the_charge():
     ran = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True)
-    calls = ("width", "slab", "box", "diameter", "outline", "describe")
+    calls = ("width", "slab", "slab", "box", "diameter", "outline", "describe")
     assert ran.stdout.splitlines() == [f"{name} True []" for name in calls], ran.stderr

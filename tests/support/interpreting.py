@@ -6,15 +6,18 @@ import sys
 import numpy as np
 
 from dpwidth import native
-from dpwidth.search.slab import advice, cells, hunt, probe, refining, scene, sifting
+from dpwidth.search.slab import advice, cells, hunt, probe, refining, scene, sifting, tallying
 
 KERNELS = (
     hunt._descend,
     refining._descend,
     sifting.sift,
-    sifting._tally,
-    advice.split,
-    advice.split_again,
+    refining._sift,
+    tallying.tally,
+    tallying._count,
+    advice.steer,
+    advice.halve,
+    advice.levels_within,
     cells.examine,
     cells.rank_over,
     probe.weigh,

@@ -58,6 +58,7 @@ _passes = _rehearsal(lambda: first_rows(_CORNERS, 1))
 _width = _rehearsal(lambda: Search(_CORNERS).fits(_THIN, 0))
 _sifting = _rehearsal(lambda: Search(_corners(SIFTED_FROM)).fits(_THIN, 0))
 _position = _rehearsal(lambda: Search(_CORNERS).envelope(_THIN, Fraction(1, 2), 2))
+_tallies = _rehearsal(lambda: Search(_corners(SIFTED_FROM)).envelope(_THIN, Fraction(1, 2), 2))
 _diameter = _rehearsal(lambda: Lengths(_CORNERS, reach=2).first_fit([_THIN], [1]))
 
 #: For `extremes` and `outermost`.
@@ -65,6 +66,6 @@ PASS_KERNELS = (Kernels(_load_passes, beside_rows=True),)
 #: For `Search.first_fit` and `Search.fits`.
 WIDTH_KERNELS = (*PASS_KERNELS, Kernels(_width), Kernels(_sifting, columns=SIFTED_FROM))
 #: For all of `Search`.
-SLAB_KERNELS = (*WIDTH_KERNELS, Kernels(_position))
+SLAB_KERNELS = (*WIDTH_KERNELS, Kernels(_position), Kernels(_tallies, columns=SIFTED_FROM))
 #: For `Lengths`.
 DIAMETER_KERNELS = (*PASS_KERNELS, Kernels(_diameter))

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from dpwidth.points.grid import span
-from dpwidth.search.slab import Search
+from dpwidth.search.slab import Search, advice, refining
 
 from support import twins
+from support.interpreting import interpret
 
 #: Dimension, steps and reach.
 PLANE, SPACE = (2, 128, 120), (3, 64, 10)
@@ -106,3 +107,17 @@ def test_no_direction_outweighs_its_bound(size, people, ratio):
         assert max(weights[x] / bounds[cells[trial]] for trial, x in found) <= 1
     assert envelope.cells["settled"].max() > 5
     assert envelope.cells["deepest"].min() < cap
+
+
+@sizes
+@pytest.mark.parametrize("room", [40, 4096])
+def test_no_direction_outweighs_its_tallied_bound(size, room, monkeypatch):
+    monkeypatch.setattr(advice, "SIFTED_FROM", 2)
+    monkeypatch.setattr(refining, "ROOM", room)
+    test_no_direction_outweighs_its_bound(size, None, Fraction(1, 2))
+
+
+def test_a_tallied_bound_that_is_too_low_is_caught(monkeypatch):
+    interpret(monkeypatch, ("_sift", "part.bound = ", "part.bound = -9 + "))
+    with pytest.raises(AssertionError, match="<= 1"):
+        test_no_direction_outweighs_its_tallied_bound(PLANE, 4096, monkeypatch)

@@ -6,15 +6,14 @@ from functools import cache
 import numpy as np
 import pytest
 
-from dpwidth.search.slab import Search, advice, hunt, sifting
+from dpwidth.search.slab import Search, advice, hunt, sifting, tallying
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.cells import examine, narrow
-from dpwidth.search.slab.scene import BUCKETS, Scene, Scratch, stacked, whole_faces
+from dpwidth.search.slab.scene import Scene, Scratch, stacked, whole_faces
 from dpwidth.search.slab.steering import pacing
 from dpwidth.search.slab.working import WorkingSet
 
 from support import twins
-from support.interpreting import interpret
 
 
 @cache
@@ -50,7 +49,9 @@ def sifted(dimension, allowed, levels):
     examine(scene, work, cell, widths[0], depth, 1.0)
     work.sure[:] = 0
     narrow(scene, work, cell, depth)
-    assert advice.split(scene, work, stack, 0, widths[0])
+    advice.steer(scene, work, cell, widths[0])
+    assert tallying.lay_out(scene, work, cell)
+    assert advice.halve(work, stack, 0)
     parts = stack[: sifting.sift(scene, work, stack, 0, widths, allowed, levels)[0]]
     t = np.array(box)[:, None, 1:]
     inside = ((parts["low"][:, :free] <= t) & (t <= parts["high"][:, :free])).all(axis=2)
@@ -70,47 +71,12 @@ def test_no_fitting_direction_is_sifted_out(dimension):
     assert dropped
 
 
-@pytest.mark.parametrize("dimension", [3, 5, 6])
-def test_a_tally_counts_the_bounds_that_a_ranking_lists(dimension):
-    points, low, high, *_ = world(dimension)
-    bases, free = Bases.plain(dimension), dimension - 1
-    scene = Scene.of(WorkingSet(points, 60), bases)
-    cell = stacked(whole_faces(points.grid, bases, np.ones(dimension)), scene)[0]
-    cell["low"][:free], cell["high"][:free], work = low, high, Scratch.of(scene)
-    examine(scene, work, cell, 14.0, 60, 1.0)
-    columns = np.c_[scene.points, scene.slopes[0], scene.counts].T
-    work.packed[:, :, : len(scene.counts)] = columns
-    for side, found in enumerate(work.found):
-        keys, counts = work.best[side, :found], scene.counts[work.who[side, :found]]
-        base, unit = np.median(keys) - 100.001, 2.1
-        sifting._tally(work, side, found, base, unit)
-        expected = (keys >= base + unit * np.arange(BUCKETS + 1)[:, None]) @ counts
-        assert np.array_equal(work.tallies[side, : BUCKETS + 1], expected)
-
-
-@pytest.mark.parametrize(
-    "fault",
-    [
-        (5, "_tally", "x4 * p[4, i]", "0"),
-        (6, "_tally", "x5 * p[5, i]", "0"),
-        (5, "_tally", "h3 * abs(p[9, i] - a3)", "0"),
-        (6, "_tally", "h4 * abs(p[10, i] - a4)", "0"),
-        (3, "_tally", "np.int64(p[11, i])", "2"),
-    ],
-    ids=str,
-)
-def test_a_fault_in_the_tally_is_caught(fault, monkeypatch):
-    interpret(monkeypatch, fault[1:])
-    with pytest.raises(AssertionError):
-        test_a_tally_counts_the_bounds_that_a_ranking_lists(fault[0])
-
-
 @pytest.mark.parametrize("room", [0, 4096])
 @pytest.mark.parametrize("kind", twins.KINDS)
 def test_a_search_that_sifts_equals_brute_force(kind, room, monkeypatch):
     monkeypatch.setattr(pacing, "levels", lambda _: 6)
     monkeypatch.setattr(advice, "SIFTED_FROM", 2)
-    monkeypatch.setattr(hunt, "_ROOM", room)
+    monkeypatch.setattr(hunt, "ROOM", room)
     grid, rng = twins.small_grid(2, 32, 40), np.random.default_rng(len(kind))
     rows, widths = twins.awkward_rows(kind, grid, 40, rng), [Fraction(k, 3) for k in (2, 20, 23)]
     least = [twins.least_out(grid, rows, None, width) for width in widths]

@@ -8,9 +8,9 @@ from dpwidth.native import kernel
 from dpwidth.points.grid import Direction, Grid
 from dpwidth.points.passes.extremes import Rows
 from dpwidth.search.slab.bases import SIDES, Bases
-from dpwidth.search.slab.scene import MOST_LEVELS, Cells, Scene, Scratch
+from dpwidth.search.slab.scene import MOST_LEVELS, Cell, Cells, Scene, Scratch
 from dpwidth.search.slab.steering import pacing, polishing, reduction
-from dpwidth.search.slab.steering.voting import costliest, vote
+from dpwidth.search.slab.steering.voting import costliest, fine_for, vote
 from dpwidth.search.steering.shape import Shape
 from dpwidth.terms.arrays import Floats
 
@@ -49,29 +49,23 @@ class Guide:
 
 
 @kernel
-def split(scene: Scene, work: Scratch, stack: Cells, top: int, width: float) -> bool:
-    """Halve the examined `stack[top]` into it and the next place, unless it is one direction.
-
-    Any finite drift gives true bounds, and any side that is longer than one may be cut.
-    """
-    cell = stack[top]
-    advised = vote(scene, work, cell, width)
+def steer(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
+    """Take a vote on the examined cell, and move its drift. Any finite drift gives true bounds."""
+    vote(scene, work, cell, width)
     for j in range(SIDES):
         drift = cell.drift[j] + work.votes[1, j]
         if abs(drift) <= _LARGEST:
             cell.drift[j] = drift
-    return _halve(stack, top, advised)
 
 
 @kernel
-def split_again(work: Scratch, stack: Cells, top: int) -> bool:
-    """As `split`, for a part of the cell that was split last."""
-    return _halve(stack, top, costliest(work, stack[top]))
+def halve(work: Scratch, stack: Cells, top: int) -> bool:
+    """Halve `stack[top]` into it and the next place, unless it is one direction.
 
-
-@kernel
-def _halve(stack: Cells, top: int, advised: int) -> bool:
+    The last vote says which side to cut, and any that is longer than one will do.
+    """
     cell, cut = stack[top], -1
+    advised = costliest(work, cell)
     for j in range(SIDES):
         if cell.low[j] < cell.high[j] and (cut < 0 or j == advised):
             cut = j
@@ -83,6 +77,13 @@ def _halve(stack: Cells, top: int, advised: int) -> bool:
     return True
 
 
+@kernel
+def levels_within(scene: Scene, work: Scratch, unit: float) -> float:
+    """How many splits deep buckets of this length serve in the steered cell: 0 or more."""
+    advised = fine_for(scene, work, unit)
+    return min(advised, MOST_LEVELS - 2) if advised > 0 else 0.0
+
+
 def levels(scene: Scene) -> int | None:
     """How many splits deep to sift. None, for no sifting, if anybody has several rows."""
     if len(scene.slopes) < SIFTED_FROM or len(scene.counts) < len(scene.person):
@@ -90,9 +91,10 @@ def levels(scene: Scene) -> int | None:
     return min(max(1, int(pacing.levels(len(scene.slopes)))), MOST_LEVELS)
 
 
-def batch(total: float, most: float, spent: int, rows: int) -> int:
+def batch(total: float, most: float, spent: int, scene: Scene) -> int:
     """A positive number of trials."""
-    return max(1, int(pacing.batch(total, most, spent, rows)))
+    folded = levels(scene) is not None
+    return max(1, int(pacing.batch(total, most, spent, len(scene.person), folded)))
 
 
 def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> pacing.Refinement:

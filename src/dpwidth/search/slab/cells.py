@@ -11,6 +11,9 @@ from dpwidth.search.slab.scene import Cell, Scene, Scratch
 
 # A bound is a sum of under 32 rounded terms; this share of their sizes covers the rounding.
 _ROUNDING = 2.0**-46
+#: Few rows come near their upper bounds, and dropping a row is always sound. So where there are
+#: many, each is judged by its height this far from the cell's middle toward that bound.
+TOWARD_UPPER = 0.3
 
 
 @kernel
@@ -25,13 +28,15 @@ def rank_over(scene: Scene, work: Scratch, cell: Cell, side: int, depth: int) ->
     a0, a1, a2, a3, a4 = a[0], a[1], a[2], a[3], a[4]
     p, q = scene.points, scene.slopes[cell.face]
     order, uppers = work.order[side], work.uppers[side]
+    alone = cell.members[1] - cell.members[0] <= 1
+    toward = TOWARD_UPPER if alone and size > 2 * depth + 64 else 1.0
     for place in range(size):
         i = np.uint64(order[place])
         height = (x0 * p[i, 0] + x1 * p[i, 1]) + (x2 * p[i, 2] + x3 * p[i, 3])
         height += x4 * p[i, 4] + x5 * p[i, 5] - lift
         slack = h0 * abs(q[i, 0] - a0) + h1 * abs(q[i, 1] - a1)
         slack += h2 * abs(q[i, 2] - a2) + h3 * abs(q[i, 3] - a3) + h4 * abs(q[i, 4] - a4)
-        work.keys[place], uppers[place] = height - slack, height + slack
+        work.keys[place], uppers[place] = height - slack, height + toward * slack
         work.owners[place] = scene.person[i]
     rank_people(work, side, size, depth)
 
@@ -76,10 +81,13 @@ def frame(
         nearest = x - move - _ROUNDING * (x + move)
         if nearest > reach:
             return 0.0, 0.0
-        square, moves = square + x * x, moves + move * move
+        square += x * x
         least, most = least + max(nearest, 0.0) ** 2, most + min(x + move, reach) ** 2
         radius += min(x + move, reach) * scene.halves[axis]
         size += (x + move) * (scene.halves[axis] + width)
+    for j in range(SIDES):
+        for k in range(SIDES):
+            moves += work.half[j] * work.half[k] * scene.products[cell.face, j, k]
     norm, most = math.sqrt(square), math.sqrt(most)
     # ‖x‖ <= (‖x‖² + ‖x₀‖²)/2‖x₀‖ is tight in a small cell; in a large one the face's limit is.
     curved = norm + moves / (2 * norm)
@@ -93,14 +101,14 @@ def frame(
         size += work.half[j] * abs(cell.drift[j])
     # The half is for the last offset at which a person on the slab's lower edge is still inside.
     lift = width / 2 * (curved if linear else most) + 0.5 + _ROUNDING * size
-    work.terms[0], work.terms[1] = width, lift
+    work.terms[0], work.terms[1], work.terms[2] = width, lift, _ROUNDING * size
     return math.sqrt(least), 2 * radius + width * most + 1
 
 
 @kernel
 def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
-    """Settle the people in `work.sure`. Of the others, keep as candidates only the rows that can
-    be among the `depth` most extreme, settled ones included, somewhere in the examined cell."""
+    """Settle the people in `work.sure`. Of the others, keep only the rows that are likely to be
+    among the `depth` most extreme, settled ones included, somewhere in the examined cell."""
     above, below, rank = work.sure[0], work.sure[1], work.rank
     settled = work.before[0, above]
     for place in range(below):
@@ -112,15 +120,17 @@ def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
         for place in range(work.sure[side], work.found[side]):
             other = work.who[side, place]
             wanted -= work.counts[other] * (rank[1 - side, other] >= work.sure[1 - side])
+            floor = work.best[side, place]
             if wanted <= 0:
-                floor = work.best[side, place]
                 break
+        if wanted > 0 and work.before[side, work.found[side]] >= depth:
+            floor = -np.inf
         order, uppers = work.order[side], work.uppers[side]
         kept = np.uint64(0)
         for place in range(cell.kept[side]):
             row, upper = order[place], uppers[place]
             order[place] = order[kept]
-            order[kept], uppers[kept] = row, upper
+            order[kept] = row
             person = np.uint64(scene.person[np.uint64(row)])
             open_ = (rank[0, person] >= above) & (rank[1, person] >= below)
             kept += np.uint64(open_ & (upper >= floor))

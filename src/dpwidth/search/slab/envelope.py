@@ -62,7 +62,7 @@ class Envelope:
     def batch(self) -> int:
         """How many trials to make before refining."""
         most = self._best + self._directions
-        return advice.batch(self._total, most, self._spent, len(self._scene().person))
+        return advice.batch(self._total, most, self._spent, self._scene())
 
     def bound(self, cell: int) -> Fraction:
         places: int = math.prod(self.sizes[cell].tolist())
@@ -110,7 +110,8 @@ class Envelope:
 
     def _weigh(self, directions: Ints, needed: Floats) -> int:
         scene, x = self._scene(), directions.astype(np.float64)
-        first, self._best = weigh(scene, Scratch.of(scene), self._weights, x, needed, self._best)
+        work, deep = Scratch.of(scene), advice.levels(scene)
+        first, self._best = weigh(scene, work, self._weights, x, needed, self._best, deep)
         return first
 
     def _bounded(self, cells: Cells, aims: Aims) -> Cells:

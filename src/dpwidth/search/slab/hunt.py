@@ -4,21 +4,18 @@ import numpy as np
 
 from dpwidth.native import THREADS, checkpoint, in_parallel, kernel
 from dpwidth.points.grid import Direction
-from dpwidth.search.slab.advice import levels, split
+from dpwidth.search.slab.advice import halve, levels, steer
 from dpwidth.search.slab.cells import examine, narrow
 from dpwidth.search.slab.counting import gap_between, may_fit
-from dpwidth.search.slab.scene import Cell, Cells, Scene, Scratch, stacked
+from dpwidth.search.slab.scene import ROOM, Cell, Cells, Scene, Scratch, stacked
 from dpwidth.search.slab.sifting import open_queries, sift
+from dpwidth.search.slab.tallying import PACKED_ROWS, lay_out
 from dpwidth.terms.arrays import Floats, Ints
 
 #: Rows that a kernel may look at before it returns to Python, where Ctrl-C is heard.
 EFFORT = 4_000_000
 # The middle of every so many undecided cells is tried as a witness.
 _TRY_EVERY = 8
-# Sifting looks at so many rows for the effort of ranking one.
-_PACKED_ROWS = 8
-# For the cells that sifting leaves open. When it is used up, they are sifted less deep.
-_ROOM = 4096
 
 
 def hunt(
@@ -32,7 +29,7 @@ def hunt(
     deep = levels(scene)
 
     def work_on(share: Cells) -> tuple[Cells, list[Direction]]:
-        stack, work = stacked(share, scene, _ROOM if deep else 0), Scratch.of(scene)
+        stack, work = stacked(share, scene, ROOM if deep else 0), Scratch.of(scene)
         size = len(share)
         # Open cells start over from all the rows, so a large working set needs a long moment.
         for _ in range(1 + (256 + 32 * len(share)) * len(scene.person) // EFFORT):
@@ -75,13 +72,15 @@ def _descend(
             continue
         cell.widest, cell.deepest = widths[first], allowed[last]
         narrow(scene, work, cell, allowed[last] + 1 - cell.settled)
-        if not split(scene, work, stack, size, width):
+        steer(scene, work, cell, width)
+        # For None, Numba compiles no sifting.
+        laid_out = False if deep is None else lay_out(scene, work, cell)
+        if not halve(work, stack, size):
             return size, True
         top, size = size, size + 2
-        # For None, Numba compiles no sifting.
-        if deep is not None:
+        if deep is not None and laid_out:
             size, seen = sift(scene, work, stack, top, widths, allowed, deep)
-            effort -= seen // _PACKED_ROWS
+            effort -= seen // PACKED_ROWS
         work.splits[0] += 1
         if size > top and work.splits[0] % _TRY_EVERY == 0:
             half = stack[size - 1]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES
 from dpwidth.search.slab.counting import log_weight
+from dpwidth.search.slab.folding import folded_weight
 from dpwidth.search.slab.ranking import rank_people
 from dpwidth.search.slab.scene import Scene, Scratch
 from dpwidth.terms.arrays import Floats
@@ -52,15 +53,27 @@ def depth_for(weights: Weights, negligible: float) -> int:
 
 @kernel
 def weigh(
-    scene: Scene, work: Scratch, weights: Weights, directions: Floats, needed: Floats, best: float
+    scene: Scene,
+    work: Scratch,
+    weights: Weights,
+    directions: Floats,
+    needed: Floats,
+    best: float,
+    deep: int | None,
 ) -> tuple[int, float]:
     """The first direction whose weight may reach 2**needed, or their number if there is none.
 
-    Also about log2 of the largest weight met, if it is above `best`.
+    Also about log2 of the largest weight met, if it is above `best`. `deep` must be None if anybody
+    has several rows, and Numba then compiles no folding.
     """
     for trial in range(len(directions)):
-        depth = depth_for(weights, min(needed[trial], best) - 8)
-        offsets = rank_along(scene, work, directions[trial], weights.width, depth)
+        x, least = directions[trial], min(needed[trial], best)
+        if deep is not None:
+            rough = folded_weight(scene, work, x, weights.width, weights.powers, weights.log_ratio)
+            if rough < least:
+                continue
+        depth = depth_for(weights, least - 8)
+        offsets = rank_along(scene, work, x, weights.width, depth)
         weight = log_weight(work, weights.powers, weights.log_ratio, depth, offsets)
         best = max(best, weight)
         if weight >= needed[trial]:

@@ -39,8 +39,14 @@ Cell = Any
 
 #: More than the splits from a whole face down to one direction, and the groups above a cell.
 MOST_SPLITS = 64 * SIDES + 128
-#: Sifting's buckets, its spare ones, and the most splits that it goes down.
+#: A tally's buckets, its spare ones, and the most splits that sifting goes down.
 BUCKETS, SPARES, MOST_LEVELS = 128, 8, 16
+#: The buckets of a folded tally.
+FOLD = 1024
+#: Tallies work on a multiple of this many rows.
+LANES = 32
+#: A stack's room for the parts that tallies leave. When it is used up, they go less deep.
+ROOM = 4096
 #: The rank of a person who is not among the extreme ones.
 UNRANKED = 2**62
 
@@ -56,6 +62,8 @@ class Scene(NamedTuple):
     person: Ints
     counts: Ints
     vectors: Ints
+    #: The sizes of the basis vectors' products with each other.
+    products: Floats
     halves: Floats
     reach: int
 
@@ -65,7 +73,10 @@ class Scene(NamedTuple):
         points, halves = np.zeros((len(merged.person), AXES)), np.zeros(AXES)
         points[:, : grid.dimension], halves[: grid.dimension] = merged.points, grid.halves
         slopes = np.ascontiguousarray(points @ bases.vectors.transpose(0, 2, 1).astype(np.float64))
-        return cls(points, slopes, merged.person, merged.counts, bases.vectors, halves, grid.reach)
+        exact = bases.vectors.astype(object)
+        products = abs(exact @ exact.transpose(0, 2, 1)).astype(np.float64)
+        person, counts = merged.person, merged.counts
+        return cls(points, slopes, person, counts, bases.vectors, products, halves, grid.reach)
 
 
 class Scratch(NamedTuple):
@@ -73,7 +84,7 @@ class Scratch(NamedTuple):
 
     #: Row numbers; a cell's candidates are a prefix, which its descendants only permute.
     order: Ints
-    #: Each candidate's lower and upper bound over the cell, and the candidate's person.
+    #: Each candidate's lower bound over the cell, how high it is likely to get, and its person.
     keys: Floats
     uppers: Floats
     owners: Ints
@@ -100,16 +111,24 @@ class Scratch(NamedTuple):
     middle: Ints
     half: Floats
     tilt: Floats
-    #: The width that it was framed for, and what that takes from every bound.
+    #: The width that it was framed for, what that takes from every bound, and how much for floats.
     terms: Floats
     #: After narrowing, the bound that a side's candidates had to reach.
     floors: Floats
-    #: For sifting: columns of points, slopes and counts; how many; buckets; tallies; pending cells.
-    packed: Floats
+    #: For tallies: columns of slopes and a height, how many people each is, and how many columns.
+    packed: NDArray[np.float32]
+    weights: Ints
     sizes: Ints
+    #: Of the cell that was packed: its middle's t; both bases, a bucket's length, width and lift.
+    origin: Ints
+    window: Floats
+    #: What a part's bounds are made of, each column's bucket, the tallies, and the waiting parts.
+    factors: NDArray[np.float32]
     buckets: NDArray[np.int32]
     tallies: Ints
     parts: Cells
+    #: One direction's folded tally.
+    folded: Ints
     #: The steering's own. Nothing that decides reads it unchecked.
     votes: Floats
     #: How many cells this thread has split.
@@ -139,14 +158,19 @@ class Scratch(NamedTuple):
             np.zeros(AXES, np.int64),
             np.zeros(SIDES),
             np.zeros((2, SIDES)),
+            np.zeros(3),
             np.zeros(2),
-            np.zeros(2),
-            np.empty((2, AXES + SIDES + 1, size)),
+            np.zeros((2, SIDES + 1, size + LANES), np.float32),
+            np.empty((2, size), np.int64),
             np.zeros(2, np.int64),
-            np.empty(size, np.int32),
+            np.zeros(SIDES, np.int64),
+            np.zeros(5),
+            np.zeros((4, SIDES), np.float32),
+            np.empty(size + LANES, np.int32),
             np.zeros((2, BUCKETS + 1 + SPARES), np.int64),
             np.zeros(MOST_LEVELS + 2, CELL),
-            np.zeros((3, SIDES)),
+            np.zeros(FOLD, np.int64),
+            np.zeros((4, SIDES)),
             np.zeros(1, np.int64),
         )
 

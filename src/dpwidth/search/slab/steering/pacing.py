@@ -12,6 +12,8 @@ from dpwidth.terms.arrays import Floats
 
 # How many times a cell may be split in one round, for being heavier than all directions can be.
 _CREDIT = 3
+# A batch takes about 500 bytes a trial.
+_LARGEST_BATCH = 2**17
 
 
 class Refinement(NamedTuple):
@@ -29,12 +31,12 @@ def levels(dimension: int) -> int:
     return dimension
 
 
-def batch(total: float, most: float, spent: int, rows: int) -> int:
+def batch(total: float, most: float, spent: int, rows: int, folded: bool) -> int:
     """A number of trials that takes a part of the work, `spent` rows, that refining took."""
     if total > most + 10:
         # Few trials can be accepted yet. These are only to find heavier directions.
         return 8
-    return 16 + spent // (2 + 2 * rows)
+    return 16 + min(spent // (600 + rows // 2 if folded else 2 + 2 * rows), _LARGEST_BATCH)
 
 
 def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> Refinement:

@@ -11,13 +11,14 @@ _VOTERS = 24
 
 
 @kernel
-def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> int:
-    """The side to cut of a cell just examined at this width. `work.votes[1]` gets the drift's step.
+def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
+    """Judge a cell just examined at this width. The rows of `work.votes` get what each side costs
+    the candidates' bounds, the drift's step, the sides' curvatures, and a bound's usual slack.
 
-    It is the side that the candidates' bounds suffer most from. Each has one vote, so that a far
-    outlier cannot dictate it. The drift moves toward the candidates' median slopes.
+    Each candidate has one vote, so that a far outlier cannot dictate the cut. The drift moves
+    toward the candidates' median slopes.
     """
-    votes, slopes, pull = work.votes, scene.slopes[cell.face], 0.0
+    votes, slopes, pull, voters = work.votes, scene.slopes[cell.face], 0.0, 0
     _curvatures(scene, work, cell, width)
     votes[:2] = 0.0
     for side in range(2):
@@ -26,7 +27,7 @@ def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> int:
             for j in range(SIDES):
                 total += work.half[j] * abs(slopes[row, j] - work.tilt[side, j]) + votes[2, j]
             share = 1 / total
-            pull += share
+            pull, voters = pull + share, voters + 1
             for j in range(SIDES):
                 slope = slopes[row, j] - work.tilt[side, j]
                 votes[0, j] += (work.half[j] * abs(slope) + votes[2, j]) * share
@@ -36,7 +37,13 @@ def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> int:
             cell.high[j] - cell.low[j], 1
         )
         votes[1, j] = votes[1, j] / pull if pull > 0 else 0.0
-    return costliest(work, cell)
+    votes[3, 0] = voters / pull if pull > 0 else 0.0
+
+
+@kernel
+def fine_for(scene: Scene, work: Scratch, unit: float) -> float:
+    """After so many splits of the cell last voted on, its slack is about one such bucket."""
+    return (len(scene.slopes) - 1) * math.log2(work.votes[3, 0] / unit + 2.0**-9)
 
 
 @kernel

@@ -1,0 +1,148 @@
+"""Tallies and folded tallies, against rankings and against brute force."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from dpwidth.search.slab import advice, tallying
+from dpwidth.search.slab.bases import AXES, Bases
+from dpwidth.search.slab.cells import examine, narrow
+from dpwidth.search.slab.counting import gap_between
+from dpwidth.search.slab.folding import folded_weight
+from dpwidth.search.slab.scene import BUCKETS, Scene, Scratch, stacked, whole_faces
+from dpwidth.search.slab.working import WorkingSet
+
+from support import twins
+from support.interpreting import interpret
+
+dimensions = pytest.mark.parametrize("dimension", [3, 5, 6])
+
+
+class LaidOut:
+    """A box of directions on the first face, ready for tallies of its parts."""
+
+    def __init__(self, grid, rows, low, high, width, depth):
+        bases, self.free, self.width = Bases.plain(grid.dimension), grid.dimension - 1, width
+        self.scene = scene = Scene.of(WorkingSet(twins.on_grid(grid, rows), len(rows)), bases)
+        self.work, self.depth = Scratch.of(scene), depth
+        self.stack = stacked(whole_faces(grid, bases, np.ones(grid.dimension))[:1], scene)
+        cell = self.stack[0]
+        cell["low"][: self.free], cell["high"][: self.free], cell["deepest"] = low, high, depth
+        examine(scene, self.work, cell, width, depth, 1.0)
+        self.work.sure[:] = 0
+        narrow(scene, self.work, cell, depth)
+        advice.steer(scene, self.work, cell, width)
+        assert tallying.lay_out(scene, self.work, cell)
+
+    def part(self, low, high):
+        self.stack[1] = self.stack[0]
+        self.stack[1]["low"][: self.free], self.stack[1]["high"][: self.free] = low, high
+        return self.stack[1]
+
+    def compare(self, low, high, width, tolerance):
+        """A part's tallies lie between its ranking's counts at each edge and just above it."""
+        scene, work, part = self.scene, self.work, self.part(low, high)
+        norm, _, apart = tallying.tally(scene, work, part, width)
+        examine(scene, work, part, width, int(scene.counts.sum()), 1.0)
+        shift = part["drift"][: self.free] @ ((low + high) // 2 - work.origin[: self.free])
+        unit, rise = work.window[2], gap_between(self.width, width, norm) / 2
+        bases = work.window[:2] + rise + [shift, -shift]
+        assert apart == pytest.approx(-bases.sum() / unit)
+        for side, found in enumerate(work.found):
+            heights = (work.best[side, :found] - bases[side]) / unit
+            counts, edges = scene.counts[work.who[side, :found]], np.arange(BUCKETS + 1)[:, None]
+            tallies = work.tallies[side, : BUCKETS + 1]
+            assert (tallies <= (heights >= edges) @ counts).all(), "too high"
+            assert (tallies >= (heights >= edges + tolerance) @ counts).all()
+
+
+def tied(dimension):
+    """A grid, rows with ties, and a source of more numbers."""
+    grid, rng = twins.small_grid(dimension, 64, 24), np.random.default_rng(dimension)
+    rows = np.rint(rng.normal(3, 6, (40, dimension))).astype(int)[rng.integers(0, 40, 60)]
+    return grid, rows, rng
+
+
+def weight(grid, rows, x, width, cap):
+    return (0.25 ** np.minimum(twins.outs(grid, rows, None, x, Fraction(width))[1], cap)).sum()
+
+
+@dimensions
+def test_a_tally_counts_the_bounds_that_a_ranking_lists(dimension):
+    grid, rows, rng = tied(dimension)
+    start = rng.integers(-20, 12, dimension - 1)
+    laid = LaidOut(grid, rows, start, start + 7, 14.0, 30)
+    for width in (14.0, 12.5) * 4:
+        low = start + rng.integers(0, 5, dimension - 1)
+        laid.compare(low, low + rng.integers(0, 4, dimension - 1), width, 0.01)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        (5, "_count", "d3 * p[3, i]", "0"),
+        (6, "_count", "d4 * p[4, i]", "0"),
+        (5, "_count", "h3 * abs(p[3, i] - a3)", "0"),
+        (6, "_count", "h4 * abs(p[4, i] - a4)", "0"),
+        (3, "_count", "+= weights[i]", "+= 2"),
+        (3, "tally", "(1 - 2 * side) * step", "step"),
+        (3, "tally", "work.terms[1] + rise", "work.terms[1]"),
+    ],
+    ids=str,
+)
+def test_a_fault_in_the_tally_is_caught(fault, monkeypatch):
+    interpret(monkeypatch, fault[1:])
+    with pytest.raises(AssertionError):
+        test_a_tally_counts_the_bounds_that_a_ranking_lists(fault[0])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_single_precision_counts_nobody_too_high(seed):
+    """Far rows lie near one direction's slab, so terms of millions of buckets cancel there."""
+    grid, rng = twins.small_grid(3, 2**28, 2**32), np.random.default_rng(seed)
+    t = rng.integers(-(2**30), 2**30, 2)
+    far = rng.integers(-(2**27), 2**27, (30, 2))
+    rows = np.vstack(
+        [np.c_[-(far @ t) // 2**32 + np.arange(-30, 30, 2), far], rng.integers(-9, 10, (60, 3))]
+    )
+    LaidOut(grid, rows, t - 2**28, t + 2**24, 40.0, 20).compare(t, t, 40.0, np.inf)
+
+
+def test_a_tally_without_a_margin_for_rounding_is_caught(monkeypatch):
+    interpret(monkeypatch)
+    monkeypatch.setattr(tallying, "_ROUNDING", 0.0)
+    for name in ("lay_out", "_pack"):
+        monkeypatch.setattr(tallying, name, getattr(tallying, name).py_func)
+    with pytest.raises(AssertionError, match="too high"):
+        [test_single_precision_counts_nobody_too_high(seed) for seed in range(4)]
+
+
+@dimensions
+@pytest.mark.parametrize("cap", [12, 30, 70])
+def test_a_tallied_weight_bounds_each_direction_of_a_part(dimension, cap):
+    grid, rows, rng = tied(dimension)
+    start, powers = rng.integers(-20, 12, dimension - 1), 0.25 ** np.arange(cap + 1)
+    laid, shares = LaidOut(grid, rows, start, start + 3, 14.0, cap), []
+    for sides in np.eye(dimension, dimension - 1, dtype=int).repeat(2, axis=0):
+        low = start + rng.integers(0, 3, dimension - 1)
+        _, offsets, apart = tallying.tally(laid.scene, laid.work, laid.part(low, low + sides), 14.0)
+        bound = 2 ** tallying.tallied_weight(laid.work, apart, powers, -2.0, cap, offsets)
+        for t in (low, low + sides):
+            shares.append(weight(grid, rows, (24, *t.tolist()), 14, cap) / bound)
+    assert 0.1 < max(shares) <= 1
+
+
+@dimensions
+@pytest.mark.parametrize("width", [0.125, 1.0, 14.0, 200.0])
+@pytest.mark.parametrize("cap", [12, 70])
+def test_a_folded_weight_bounds_a_direction(dimension, width, cap):
+    """The thinnest slabs wind the rows round the ring many times, and the widest holds them all."""
+    grid, rows, rng = tied(dimension)
+    scene = Scene.of(WorkingSet(twins.on_grid(grid, rows), len(rows)), Bases.plain(dimension))
+    work, powers, shares = Scratch.of(scene), 0.25 ** np.arange(cap + 1), []
+    for t in rng.integers(-24, 25, (8, dimension - 1)).tolist():
+        x = np.pad(np.array([24, *t], float), (0, AXES - dimension))
+        bound = 2 ** folded_weight(scene, work, x, width, powers, -2.0)
+        shares.append(weight(grid, rows, (24, *t), width, cap) / bound)
+    assert (0.1 if width > 1 else 0) < max(shares) <= 1
