@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,10 @@ from dpwidth.terms.groups import Grouping
 
 # Large enough to hide Python's overhead, small enough that a pass works in the processor's cache.
 BLOCK_ROWS = 2**18
+# With so many blocks in memory, larger ones still keep every core busy, and wait less for the GIL.
+_MANY_BLOCKS = 32
+# A column whose values are not adjacent is copied in pieces that stay in the nearer caches.
+_PIECE_ROWS = 2**16
 
 
 class Reason(NamedTuple):
@@ -43,7 +46,12 @@ class Intake:
 def take_in_whole(batch: Batch, domain: Domain) -> Intake:
     """Round rows that are all in memory."""
     grid = Grid(domain.box)
-    made = in_parallel(partial(to_block, domain, grid), cut_up(batch))
+    rows = len(batch.columns[0])
+    parts = cut_up(batch, BLOCK_ROWS * (4 if rows >= _MANY_BLOCKS * BLOCK_ROWS else 1))
+    # The system maps one large array in a fraction of the time that it takes over many small ones.
+    ends = grid.dimension * np.cumsum([len(part.columns[0]) for part in parts])
+    rooms = np.split(np.empty(ends[-1], np.int32), ends[:-1])
+    made = in_parallel(lambda i: to_block(domain, grid, parts[i], rooms[i]), range(len(parts)))
     blocks, dropped = zip(*made, strict=True)
     return Intake(domain, MemoryPoints.of(grid, blocks), sum(dropped, Counter()))
 
@@ -62,33 +70,47 @@ def take_in_batches(batches: Iterable[Batch], domain: Domain) -> Intake:
     return Intake(domain, gather(grid, blocks()), dropped)
 
 
-def cut_up(batch: Batch) -> list[Batch]:
+def cut_up(batch: Batch, size: int | None = None) -> list[Batch]:
     """The batch in parts of a block's size; at least one."""
-    starts = range(0, max(len(batch.columns[0]), 1), BLOCK_ROWS)
-    return [batch.rows(slice(start, start + BLOCK_ROWS)) for start in starts]
+    size = size or BLOCK_ROWS
+    starts = range(0, max(len(batch.columns[0]), 1), size)
+    return [batch.rows(slice(start, start + size)) for start in starts]
 
 
-def to_block(domain: Domain, grid: Grid, batch: Batch) -> tuple[Block, Counter[Reason]]:
-    """The batch's kept rows on the grid, and the count of its dropped rows."""
+def to_block(
+    domain: Domain, grid: Grid, batch: Batch, room: NDArray[np.int32] | None = None
+) -> tuple[Block, Counter[Reason]]:
+    """The batch's kept rows on the grid, and the count of its dropped rows.
+
+    The coordinates are written to `room` if it is given, which has a place for each cell.
+    """
     rows = len(batch.columns[0])
-    axes = np.empty((grid.dimension, rows), np.int32)
+    shape = grid.dimension, rows
+    axes = np.empty(shape, np.int32) if room is None else room.reshape(shape)
     keep = np.ones(rows, np.bool_) if batch.group is None else batch.group >= 0
     listed = int(np.count_nonzero(keep))
     dropped = Counter({Reason("unlisted"): rows - listed})
     if batch.ids is not None:
         keep &= ~batch.ids.missing
         dropped[Reason("no id")] = listed - int(np.count_nonzero(keep))
-    for axis, column in enumerate(domain.admitted([as_floats(c) for c in batch.columns])):
-        low, high = grid.box[axis]
-        # One layout, so that one compiled kernel serves every array.
-        values = np.require(column, requirements=["C", "A"]).view()
-        values.flags.writeable = False
-        dropped[Reason("missing", axis)], dropped[Reason("outside", axis)] = _round(
-            values, low, high, grid.centre[axis], grid.side, float(grid.steps), axes[axis], keep
-        )
+    columns = domain.admitted([as_floats(column) for column in batch.columns])
+    # Once even with no rows, so that the kernel is loaded whatever the rows are.
+    for start in range(0, max(rows, 1), _PIECE_ROWS):
+        piece = slice(start, start + _PIECE_ROWS)
+        for axis, column in enumerate(columns):
+            # One layout, so that one compiled kernel serves every array.
+            values = np.require(column[piece], requirements=["C", "A"])
+            values.flags.writeable = False
+            scale = *grid.box[axis], grid.centre[axis], grid.side, float(grid.steps)
+            missing, outside = _round(values, *scale, axes[axis, piece], keep[piece])
+            dropped[Reason("missing", axis)] += missing
+            dropped[Reason("outside", axis)] += outside
     person = None if batch.ids is None else batch.ids.keys[keep]
     if dropped.total():
         axes = np.ascontiguousarray(axes.compress(keep, axis=1))
+        if room is not None:
+            room[: axes.size] = axes.ravel()
+            axes = room[: axes.size].reshape(axes.shape)
     group = None if batch.group is None else batch.group[keep]
     return Block(axes, person, group=group), +dropped
 

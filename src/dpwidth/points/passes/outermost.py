@@ -154,7 +154,10 @@ def _outlying(
                     component[row] += factor * (column[row] - middle)
             for row in range(size):
                 square[row] += component[row] * component[row]
+        found = 0
         for row in range(size):
+            found += square[row] > floor
+        for row in range(size if found else 0):
             if square[row] > floor:
                 hits[count], distances[count] = start + row, square[row]
                 count += 1
