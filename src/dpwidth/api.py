@@ -4,13 +4,8 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from dpwidth.maps.ground import check_planar
 from dpwidth.mechanisms.box import BOX, FATTEN
-from dpwidth.mechanisms.describe import DESCRIBE
 from dpwidth.mechanisms.diameter import DIAMETER
-from dpwidth.mechanisms.heatmap import HEATMAP
-from dpwidth.mechanisms.outline import OUTLINE
-from dpwidth.mechanisms.region import DEFAULT_COVERAGE, REGION
 from dpwidth.mechanisms.slab import SLAB
 from dpwidth.mechanisms.svt import SVT_WIDTH
 from dpwidth.mechanisms.width import WIDTH
@@ -36,6 +31,7 @@ from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.groups import Grouping
 from dpwidth.terms.parameters import (
     DEFAULT_BETA,
+    DEFAULT_COVERAGE,
     DEFAULT_GAMMA,
     Adjacency,
     Number,
@@ -272,6 +268,9 @@ def outline(
     >>> found.contains([[0.3, 0.007], [0.7, 0.003]]).tolist()
     [True, False]
     """
+    # Here, so that the calls that draw no map start without Shapely.
+    from dpwidth.mechanisms.outline import OUTLINE
+
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
     domain = Domain.checked(bounds, lonlat, crs, scale)
     if (dimension := domain.dimension) != 2:
@@ -308,6 +307,9 @@ def heatmap(
     >>> round(found.count, -3), round(found.count_in(shapely.box(0, 0, 5, 5)).people, -3)
     (20000, 5000.0)
     """
+    from dpwidth.maps.ground import check_planar
+    from dpwidth.mechanisms.heatmap import HEATMAP
+
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, None, adjacency)
     if parameters.outliers:
         raise ValueError("a heat map counts everyone: leave outliers out")
@@ -345,6 +347,9 @@ def region(
     >>> found.contains([[0, 0], [3.5, 0]]).tolist(), round(float(found.contains(ring).mean()), 2)
     ([False, True], 0.95)
     """
+    from dpwidth.maps.ground import check_planar
+    from dpwidth.mechanisms.region import REGION
+
     share = DEFAULT_COVERAGE if coverage is None else coverage
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, share, adjacency)
     domain = Domain.checked(bounds, lonlat, crs, scale)
@@ -381,6 +386,8 @@ def describe(
     >>> round(found.count, -3), round(found.aspect, -2), round(found.bearing)
     (20000, 100.0, 90)
     """
+    from dpwidth.mechanisms.describe import DESCRIBE
+
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
     domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(DESCRIBE, points, domain, parameters, person, budget, seed)

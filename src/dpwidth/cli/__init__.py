@@ -1,29 +1,42 @@
 """The `dpwidth` command. NumPy, Numba and the readers are imported only once a subcommand runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
 import typer
 
 from dpwidth.cli import stopping, streams
-from dpwidth.cli.commands import app
+from dpwidth.cli.commands import app_for
 from dpwidth.cli.terminal import complain
 
 # What Typer returns in place of a KeyboardInterrupt.
 _INTERRUPTED = 130
+_OBJECTS_A_COLLECTION = 50_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status. Every failure it expects is one line."""
+    if arguments is None:
+        _collect_seldom()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments in ([], ["budget"]):
         arguments.append("--help")
     with streams.guarded(), stopping.handling_signals():
         try:
+            app = app_for(arguments[0])
             status = app(arguments, prog_name="dpwidth", standalone_mode=False) or 0
         except (Exception, KeyboardInterrupt) as error:
             return _explain(error)
         return _explain(KeyboardInterrupt()) if status == _INTERRUPTED else int(status)
+
+
+def _collect_seldom() -> None:
+    """For a process of the command's own. Imports make many objects and little garbage, and looking
+    through them for cycles, as they load and again at exit, would be a fifth of a small run."""
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
 
 
 def _explain(error: BaseException) -> int:

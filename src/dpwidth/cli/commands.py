@@ -1,5 +1,6 @@
 """The subcommands. Each one imports its work when it runs, so that --help is instant."""
 
+import copy
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -57,6 +58,20 @@ def _about(
 
     Standard output is the release. Standard error is confidential, for the data holder only.
     """
+
+
+def app_for(word: str) -> typer.Typer:
+    """The app, with no other subcommand if `word` names one: their flags take time to build."""
+    named = [
+        c
+        for c in app.registered_commands
+        if word == (c.name or (c.callback and c.callback.__name__))
+    ]
+    if not named:
+        return app
+    narrowed = copy.copy(app)
+    narrowed.registered_commands, narrowed.registered_groups = named, []
+    return narrowed
 
 
 def _release(call: Callable[..., Any], *groups: Any, **options: Any) -> None:

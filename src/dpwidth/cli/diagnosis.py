@@ -60,11 +60,11 @@ def too_few(recipe: Recipe, release: Release, points: Points) -> str | None:
     if recipe.mechanism.forecast is None:
         outside = getattr(release, "max_outside", 0)
         return f"{warning}, and it lets {outside:,} be left out" if 2 * outside >= people else None
-    plan = planned(release.kind, recipe, people)
-    assert plan.people_needed is not None
-    if 2 * people >= plan.people_needed and not release.too_few:
+    needed = recipe.mechanism.forecast(points.grid, recipe.parameters, people).people_needed
+    if 2 * people >= needed and not release.too_few:
         return None
-    warning += f", and it needs about {plan.people_needed:,}"
+    plan = planned(release.kind, recipe, people)
+    warning += f", and it needs about {needed:,}"
     if plan.epsilon_needed is None or plan.enough:
         return f"{warning}; use more data{' or a smaller --outliers' if release.outliers else ''}"
     return f"{warning}; use more data, or --epsilon {plan.epsilon_needed:g} (weaker privacy)"

@@ -1,7 +1,7 @@
 """The bounds as an area on the plane, and users' polygons brought onto that plane."""
 
 import copy
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
-from dpwidth.terms.globe.plane import Plane
+
+if TYPE_CHECKING:
+    from dpwidth.terms.globe.plane import Plane
 
 # An edge that is straight in degrees is followed by this many chords across the bounds.
 _CHORDS = 1024
@@ -100,7 +102,7 @@ def on_plane(polygon: Any, domain: Domain) -> Any:
     return joined(_projected(polygons_of(shapely.intersection(turned, bounds)), plane))
 
 
-def _projected(polygons: Any, plane: Plane) -> Any:
+def _projected(polygons: Any, plane: "Plane") -> Any:
     longest = max(plane.east - plane.west, plane.north - plane.south) / _CHORDS
     return shapely.transform(
         shapely.segmentize(polygons, longest),

@@ -20,7 +20,7 @@ from dpwidth.mechanisms.box import box_forecast, private_box
 from dpwidth.mechanisms.count import Count, noisy_count
 from dpwidth.mechanisms.diameter import private_diameter
 from dpwidth.mechanisms.outline import OUTLINE_KERNELS, forecast_of, outline_of
-from dpwidth.mechanisms.region import DEFAULT_COVERAGE, REGION_KERNELS, region_of
+from dpwidth.mechanisms.region import REGION_KERNELS, region_of
 from dpwidth.points.grid import Grid
 from dpwidth.points.store import Points
 from dpwidth.privacy.randomness import Randomness
@@ -28,7 +28,7 @@ from dpwidth.releases import Box, Density, Description, Heatmap, Terms
 from dpwidth.search.loading import DIAMETER_KERNELS, SLAB_KERNELS
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
-from dpwidth.terms.parameters import Parameters, exact
+from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters, exact
 
 #: Shares of ε and of β, in two dimensions and in any other number. Each column sums to 1.
 PLANAR_SHARES = {

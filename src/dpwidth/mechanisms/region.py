@@ -21,9 +21,8 @@ from dpwidth.privacy.randomness import Randomness
 from dpwidth.releases import Heatmap, Region, Terms
 from dpwidth.search.loading import Kernels
 from dpwidth.terms.arrays import Floats
-from dpwidth.terms.parameters import Parameters
+from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters
 
-DEFAULT_COVERAGE = 0.95
 #: The heat map's least share of ε, and its share of β. The rest go to `region_of`.
 MAP_SHARES = (Fraction(3, 5), Fraction(1, 4))
 # That rest, in hundredths of ε, is _REST over the root of people × ε, and at least _LEAST_REST. So

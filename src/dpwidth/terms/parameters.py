@@ -9,6 +9,7 @@ from typing import Literal, Self, cast
 
 DEFAULT_GAMMA = 0.05
 DEFAULT_BETA = 0.001
+DEFAULT_COVERAGE = 0.95
 
 # The noise, and with it the work, grows as 1/ε; the ladder of widths grows as 1/γ.
 LEAST_EPSILON = Fraction(1, 1000)
