@@ -7,6 +7,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 
 import dpwidth
+from benchmarks.common import hull_time
 
 SIDES = np.array([1, 0.01, 0.0001])
 
@@ -46,12 +47,14 @@ def main():
         figures = np.quantile([run[name] for run in runs], [0, 0.5, 1])
         print(f"  {name:32}" + "".join(f"{figure:10.4g}" for figure in figures))
     rng = np.random.default_rng(0)
-    hull = min(seconds(ConvexHull, rng.normal(size=(10**6, 2))) for _ in range(3))
+    hull = hull_time(time.process_time)
     print(f"Diameter of 1e6 points, processor time in H = {hull:.2f} s: needle, Gaussian")
     for size in range(2, 7):
         needle = turned(rng.uniform(size=(10**6, size)) * ([1] + [0.01] * (size - 1)), rng)
+        bounds = [(-100, 100)] * size
         times = [
-            seconds(dpwidth.diameter, points, [(-100, 100)] * size, 1, seed=0) / hull
+            np.median([seconds(dpwidth.diameter, points, bounds, 1, seed=s) for s in range(5)])
+            / hull
             for points in (needle, rng.normal(size=(10**6, size)))
         ]
         print(f"  {size} columns{times[0]:10.3g}{times[1]:10.3g}", flush=True)

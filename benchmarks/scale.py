@@ -1,16 +1,21 @@
-"""Time and peak memory as the rows grow, each in a new process. `python -m benchmarks.scale`"""
+"""Time and peak memory as the rows grow, each in a new process.
 
+`python -m benchmarks.scale [--cpu]`
+"""
+
+import argparse
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 from matplotlib.figure import Figure
 
 from benchmarks.common import IMAGES, ROOT, header, hull_time, row
@@ -28,16 +33,22 @@ WATCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], capture_output=True, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)
 """
 
 
-def measured(command, **settings):
-    """The command's seconds, and its peak resident memory in MB (as Linux reports it)."""
+def measured(command, cpu, elsewhere=lambda: 0, **settings):
+    """The command's seconds, and its peak resident memory in MB (as Linux reports it).
+
+    `elsewhere` reads the processor time of whatever else works for it.
+    """
     watcher = [sys.executable, "-c", WATCHER, *command]
     # With no cached bytecode, each run would spend a second or more compiling its imports.
     settings = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | settings
-    return [*map(float, subprocess.check_output(watcher, env=settings).split())]
+    before = elsewhere()
+    wall, own, peak = map(float, subprocess.check_output(watcher, env=settings).split())
+    return own + elsewhere() - before if cpu else wall, peak
 
 
 def write(path, millions):
@@ -48,48 +59,59 @@ def write(path, millions):
             writer.write_table(pa.table(list(rng.normal(size=(2, 10**6))), schema=schema))
 
 
-def slab_of(path, *flags):
+def slab_of(path, flags, *timing):
     """The median seconds and peak MB of three runs of the command."""
     # Or the runs would wait for the new files to reach the disk.
     os.sync()
     command = [*COMMAND, "slab", path, "--bound", "x=-10:10", "--bound", "y=-10:10"]
-    return np.median([measured([*command, "--epsilon", "1", *flags]) for _ in range(3)], axis=0)
+    return np.median(
+        [measured([*command, "--epsilon", "1", *flags], *timing) for _ in range(3)], axis=0
+    )
 
 
-def start_up(unit):
-    header(f"Whole processes (H = {unit:.3f} s)", "work", "H", "peak MB")
+def start_up(unit, cpu):
+    header(
+        f"Whole processes, medians of 5 but for the last (H = {unit:.3f} s)", "work", "H", "peak MB"
+    )
 
-    def show(name, command, **settings):
-        taken, peak = measured(command, **settings)
+    def show(name, command, runs=5, **settings):
+        taken, peak = np.median([measured(command, cpu, **settings) for _ in range(runs)], axis=0)
         row(name, taken / unit, peak)
 
     show("`dpwidth --help`", [*COMMAND, "--help"])
     show("the demo", DEMO)
     show("making a 160 MB array of 10⁷ × 2, and its slab", [sys.executable, "-c", IN_MEMORY])
     with tempfile.TemporaryDirectory() as folder:
-        show("the demo's first run, which compiles", DEMO, NUMBA_CACHE_DIR=folder)
+        show("the demo's first run, which compiles", DEMO, 1, NUMBA_CACHE_DIR=folder)
 
 
-def in_one_process(folder):
+def in_one_process(folder, cpu):
     for millions in MILLIONS:
         write(folder / "whole.parquet", millions)
-        yield slab_of(folder / "whole.parquet")
+        yield slab_of(folder / "whole.parquet", [], cpu)
 
 
-def on_a_cluster(folder):
+def on_a_cluster(folder, cpu):
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+
+        def elsewhere():
+            return time.process_time() + sum(client.run(time.process_time).values())
+
         for before, millions in pairwise([0, *MILLIONS]):
             for part in range(before, millions):
                 write(folder / f"{part}.parquet", 1)
-            yield slab_of(folder, "--scheduler", cluster.scheduler_address)
+            yield slab_of(folder, ["--scheduler", cluster.scheduler_address], cpu, elsewhere)
 
 
-def growth(unit):
-    ways, series = {"one process": in_one_process, "a cluster's driver": on_a_cluster}, []
+def growth(unit, cpu):
+    ways, series = {"one process": in_one_process, "a cluster": on_a_cluster}, []
     for way in ways.values():
         with tempfile.TemporaryDirectory() as folder:
-            series.append(list(way(Path(folder))))
+            series.append(list(way(Path(folder), cpu)))
     results = np.swapaxes(series, 0, 1) / [unit, 1]
     columns = [f"{way}: {what}" for way in ways for what in ("H", "peak MB")]
     header("Parquet, medians of 3", "million rows", *columns)
@@ -97,7 +119,7 @@ def growth(unit):
         row(millions, *figures.ravel())
 
     figure = Figure(figsize=(9, 3.2), layout="constrained")
-    labels = ["time, H", "peak MB"]
+    labels = ["processor time, H" if cpu else "time, H", "the command's peak MB"]
     for panel, lines, label in zip(
         figure.subplots(1, 2), np.transpose(results), labels, strict=True
     ):
@@ -108,10 +130,13 @@ def growth(unit):
 
 
 def main():
-    measured(DEMO)
-    unit = hull_time()
-    start_up(unit)
-    growth(unit)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    cpu = parser.parse_args().cpu
+    measured(DEMO, cpu)
+    unit = hull_time(time.process_time if cpu else time.perf_counter)
+    start_up(unit, cpu)
+    growth(unit, cpu)
 
 
 if __name__ == "__main__":
