@@ -95,6 +95,30 @@ def test_ties_and_clusters_count_as_their_rows_do(allowed, people, spread, monke
     assert search.first_fit(widths, [allowed] * len(widths)) == first
 
 
+@pytest.mark.parametrize("allowed", [3, 11, 25, 45, 59])
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_small_ties_weigh_as_many_as_their_people(size, allowed, monkeypatch):
+    monkeypatch.setattr(cones, "_FEW_DIRECTIONS", 2)
+    grid, rng = twins.small_grid(size, 256, 3), np.random.default_rng([size, allowed])
+    rows = rng.integers(-99, 100, (12, size))[rng.integers(0, 12, 90)]
+    # Four people have several rows, some of them equal.
+    person = np.r_[np.arange(60), rng.integers(0, 4, 30)]
+    needs = {x: shortest(rows @ x, person, allowed) for x in twins.lattice(grid)}
+    widths = [Fraction(k, 2) for k in range(1, 900)]
+    first = bisect_left(widths, True, key=lambda w: all(n <= span(x, w) for x, n in needs.items()))
+    search = Lengths(twins.on_grid(grid, rows, person, blocks=2), 3)
+    assert search.first_fit(widths, [allowed] * len(widths)) == first
+    cloud = cones.Cloud.of(Rows(rows, person, np.arange(90)), np.zeros(size, int))
+    assert cloud.weights.sum() == 60
+    assert len(cloud.weights) <= 12 + 4
+    for x, need in needs.items():
+        box = np.array([x, x])
+        found = cloud.narrowed(box, allowed + 1).lengths(
+            box[None], allowed, spots.Spots.at(rows[:0])
+        )
+        assert found.clip(min=0) == pytest.approx(need / np.linalg.norm(x), abs=1e-9)
+
+
 def test_points_that_share_a_key_are_not_tied(monkeypatch):
     monkeypatch.setattr(spots, "_MIXERS", np.ones(2, int))
     rows = np.array([(0, 1), (1, 0), (0, 1), (5, 5), (5, 5), (7, 2), (2, 7)])

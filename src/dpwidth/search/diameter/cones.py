@@ -10,7 +10,7 @@ import numpy as np
 
 from dpwidth.native import kernel
 from dpwidth.points.passes.extremes import Rows
-from dpwidth.search.diameter.spots import Spots
+from dpwidth.search.diameter.spots import Spots, numbered, twins
 from dpwidth.terms.arrays import Floats, Ints
 
 #: This share of a row's distance from the centre covers every rounding in its bound. The worst is
@@ -41,39 +41,52 @@ def split(box: Ints) -> Ints:
 
 
 class Cloud(NamedTuple):
-    """Rows as offsets from a centre, with their lengths and their people numbered from 0."""
+    """Rows as offsets from a centre, with their lengths and their owners numbered from 0.
+
+    An owner is a person, or all the people who are at one point and nowhere else.
+    """
 
     offsets: Floats
     radii: Floats
-    person: Ints
+    owner: Ints
+    #: How many people each owner is.
+    weights: Ints
 
     @classmethod
     def of(cls, rows: Rows, centre: Ints) -> "Cloud":
-        offsets = (rows.points - centre).astype(np.float64)
-        return cls(offsets, np.linalg.norm(offsets, axis=1), _numbered(rows.person))
+        twin, person, size = twins(rows.points), numbered(rows.person), len(rows.points)
+        person, twin = np.divmod(np.unique(person * size + twin), size)
+        owner = np.where(np.bincount(person)[person] == 1, size + twin, person)
+        pairs, counts = np.unique(owner * size + twin, return_counts=True)
+        _, firsts, owner = np.unique(pairs // size, return_index=True, return_inverse=True)
+        offsets = (rows.points[pairs % size] - centre).astype(np.float64)
+        return cls(offsets, np.linalg.norm(offsets, axis=1), owner, counts[firsts])
 
     def narrowed(self, box: Ints, depth: int) -> "Cloud":
-        """The rows that can be among the `depth` most extreme people for a direction of the box."""
+        """The rows that can be, in a direction of the box, the most extreme of one of the `depth`
+        most extreme people."""
         ups = np.empty((2, len(self.radii)))
         [axis], [sine] = _cones(box[None])
         _bound_rows(self.offsets, self.radii, axis, sine, ups)
         keep = np.zeros(len(self.radii), np.bool_)
         for uppers, lowers in zip(ups, -ups[::-1], strict=True):
-            surely = np.full(max(len(lowers), depth), -np.inf)
-            np.maximum.at(surely, self.person, lowers)
-            keep |= uppers >= np.partition(surely, -depth)[-depth]
-        return Cloud(self.offsets[keep], self.radii[keep], _numbered(self.person[keep]))
+            surely = np.full(len(self.weights), -np.inf)
+            np.maximum.at(surely, self.owner, lowers)
+            keep |= uppers >= surely[self.owner].clip(min=_deepest(surely, self.weights, depth))
+        kept, owner = np.unique(self.owner[keep], return_inverse=True)
+        return Cloud(self.offsets[keep], self.radii[keep], owner, self.weights[kept])
 
     def crowded(self, box: Ints, allowed: int, half: float, most: int) -> Ints | None:
-        """The box's directions along which over `allowed` rows may be farther than `half` from the
-        centre; or None if there are more than `most` of them."""
+        """The box's directions along which over `allowed` people may be farther than `half` from
+        the centre; or None if there are more than `most` of them."""
         ups = np.empty((2, len(self.radii)))
         [axis], [sine] = _cones(box[None])
         _bound_rows(self.offsets, self.radii, axis, sine, ups)
         far = np.maximum(*ups) > half
         columns, limits = self.offsets[far].T.copy(), half - ROUNDING * self.radii[far]
         found, heights = np.empty((most + 1, len(axis)), np.int64), np.empty(len(limits))
-        count = _crowded(columns, limits, np.ascontiguousarray(box), allowed, heights, found)
+        weights, box = self.weights[self.owner[far]], np.ascontiguousarray(box)
+        count = _crowded(columns, limits, weights, box, allowed, heights, found)
         return found[:count] if count <= most else None
 
     def lengths(self, boxes: Ints, allowed: int, spots: Spots) -> Floats:
@@ -81,17 +94,21 @@ class Cloud(NamedTuple):
 
         The first is for these rows and the spots of radius 0. The second holds every spot.
         """
-        depth = allowed + 1
-        size = max(len(self.radii), depth)
+        # One more owner, who has no row, ends each ranking in which everyone may be left out.
+        depth, size = min(allowed, len(self.weights)) + 1, len(self.radii) + 1
         lengths = np.empty((len(boxes), 2))
         work, marks = np.empty((4, size)), np.zeros(size, np.int64)
         who, ends = np.empty((2, depth), np.int64), np.empty((2, len(spots.radii)))
-        _lengths(self, spots, *_cones(boxes), work, ends, who, marks, lengths)
+        _lengths(self, spots, *_cones(boxes), allowed, work, ends, who, marks, lengths)
         return lengths
 
 
-def _numbered(person: Ints) -> Ints:
-    return np.unique(person, return_inverse=True)[1].astype(np.int64)
+def _deepest(heights: Floats, weights: Ints, depth: int) -> float:
+    """The height of the `depth`-th highest person, or -∞ if there are fewer."""
+    best = np.argpartition(-heights, depth)[:depth] if depth < len(heights) else slice(None)
+    order = np.argsort(-heights[best])
+    place = np.cumsum(weights[best][order]).searchsorted(depth)
+    return float(heights[best][order[place]]) if place < len(order) else -math.inf
 
 
 def _cones(boxes: Ints) -> tuple[Floats, Floats]:
@@ -121,10 +138,16 @@ def _bound_rows(offsets: Floats, radii: Floats, axis: Floats, sine: float, ups: 
 
 @kernel
 def _crowded(
-    columns: Floats, limits: Floats, box: Ints, allowed: int, heights: Floats, found: Ints
+    columns: Floats,
+    limits: Floats,
+    weights: Ints,
+    box: Ints,
+    allowed: int,
+    heights: Floats,
+    found: Ints,
 ) -> int:
-    """List the box's directions along which over `allowed` rows pass their limits, until `found`
-    is full; return how many. The place after them holds the direction being counted."""
+    """List the box's directions along which the rows that pass their limits weigh over `allowed`,
+    until `found` is full; return how many. The place after them holds the one being counted."""
     count, last = 0, len(columns) - 1
     for axis in range(last + 1):
         found[0, axis] = box[0, axis]
@@ -141,7 +164,8 @@ def _crowded(
             square += float(x[axis]) ** 2
         column, factor, norm, out = columns[last], float(x[last]), math.sqrt(square), 0
         for row in range(len(limits)):
-            out += abs(heights[row] + factor * column[row]) > limits[row] * norm
+            passes = abs(heights[row] + factor * column[row]) > limits[row] * norm
+            out += weights[row] * passes
         count += out > allowed
         if count == len(found):
             return count
@@ -160,20 +184,21 @@ def _lengths(
     spots: Spots,
     axes: Floats,
     sines: Floats,
+    allowed: int,
     work: Floats,
     ends: Floats,
     who: Ints,
     marks: Ints,
     lengths: Floats,
 ) -> None:
-    """Fill in `Cloud.lengths`. Places in `work` that are no person's stay at -∞."""
-    ups, heights, allowed = work[:2], work[2:4], who.shape[1] - 1
+    """Fill in `Cloud.lengths`. Places in `work` that are no owner's stay at -∞."""
+    ups, heights, weights, last = work[:2], work[2:4], cloud.weights, who.shape[1] - 1
     for cone in range(len(sines)):
         _bound_rows(cloud.offsets, cloud.radii, axes[cone], sines[cone], ups)
         for side in range(2):
             heights[side] = -np.inf
-            for row, person in enumerate(cloud.person):
-                heights[side, person] = max(heights[side, person], ups[side, row])
+            for row, owner in enumerate(cloud.owner):
+                heights[side, owner] = max(heights[side, owner], ups[side, row])
             _rank(heights[side], who[side])
         _bound_rows(spots.offsets, spots.distances, axes[cone], sines[cone], ends)
         tied_top = tied_bottom = spot_top = spot_bottom = -np.inf
@@ -184,23 +209,27 @@ def _lengths(
                 tied_top = max(tied_top, ends[0, spot])
                 tied_bottom = max(tied_bottom, ends[1, spot])
         # Leave out ever more people above, and take back as few as that needs from below.
-        # `marks` counts the sides on which a person is left out.
-        out = below = allowed
+        # `marks` counts the sides on which an owner is left out.
+        out, below = 0, last
         for place in range(below):
             marks[who[1, place]] = 1
+            out += weights[who[1, place]]
         alone = whole = np.inf
-        for above in range(allowed + 1):
-            while out > allowed:
+        for above in range(last + 1):
+            while out > allowed and below:
                 below -= 1
                 marks[who[1, below]] -= 1
-                out -= marks[who[1, below]] == 0
+                out -= weights[who[1, below]] * (marks[who[1, below]] == 0)
+            if out > allowed:
+                break
             top, bottom = heights[0, who[0, above]], heights[1, who[1, below]]
             alone = min(alone, max(top, tied_top) + max(bottom, tied_bottom))
             whole = min(whole, max(top, spot_top) + max(bottom, spot_bottom))
-            out += marks[who[0, above]] == 0
+            if above < last and not marks[who[0, above]]:
+                out += weights[who[0, above]]
             marks[who[0, above]] += 1
         lengths[cone, 0], lengths[cone, 1] = alone, whole
-        for place in range(allowed + 1):
+        for place in range(last + 1):
             marks[who[0, place]] = marks[who[1, place]] = 0
 
 

@@ -40,17 +40,23 @@ class Spots(NamedTuple):
         return Spots(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def twins(points: Ints) -> Ints:
+    """For each point the place of an equal one: the first, unless different points share a key."""
+    keys = points @ _MIXERS[: points.shape[1]]
+    _, firsts, kind = np.unique(keys, return_index=True, return_inverse=True)
+    first = firsts[kind]
+    return np.where((points == points[first]).all(axis=1), first, np.arange(len(points)))
+
+
+def numbered(person: Ints) -> Ints:
+    """The same people, numbered from 0 in order."""
+    return np.unique(person, return_inverse=True)[1].astype(np.int64)
+
+
 def tied(rows: Rows, depth: int) -> tuple[Ints, NDArray[np.bool_]]:
     """Points that `depth` or more people share, and which rows lie at one of them."""
-    _, firsts, kind, sizes = np.unique(
-        rows.points @ _MIXERS[: rows.points.shape[1]], True, True, True
-    )
-    at = np.flatnonzero(sizes[kind] >= depth)
-    at = at[(rows.points[at] == rows.points[firsts[kind[at]]]).all(axis=1)]
-    person = np.unique(rows.person[at], return_inverse=True)[1]
-    visits = np.sort(person * len(firsts) + kind[at])
+    twin, size = twins(rows.points), len(rows.points)
+    visits = np.sort(numbered(rows.person) * size + twin)
     visits = visits[np.diff(visits, prepend=-1) > 0]
-    shared = np.bincount(visits % len(firsts), minlength=len(firsts)) >= depth
-    merged = np.zeros(len(kind), np.bool_)
-    merged[at] = shared[kind[at]]
-    return rows.points[firsts[shared]], merged
+    shared = np.bincount(visits % size, minlength=size) >= depth
+    return rows.points[shared], shared[twin]
