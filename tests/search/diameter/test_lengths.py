@@ -80,6 +80,7 @@ def test_busy_people_count_as_they_lie(spread, allowed, monkeypatch):
 @pytest.mark.parametrize("people", [3, 25, 300])
 @pytest.mark.parametrize("allowed", [0, 2])
 def test_ties_and_clusters_count_as_their_rows_do(allowed, people, spread, monkeypatch):
+    monkeypatch.setattr(lengths, "_FIRST_ROWS", 1)
     monkeypatch.setattr(lengths, "_FIRST_LOOSE", 1)
     monkeypatch.setattr(lengths, "_MOST_DOUBTS", 1)
     grid, rng = twins.small_grid(3, 1024, 2), np.random.default_rng([allowed, people, spread])

@@ -28,6 +28,8 @@ _FIRST_LOOSE = 512
 # When the balls leave more directions than this in doubt, it is cheaper to shrink the balls.
 _MOST_DOUBTS = 256
 _DIRECTIONS_A_PASS = 16
+# While fewer rows than this are held, fetching more is cheaper than a second pass over doubts.
+_CHEAP_ROWS = 2**15
 # After so many false suspects, the people set aside are taken to be inside, and brought back.
 _MOST_ALARMS = 16
 # A box with no more directions than this has its rows counted along each of them.
@@ -83,6 +85,8 @@ class Lengths:
             if len(self._aside) > allowed:
                 self._fetch(self._size, _NOBODY)
             doubts, alarms, left = [], 0, allowed - len(self._aside)
+            cheap = self._size < min(_CHEAP_ROWS, self._points.rows)
+            most = min(_MOST_DOUBTS, _DIRECTIONS_A_PASS) if cheap else _MOST_DOUBTS
             for direction, alone in self._uncleared(self._faces, self._cloud, width, left):
                 if alone > width:
                     yield direction[None]
@@ -90,9 +94,9 @@ class Lengths:
                     alarms += len(self._aside) > 0
                 else:
                     doubts.append(direction)
-                if len(doubts) > _MOST_DOUBTS or alarms > _MOST_ALARMS:
+                if len(doubts) > most or alarms > _MOST_ALARMS:
                     break
-            many = len(doubts) > _MOST_DOUBTS
+            many = len(doubts) > most
             endless = many and len(self._aside) and self._size > self._points.rows
             if alarms > _MOST_ALARMS or endless:
                 self._may_set_aside = False
@@ -155,7 +159,9 @@ class Lengths:
         shared, merged = tied(self._rows, self._depth)
         rows, spots = self._rows.pick(~merged), [self._core, Spots.at(shared - self._centre)]
         loose = np.ones(len(rows.number), np.bool_)
-        for inside in advice.insides(rows, self._loose):
+        # The first rows are a thin shell, which can look like clusters, and are few anyway.
+        grown = self._size > _FIRST_ROWS + 8 * self._depth
+        for inside in advice.insides(rows, self._loose) if grown else []:
             spots.append(Spots.around(rows.points[inside], self._centre))
             loose[inside] = False
         self._cloud, self._spots = Cloud.of(rows.pick(loose), self._centre), Spots.join(spots)
