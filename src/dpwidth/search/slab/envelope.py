@@ -18,7 +18,7 @@ from dpwidth.search.slab.hunt import EFFORT
 from dpwidth.search.slab.probe import Weights, weigh
 from dpwidth.search.slab.refining import Aims, refined
 from dpwidth.search.slab.regions import Regions
-from dpwidth.search.slab.scene import Cells, Scene, Scratch
+from dpwidth.search.slab.scene import Cells, Scene, Scratch, joined
 from dpwidth.terms.arrays import Floats, Ints
 
 # The heaviest cell's mass has this many bits. Lighter cells are rounded up, to 1 at the least.
@@ -99,14 +99,14 @@ class Envelope:
             masses, self._total, self._best + self._directions, self._weights.log_ratio
         )
         heavy = np.flatnonzero(masses > bold)
-        cells = self.cells[heavy]
+        cells = self.cells.take(heavy)
         boxes = np.log2(cells["high"] - cells["low"] + 1).sum(axis=1)
         cells["target"], cells["credit"] = target + boxes - self._volumes[heavy], credit
         parts = self._bounded(cells, Aims(target - bold, target - negligible))
         # Parts take their cell's place, so that neighbours in the list stay near each other.
         light = np.flatnonzero(masses <= bold)
         places = np.argsort(np.concatenate([light, heavy[parts["members"][:, 0]]]), kind="stable")
-        self._settle(np.concatenate([self.cells[light], parts])[places])
+        self._settle(joined([self.cells.take(light), parts]).take(places))
 
     def _weigh(self, directions: Ints, needed: Floats) -> int:
         scene, x = self._scene(), directions.astype(np.float64)

@@ -15,7 +15,17 @@ from dpwidth.search.slab.cells import examine, narrow
 from dpwidth.search.slab.counting import log_power, log_weight
 from dpwidth.search.slab.hunt import EFFORT
 from dpwidth.search.slab.probe import Weights, depth_for
-from dpwidth.search.slab.scene import CELL, MOST_SPLITS, ROOM, Cell, Cells, Scene, Scratch, stacked
+from dpwidth.search.slab.scene import (
+    CELL,
+    MOST_SPLITS,
+    ROOM,
+    Cell,
+    Cells,
+    Scene,
+    Scratch,
+    joined,
+    stacked,
+)
 from dpwidth.search.slab.tallying import PACKED_ROWS, bucket_for, lay_out, tallied_weight, tally
 
 # Work is cut into a fixed number of shares, so that a seeded release ignores the number of cores.
@@ -64,12 +74,12 @@ def refined(scene: Scene, weights: Weights, cells: Cells, aims: Aims) -> tuple[C
             )
             done.append(leaves[:count])
             spent += rows
-        return np.concatenate(done), spent
+        return joined(done), spent
 
     count = min(_SHARES, 1 + len(cells) * len(scene.person) // _ROWS_A_SHARE, len(cells))
     cuts = [len(cells) * share // count for share in range(count + 1)]
     parts, spent = zip(*in_parallel(work_on, list(pairwise(cuts))), strict=True)
-    return np.concatenate(parts), sum(spent)
+    return joined(parts), sum(spent)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The arrays that the kernels work on: cells of directions, the working set, and scratch space."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -184,6 +185,11 @@ def whole_faces(grid: Grid, bases: Bases, centre: Floats) -> Cells:
     cells["drift"] = bases.vectors[:, :, : grid.dimension] @ centre
     cells["widest"], cells["deepest"] = np.inf, UNRANKED
     return cells
+
+
+def joined(lists: Sequence[Cells]) -> Cells:
+    """The lists, end to end. They are copied as bytes, since NumPy would go field by field."""
+    return np.concatenate([cells.view(np.uint8) for cells in lists]).view(CELL)
 
 
 def stacked(cells: Cells, scene: Scene, room: int = 0) -> Cells:

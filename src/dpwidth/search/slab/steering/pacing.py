@@ -33,10 +33,9 @@ def levels(dimension: int) -> int:
 
 def batch(total: float, most: float, spent: int, rows: int, folded: bool) -> int:
     """A number of trials that takes a part of the work, `spent` rows, that refining took."""
-    if total > most + 10:
-        # Few trials can be accepted yet. These are only to find heavier directions.
-        return 8
-    return 16 + min(spent // (600 + rows // 2 if folded else 2 + 2 * rows), _LARGEST_BATCH)
+    trials = 16 + min(spent // (600 + rows // 2 if folded else 2 + 2 * rows), _LARGEST_BATCH)
+    # While hardly any can be accepted, a few trials are only to find heavier directions.
+    return trials if total - most < max(10, math.log2(trials) + 2) else 8
 
 
 def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> Refinement:

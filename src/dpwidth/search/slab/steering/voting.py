@@ -15,7 +15,7 @@ def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
     """Judge a cell just examined at this width. The rows of `work.votes` get what each side costs
     the candidates' bounds, the drift's step, the sides' curvatures, and a bound's usual slack.
 
-    Each candidate has one vote, so that a far outlier cannot dictate the cut. The drift moves
+    Each person has one vote, so that a far outlier cannot dictate the cut. The drift moves
     toward the candidates' median slopes.
     """
     votes, slopes, pull, voters = work.votes, scene.slopes[cell.face], 0.0, 0
@@ -26,8 +26,9 @@ def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
             row, total = work.order[side, place], 1.0
             for j in range(SIDES):
                 total += work.half[j] * abs(slopes[row, j] - work.tilt[side, j]) + votes[2, j]
-            share = 1 / total
-            pull, voters = pull + share, voters + 1
+            people = scene.counts[scene.person[row]]
+            share = people / total
+            pull, voters = pull + share, voters + people
             for j in range(SIDES):
                 slope = slopes[row, j] - work.tilt[side, j]
                 votes[0, j] += (work.half[j] * abs(slope) + votes[2, j]) * share
