@@ -139,7 +139,7 @@ def test_the_vote_writes_to_its_own_array_alone():
     scene = search._scene()
     work, stack = Scratch.of(scene), stacked(whole_faces(grid, search._bases, np.ones(3)), scene)
     examine(scene, work, stack[0], 1.0, 3, 1.0)
-    others = [stack, *scene[:-1], *(array for array in work if array is not work.votes)]
+    others = [stack, *scene[:-2], *(array for array in work if array is not work.votes)]
     before = [array.tobytes() for array in others]
     voting.vote(scene, work, stack[0], 1.0)
     assert voting.costliest(work, stack[0]) in (0, 1)

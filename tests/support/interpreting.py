@@ -20,7 +20,9 @@ KERNELS = (
     advice.levels_within,
     cells.examine,
     cells.rank_over,
+    probe.as_many,
     probe.weigh,
+    refining._with_settled,
     probe.rank_along,
 )
 

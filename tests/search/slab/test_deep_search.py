@@ -104,7 +104,10 @@ def test_no_direction_outweighs_its_bound(size, people, ratio):
         bounds = [float(envelope.bound(cell)) for cell in range(len(boxes))]
         found = list(envelope.hopeful(cells, places, np.zeros(len(cells))))
         assert sorted(x for _, x in found) == sorted(twins.lattice(grid))
-        assert max(weights[x] / bounds[cells[trial]] for trial, x in found) <= 1
+        shares = np.array([weights[x] / bounds[cells[trial]] for trial, x in found])
+        assert shares.max() <= 1
+        tried = [trial for trial, _ in found[::40]]
+        assert len(list(envelope.hopeful(cells[tried], places[tried], shares[::40]))) == len(tried)
     assert envelope.cells["settled"].max() > 5
     assert envelope.cells["deepest"].min() < cap
 

@@ -102,7 +102,8 @@ def frame(
     # The half is for the last offset at which a person on the slab's lower edge is still inside.
     lift = width / 2 * (curved if linear else most) + 0.5 + _ROUNDING * size
     work.terms[0], work.terms[1], work.terms[2] = width, lift, _ROUNDING * size
-    return math.sqrt(least), 2 * radius + width * most + 1
+    work.terms[3] = width * most + 1
+    return math.sqrt(least), 2 * radius + work.terms[3]
 
 
 @kernel

@@ -104,7 +104,8 @@ def log_weight(
     """log2 of a bound on the sum over offsets of ratio**min(ranked people out, depth).
 
     `powers[k]` is at least ratio**k, and `depth` is that of the ranking. It sets `work.sure` to
-    people who are outside at every position that leaves out fewer than `depth`.
+    people who are outside at every position that leaves out fewer than `depth`. `offsets` may be
+    their number, or what `probe.as_many` gives at that depth.
     """
     count = sweep(work, depth, 0.0)
     least = far = min(_ranked(work), depth)
@@ -114,8 +115,9 @@ def log_weight(
         least = min(least, work.levels[stretch])
     total = offsets * powers[far - least]
     for stretch in range(count):
-        total += work.lengths[stretch] * powers[min(work.levels[stretch], far) - least]
-    total = min(total, offsets)
+        if work.levels[stretch] < far:
+            total += work.lengths[stretch] * powers[work.levels[stretch] - least]
+    total, work.least[0] = min(total, offsets), least
     # The margins cover all the rounding in these sums and logarithms many times over.
     return float(np.log2(total) + log_power(least, log_ratio) + 2.0**-10)
 

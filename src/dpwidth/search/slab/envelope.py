@@ -49,7 +49,7 @@ class Envelope:
         self._scene, self._bases = scene, bases
         log_ratio, reach = log_of(ratio) / math.log(2), scene().reach
         powers = np.exp2(np.maximum(np.arange(depth + 1) * log_ratio, -900))
-        offsets = reach * (2 * scene().halves.sum() + float(width))
+        offsets = 4 * (reach * float(width) + 1)
         self._weights = Weights(float(width), powers, log_ratio, math.log2(offsets))
         self._directions = math.log2(len(good) * (2 * reach + 1) ** (len(good) - 1))
         #: About log2 of the largest weight of a direction so far.

@@ -31,14 +31,12 @@ def folded_weight(
     unit = (span + 2.0**-44 * offsets) / _SPAN
     x0, x1, x2 = x[0] / unit, x[1] / unit, x[2] / unit
     x3, x4, x5 = x[3] / unit, x[4] / unit, x[5] / unit
-    p, ring, lift, people = scene.points, work.folded, offsets / unit, 0
+    p, ring, lift, people = scene.points, work.folded, offsets / unit, scene.people
     ring[:] = 0
     for i in range(len(scene.person)):
         height = (x0 * p[i, 0] + x1 * p[i, 1]) + (x2 * p[i, 2] + x3 * p[i, 3])
         height += (x4 * p[i, 4] + x5 * p[i, 5]) + lift
-        count = scene.counts[np.uint64(scene.person[i])]
-        ring[np.uint64(np.int64(height) & FOLD - 1)] += count
-        people += count
+        ring[np.uint64(np.int64(height) & FOLD - 1)] += scene.counts[np.uint64(scene.person[i])]
     far, held, most = min(people, len(powers) - 1), 0, 0
     for i in range(_SPAN):
         held += ring[i]

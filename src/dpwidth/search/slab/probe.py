@@ -11,6 +11,9 @@ from dpwidth.search.slab.ranking import rank_people
 from dpwidth.search.slab.scene import Scene, Scratch
 from dpwidth.terms.arrays import Floats
 
+# Fewer rows are ranked in less time than a turn of the ring takes.
+_FOLDED_FROM = 100
+
 
 @kernel
 def rank_along(scene: Scene, work: Scratch, x: Floats, width: float, depth: int) -> float:
@@ -19,7 +22,8 @@ def rank_along(scene: Scene, work: Scratch, x: Floats, width: float, depth: int)
     square = radius = 0.0
     for axis in range(AXES):
         square, radius = square + x[axis] ** 2, radius + abs(x[axis]) * scene.halves[axis]
-    offsets = 2 * radius + width * math.sqrt(square) + 1
+    work.terms[3] = span = width * math.sqrt(square) + 1
+    offsets = 2 * radius + span
     lift = width / 2 * math.sqrt(square) + 0.5 + 2.0**-46 * offsets
     x0, x1, x2, x3, x4, x5 = x[0], x[1], x[2], x[3], x[4], x[5]
     heights = work.uppers[0]
@@ -40,7 +44,7 @@ class Weights(NamedTuple):
     width: float
     powers: Floats
     log_ratio: float
-    #: log2 of about the most offsets that a direction has.
+    #: log2 of about what `as_many` gives.
     log_offsets: float
 
 
@@ -49,6 +53,20 @@ def depth_for(weights: Weights, negligible: float) -> int:
     """How deep to rank, so that all offsets which leave out more weigh about 2**negligible."""
     depth = (negligible - weights.log_offsets) / weights.log_ratio
     return int(max(1.0, min(depth + 1, len(weights.powers) - 1.0)))
+
+
+@kernel
+def as_many(scene: Scene, work: Scratch, weights: Weights, offsets: float, out: int) -> float:
+    """Of any direction just ranked, the offsets that leave out `out` or more weigh at most this
+    many times ratio**out. It rises with `out`.
+
+    However loose a cell's bounds are, each person is inside at only a span of offsets.
+    """
+    far = min(scene.people, len(weights.powers) - 1)
+    if out >= far:
+        return offsets
+    holding = work.terms[3] * scene.people / (scene.people - out)
+    return float(min(offsets, holding + offsets * weights.powers[far - out]))
 
 
 @kernel
@@ -68,12 +86,13 @@ def weigh(
     """
     for trial in range(len(directions)):
         x, least = directions[trial], min(needed[trial], best)
-        if deep is not None:
+        if deep is not None and len(scene.person) > _FOLDED_FROM:
             rough = folded_weight(scene, work, x, weights.width, weights.powers, weights.log_ratio)
             if rough < least:
                 continue
         depth = depth_for(weights, least - 8)
         offsets = rank_along(scene, work, x, weights.width, depth)
+        offsets = as_many(scene, work, weights, offsets, depth)
         weight = log_weight(work, weights.powers, weights.log_ratio, depth, offsets)
         best = max(best, weight)
         if weight >= needed[trial]:

@@ -14,7 +14,7 @@ from dpwidth.search.slab.bases import SIDES
 from dpwidth.search.slab.cells import examine, narrow
 from dpwidth.search.slab.counting import log_power, log_weight
 from dpwidth.search.slab.hunt import EFFORT
-from dpwidth.search.slab.probe import Weights, depth_for
+from dpwidth.search.slab.probe import Weights, as_many, depth_for
 from dpwidth.search.slab.scene import (
     CELL,
     MOST_SPLITS,
@@ -35,6 +35,8 @@ _ROWS_A_SHARE = 100_000
 _FAN = 4
 # A group of up to this many is sifted, if each of them can be split this often by tallies.
 _SIFTED_GROUP, _SIFTED_SPLITS = 64, 2
+# So few candidates are ranked as quickly as they are tallied, and then vote on every split.
+_SIFTED_ROWS = 24
 # In place of a cell's number of candidates: it has its bound, and waits only to be listed.
 _DONE = -1
 
@@ -115,8 +117,9 @@ def _descend(
         norm, offsets = examine(scene, work, cell, weights.width, depth, 1.0)
         if norm == 0:
             continue
-        cell.bound = log_weight(work, weights.powers, weights.log_ratio, depth, offsets)
-        cell.bound += log_power(cell.settled, weights.log_ratio)
+        far = as_many(scene, work, weights, offsets, cell.deepest)
+        bound = log_weight(work, weights.powers, weights.log_ratio, depth, far)
+        cell.bound = _with_settled(scene, work, weights, cell, bound, offsets)
         members = cell.members[1] - cell.members[0]
         if members == 1 and not _heavy(cell, volume, aims):
             leaves[count] = cell
@@ -125,7 +128,7 @@ def _descend(
         narrow(scene, work, cell, depth)
         steer(scene, work, cell, weights.width)
         # For None, Numba compiles no sifting.
-        if deep is not None and members <= _SIFTED_GROUP:
+        if deep is not None and members <= _SIFTED_GROUP and cell.kept[0] > _SIFTED_ROWS:
             least = max(volume - levels_within(scene, work, bucket_for(work, cell)), 0.0)
             room = size + members + 2 + MOST_SPLITS < len(stack)
             coarse = room and _all_above(cells, cell, least + _SIFTED_SPLITS)
@@ -174,9 +177,9 @@ def _sift(
             seen += work.sizes[0] + work.sizes[1] + 1024
             if norm > 0:
                 depth = part.deepest - part.settled
-                part.bound = tallied_weight(
-                    work, apart, weights.powers, weights.log_ratio, depth, offsets
-                ) + log_power(part.settled, weights.log_ratio)
+                far = as_many(scene, work, weights, offsets, part.deepest)
+                bound = tallied_weight(work, apart, weights.powers, weights.log_ratio, depth, far)
+                part.bound = _with_settled(scene, work, weights, part, bound, offsets)
                 room = done + pending + last - member + MOST_SPLITS < len(stack)
                 if not _heavy(part, volume, aims):
                     part.kept[0] = _DONE
@@ -189,6 +192,17 @@ def _sift(
                 done += 1
             pending -= 1
     return done, seen
+
+
+@kernel
+def _with_settled(
+    scene: Scene, work: Scratch, weights: Weights, cell: Cell, bound: float, offsets: float
+) -> float:
+    """A cell's bound, from the one just found for its candidates or else from their least count."""
+    least = cell.settled + work.least[0]
+    spread = np.log2(as_many(scene, work, weights, offsets, least)) + 2.0**-10
+    by_least = spread + log_power(least, weights.log_ratio)
+    return float(min(bound + log_power(cell.settled, weights.log_ratio), by_least))
 
 
 @kernel

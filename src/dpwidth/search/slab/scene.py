@@ -66,6 +66,8 @@ class Scene(NamedTuple):
     #: The sizes of the basis vectors' products with each other.
     products: Floats
     halves: Floats
+    #: How many people they all stand for.
+    people: int
     reach: int
 
     @classmethod
@@ -76,8 +78,8 @@ class Scene(NamedTuple):
         slopes = np.ascontiguousarray(points @ bases.vectors.transpose(0, 2, 1).astype(np.float64))
         exact = bases.vectors.astype(object)
         products = abs(exact @ exact.transpose(0, 2, 1)).astype(np.float64)
-        person, counts = merged.person, merged.counts
-        return cls(points, slopes, person, counts, bases.vectors, products, halves, grid.reach)
+        rows = points, slopes, merged.person, merged.counts
+        return cls(*rows, bases.vectors, products, halves, int(merged.counts.sum()), grid.reach)
 
 
 class Scratch(NamedTuple):
@@ -112,8 +114,11 @@ class Scratch(NamedTuple):
     middle: Ints
     half: Floats
     tilt: Floats
-    #: The width that it was framed for, what that takes from every bound, and how much for floats.
+    #: The width that it was framed for, what that takes from every bound, how much of that is for
+    #: floats, and at most how many offsets of one direction hold any one row.
     terms: Floats
+    #: The fewest ranked people out at any offset, by the last bound on a weight.
+    least: Ints
     #: After narrowing, the bound that a side's candidates had to reach.
     floors: Floats
     #: For tallies: columns of slopes and a height, how many people each is, and how many columns.
@@ -159,7 +164,8 @@ class Scratch(NamedTuple):
             np.zeros(AXES, np.int64),
             np.zeros(SIDES),
             np.zeros((2, SIDES)),
-            np.zeros(3),
+            np.zeros(4),
+            np.zeros(1, np.int64),
             np.zeros(2),
             np.zeros((2, SIDES + 1, size + LANES), np.float32),
             np.empty((2, size), np.int64),

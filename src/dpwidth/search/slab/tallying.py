@@ -192,8 +192,10 @@ def tallied_weight(
         least = min(least, tops[np.uint64(i + 1)] + bottoms[np.uint64(stretches - i)])
     total = 0.0
     for i in range(stretches):
-        out = min(tops[np.uint64(i + 1)] + bottoms[np.uint64(stretches - i)], far)
-        total += powers[np.uint64(out - least)]
+        out = tops[np.uint64(i + 1)] + bottoms[np.uint64(stretches - i)]
+        if out < far:
+            total += powers[np.uint64(out - least)]
     total = min(total * work.window[2] + offsets * powers[far - least], offsets)
+    work.least[0] = least
     # The margins cover all the rounding in these sums and logarithms many times over.
     return float(np.log2(total) + log_power(least, log_ratio) + 2.0**-10)

@@ -22,7 +22,7 @@ def polish(scene: Scene, shape: Shape, start: Floats | None, allowed: int) -> Fl
     dimension = len(start)
     x, moves = np.zeros(AXES), np.zeros((AXES, AXES))
     x[:dimension], moves[:dimension, :dimension] = start, shape.whitener()
-    if allowed < scene.counts.sum():
+    if allowed < scene.people:
         trials = min(12 * dimension * (dimension - 1), 2**24 // len(scene.person))
         _climb(scene, Scratch.of(scene), x, np.empty(AXES), moves, allowed, trials)
     return x[:dimension]

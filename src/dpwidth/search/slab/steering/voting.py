@@ -8,6 +8,8 @@ from dpwidth.search.slab.scene import Cell, Scene, Scratch
 
 # How many candidates on each side vote.
 _VOTERS = 24
+# A candidate whose bound is within this share of the slab's span has little to gain from a cut.
+_CALM = 2.0**-8
 
 
 @kernel
@@ -20,10 +22,10 @@ def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
     """
     votes, slopes, pull, voters = work.votes, scene.slopes[cell.face], 0.0, 0
     _curvatures(scene, work, cell, width)
-    votes[:2] = 0.0
+    votes[:2], calm = 0.0, 1 + _CALM * width * scene.reach
     for side in range(2):
         for place in range(0, cell.kept[side], 1 + cell.kept[side] // _VOTERS):
-            row, total = work.order[side, place], 1.0
+            row, total = work.order[side, place], calm
             for j in range(SIDES):
                 total += work.half[j] * abs(slopes[row, j] - work.tilt[side, j]) + votes[2, j]
             people = scene.counts[scene.person[row]]
@@ -38,7 +40,7 @@ def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
             cell.high[j] - cell.low[j], 1
         )
         votes[1, j] = votes[1, j] / pull if pull > 0 else 0.0
-    votes[3, 0] = voters / pull if pull > 0 else 0.0
+    votes[3, 0] = voters / pull - calm + 1 if pull > 0 else 0.0
 
 
 @kernel
