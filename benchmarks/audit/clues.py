@@ -89,10 +89,11 @@ def sweeps(release, pair):
 
 
 def outline(release, pair):
-    """Whether the count found too few people, and if not, which way the polygon went."""
-    held = sign(not release.too_few and holds(release, pair).seen)
-    shown = _NOTHING if release.too_few else certificate(release, pair)
-    return [sign(not release.too_few), held, shown]
+    """Which way the polygon went, unless the count was so low that it is all of the bounds."""
+    if release.contains([[-1, -1], [-1, 1], [1, -1], [1, 1]]).all():
+        return [_NOTHING] * 3
+    left = sign(not release.contains(pair.rows[0]).all())
+    return [holds(release, pair), left, certificate(release, pair)]
 
 
 def heatmap(release, pair):
@@ -113,10 +114,9 @@ def region(release, pair):
 
 
 def description(release, pair):
-    thick = np.mean(release.box.widths > release.box.resolution)
     return [
         *region(release.region, pair),
         *width(release.diameter, pair),
-        sign(thick),
+        *map(sign, release.box.widths > release.box.resolution),
         certificate(release.box, pair),
     ]

@@ -136,10 +136,10 @@ def queue(adjacency):
 
 
 def fringe(adjacency, people):
-    """The person, who is added under either adjacency, stands so far off a ring of people that
-    an outline seldom reaches there for nobody."""
+    """The person stands off a ring of people, where an outline may or may not reach for nobody."""
     turns = np.linspace(0, 2 * np.pi, people, endpoint=False)
-    return Pair.of(0.3 * np.column_stack([np.cos(turns), np.sin(turns)]), None, [0.8, 0])
+    ring = 0.3 * np.column_stack([np.cos(turns), np.sin(turns)])
+    return Pair.of(ring, _moving(adjacency, [-0.43, 0]), [0.43, 0])
 
 
 def villages(adjacency):
@@ -149,7 +149,7 @@ def villages(adjacency):
 
 
 def hermit(adjacency):
-    """The person, who is added under either adjacency, has three rows near a hamlet of two. They
+    """The person, who is added under either adjacency, has three rows near a hamlet of six. They
     are in one cell of a map, and in no thin slab."""
     spot = np.array([0.3, 0.6])
-    return Pair.of([spot, spot], None, spot + 0.01 * np.eye(3, 2), np.arange(2))
+    return Pair.of([spot] * 6, None, spot + 0.01 * np.eye(3, 2), np.arange(6))

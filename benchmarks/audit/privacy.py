@@ -141,9 +141,9 @@ def _ledge_for(rungs, share, adjacency, parameters):
 
 
 def _fringe(adjacency, parameters):
-    """The fringe, with one person fewer than it takes to get an outline."""
+    """The fringe, with few more people than it takes to get an outline."""
     rest = parameters.share(outline.COUNT_SHARES[adjacency][1], Fraction(1))
-    return pairs.fringe(adjacency, (outline.people_needed(rest) - 1) // 2)
+    return pairs.fringe(adjacency, outline.people_needed(rest) * 2 // 3)
 
 
 def _lines(kind, call, pair, clues, *settings, aimed=False, part=Fraction(1), **options):
@@ -157,40 +157,40 @@ _PAPER_LEDGE = partial(_ledge_for, len(guesses(1, _TAU, GAMMA_SHARE)), SHARE)
 # fmt: off
 LINES = [
     *_lines("width", dpwidth.width, pairs.twins, clues.width,
-            (REPLACE, 2, 400), (ADD, 2, 300), (MOVED, 2, 400), outliers=pairs.TWIN),
+            (REPLACE, 2, 800), (ADD, 2, 600), (MOVED, 2, 1000), outliers=pairs.TWIN),
     *_lines("width by svt", dpwidth.width, _SVT_LEDGE, clues.ledge,
-            (REPLACE, 2, 900), (ADD, 2, 500), (MOVED, 3, 500),
+            (REPLACE, 2, 1200), (ADD, 2, 800), (MOVED, 3, 600),
             aimed=True, method="svt", outliers=_OUTLIERS),
     *_lines("diameter", dpwidth.diameter, pairs.twins, clues.width,
-            (REPLACE, 2, 400), (ADD, 2, 300), (MOVED, 2, 400), outliers=pairs.TWIN),
+            (REPLACE, 2, 800), (ADD, 2, 600), (MOVED, 2, 1000), outliers=pairs.TWIN),
     *_lines("slab", dpwidth.slab, pairs.twins, clues.slab,
-            (REPLACE, 2, 700), (ADD, 2, 400), (MOVED, 2, 400), outliers=pairs.TWIN),
+            (REPLACE, 2, 1200), (ADD, 2, 1000), (MOVED, 2, 1800), outliers=pairs.TWIN),
     *_lines("box", dpwidth.box, pairs.roamer, clues.box,
-            (REPLACE, 3, 1000), (ADD, 2, 400), (JOINED, 2, 400)),
+            (REPLACE, 3, 2400), (ADD, 2, 1800), (JOINED, 2, 1800)),
     *_lines("fatten", dpwidth.fatten, pairs.twins, clues.fattening,
-            (REPLACE, 2, 700), (ADD, 2, 400), (MOVED, 2, 400), outliers=pairs.TWIN),
+            (REPLACE, 2, 1200), (ADD, 2, 1000), (MOVED, 2, 1800), outliers=pairs.TWIN),
     *_lines("slab at a coverage", dpwidth.slab, pairs.rivals, clues.certificates,
-            (REPLACE, 3, 800), coverage=0.5, beta=1e-3),
+            (REPLACE, 3, 3600), coverage=0.5, beta=1e-3),
     *_lines("slab at a coverage", dpwidth.slab, pairs.straggler, clues.straggler,
-            (ADD, 2, 1400), (JOINED, 2, 1200), coverage=0.99),
+            (ADD, 2, 1800), (JOINED, 2, 2200), coverage=0.99),
     *_lines("box at a coverage", dpwidth.box, pairs.rivals, clues.certificates,
-            (REPLACE, 3, 800), coverage=0.5, beta=1e-3),
+            (REPLACE, 3, 3600), coverage=0.5, beta=1e-3),
     *_lines("box at a coverage", dpwidth.box, pairs.queue, clues.sweeps,
-            (ADD, 2, 400), (JOINED, 2, 400), coverage=0.5),
+            (ADD, 2, 1600), (JOINED, 2, 1600), coverage=0.5),
     *_lines("outline", dpwidth.outline, _fringe, clues.outline,
-            (REPLACE, 2, 500), (ADD, 2, 700), (JOINED, 2, 700), aimed=True, beta=0.01),
+            (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800), aimed=True, beta=0.01),
     *_lines("outline at a coverage", dpwidth.outline, _fringe, clues.outline,
-            (REPLACE, 2, 500), (ADD, 2, 700), (JOINED, 2, 700),
+            (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800),
             aimed=True, coverage=0.99, beta=0.01),
     *_lines("heatmap", dpwidth.heatmap, pairs.villages, clues.heatmap,
-            (REPLACE, 2, 300), (ADD, 2, 200), (MOVED, 2, 250), (SHARED, 2, 300)),
+            (REPLACE, 2, 600), (ADD, 2, 600), (MOVED, 2, 600), (SHARED, 2, 600)),
     *_lines("region", dpwidth.region, pairs.villages, clues.region,
-            (REPLACE, 2, 300), (ADD, 2, 250), (MOVED, 2, 300), coverage=0.5),
+            (REPLACE, 2, 700), (ADD, 2, 700), (MOVED, 2, 700), coverage=0.5),
     *_lines("describe", dpwidth.describe, pairs.hermit, clues.description,
-            (REPLACE, 2, 500), (ADD, 2, 500), (JOINED, 2, 500)),
+            (REPLACE, 2, 2400), (ADD, 2, 2400), (JOINED, 2, 2400)),
     # The width of the paper's slab follows from the first of its four searches.
     *_lines("paper.slab's width", dpwidth.paper.slab, _PAPER_LEDGE, clues.ledge,
-            (REPLACE, 1, 1000), (ADD, 1, 800), (MOVED, 1, 1000),
+            (REPLACE, 2, 2000), (ADD, 2, 2000), (MOVED, 3, 3000),
             aimed=True, part=SHARE, tau=_TAU, outliers=_OUTLIERS),
 ]
 # fmt: on
