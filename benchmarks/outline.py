@@ -187,7 +187,7 @@ def main():
         "overlaps": lambda: overlaps(given.runs),
         "names": lambda: names(given.runs),
         "times": times,
-        "gallery": lambda: gallery(maps, given.pictures / "outlines.png"),
+        "gallery": lambda: gallery(drawn, given.pictures / "outlines.png"),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder of further maps, with an index.json")
@@ -196,6 +196,8 @@ def main():
     parser.add_argument("--pictures", type=Path, default=IMAGES, help="the folder to draw into")
     given = parser.parse_args()
     maps = map_sets.shipped() | (map_sets.in_folder(given.data) if given.data else {})
+    # The manual shows only rows that may ship.
+    drawn = map_sets.shipped() if given.pictures == IMAGES else maps
     for part in given.only:
         parts[part]()
 
