@@ -31,7 +31,12 @@ class WorkingSet:
 
     def merged(self) -> Merged:
         if self._merged is None:
-            self._merged = Merged.of(self.rows)
+            size, first = len(self), np.sort(self.rows.points[:, 0])
+            # Merging is optional, and gains little unless some rows agree in the first column.
+            if self.points.by_person or 16 * np.count_nonzero(first[1:] == first[:-1]) > size:
+                self._merged = Merged.of(self.rows)
+            else:
+                self._merged = Merged(self.rows.points, np.arange(size), np.ones(size, np.int64))
         return self._merged
 
     def profile(self, direction: Direction, depth: int) -> Profile:
