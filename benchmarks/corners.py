@@ -1,10 +1,11 @@
-"""The slowest corners: awkward tables, and a few hundred made-up ones, in units of H.
+"""The slowest corners: awkward tables, and a few hundred made-up ones, in processor time over H.
 
-`python -m benchmarks.corners [--quick] [--cpu] [corners | tables | widths]...`
+`python -m benchmarks.corners [--runs N] [--tables N] [--patience H] [corners | tables | widths]...`
 """
 
 import argparse
 import signal
+import sys
 import time
 from functools import partial
 
@@ -44,25 +45,23 @@ PLANAR_CALLS = ["outline", "heatmap", "region"]
 class Stopwatch:
     """Times in H. Work is stopped after `patience` H, and then counts as endless."""
 
-    def __init__(self, cpu, patience):
-        self._clock = time.process_time if cpu else time.perf_counter
-        self._timer = signal.ITIMER_PROF if cpu else signal.ITIMER_REAL
-        signal.signal(signal.SIGPROF if cpu else signal.SIGALRM, self._give_up)
-        self.unit, self.patience = hull_time(self._clock), patience
+    def __init__(self, patience):
+        signal.signal(signal.SIGPROF, self._give_up)
+        self.unit, self.patience = hull_time(time.process_time), patience
 
     def _give_up(self, *_):
         raise TimeoutError
 
     def of(self, work, *arguments, **keywords):
-        start = self._clock()
+        start = time.process_time()
         try:
-            signal.setitimer(self._timer, self.patience * self.unit)
+            signal.setitimer(signal.ITIMER_PROF, self.patience * self.unit)
             work(*arguments, **keywords)
         except TimeoutError:
             return np.inf
         finally:
-            signal.setitimer(self._timer, 0)
-        return (self._clock() - start) / self.unit
+            signal.setitimer(signal.ITIMER_PROF, 0)
+        return (time.process_time() - start) / self.unit
 
     def release(self, call, data, seed, epsilon=1, **keywords):
         points, bounds, *person = data(np.random.default_rng(seed))
@@ -74,8 +73,8 @@ class Stopwatch:
         return value if value < np.inf else f"over {self.patience:,}"
 
 
-def corners(watch, quick):
-    runs = 1 if quick else 5
+def corners(watch, options):
+    runs = options.runs
     title = f"Awkward tables, {runs} runs each (H = {watch.unit:.3f} s)"
     header(title, "work", "call", "median, H", "slowest, H", "aim, H")
     for name, call, data, epsilon, aim in CORNERS:
@@ -93,12 +92,14 @@ def table(seed):
     return name, made(kind, columns, rows), CALLS + PLANAR_CALLS * (columns == 2)
 
 
-def many_tables(watch, quick):
-    count, runs = 18 if quick else 270, {call: [] for call in CALLS + PLANAR_CALLS}
+def many_tables(watch, options):
+    count, runs = options.tables, {call: [] for call in CALLS + PLANAR_CALLS}
     for seed in range(count):
         name, data, calls = table(seed)
         for call in calls:
-            runs[call].append((watch.release(call, data, seed), name))
+            runs[call].append((spent := watch.release(call, data, seed), name))
+            if spent > 100:
+                print(f"{call} of {name}: {watch.shown([spent], 1)} H", file=sys.stderr)
     columns = "call", "runs", "median", "99th percentile", "slowest", "over 200", "slowest table"
     header(f"{count} made-up tables, in H", *columns)
     runs["all"] = [run for each in runs.values() for run in each]
@@ -108,10 +109,10 @@ def many_tables(watch, quick):
             row(call, len(taken), *shown, sum(spent > 200 for spent in taken), max(each)[1])
 
 
-def widths(watch, quick):
+def widths(watch, _):
     header("Without noise, in H", "work", "points", "H")
     robust = partial(nonprivate.width, outliers=100)
-    for name, data, _, keywords in WORK[:3] if quick else WORK:
+    for name, data, _, keywords in WORK:
         points, _ = data(np.random.default_rng(0))
         row("`nonprivate.width`, 100 outliers", name, watch.of(robust, points, **keywords))
     points, bounds = gaussian(np.random.default_rng(0), 2000, 1, 0.1)
@@ -126,15 +127,16 @@ PARTS = {"corners": corners, "tables": many_tables, "widths": widths}
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--quick", action="store_true", help="few runs, each stopped after 200 H")
-    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    parser.add_argument("--runs", type=int, default=5, help="of each awkward table")
+    parser.add_argument("--tables", type=int, default=270, help="how many to make up")
+    parser.add_argument("--patience", type=int, default=500, help="H after which a run is stopped")
     options = parser.parse_args()
     for columns, calls in ((2, CALLS + PLANAR_CALLS), (4, ["slab"])):
         for call in calls:
             getattr(dpwidth, call)(*tables.rounded(np.random.default_rng(0), columns), 1)
-    watch = Stopwatch(options.cpu, patience=200 if options.quick else 1000)
+    watch = Stopwatch(options.patience)
     for part in options.parts:
-        PARTS[part](watch, options.quick)
+        PARTS[part](watch, options)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""The time of a warm slab, in units of H. `python -m benchmarks.speed [RUNS]`"""
+"""The processor time of a warm slab, in units of H. `python -m benchmarks.speed [RUNS]`"""
 
 import statistics
 import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy.spatial import ConvexHull
 
 import dpwidth
-from benchmarks.common import IMAGES, ROOT, gaussian, header, hull_time, real, row, seconds, turned
+from benchmarks.common import IMAGES, ROOT, gaussian, header, hull_time, real, row, turned
 
 
 def sphere(rng):
@@ -54,6 +55,13 @@ RIVALS = {
 }
 
 
+def seconds(work, *arguments, **keywords):
+    """Processor time, which a busy machine changes little."""
+    start = time.process_time()
+    work(*arguments, **keywords)
+    return time.process_time() - start
+
+
 def times(data, runs, first=0, **keywords):
     """Each run has new data, a new rotation and new noise."""
     keywords = {"epsilon": 1, **keywords}
@@ -71,7 +79,7 @@ def by_work(runs, unit, panel):
         panel.semilogx(taken, [name] * len(taken), "|", color="C0", alpha=0.5)
         panel.semilogx(np.median(taken), name, "o", color="black")
     panel.invert_yaxis()
-    panel.set(xlabel="time, H", title="Each run of dpwidth.slab, and the median")
+    panel.set(xlabel="processor time, H", title="Each run of dpwidth.slab, and the median")
 
 
 def by_unit_of_privacy(unit):
@@ -95,14 +103,16 @@ def beside_rivals(unit, panel):
         )
         row(f"{size:,}", *lines[-1])
     panel.loglog(SIZES, lines, "o-", label=list(RIVALS))
-    panel.set(xlabel="2-D Gaussian rows", ylabel="time, H", title="Beside work without privacy")
+    panel.set(
+        xlabel="2-D Gaussian rows", ylabel="processor time, H", title="Beside work without privacy"
+    )
     panel.legend(fontsize="small")
     panel.set_ylim(bottom=1e-5)
 
 
-def main(runs=50):
-    times(WORK[3][1], 1)
-    unit, figure = hull_time(), Figure(figsize=(11, 4), layout="constrained")
+def main(runs=20):
+    times(WORK[5][1], 1)
+    unit, figure = hull_time(time.process_time), Figure(figsize=(11, 4), layout="constrained")
     left, right = figure.subplots(1, 2)
     by_work(runs, unit, left)
     by_unit_of_privacy(unit)
