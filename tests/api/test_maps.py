@@ -219,8 +219,18 @@ SQUARE = shapely.box(-5e5, -5e5, 5e5, 5e5)
             [(10, 14), (44, 48)],
             shapely.Polygon([(2e5, 5e6), (3.5e5, 5.15e6), (3.5e5, 5e6), (2e5, 5.15e6)]),
         ),
+        (6931, [(-180, 180), (60, 90)], shapely.Point(0, 0).buffer(1e7)),
+        (4284, [(170, 190), (62, 70)], shapely.box(175, 64, 180, 68)),
     ],
-    ids=["antimeridian", "pole", "ring around a pole", "corner on a pole", "bow tie"],
+    ids=[
+        "antimeridian",
+        "pole",
+        "ring around a pole",
+        "corner on a pole",
+        "bow tie",
+        "from a pole past the equator",
+        "cut at the antimeridian of another datum",
+    ],
 )
 def test_an_awkward_district_in_another_crs_is_counted_and_written_whole(crs, bounds, district):
     import geopandas
@@ -237,6 +247,25 @@ def test_an_awkward_district_in_another_crs_is_counted_and_written_whole(crs, bo
     assert counts.people.tolist() == pytest.approx([truth, 0], rel=0.05)
     written = json.loads(content(table, ".geojson"))["features"][0]["geometry"]
     assert places.within(shapely.geometry.shape(written)).sum() == pytest.approx(truth, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("crs", "given", "degrees"),
+    [
+        (4720, (177, -19, 182, -16), (177, -19, 182, -16)),
+        (4284, (-180, 60, 180, 70), (-180, 60, 180, 70)),
+        (4807, (190, 10, 205, 20), (173.34, 9, 186.84, 18)),
+        (4284, (0, 80, 10, 90), (0, 80, 10, 90)),
+    ],
+    ids=["across the antimeridian", "around the globe", "grads from Paris", "up to a pole"],
+)
+def test_a_change_of_datum_moves_no_corner_around_the_globe(crs, given, degrees):
+    import geopandas
+
+    from dpwidth.maps.degrees import in_degrees
+
+    moved = in_degrees(geopandas.GeoSeries([shapely.box(*given)], crs=crs), 1e6).iloc[0]
+    assert shapely.equals_exact(moved, shapely.box(*degrees), 0.02)
 
 
 def test_a_district_in_another_crs_needs_all_its_coordinates():

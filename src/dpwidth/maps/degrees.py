@@ -1,5 +1,6 @@
 """Areas of a plane as areas in degrees, where they may cross the antimeridian or hold a pole."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from dpwidth.terms.arrays import Floats
 _EARTH_RADIUS = 6.4e6
 # For one polygon. Only one that is far larger than the map needs more.
 _MOST_CHORDS = 10**5
+_DEGREES, _POLES = "EPSG:4326", (-90, 90)
 
 
 def in_degrees(areas: Any, across: float) -> Any:
@@ -20,15 +22,18 @@ def in_degrees(areas: Any, across: float) -> Any:
     An edge that is straight in one CRS is curved in another, so it is cut into chords first.
     """
     if areas.crs.is_geographic:
-        return areas.to_crs("EPSG:4326")
+        return _shifted(areas)
     # Cutting would mend a polygon that crosses itself by dropping part of it.
-    areas = _changed(areas, ~areas.is_valid & (shapely.get_dimensions(areas) == 2), joined)
+    crossed = ~areas.is_valid & (shapely.get_dimensions(areas) == 2)
+    areas = _changed(areas, crossed, lambda i: joined(areas.iloc[i]))
     chord = (STRAY * across * _EARTH_RADIUS) ** 0.5 / 4
     chord /= areas.crs.axis_info[0].unit_conversion_factor
     areas = areas.segmentize(np.fmax(chord, areas.length.to_numpy() / _MOST_CHORDS))
-    areas = areas.to_crs("EPSG:4326")
-    west, _, east, _ = areas.bounds.to_numpy().T
-    return _changed(areas, np.isfinite(east) & (west + 180 < east), _untorn)
+    moved = areas.to_crs(_DEGREES)
+    west, _, east, _ = moved.bounds.to_numpy().T
+    poles = type(areas)(shapely.points(0, _POLES), crs=_DEGREES).to_crs(areas.crs).to_numpy()
+    torn = np.isfinite(east) & (west + 180 < east)
+    return _changed(moved, torn, lambda i: _untorn(moved.iloc[i], areas.iloc[i], poles))
 
 
 def enclosed(ring: Floats, pole: float) -> Any:
@@ -47,18 +52,43 @@ def enclosed(ring: Floats, pole: float) -> Any:
     return shapely.union_all(polygons_of(shapely.make_valid(areas)))
 
 
-def _untorn(area: Any) -> Any:
+def nearest_pole(polygon: Any, poles: Any) -> int:
+    """The latitude of the pole nearer to a polygon. `poles` are the south's and north's places."""
+    with np.errstate(invalid="ignore"):
+        gaps = np.nan_to_num(shapely.distance(poles, polygon), nan=np.inf)
+    return _POLES[int(gaps.argmin())]
+
+
+def _shifted(areas: Any) -> Any:
+    """A change of datum wraps longitudes, so each is put back in the turn that it came from.
+
+    It also moves all of a pole's corners to one longitude, so those keep their own.
+    """
+    moved, meridian = areas.to_crs(_DEGREES), areas.crs.prime_meridian
+    radians = shapely.get_coordinates(areas) * areas.crs.axis_info[0].unit_conversion_factor
+    before = np.degrees(radians[:, 0] + meridian.longitude * meridian.unit_conversion_factor)
+    places = shapely.get_coordinates(moved, include_z=True)
+    real = np.isfinite(places[:, 0])
+    places[real, 0] += 360 * np.round((before[real] - places[real, 0]) / 360)
+    polar = (abs(np.cos(radians[:, 1])) < 1e-9) & (abs(places[:, 0] - before) > 1e-9)
+    places[polar, 0] = before[polar]
+    whole = shapely.set_coordinates(np.array(moved), places)
+    return type(areas)(whole, index=areas.index, crs=_DEGREES, name=areas.name)
+
+
+def _untorn(area: Any, original: Any, poles: Any) -> Any:
+    """`original` is the area on its plane, and `poles` are their places there."""
     pieces = []
-    for polygon in polygons_of(area):
+    for polygon, flat in zip(polygons_of(area), polygons_of(original), strict=True):
         rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]
-        pole = np.copysign(90, np.concatenate(rings)[:, 1].mean())
+        pole = nearest_pole(shapely.Polygon(flat.exterior), poles)
         shell, *holes = (enclosed(ring, pole) for ring in rings)
         pieces.append(shell - shapely.union_all(holes) if holes else shell)
     return joined(shapely.intersection(pieces, shapely.box(-180, -90, 180, 90)))
 
 
-def _changed(areas: Any, chosen: Any, change: Any) -> Any:
+def _changed(areas: Any, chosen: Any, change: Callable[[int], Any]) -> Any:
     areas = areas.copy()
-    for position in np.flatnonzero(chosen):
-        areas.iloc[position] = change(areas.iloc[position])
+    for position in np.flatnonzero(chosen).tolist():
+        areas.iloc[position] = change(position)
     return areas

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from dpwidth.maps.degrees import enclosed
+from dpwidth.maps.degrees import enclosed, nearest_pole
 from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
@@ -106,9 +106,7 @@ def _enclosed(boundary: Any, projection: Projection, stray: float) -> Any:
         return None
     if shapely.contains(polygon, poles).all():
         return None
-    with np.errstate(invalid="ignore"):
-        gaps = np.nan_to_num(shapely.distance(poles, polygon), nan=np.inf)
-    return enclosed(ring, (-90, 90)[int(gaps.argmin())])
+    return enclosed(ring, nearest_pole(polygon, poles))
 
 
 def _followed(ring: Floats, projection: Projection, stray: float) -> Floats | None:
