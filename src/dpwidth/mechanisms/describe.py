@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from dpwidth.maps import likeness  # noqa: F401 - A release would import it after the charge.
 from dpwidth.maps.ground import check_planar
 from dpwidth.maps.raster import tabulated
 from dpwidth.maps.window import Window

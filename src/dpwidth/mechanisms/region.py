@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from dpwidth.maps import ground
+from dpwidth.maps import ground, sketch  # noqa: F401 - A map would import it after the charge.
 from dpwidth.maps.window import Window
 from dpwidth.mechanisms import heatmap as mapping
 from dpwidth.mechanisms.base import Forecast, Mechanism, own_count
