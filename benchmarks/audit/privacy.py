@@ -172,7 +172,7 @@ LINES = [
     *_lines("slab at a coverage", dpwidth.slab, pairs.rivals, clues.certificates,
             (REPLACE, 3, 3600), coverage=0.5, beta=1e-3),
     *_lines("slab at a coverage", dpwidth.slab, pairs.straggler, clues.straggler,
-            (ADD, 2, 1800), (JOINED, 2, 2200), coverage=0.99),
+            (ADD, 2, 4000), (JOINED, 2, 2200), coverage=0.99),
     *_lines("box at a coverage", dpwidth.box, pairs.rivals, clues.certificates,
             (REPLACE, 3, 3600), coverage=0.5, beta=1e-3),
     *_lines("box at a coverage", dpwidth.box, pairs.queue, clues.sweeps,
