@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from dpwidth.mechanisms import diameter, position, sides, width
+from dpwidth.mechanisms import diameter, position, sides, thinning, width
 from dpwidth.mechanisms.stages import GridSlab
 from dpwidth.points.grid import Grid
 from dpwidth.points.passes.extremes import every_row
@@ -86,12 +86,12 @@ def levels(points, directions):
     """The rows and parameters that each of the box's slabs gets, if the slabs have these turns."""
     seen, turns = [], iter(directions)
 
-    def find_slab(rows, parameters, randomness, floor):
+    def find_slab(rows, parameters, randomness):
         seen.append((rows, parameters))
         return GridSlab(next(turns), 0, Fraction(1), 7)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sides, "find_slab", find_slab)
+        patch.setattr(thinning, "find_slab", find_slab)
         _, outside = sides.find_sides(points, PARAMETERS, Scripted())
     assert outside == 7 * len(seen)
     return seen

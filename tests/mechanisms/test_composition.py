@@ -8,7 +8,16 @@ import pytest
 from scipy.stats import binom
 
 import dpwidth
-from dpwidth.mechanisms import box, covering, covering_box, covering_slab, slab, stages, thinning
+from dpwidth.mechanisms import (
+    box,
+    covering,
+    covering_box,
+    covering_slab,
+    sides,
+    slab,
+    stages,
+    thinning,
+)
 from dpwidth.mechanisms.covering_slab import safe_mean
 from dpwidth.mechanisms.sampling import Sampling
 from dpwidth.mechanisms.sweeps import Sweeps
@@ -60,6 +69,8 @@ def watch(monkeypatch, adjacency):
     for module in (*MODULES, thinning):
         for name in {*STEPS, *CERTIFICATES} & {*vars(module)}:
             monkeypatch.setattr(module, name, watched(getattr(module, name)))
+    # A plain box's sides are each watched in `thinning`.
+    monkeypatch.setattr(box, "find_sides", sides.find_sides)
     for name in ("draw", "draw_whole"):
         monkeypatch.setattr(Sampling, name, drawing(getattr(Sampling, name)))
     monkeypatch.setattr(Sweeps, "stops", stops)
@@ -97,6 +108,24 @@ def test_a_slab_on_a_sample_keeps_its_claims(monkeypatch, epsilon, outliers, adj
     assert found.width <= 1.05 * 0.002 + found.resolution
     outside = len(np.unique(person[~found.contains(points)]))
     assert outside <= found.max_outside <= dpwidth.plan(bounds, **terms).max_outside
+
+
+@pytest.mark.parametrize(("epsilon", "outliers"), [(0.05, 0), (1, 6000)])
+def test_a_box_on_samples_keeps_its_claims(monkeypatch, epsilon, outliers):
+    """The sides in four and three columns each have a sample, and the others see everyone."""
+    spent, samples = watch(monkeypatch, "replace")
+    rng, extents = np.random.default_rng(0), np.array([1e-3, 1e-2, 0.1, 1])
+    points = rng.uniform(-0.5, 0.5, (200_000, 4))
+    points[outliers:] *= extents
+    bounds = [(-1, 1)] * 4
+    found = dpwidth.box(points, bounds, epsilon, outliers=outliers, seed=1)
+    sampled = [math.log1p(chance * math.expm1(sum(each))) for chance, each, _ in samples.values()]
+    assert len(sampled) == 2
+    assert 0.999 * epsilon < sum(spent) + sum(sampled) <= epsilon + 1e-12
+    best = np.ptp(points[outliers:] @ found.axes.T, axis=0)
+    assert (found.widths <= 1.05 * best + found.resolution).all()
+    worst = dpwidth.plan(bounds, epsilon, kind="box", outliers=outliers).max_outside
+    assert (~found.contains(points)).sum() <= found.max_outside <= min(worst, 50_000)
 
 
 def test_the_tails_of_a_sample_are_within_their_shares_of_beta():

@@ -9,9 +9,8 @@ from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.certificate import certify_outside, margin
 from dpwidth.mechanisms.count import too_few
 from dpwidth.mechanisms.covering_box import covering_box
-from dpwidth.mechanisms.sides import arranged, find_sides, worst_of_sides
-from dpwidth.mechanisms.stages import resolution, stages
-from dpwidth.mechanisms.width import usual_level
+from dpwidth.mechanisms.sides import arranged, find_sides, outside_of_sides
+from dpwidth.mechanisms.stages import resolution
 from dpwidth.points.bands import Band, outside_any
 from dpwidth.points.grid import Grid
 from dpwidth.points.store import Points
@@ -73,9 +72,8 @@ def box_forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
         return covering.forecast(parameters, error)
     step, size = parameters.shares(SHARES), grid.dimension
     each = step["sides"].share(Fraction(1, size), Fraction(1, size))
-    worst = worst_of_sides(grid, each)
-    likely = size * usual_level(stages(each)[0]) + margin(step["certificate"])
-    return Forecast.of(min(likely, worst), worst, error)
+    usual, worst = outside_of_sides(grid, each)
+    return Forecast.of(min(usual + margin(step["certificate"]), worst), worst, error)
 
 
 BOX = Mechanism("box", private_box, forecast=box_forecast, needs=SLAB_KERNELS)

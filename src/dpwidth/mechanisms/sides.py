@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.mechanisms.stages import GridSlab, find_slab, placeable, resolution, worst_outside
+from dpwidth.mechanisms.stages import GridSlab, find_slab, placeable, resolution
+from dpwidth.mechanisms.thinning import Thinning
 from dpwidth.points.grid import Grid, float_above
 from dpwidth.points.store import Block, Points
 from dpwidth.privacy.randomness import Randomness
@@ -18,6 +19,9 @@ from dpwidth.terms.parameters import Parameters
 
 # In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
 _PROJECTION_ERROR = Fraction(1, 2**10)
+# A side already has a small part of ε and leaves out many people, so it is sampled later than a
+# slab is: in a box at ε = 1, only for many outliers.
+_SMALLER = 6
 
 
 class Side(NamedTuple):
@@ -43,8 +47,9 @@ def find_sides(
     each = parameters.share(Fraction(1, size), Fraction(1, size))
 
     def slab_of(rows: Points) -> GridSlab:
-        floor = 0 if people is None else placeable(rows.grid, people, each)
-        return find_slab(rows, each, randomness, floor)
+        if people is None:
+            return Thinning.of(rows.grid, each, _SMALLER).find_slab(rows, randomness)
+        return find_slab(rows, each, randomness, placeable(rows.grid, people, each))
 
     found = slab_of(points)
     axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
@@ -60,12 +65,17 @@ def find_sides(
     return sides, outside
 
 
-def worst_of_sides(grid: Grid, each: Parameters) -> int:
-    """The most that `find_sides` can promise. No later grid has more slabs than a cube."""
+def outside_of_sides(grid: Grid, each: Parameters) -> tuple[int, int]:
+    """About how many people `find_sides` leaves out, and the most that it can promise.
+
+    No later grid has more slabs than a cube.
+    """
     cubes = (
         Grid(((-1.0, 1.0),) * size, grid.steps, grid.reach) for size in range(1, grid.dimension)
     )
-    return sum(worst_outside(level, each) for level in (grid, *cubes))
+    sides = [(level, Thinning.of(level, each, _SMALLER)) for level in (grid, *cubes)]
+    usual = sum(thinning.usual_outside() for _, thinning in sides)
+    return usual, sum(thinning.worst_outside(level) for level, thinning in sides)
 
 
 def _complement(unit: Floats) -> Floats:

@@ -17,8 +17,9 @@ from dpwidth.privacy.ratios import log_of
 from dpwidth.terms.parameters import Parameters
 
 # By the number of columns: the ε, and the outliers, at which the search is still quick. A sample
-# leaves out more people than a search of everyone, so it is taken only from a third of that ε
-# down, or from twice those outliers up.
+# leaves out more people than a search of everyone, so it is taken only from twice those outliers
+# up, or once ε is so many times smaller.
+_SMALLER = 3
 _QUICK_EPSILON = {3: 0.2, 4: 0.4, 5: 0.6, 6: 0.6}
 _QUICK_OUTLIERS = {3: 800, 4: 200, 5: 100, 6: 50}
 #: Shares of β: for the stages, for a sample with too many of the outliers, and for one with too
@@ -34,9 +35,9 @@ class Thinning(NamedTuple):
     outer: Parameters
 
     @classmethod
-    def of(cls, grid: Grid, parameters: Parameters) -> "Thinning":
+    def of(cls, grid: Grid, parameters: Parameters, smaller: int = _SMALLER) -> "Thinning":
         epsilon, outliers, share = parameters.epsilon, parameters.outliers, 1.0
-        if 3 * epsilon < (quick := _QUICK_EPSILON.get(grid.dimension, 0)):
+        if smaller * epsilon < (quick := _QUICK_EPSILON.get(grid.dimension, 0)):
             share = math.expm1(epsilon) / math.expm1(quick)
         if outliers > 2 * (most := _QUICK_OUTLIERS.get(grid.dimension, math.inf)):
             share = min(share, most / outliers)
