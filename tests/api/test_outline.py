@@ -264,6 +264,8 @@ def test_stored_releases_open_whole():
     assert (old.region, old.heatmap) == (None, None)
     assert old.density.counts.tolist() == saved["density"]["counts"]
     assert old.outline.area > 0
+    features = old.__geo_interface__["features"]
+    assert [each["properties"]["total_epsilon"] for each in features] == [saved["epsilon"]] * 2
     outline, saved = opened("format2-outline-lonlat")
     assert outline.to_dict() == saved
     assert (outline.coverage, outline.adjacency) == (0.95, "add-remove")

@@ -48,6 +48,7 @@ class DescriptionPresenter(Presenter[Description]):
             "count_error": whole.count_error,
             "diameter": whole.diameter.diameter,
             "looks_like": whole.looks_like,
+            "total_epsilon": whole.epsilon,
         }
         parts = [replace(shape, role="frame") for shape in BoxPresenter(whole.box).shapes()]
         if whole.outline is not None:
