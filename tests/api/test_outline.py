@@ -182,10 +182,12 @@ def test_a_coverage_spreads_people_over_their_rows_and_without_one_all_their_row
 
 def test_among_very_many_people_a_small_far_town_is_held_without_swelling():
     points = np.concatenate([cloud(400_000), cloud(1600, 1) / 100 - [2, -2]])
-    found = dpwidth.outline(points, BOUNDS, 1, seed=0)
-    assert found.contains(points[-1600:]).mean() > 0.9
-    assert (~found.contains(points)).sum() <= found.max_outside < 1200
-    assert found.area < 1.3 * shapely.linestrings(points).convex_hull.area
+    runs = [dpwidth.outline(points, BOUNDS, 1, seed=seed) for seed in range(3)]
+    assert all((~run.contains(points)).sum() <= run.max_outside < 1200 for run in runs)
+    # Neither is promised, so one run may miss.
+    assert np.median([run.contains(points[-1600:]).mean() for run in runs]) > 0.9
+    hull = shapely.linestrings(points).convex_hull
+    assert np.median([run.area for run in runs]) < 1.3 * hull.area
 
 
 @pytest.mark.parametrize("rows", [0, 40])
