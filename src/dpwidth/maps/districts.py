@@ -28,9 +28,10 @@ class Counts(NamedTuple):
     """Numbers of people within the bounds: arrays in the polygons' order, or floats for one.
 
     `people` is off by more than `error` for about one polygon in twenty. That rests on a model of
-    how people lie within a cell. `low` and `high` rest on none: for each polygon, the truth is
-    between them with probability at least 1 - `beta`. A person is spread over their rows in whole
-    units, so their share of each cell is exact only to 2^-16.
+    how people lie within a cell, which fails more often if they are on lines or at a few spots.
+    `low` and `high` rest on none: for each polygon, the truth is between them with probability at
+    least 1 - `beta`. A person is spread over their rows in whole units, so their share of each
+    cell is exact only to 2^-16.
     """
 
     people: Any
