@@ -9,8 +9,6 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 project, release = "dpwidth", dpwidth.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "generated"]
-# The guarantee includes it.
-exclude_patterns = ["_audit.md"]
 # Pages link to each other's headings as plain Markdown does.
 myst_heading_anchors = 3
 smartquotes_action = "D"
