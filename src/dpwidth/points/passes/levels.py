@@ -98,20 +98,16 @@ def _block_levels(
         us, vs, own = (np.array(a, order="C") for a in (sheet.us, sheet.vs, sheet.heights))
         _lift(block.axes, np.array(frame, order="C"), us, vs, own, index == 0, heights)
     bins = np.empty(len(block), np.int64)
-    _count_above(np.array(levels), heights, bins)
+    _count_above(-levels, heights, bins)
     return bins
 
 
 @kernel
-def _count_above(levels: Floats, heights: Floats, bins: Ints) -> None:
-    """How many of the falling levels are at or above each height. It is a search with no branch."""
+def _count_above(depths: Floats, heights: Floats, bins: Ints) -> None:
+    """How many levels are at or above each height. `depths` are the levels negated, and so rise."""
     for row in range(len(heights)):
-        first, count = 0, len(levels)
-        while count > 1:
-            half = count >> 1
-            first += half * (levels[first + half] >= heights[row])
-            count -= half
-        bins[row] = first + (count > 0 and levels[first] >= heights[row])
+        last = _last_up_to(depths, len(depths), -heights[row])
+        bins[row] = last + (len(depths) > 0 and depths[last] <= -heights[row])
 
 
 @kernel
@@ -146,9 +142,19 @@ def _lift(
 @kernel
 def _between(lines: Floats, place: float) -> tuple[int, float]:
     """The line before a place, and how far the place is toward the next."""
-    first, count = 0, len(lines) - 1
+    first = _last_up_to(lines, len(lines) - 1, place)
+    return first, min(max((place - lines[first]) / (lines[first + 1] - lines[first]), 0), 1)
+
+
+@kernel
+def _last_up_to(values: Floats, count: int, limit: float) -> int:
+    """The place of the last of `count` rising values that is at most `limit`, or else 0.
+
+    It is a binary search with no branch, which rows in no order would mispredict.
+    """
+    first = 0
     while count > 1:
         half = count >> 1
-        first += half * (lines[first + half] <= place)
+        first += half * (values[first + half] <= limit)
         count -= half
-    return first, min(max((place - lines[first]) / (lines[first + 1] - lines[first]), 0), 1)
+    return first
