@@ -23,7 +23,7 @@ class Merged(NamedTuple):
         # People are numbered by their first rows, so that no seeded release depends on their ids.
         person = np.unique(_first_with(rows.person), return_inverse=True)[1].astype(np.int64)
         size = len(person)
-        spot = _first_equal(rows.points)
+        spot = first_equal(rows.points)
         if (spot == np.arange(size)).all():
             return cls(rows.points, person, np.ones(person.max(initial=-1) + 1, np.int64))
         # Each person's distinct points, in order.
@@ -36,7 +36,7 @@ class Merged(NamedTuple):
         return cls(rows.points[spot[kept]], numbers[person[kept]], counts[leads])
 
 
-def _first_equal(points: Ints) -> Ints:
+def first_equal(points: Ints) -> Ints:
     """For each point, the place of an equal one; nearly always the first."""
     hashes = np.zeros(len(points), np.int64)
     for column in points.T:

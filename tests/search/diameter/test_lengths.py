@@ -16,6 +16,7 @@ import dpwidth
 from dpwidth.mechanisms.diameter import Cover
 from dpwidth.points.grid import span
 from dpwidth.points.passes.extremes import Rows
+from dpwidth.search import merging
 from dpwidth.search.diameter import cones, lengths, spots
 from dpwidth.search.diameter.lengths import Lengths
 from dpwidth.search.diameter.steering import crowding
@@ -121,7 +122,7 @@ def test_small_ties_weigh_as_many_as_their_people(size, allowed, monkeypatch):
 
 
 def test_points_that_share_a_key_are_not_tied(monkeypatch):
-    monkeypatch.setattr(spots, "_MIXERS", np.ones(2, int))
+    monkeypatch.setattr(merging, "_mixed", lambda values: values)
     rows = np.array([(0, 1), (1, 0), (0, 1), (5, 5), (5, 5), (7, 2), (2, 7)])
     shared, merged = spots.tied(Rows(rows, np.array([0, 1, 2, 3, 3, 4, 5]), np.arange(7)), 2)
     assert (shared.tolist(), np.flatnonzero(merged).tolist()) == ([[0, 1]], [0, 2])

@@ -10,7 +10,8 @@ import numpy as np
 
 from dpwidth.native import kernel
 from dpwidth.points.passes.extremes import Rows
-from dpwidth.search.diameter.spots import Spots, numbered, twins
+from dpwidth.search.diameter.spots import Spots, numbered
+from dpwidth.search.merging import first_equal
 from dpwidth.terms.arrays import Floats, Ints
 
 #: This share of a row's distance from the centre covers every rounding in its bound. The worst is
@@ -54,7 +55,7 @@ class Cloud(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows, centre: Ints) -> "Cloud":
-        twin, person, size = twins(rows.points), numbered(rows.person), len(rows.points)
+        twin, person, size = first_equal(rows.points), numbered(rows.person), len(rows.points)
         person, twin = np.divmod(np.unique(person * size + twin), size)
         owner = np.where(np.bincount(person)[person] == 1, size + twin, person)
         pairs, counts = np.unique(owner * size + twin, return_counts=True)

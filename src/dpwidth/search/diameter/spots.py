@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.passes.extremes import Rows
+from dpwidth.search.merging import first_equal
 from dpwidth.terms.arrays import Floats, Ints
-
-# Large and odd, so that different points seldom share a key.
-_MIXERS = np.array([pow(6364136223846793005, power, 2**63) for power in range(1, 7)])
 
 
 class Spots(NamedTuple):
@@ -40,14 +38,6 @@ class Spots(NamedTuple):
         return Spots(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def twins(points: Ints) -> Ints:
-    """For each point the place of an equal one: the first, unless different points share a key."""
-    keys = points @ _MIXERS[: points.shape[1]]
-    _, firsts, kind = np.unique(keys, return_index=True, return_inverse=True)
-    first = firsts[kind]
-    return np.where((points == points[first]).all(axis=1), first, np.arange(len(points)))
-
-
 def numbered(person: Ints) -> Ints:
     """The same people, numbered from 0 in order."""
     return np.unique(person, return_inverse=True)[1].astype(np.int64)
@@ -55,7 +45,7 @@ def numbered(person: Ints) -> Ints:
 
 def tied(rows: Rows, depth: int) -> tuple[Ints, NDArray[np.bool_]]:
     """Points that `depth` or more people share, and which rows lie at one of them."""
-    twin, size = twins(rows.points), len(rows.points)
+    twin, size = first_equal(rows.points), len(rows.points)
     visits = np.sort(numbered(rows.person) * size + twin)
     visits = visits[np.diff(visits, prepend=-1) > 0]
     shared = np.bincount(visits % size, minlength=size) >= depth
