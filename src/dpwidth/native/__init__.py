@@ -8,7 +8,9 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.registry import CPUDispatcher
 
+from dpwidth.native.bundles import Bundle
 from dpwidth.native.cache import KernelCache
+from dpwidth.native.linking import Inner, WholeCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -27,11 +29,21 @@ class _Kernel(CPUDispatcher):
     """Python calls it through a wrapper that unpacks its arguments, which takes longer to compile
     than most kernels do. So other kernels call a twin that has none."""
 
+    _types_active_call: set[Any]
+
     def __init__(self, function: Callable[..., Any]) -> None:
         options = {"nopython": True, **_OPTIONS}
-        self._twin = CPUDispatcher(function, targetoptions=options | {"no_cpython_wrapper": True})
-        super().__init__(function, targetoptions=options)
+        self._twin = Inner(function, options)
+        super().__init__(function, targetoptions=options, pipeline_class=WholeCompiler)
         self._cache = KernelCache(self)
+
+    def typeof_pyval(self, value: Any) -> Any:
+        found = super().typeof_pyval(value)
+        if isinstance(found, numba.types.BaseNamedTuple):
+            found = Bundle(found)
+            # Numba holds types weakly, but for these.
+            self._types_active_call.add(found)
+        return found
 
     @property
     def _numba_type_(self) -> Any:
@@ -42,7 +54,7 @@ def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Floats follow IEEE 754: there is no fastmath.
 
     A kernel releases the GIL and cannot allocate. That spares it the counting of references to
-    arrays, over which threads would fight.
+    arrays, over which threads would fight. It can read a named tuple only by its fields' names.
     """
     return cast(Function, _Kernel(function))
 

@@ -17,10 +17,15 @@ import numba
 import numpy as np
 from numba.extending import is_jitted
 
+from dpwidth.native.bundles import Bundle
+
+# Raise it with any change to the code that `bundles` or `linking` generate.
+_SCHEME = 2
+
 
 def fingerprint(kernel: Any, arguments: Sequence[Any], processor: Any) -> str:
     """For a kernel compiled for arguments of these Numba types."""
-    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    versions = _SCHEME, sys.version, numba.__version__, llvmlite.__version__, np.__version__
     settings = [vars(numba.config)[name] for name in ("BOUNDSCHECK", "OPT")]
     sources = list(_sources(kernel, set()))
     parts = versions, settings, processor, [_layout(each) for each in arguments], sources
@@ -60,6 +65,8 @@ def _constant(value: Any) -> Any:
 
 def _layout(argument: Any) -> Any:
     """A type's name leaves out the order of a named tuple's fields."""
+    if isinstance(argument, Bundle):
+        return "&", _layout(argument.contents)
     if hasattr(argument, "instance_class"):
         fields = zip(argument.fields, map(_layout, argument.types), strict=True)
         return repr(argument.instance_class), list(fields)

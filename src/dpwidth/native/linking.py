@@ -1,0 +1,56 @@
+"""A kernel and all that it calls are optimised, and turned into machine code, together and once.
+
+Numba would do both for each function alone, and again within each function that calls it.
+"""
+
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
+
+
+class _Whole(JITCodeLibrary):
+    """Code that is optimised only when all of it has been linked."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+
+class _Part(_Whole):
+    """Code that is only ever linked into other code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class WholeCompiler(Compiler):
+    """For a function that Python calls."""
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class _PartCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = self.state.flags.no_cpython_wrapper = True
+        return super().compile_extra(function)
+
+
+class Inner(CPUDispatcher):
+    """A function that only kernels call. It has no machine code of its own."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=options, pipeline_class=_PartCompiler)
+
+    def add_overload(self, compiled: Any) -> None:
+        # Callers look it up by its entry point, for which its description can stand.
+        key = compiled.fndesc
+        self.targetctx.insert_user_function(key, compiled.fndesc, [compiled.library])
+        self.overloads[tuple(compiled.signature.args)] = compiled._replace(entry_point=key)
