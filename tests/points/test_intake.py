@@ -21,3 +21,35 @@ def test_each_kept_row_is_rounded_and_each_other_is_counted(rows, monkeypatch):
     assert found.dropped[intake.Reason("missing", 0)] == missing.sum()
     assert found.dropped[intake.Reason("outside", 2)] == (~kept & ~missing).sum()
     assert points.flags.writeable
+
+
+def packed(column):
+    """The same values, 9 bytes apart and at odd addresses."""
+    records = np.zeros(len(column), [("flag", np.int8), ("value", np.float64)])
+    records["value"] = column
+    return records["value"]
+
+
+LAYOUTS = {
+    "adjacent": lambda column: column,
+    "last of three": lambda column: np.column_stack([-column, column + 9, column])[:, 2],
+    "backward": lambda column: column[::-1].copy()[::-1],
+    "one value": lambda column: np.broadcast_to(column[:1].sum(), len(column)),
+    "packed": packed,
+    "big-endian": lambda column: column.astype(">f8"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("rows", [0, 1, 64, 333])
+def test_a_column_is_read_alike_however_it_lies_in_memory(rows, layout, monkeypatch):
+    monkeypatch.setattr(intake, "_PIECE_ROWS", 100)
+    values = np.random.default_rng(rows).uniform(-1.2, 1.2, rows)
+    values[5::17], values[6::19], values[7::23], values[8::29] = np.nan, -np.inf, -1, 1e308
+    column = LAYOUTS[layout](values)
+    found = intake.take_in_whole(Batch([column], None), Domain.checked([(-1, 1)]))
+    kept = abs(column) <= 1
+    assert np.array_equal(every_row(found.points).points[:, 0], np.rint(column[kept] * 2**27))
+    assert found.dropped[intake.Reason("missing", 0)] == (~np.isfinite(column)).sum()
+    assert found.dropped.total() == (~kept).sum()
+    assert len(intake._round.signatures) == 1

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from dpwidth.native import in_parallel, kernel
@@ -21,8 +22,11 @@ from dpwidth.terms.groups import Grouping
 BLOCK_ROWS = 2**18
 # With so many blocks in memory, larger ones still keep every core busy, and wait less for the GIL.
 _MANY_BLOCKS = 32
-# A column whose values are not adjacent is copied in pieces that stay in the nearer caches.
+# Columns are read a piece at a time, so that those of one array share the nearer caches.
 _PIECE_ROWS = 2**16
+_TILE = 64
+# No coordinate on a grid is so low.
+_BAD = -(2.0**31)
 
 
 class Reason(NamedTuple):
@@ -88,23 +92,24 @@ def to_block(
     shape = grid.dimension, rows
     axes = np.empty(shape, np.int32) if room is None else room.reshape(shape)
     keep = np.ones(rows, np.bool_) if batch.group is None else batch.group >= 0
-    listed = int(np.count_nonzero(keep))
+    listed = rows if batch.group is None else int(np.count_nonzero(keep))
     dropped = Counter({Reason("unlisted"): rows - listed})
     if batch.ids is not None:
         keep &= ~batch.ids.missing
         dropped[Reason("no id")] = listed - int(np.count_nonzero(keep))
     columns = domain.admitted([as_floats(column) for column in batch.columns])
+    spans, tile = [_spanned(column) for column in columns], np.empty(_TILE)
     # Once even with no rows, so that the kernel is loaded whatever the rows are.
     for start in range(0, max(rows, 1), _PIECE_ROWS):
         piece = slice(start, start + _PIECE_ROWS)
-        for axis, column in enumerate(columns):
-            # One layout, so that one compiled kernel serves every array.
-            values = np.require(column[piece], requirements=["C", "A"])
-            values.flags.writeable = False
+        for axis, (values, stride) in enumerate(spans):
             scale = *grid.box[axis], grid.centre[axis], grid.side, float(grid.steps)
-            missing, outside = _round(values, *scale, axes[axis, piece], keep[piece])
-            dropped[Reason("missing", axis)] += missing
-            dropped[Reason("outside", axis)] += outside
+            if _round(values[start * stride :], stride, *scale, tile, axes[axis, piece]):
+                bad = start + np.flatnonzero((axes[axis, piece] == int(_BAD)) & keep[piece])
+                keep[bad] = False
+                outside = int(np.count_nonzero(np.isfinite(columns[axis][bad])))
+                dropped[Reason("missing", axis)] += len(bad) - outside
+                dropped[Reason("outside", axis)] += outside
     person = None if batch.ids is None else batch.ids.keys[keep]
     if dropped.total():
         axes = np.ascontiguousarray(axes.compress(keep, axis=1))
@@ -115,24 +120,37 @@ def to_block(
     return Block(axes, person, group=group), +dropped
 
 
+def _spanned(column: Column) -> tuple[Column, int]:
+    """(values, stride) with `values[::stride]` the column, in the one layout that is compiled."""
+    stride, rest = divmod(column.strides[0], column.itemsize)
+    if stride < 1 or rest or not (len(column) and column.flags.aligned):
+        column, stride = column.copy(), 1
+    size = (len(column) - 1) * stride + 1
+    return as_strided(column, (size,), (column.itemsize,), writeable=False), stride
+
+
 @kernel
 def _round(
     values: Column,
+    stride: int,
     low: float,
     high: float,
     centre: float,
     side: float,
     steps: float,
+    tile: Column,
     rounded: NDArray[np.int32],
-    keep: NDArray[np.bool_],
-) -> tuple[int, int]:
-    """Round one column and clear `keep` for its bad rows. Counts those missing and outside."""
-    missing = bad = 0
-    for row in range(len(values)):
-        value = values[row]
-        inside = (low <= value) & (value <= high)
-        missing += keep[row] & (not abs(value) < np.inf)
-        bad += keep[row] & (not inside)
-        keep[row] &= inside
-        rounded[row] = np.int32(np.rint(((value if inside else centre) - centre) / side * steps))
-    return missing, bad - missing
+) -> int:
+    """Fill `rounded` from `values[::stride]`. Counts those missing or outside, which get `_BAD`."""
+    bad = 0
+    for start in range(0, len(rounded), len(tile)):
+        part = rounded[start : start + len(tile)]
+        # Adjacent values are rounded by vector instructions.
+        for row in range(len(part)):
+            tile[row] = values[np.uint64((start + row) * stride)]
+        for row in range(len(part)):
+            value = tile[row]
+            inside = (low <= value) & (value <= high)
+            bad += not inside
+            part[row] = np.int32(np.rint((value - centre) / side * steps) if inside else _BAD)
+    return bad

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 from typing import Any, Generic, TypeVar
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.native import in_parallel
+from dpwidth.points.core import Core
 from dpwidth.points.grid import Grid
 
 Result = TypeVar("Result")
@@ -35,6 +36,8 @@ class Block:
     first: int = 0
     #: Each row's place in the list of groups, until the rows are parted.
     group: NDArray[np.int32] | None = None
+    #: At most one, which a pass left here to spare later passes work. `replace` does not copy it.
+    cores: list[Core] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return int(self.axes.shape[1])

@@ -86,7 +86,9 @@ class Randomness:
         g, so the low digits are independent coins, and the rest of G is geometric again.
         """
         *digits, (top, bottom) = _squares(ratio.numerator, ratio.denominator)
-        value = sum(self.coin(a, a + b) << place for place, (a, b) in enumerate(digits))
+        value = 0
+        for place, (a, b) in enumerate(digits):
+            value += self.coin(a, a + b) << place
         while self.coin(top, bottom):
             value += 1 << len(digits)
         return value

@@ -3,11 +3,13 @@
 import math
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
+from functools import lru_cache
 
 # Past this the noise is zero for every purpose, and a smaller ratio would only cost time.
 _LARGEST_LOSS = 256
 
 
+@lru_cache(maxsize=64)
 def ratio_for(loss: Fraction) -> Fraction:
     """A short fraction ρ with e^-loss <= ρ < 1. Using it spends at most `loss`.
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.native import kernel
+from dpwidth.points.core import Core
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Ints
 
@@ -63,9 +64,9 @@ def _best_rows(scores: NDArray[Any], count: int) -> NDArray[np.intp]:
         near = np.arange(len(scores) if count else 0)
     else:
         least = np.partition(scores, -count)[-count]
-        above = np.flatnonzero(scores > least)
-        near = np.concatenate([above, np.flatnonzero(scores == least)[: count - len(above)]])
-    return near[np.argsort(-scores[near], kind="stable")]
+        [above], [level] = (scores > least).nonzero(), (scores == least).nonzero()
+        near = np.concatenate([above, level[: count - len(above)]])
+    return near[(-scores[near]).argsort(kind="stable")]
 
 
 def extremes(points: Points, directions: Ints, floors: Ints, depth: int) -> list[tuple[Rows, Rows]]:
@@ -112,22 +113,46 @@ def merged(kinds: Sequence[tuple[int, bool]], found: list[list[Ranked]]) -> list
 
 def block_extremes(directions: Ints, floors: Ints, depth: int, block: Block) -> list[Ranked]:
     """One block's share of `extremes`: two rankings a direction."""
-    hits, heights = np.empty(len(block), np.int64), np.empty(len(block), np.int64)
-    tile = np.empty(TILE, np.int64)
-    found = []
-    for direction, (above, below) in zip(directions, floors, strict=True):
-        count = _beyond(block.axes, direction, above, -below, tile, hits, heights)
-        for scores, floor in ((heights[:count], above), (-heights[:count], below)):
-            side = scores > floor
-            found.append(best_of(block, hits[:count][side], scores[side], depth))
-    return found
+    asked = zip(directions, floors.tolist(), strict=True)
+    return [side for x, (top, bottom) in asked for side in _ends(x, top, bottom, depth, block)]
+
+
+def _ends(x: Ints, above: int, below: int, depth: int, block: Block) -> list[Ranked]:
+    def ranked(floors: tuple[int, int], core: Core | None) -> list[Ranked]:
+        hits, heights = _outside(x, -floors[1], floors[0], block, core)
+        tops, bottoms = (heights > floors[0]).nonzero(), (heights < -floors[1]).nonzero()
+        sides = (hits[tops], heights[tops]), (hits[bottoms], -heights[bottoms])
+        return [best_of(block, *side, depth) for side in sides]
+
+    for core in block.cores:
+        low, high = core.ends(x)
+        raised = max(above, high), max(below, -low)
+        # Only the rim is above these floors. If `depth` people are, lower rows cannot matter.
+        sides = ranked(raised, core)
+        if all(
+            floor == asked or len(scores) == depth
+            for floor, asked, (_, scores) in zip(raised, (above, below), sides, strict=True)
+        ):
+            return sides
+    return ranked((above, below), None)
 
 
 def block_beyond(direction: Sequence[int], low: int, high: int, block: Block) -> Ints:
     """The places of the block's rows with x·p below `low` or above `high`."""
-    hits, heights = np.empty(len(block), np.int64), np.empty(len(block), np.int64)
-    x, tile = np.array(direction, np.int64), np.empty(TILE, np.int64)
-    return hits[: _beyond(block.axes, x, high, low, tile, hits, heights)]
+    x = np.array(direction, np.int64)
+    for core in block.cores:
+        first, last = core.ends(x)
+        if low <= first and last <= high:
+            return _outside(x, low, high, block, core)[0]
+    return _outside(x, low, high, block, None)[0]
+
+
+def _outside(x: Ints, low: int, high: int, block: Block, core: Core | None) -> tuple[Ints, Ints]:
+    """The places and heights of the rows beyond either end: of a core's rim, or else of all."""
+    axes = block.axes if core is None else core.axes
+    hits, heights = np.empty((2, axes.shape[1]), np.int64)
+    count = _beyond(axes, x, high, low, np.empty(TILE, np.int64), hits, heights)
+    return hits[:count] if core is None else core.rim[hits[:count]], heights[:count]
 
 
 def block_sample(stride: int, block: Block) -> Rows:
@@ -138,7 +163,7 @@ def block_sample(stride: int, block: Block) -> Rows:
 def _rows(block: Block, chosen: NDArray[np.intp]) -> Rows:
     number = block.first + chosen.astype(np.int64)
     person = number if block.person is None else block.person[chosen]
-    return Rows(block.axes[:, chosen].T.astype(np.int64, order="C"), person, number)
+    return Rows(block.axes.take(chosen, axis=1).T.astype(np.int64, order="C"), person, number)
 
 
 def _distinct(parts: list[Ints]) -> int:

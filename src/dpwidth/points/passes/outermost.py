@@ -1,9 +1,10 @@
 """The pass that finds the outermost rows before any direction is known.
 
 A sample of the rows tells it where to look. The sample, and all that is computed from it, stay
-where the rows are.
+where the rows are. The pass leaves a `Core` with each block, if that holds most of its rows.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.native import kernel
+from dpwidth.points.core import Core
 from dpwidth.points.passes.extremes import (
     NO_FLOOR,
     TILE,
@@ -27,6 +29,12 @@ from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Floats, Ints
 
 _SAMPLE = 2048
+# So many of the sample lie outside the core, which then ends well short of the most extreme rows.
+_RIM = 12
+# A core is kept if its rim is at most this share of its block.
+_THICKEST = 1 / 16
+# The rows of a run are marked by the bits of one integer.
+_RUN = 32
 # With no larger number in a gauge, every square is finite.
 _LARGEST = 2.0**100
 
@@ -53,6 +61,7 @@ class _Net(NamedTuple):
     """A gauge, with floors that about twice the wanted rows are above."""
 
     gauge: Gauge
+    inverse: Floats
     floor: float
     floors: Ints
 
@@ -93,9 +102,9 @@ def _net(
         sample = sample.pick(~np.isin(sample.person, without))
     gauge = gauge_of(sample).tamed()
 
-    def floor(scores: NDArray[Any], wanted: int, otherwise: Any) -> Any:
+    def floor(scores: NDArray[Any], wanted: int, otherwise: Any, least: int = 0) -> Any:
         # A person with many rows is in the sample for sure, so stands for nobody else.
-        rank = 4 + 2 * wanted // stride + depth * by_person
+        rank = max(4 + 2 * wanted // stride + depth * by_person, least)
         best = highest(scores, sample.person, rank)
         return scores[best[-1]] if len(best) == rank else otherwise
 
@@ -103,8 +112,10 @@ def _net(
     heights = gauge.directions @ sample.points.T
     floors = [floor(sign * row, depth, NO_FLOOR + 1) for row in heights for sign in (1, -1)]
     # Just below those rows, so that rows tied with them are found too.
-    below = float(floor(squares, size, 0.0)) * (1 - 2.0**-30) - 2.0**-30
-    return _Net(gauge, below, np.array(floors, np.int64).reshape(-1, 2) - 1)
+    below = float(floor(squares, size, 0.0, _RIM)) * (1 - 2.0**-30) - 2.0**-30
+    with np.errstate(all="ignore"):
+        inverse = np.asarray(np.linalg.pinv(gauge.metric), np.float64)
+    return _Net(gauge, inverse, below, np.array(floors, np.int64).reshape(-1, 2) - 1)
 
 
 def _block_outermost(
@@ -114,6 +125,9 @@ def _block_outermost(
     hits, squares, tiles = np.empty(len(block), np.int64), np.empty(len(block)), np.empty((2, TILE))
     count = _outlying(block.axes, centre, metric, net.floor, tiles, hits, squares)
     hits, squares = hits[:count], squares[:count]
+    if count <= _THICKEST * len(block):
+        rim = hits.copy(), block.axes.take(hits, axis=1)
+        block.cores[:] = [Core(centre, metric, net.floor, net.inverse, *rim)]
     if without is not None and len(without):
         person = block.first + hits if block.person is None else block.person[hits]
         others = ~np.isin(person, without)
@@ -150,15 +164,17 @@ def _outlying(
             component[:] = 0.0
             for axis in range(len(centre)):
                 column, factor, middle = axes[axis][start:], metric[line, axis], centre[axis]
-                for row in range(size):
+                for row in range(size if factor else 0):
                     component[row] += factor * (column[row] - middle)
             for row in range(size):
                 square[row] += component[row] * component[row]
-        found = 0
-        for row in range(size):
-            found += square[row] > floor
-        for row in range(size if found else 0):
-            if square[row] > floor:
-                hits[count], distances[count] = start + row, square[row]
-                count += 1
+        for first in range(0, size, _RUN):
+            run, found = square[first : min(first + _RUN, size)], 0
+            for row in range(len(run)):
+                found |= (run[row] > floor) << row
+            while found:
+                # The place of the lowest bit that is set.
+                row = math.frexp(float(found & -found))[1] - 1
+                hits[count], distances[count] = start + first + row, run[row]
+                count, found = count + 1, found & (found - 1)
     return count

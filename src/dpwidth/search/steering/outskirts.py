@@ -13,7 +13,9 @@ _SAMPLE_OF_TIES = 2**15
 def gauge(depth: int, sample: Rows) -> Gauge:
     """The rows farthest from the middle, and those at both ends of each principal axis."""
     rough = Shape.of(sample, depth - 1)
-    return Gauge(rough.centre, rough.whitener(), np.rint(rough.axes * 2**30).astype(np.int64))
+    # The same distances, and the pass skips a triangle's zeros.
+    metric = np.asarray(np.linalg.qr(rough.whitener(), mode="r"))
+    return Gauge(rough.centre, metric, np.rint(rough.axes * 2**30).astype(np.int64))
 
 
 def counts(dimension: int, depth: int) -> tuple[int, int]:
