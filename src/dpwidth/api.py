@@ -1,11 +1,12 @@
-"""The public calls. Each checks its arguments and hands a mechanism to `run.release`."""
+"""The public calls. Each checks its arguments and hands a mechanism to `run.release`.
+
+Most import their mechanism as they run, so that the others start without it, and without Shapely.
+"""
 
 import os
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from dpwidth.mechanisms.box import BOX, FATTEN
-from dpwidth.mechanisms.diameter import DIAMETER
 from dpwidth.mechanisms.slab import SLAB
 from dpwidth.mechanisms.svt import SVT_WIDTH
 from dpwidth.mechanisms.width import WIDTH
@@ -169,6 +170,8 @@ def diameter(
     >>> round(diameter(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1).diameter, 1)
     1.0
     """
+    from dpwidth.mechanisms.diameter import DIAMETER
+
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
     domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(DIAMETER, points, domain, parameters, person, budget, seed)
@@ -201,6 +204,8 @@ def box(
     >>> box(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1).widths.round(1).tolist()
     [0.0, 1.0]
     """
+    from dpwidth.mechanisms.box import BOX
+
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
     domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(BOX, points, domain, parameters, person, budget, seed)
@@ -234,6 +239,8 @@ def fatten(
     >>> (found.transform(strip).std(axis=0) > 0.5).tolist()
     [True, True]
     """
+    from dpwidth.mechanisms.box import FATTEN
+
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
     domain = Domain.checked(bounds, lonlat, crs, scale)
     return release(FATTEN, points, domain, parameters, person, budget, seed)
@@ -268,7 +275,6 @@ def outline(
     >>> found.contains([[0.3, 0.007], [0.7, 0.003]]).tolist()
     [True, False]
     """
-    # Here, so that the calls that draw no map start without Shapely.
     from dpwidth.mechanisms.outline import OUTLINE
 
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)

@@ -13,9 +13,8 @@ from dpwidth.terms.groups import MOST_GROUPS, Grouping
 from dpwidth.terms.parameters import checked_count
 
 MOST_PEOPLE = 10**15
-# Every number of two digits from 0.001 to 1,000.
-_EPSILONS = [n * Fraction(10) ** power for power in range(-4, 2) for n in range(10, 100)]
-_EPSILONS.append(Fraction(1000))
+# Every number of two digits from 0.001 to 1,000, in ten-thousandths.
+_EPSILONS = [n * 10**power for power in range(6) for n in range(10, 100)] + [10**7]
 
 
 def planned(name: str, recipe: Recipe, people: int | None, groups: int | None = None) -> Plan:
@@ -59,11 +58,11 @@ def planned(name: str, recipe: Recipe, people: int | None, groups: int | None = 
 def epsilon_needed(recipe: Recipe, people: int) -> float | None:
     """The least ε of two digits at which so many people are enough, if there is one."""
 
-    def enough(epsilon: Fraction) -> bool:
-        return _forecast(recipe, epsilon, people).people_needed <= people
+    def enough(parts: int) -> bool:
+        return _forecast(recipe, Fraction(parts, 10**4), people).people_needed <= people
 
     place = bisect_left(_EPSILONS, True, key=enough)
-    return float(_EPSILONS[place]) if place < len(_EPSILONS) else None
+    return _EPSILONS[place] / 10**4 if place < len(_EPSILONS) else None
 
 
 def _forecast(recipe: Recipe, epsilon: Fraction, people: int | None) -> Forecast:

@@ -10,7 +10,6 @@ from dpwidth.mechanisms.groups import for_each_group
 from dpwidth.points.intake import Intake
 from dpwidth.privacy.budget import Budget, Keep
 from dpwidth.privacy.randomness import Randomness
-from dpwidth.readers.containers import take_in
 from dpwidth.releases import Release, Terms
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters, checked_count
@@ -64,7 +63,13 @@ def release(
         if not isinstance(budget, Budget):
             raise TypeError(f"budget must be a dpwidth.Budget, not {type(budget).__name__}")
         budget.check(parameters.epsilon, adjacency=parameters.adjacency)
-    intake = points if isinstance(points, Intake) else take_in(points, domain, person)
+    if isinstance(points, Intake):
+        intake = points
+    else:
+        # The command has read its rows by now, and need not import the library for frames.
+        from dpwidth.readers.containers import take_in
+
+        intake = take_in(points, domain, person)
     if intake.domain != domain or (person is not None and not intake.points.by_person):
         raise ValueError("points were read with other bounds or without person: read them again")
     if intake.grouping is not None:

@@ -31,13 +31,13 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"numpy", "numba", "duckdb", "narwhals", "matplotlib"}
 
 
-def test_a_slab_in_plain_units_loads_no_library_for_maps(tmp_path):
+def test_a_slab_in_plain_units_loads_no_library_for_maps_or_frames(tmp_path):
     (tmp_path / "rows.csv").write_text("x,y\n0,0\n0.5,1\n")
     arguments = ["-X", "importtime", "-m", "dpwidth", "slab", tmp_path / "rows.csv", *STRIP]
     ran = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "numba" in loaded
-    assert not loaded & {"shapely", "pyproj", "contourpy", "matplotlib", "pandas"}
+    assert not loaded & {"shapely", "pyproj", "contourpy", "matplotlib", "pandas", "narwhals"}
 
 
 def test_no_arguments_give_help_and_version_gives_the_version(run):

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Sequence
 
@@ -13,13 +14,13 @@ from dpwidth.cli.terminal import complain
 
 # What Typer returns in place of a KeyboardInterrupt.
 _INTERRUPTED = 130
-_OBJECTS_A_COLLECTION = 50_000
+_OBJECTS_A_COLLECTION = 500_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status. Every failure it expects is one line."""
     if arguments is None:
-        _collect_seldom()
+        _start_lightly()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments in ([], ["budget"]):
         arguments.append("--help")
@@ -32,11 +33,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _explain(KeyboardInterrupt()) if status == _INTERRUPTED else int(status)
 
 
-def _collect_seldom() -> None:
-    """For a process of the command's own. Imports make many objects and little garbage, and looking
-    through them for cycles, as they load and again at exit, would be a fifth of a small run."""
+def _start_lightly() -> None:
+    """For a process of the command's own."""
+    # Imports make many objects and little garbage, and looking through them for cycles, as they
+    # load and again at exit, would be a fifth of a small run.
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)
+    # Idle threads of NumPy's BLAS then spin for 2^20 cycles, and not for a tenth of a second.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 
 
 def _explain(error: BaseException) -> int:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numba
@@ -22,7 +23,13 @@ THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
 _worker = threading.local()
 
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 
 
 class _Kernel(CPUDispatcher):
@@ -32,9 +39,7 @@ class _Kernel(CPUDispatcher):
     _types_active_call: set[Any]
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        options = {"nopython": True, **_OPTIONS}
-        self._twin = Inner(function, options)
-        super().__init__(function, targetoptions=options, pipeline_class=WholeCompiler)
+        super().__init__(function, targetoptions=dict(_OPTIONS), pipeline_class=WholeCompiler)
         self._cache = KernelCache(self)
 
     def typeof_pyval(self, value: Any) -> Any:
@@ -44,6 +49,10 @@ class _Kernel(CPUDispatcher):
             # Numba holds types weakly, but for these.
             self._types_active_call.add(found)
         return found
+
+    @cached_property
+    def _twin(self) -> Any:
+        return Inner(self.py_func, dict(_OPTIONS))
 
     @property
     def _numba_type_(self) -> Any:

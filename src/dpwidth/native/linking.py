@@ -5,19 +5,29 @@ Numba would do both for each function alone, and again within each function that
 
 from typing import Any
 
+from llvmlite.binding import parse_assembly
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 
-class _Whole(JITCodeLibrary):
+class _Code(JITCodeLibrary):
     """Code that is optimised only when all of it has been linked."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
 
-class _Part(_Whole):
+class _Whole(_Code):
+    """Code that is never linked into other code."""
+
+    def _get_module_for_linking(self) -> Any:
+        # Numba stores this with the machine code, and parses it on every load just for its names.
+        names = (function.name for function in self.get_defined_functions())
+        return parse_assembly("\n".join(f'@"{name}" = global i8 0' for name in names))
+
+
+class _Part(_Code):
     """Code that is only ever linked into other code."""
 
     def _optimize_final_module(self) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from dpwidth.readers.geo.properties import Fields, with_fields
 from dpwidth.readers.geo.rows import Rows, Wanted
 from dpwidth.readers.tables.not_text import encoding_advice
-from dpwidth.readers.values import numbers_in_file
+from dpwidth.readers.value_cells import numbers_in_file
 from dpwidth.terms.arrays import Column
 
 # RFC 8142 puts a record separator before each feature.

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from dpwidth.readers.geo.properties import Fields, with_fields
 from dpwidth.readers.geo.rows import Rows, Wanted, field_named
-from dpwidth.readers.values import numbers_in_file
+from dpwidth.readers.value_cells import numbers_in_file
 
 _GPX_POINTS = {"trk": "{*}trkseg/{*}trkpt", "rte": "{*}rtept", "wpt": "."}
 _KML_SHAPES = {"Point", "LineString", "LinearRing", "Polygon", "Model", "Track"}

@@ -9,11 +9,13 @@ from dpwidth.points.batches import Batch
 from dpwidth.readers import id_columns
 from dpwidth.readers.tables.engine import Job, cause
 from dpwidth.readers.tables.names import locate, locate_unnamed
-from dpwidth.readers.values import numbers_in
 
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns, as views of the mapped file."""
+    # It brings the library for data frames, which no other format needs.
+    from dpwidth.readers.values import numbers_in
+
     try:
         array = np.asarray(np.lib.format.open_memmap(path, mode="r"))  # type: ignore[no-untyped-call, unused-ignore]
     except ValueError as error:
