@@ -21,6 +21,14 @@ class _Code(JITCodeLibrary):
 class _Whole(_Code):
     """Code that is never linked into other code."""
 
+    def add_ir_module(self, module: Any) -> None:
+        # The wrapper that unpacks Python's arguments is long, and runs once a call.
+        for function in module.functions if module.name == "wrapper" else ():
+            if not function.is_declaration:
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
     def _get_module_for_linking(self) -> Any:
         # Numba stores this with the machine code, and parses it on every load just for its names.
         names = (function.name for function in self.get_defined_functions())

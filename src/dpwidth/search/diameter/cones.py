@@ -126,15 +126,19 @@ def _bound_rows(offsets: Floats, radii: Floats, axis: Floats, sine: float, ups: 
     """The most that each row's height (`ups[0]`), and minus its height, can be over a cone."""
     cosine = math.sqrt(1 - sine * sine) if sine < 1 else -2.0
     rounding = ROUNDING if sine else _PLAIN_ROUNDING
+    tops, bottoms = ups[0], ups[1]
     for row in range(len(radii)):
-        along, radius = 0.0, radii[row]
+        along = 0.0
         for j in range(len(axis)):
             along += offsets[row, j] * axis[j]
+        tops[row] = along
+    # On its own, this loop compiles to vector instructions.
+    for row in range(len(radii)):
+        along, radius = tops[row], radii[row]
         across = sine * math.sqrt(max(radius * radius - along * along, 0.0)) if sine else 0.0
-        for side in range(2):
-            height = radius if along >= radius * cosine else along * cosine + across
-            ups[side, row] = height + rounding * radius
-            along = -along
+        top = radius if along >= radius * cosine else across + along * cosine
+        bottom = radius if -along >= radius * cosine else across - along * cosine
+        tops[row], bottoms[row] = top + rounding * radius, bottom + rounding * radius
 
 
 @kernel
