@@ -42,6 +42,13 @@ class _Kernel(CPUDispatcher):
         super().__init__(function, targetoptions=dict(_OPTIONS), pipeline_class=WholeCompiler)
         self._cache = KernelCache(self)
 
+    def compile(self, sig: Any) -> Any:
+        return super().compile(sig)
+
+    # Python keeps frames in small chunks, and maps a new one whenever a call crosses an end. In
+    # the compiler's deep recursion that can cost seconds. A huge frame starts a chunk with room.
+    compile.__code__ = compile.__code__.replace(co_stacksize=2**15)
+
     def typeof_pyval(self, value: Any) -> Any:
         found = super().typeof_pyval(value)
         if isinstance(found, numba.types.BaseNamedTuple):
