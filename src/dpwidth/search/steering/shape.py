@@ -20,15 +20,19 @@ class Shape(NamedTuple):
     @classmethod
     def of(cls, rows: Rows, outliers: int) -> "Shape":
         """The mean and covariance of `rows`, without the `outliers` people farthest from them."""
-        shape = cls._fitted(rows.points)
-        trimmed = min(outliers, len(np.unique(rows.person)) // 4)
+        # NumPy is slow along a short last axis, so each column is kept together.
+        points = np.asfortranarray(rows.points, np.float64)
+        people, person = np.unique(rows.person, return_inverse=True)
+        shape, trimmed = cls._fitted(points), min(outliers, len(people) // 4)
         for _ in range(_ROUNDS if trimmed else 0):
-            far = rows.person[highest(shape.distances(rows.points), rows.person, trimmed)]
-            shape = cls._fitted(rows.points[~np.isin(rows.person, far)])
+            near = np.ones(len(people), np.bool_)
+            owners = person if len(people) < len(person) else None
+            near[person[highest(shape.distances(points), owners, trimmed)]] = False
+            shape = cls._fitted(points.T.compress(near[person], axis=1).T)
         return shape
 
     @classmethod
-    def _fitted(cls, points: Ints) -> "Shape":
+    def _fitted(cls, points: Floats) -> "Shape":
         centre = points.sum(axis=0) / max(len(points), 1)
         # The added rows stand for the grid's rounding. A covariance matrix would square the
         # condition number, and lose the thin axes of a needle.
@@ -42,9 +46,9 @@ class Shape(NamedTuple):
         """The matrix that makes the data round."""
         return np.ascontiguousarray(self.axes / self.spreads[:, None])
 
-    def distances(self, points: Ints) -> Floats:
+    def distances(self, points: Ints | Floats) -> Floats:
         """Squared distances from the centre, once the data are round."""
-        squares: Floats = np.square((points - self.centre) @ self.whitener().T).sum(axis=1)
+        squares: Floats = np.square(self.whitener() @ (points - self.centre).T).sum(axis=0)
         return squares
 
     def metric(self, floor: float) -> Floats:
