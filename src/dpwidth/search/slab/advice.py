@@ -8,11 +8,14 @@ from dpwidth.native import kernel
 from dpwidth.points.grid import Direction, Grid
 from dpwidth.points.passes.extremes import Rows
 from dpwidth.search.slab.bases import SIDES, Bases
-from dpwidth.search.slab.scene import MOST_LEVELS, Cell, Cells, Scene, Scratch
+from dpwidth.search.slab.packs import Pack
+from dpwidth.search.slab.scene import Cell, Cells, Scene
+from dpwidth.search.slab.scratch import Scratch, Vote
 from dpwidth.search.slab.steering import pacing, polishing, reduction
-from dpwidth.search.slab.steering.voting import costliest, fine_for, vote
+from dpwidth.search.slab.steering.pacing import worth_packing
+from dpwidth.search.slab.steering.voting import costliest, fine_for, hold_vote
 from dpwidth.search.steering.shape import Shape
-from dpwidth.terms.arrays import Floats
+from dpwidth.terms.arrays import Floats, Ints
 
 # Far above any useful advice, and far below a float whose products could overflow.
 _LARGEST = 2.0**100
@@ -49,11 +52,13 @@ class Guide:
 
 
 @kernel
-def steer(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
-    """Take a vote on the examined cell, and move its drift. Any finite drift gives true bounds."""
-    vote(scene, work, cell, width)
+def steer(scene: Scene, work: Scratch, cell: Cell, rows: Ints, tops: int, bottoms: int) -> None:
+    """Take a vote of so many rows on the framed cell, and move its drift. Any finite drift gives
+    true bounds."""
+    vote = work.votes[cell.packs]
+    hold_vote(scene, work.frames[0], cell, rows, tops, bottoms, vote)
     for j in range(SIDES):
-        drift = cell.drift[j] + work.votes[1, j]
+        drift = cell.drift[j] + vote.step[j]
         if abs(drift) <= _LARGEST:
             cell.drift[j] = drift
 
@@ -62,10 +67,10 @@ def steer(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
 def halve(work: Scratch, stack: Cells, top: int) -> bool:
     """Halve `stack[top]` into it and the next place, unless it is one direction.
 
-    The last vote says which side to cut, and any that is longer than one will do.
+    Its pack's vote, or else its own, says which side to cut. Any that is longer than one will do.
     """
     cell, cut = stack[top], -1
-    advised = costliest(work, cell)
+    advised = costliest(work.votes[cell.packs - cell.tallied], cell)
     for j in range(SIDES):
         if cell.low[j] < cell.high[j] and (cut < 0 or j == advised):
             cut = j
@@ -78,23 +83,28 @@ def halve(work: Scratch, stack: Cells, top: int) -> bool:
 
 
 @kernel
-def levels_within(scene: Scene, work: Scratch, unit: float) -> float:
-    """How many splits deep buckets of this length serve in the steered cell: 0 or more."""
-    advised = fine_for(scene, work, unit)
-    return min(advised, MOST_LEVELS - 2) if advised > 0 else 0.0
+def levels_within(scene: Scene, vote: Vote, unit: float) -> float:
+    """How many splits deep buckets of this length serve in the cell voted on: 0 or more."""
+    advised = fine_for(scene, vote, unit)
+    return advised if advised > 0 else 0.0
 
 
-def levels(scene: Scene) -> int | None:
-    """How many splits deep to sift. None, for no sifting, if anybody has several rows."""
-    if len(scene.slopes) < SIFTED_FROM or len(scene.counts) < len(scene.person):
-        return None
-    return min(max(1, int(pacing.levels(len(scene.slopes)))), MOST_LEVELS)
+@kernel
+def due_for_packing(pack: Pack, cell: Cell, volume: float, shortfall: float) -> bool:
+    """Whether to pack an undecided part anew. One that is too small for its pack always is."""
+    members = cell.members[1] - cell.members[0]
+    return bool(volume <= pack.coarse or worth_packing(pack, members, volume, shortfall))
+
+
+def tallied(scene: Scene) -> bool:
+    """Whether to use tallies. They need one row a person, and count in 32 bits."""
+    alone = len(scene.counts) == len(scene.person)
+    return len(scene.faces) >= SIFTED_FROM and alone and scene.people < 2**30
 
 
 def batch(total: float, most: float, spent: int, scene: Scene) -> int:
     """A positive number of trials."""
-    folded = levels(scene) is not None
-    return max(1, int(pacing.batch(total, most, spent, len(scene.person), folded)))
+    return max(1, int(pacing.batch(total, most, spent, len(scene.person), tallied(scene))))
 
 
 def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> pacing.Refinement:

@@ -7,7 +7,8 @@ import numpy as np
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES, SIDES
 from dpwidth.search.slab.ranking import rank_people
-from dpwidth.search.slab.scene import Cell, Scene, Scratch
+from dpwidth.search.slab.scene import Cell, Scene
+from dpwidth.search.slab.scratch import Frame, Scratch
 
 # A bound is a sum of under 32 rounded terms; this share of their sizes covers the rounding.
 _ROUNDING = 2.0**-46
@@ -18,14 +19,15 @@ TOWARD_UPPER = 0.3
 
 @kernel
 def rank_over(scene: Scene, work: Scratch, cell: Cell, side: int, depth: int) -> None:
-    """Rank one side's people by their least ±x·p over the framed cell, less its tilt and lift."""
-    sign, lift, size = 1.0 - 2.0 * side, work.terms[1], cell.kept[side]
-    m, h, a = work.middle, work.half, work.tilt[side]
+    """Rank one side's people by their least ±x·p over the framed cell, less its drift and lift."""
+    frame, sign, size = work.frames[0], 1.0 - 2.0 * side, cell.kept[side]
+    m, h, a, b, lift = frame.middle, frame.half, frame.drift, frame.lean, frame.lift
     x0, x1, x2, x3, x4, x5 = (
         sign * m[0], sign * m[1], sign * m[2], sign * m[3], sign * m[4], sign * m[5],
     )  # fmt: skip
     h0, h1, h2, h3, h4 = h[0], h[1], h[2], h[3], h[4]
-    a0, a1, a2, a3, a4 = a[0], a[1], a[2], a[3], a[4]
+    a0, a1, a2 = a[0] + sign * b[0], a[1] + sign * b[1], a[2] + sign * b[2]
+    a3, a4 = a[3] + sign * b[3], a[4] + sign * b[4]
     p, q = scene.points, scene.slopes[cell.face]
     order, uppers = work.order[side], work.uppers[side]
     alone = cell.members[1] - cell.members[0] <= 1
@@ -48,62 +50,75 @@ def examine(
     """Rank both sides over the cell (`spread` 1) or at its middle alone (`spread` 0).
 
     Afterwards, for each of those directions and some shift of its offsets, every ranked person is
-    outside the slab wherever `sweep` says so. Returns what `frame` does.
+    outside the slab wherever `sweep` says so. Returns what `frame_of` does.
     """
-    norm, offsets = frame(scene, work, cell, width, spread)
+    norm, offsets = frame_of(scene, work.frames[0], cell, width, spread)
     for side in range(2 if norm else 0):
         rank_over(scene, work, cell, side, depth)
     return norm, offsets
 
 
 @kernel
-def frame(
-    scene: Scene, work: Scratch, cell: Cell, width: float, spread: float
+def frame_of(
+    scene: Scene, frame: Frame, cell: Cell, width: float, spread: float
 ) -> tuple[float, float]:
-    """Put in `work` the terms that all rows' bounds share: middle, half sides, tilts and lift.
+    """Put in `frame` the terms that all rows' bounds over the cell share.
 
     Returns a lower bound on ‖x‖ and an upper bound on a direction's number of offsets, or zeros if
     no direction lies on the face.
     """
-    basis, reach = scene.vectors[cell.face], float(scene.reach)
-    work.middle[:] = 0
-    work.middle[cell.face] = scene.reach
+    face, reach, low, high = scene.faces[cell.face], float(scene.reach), cell.low, cell.high
+    t = (
+        low[0] + (high[0] - low[0] >> 1), low[1] + (high[1] - low[1] >> 1),
+        low[2] + (high[2] - low[2] >> 1), low[3] + (high[3] - low[3] >> 1),
+        low[4] + (high[4] - low[4] >> 1),
+    )  # fmt: skip
     for j in range(SIDES):
-        middle = cell.low[j] + (cell.high[j] - cell.low[j]) // 2
-        work.half[j] = spread * (cell.high[j] - middle)
-        for axis in range(AXES):
-            work.middle[axis] += middle * basis[j, axis]
-    square = moves = least = most = radius = size = 0.0
+        frame.half[j], frame.drift[j] = spread * (high[j] - t[j]), cell.drift[j]
+    square = moves = least = most = radius = size = farthest = 0.0
     for axis in range(AXES):
-        x, move = abs(float(work.middle[axis])), 0.0
+        middle, move = scene.reach * (axis == cell.face), 0.0
         for j in range(SIDES):
-            move += work.half[j] * abs(basis[j, axis])
+            middle += t[j] * face.vectors[j, axis]
+            move += frame.half[j] * abs(face.floats[j, axis])
+        frame.middle[axis], x = middle, abs(float(middle))
         nearest = x - move - _ROUNDING * (x + move)
         if nearest > reach:
             return 0.0, 0.0
-        square += x * x
+        square, farthest = square + x * x, max(farthest, x, move)
         least, most = least + max(nearest, 0.0) ** 2, most + min(x + move, reach) ** 2
-        radius += min(x + move, reach) * scene.halves[axis]
-        size += (x + move) * (scene.halves[axis] + width)
+        radius += min(x + move, reach) * face.halves[axis]
+        size += (x + move) * (face.halves[axis] + width)
     for j in range(SIDES):
+        across = 0.0
         for k in range(SIDES):
-            moves += work.half[j] * work.half[k] * scene.products[cell.face, j, k]
+            across += frame.half[k] * face.products[j, k]
+        moves += frame.half[j] * across
+    cell.straying = farthest > reach
     norm, most = math.sqrt(square), math.sqrt(most)
     # ‖x‖ <= (‖x‖² + ‖x₀‖²)/2‖x₀‖ is tight in a small cell; in a large one the face's limit is.
     curved = norm + moves / (2 * norm)
     linear = curved <= max(1.125 * norm, most)
+    leaning = width / (2 * norm) if linear else 0.0
     for j in range(SIDES):
         along = 0.0
         for axis in range(AXES):
-            along += float(basis[j, axis]) * work.middle[axis]
-        lean = width * along / (2 * norm) if linear else 0.0
-        work.tilt[0, j], work.tilt[1, j] = cell.drift[j] + lean, cell.drift[j] - lean
-        size += work.half[j] * abs(cell.drift[j])
+            along += face.floats[j, axis] * frame.middle[axis]
+        frame.lean[j] = leaning * along
+        size += frame.half[j] * abs(frame.drift[j])
+    frame.width, frame.rounding, frame.span = width, _ROUNDING * size, width * most + 1
     # The half is for the last offset at which a person on the slab's lower edge is still inside.
-    lift = width / 2 * (curved if linear else most) + 0.5 + _ROUNDING * size
-    work.terms[0], work.terms[1], work.terms[2] = width, lift, _ROUNDING * size
-    work.terms[3] = width * most + 1
-    return math.sqrt(least), 2 * radius + work.terms[3]
+    frame.lift = width / 2 * (curved if linear else most) + 0.5 + frame.rounding
+    return math.sqrt(least), 2 * radius + frame.span
+
+
+@kernel
+def volume_of(cell: Cell) -> float:
+    """log2 of the number of vectors in a cell's box."""
+    volume = 1.0
+    for j in range(SIDES):
+        volume *= cell.high[j] - cell.low[j] + 1
+    return math.log2(volume)
 
 
 @kernel
@@ -131,7 +146,7 @@ def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
         for place in range(cell.kept[side]):
             row, upper = order[place], uppers[place]
             order[place] = order[kept]
-            order[kept] = row
+            order[kept], uppers[kept] = row, upper
             person = np.uint64(scene.person[np.uint64(row)])
             open_ = (rank[0, person] >= above) & (rank[1, person] >= below)
             kept += np.uint64(open_ & (upper >= floor))

@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 
 from dpwidth.native import kernel
-from dpwidth.search.slab.scene import Scratch
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats
 
 # Numba would compile a callee once for each plain integer.

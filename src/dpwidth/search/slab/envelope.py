@@ -18,7 +18,8 @@ from dpwidth.search.slab.hunt import EFFORT
 from dpwidth.search.slab.probe import Weights, weigh
 from dpwidth.search.slab.refining import Aims, refined
 from dpwidth.search.slab.regions import Regions
-from dpwidth.search.slab.scene import Cells, Scene, Scratch, joined
+from dpwidth.search.slab.scene import Cells, Scene
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats, Ints
 
 # The heaviest cell's mass has this many bits. Lighter cells are rounded up, to 1 at the least.
@@ -94,24 +95,26 @@ class Envelope:
     def refine(self) -> None:
         """Split the heavy cells until each part is light."""
         progress.report(f"placing the slab: {len(self.cells):,} cells of directions")
-        masses = self.cells["bound"] + self._volumes
         target, bold, negligible, credit = advice.refinement(
-            masses, self._total, self._best + self._directions, self._weights.log_ratio
+            self._masses, self._total, self._best + self._directions, self._weights.log_ratio
         )
-        heavy = np.flatnonzero(masses > bold)
+        is_heavy = self._masses > bold
+        heavy, light = np.flatnonzero(is_heavy), np.flatnonzero(~is_heavy)
         cells = self.cells.take(heavy)
-        boxes = np.log2(cells["high"] - cells["low"] + 1).sum(axis=1)
+        boxes = _volumes(cells["high"] - cells["low"] + 1)
         cells["target"], cells["credit"] = target + boxes - self._volumes[heavy], credit
         parts = self._bounded(cells, Aims(target - bold, target - negligible))
         # Parts take their cell's place, so that neighbours in the list stay near each other.
-        light = np.flatnonzero(masses <= bold)
-        places = np.argsort(np.concatenate([light, heavy[parts["members"][:, 0]]]), kind="stable")
-        self._settle(joined([self.cells.take(light), parts]).take(places))
+        parents = heavy[parts["members"][:, 0]]
+        sources = np.sort(np.concatenate([light, parents]), kind="stable")
+        cells = self.cells.take(sources)
+        cells.put(np.flatnonzero(is_heavy[sources]), parts)
+        self._settle(cells)
 
     def _weigh(self, directions: Ints, needed: Floats) -> int:
         scene, x = self._scene(), directions.astype(np.float64)
-        work, deep = Scratch.of(scene), advice.levels(scene)
-        first, self._best = weigh(scene, work, self._weights, x, needed, self._best, deep)
+        work, folding = Scratch.of(scene), advice.tallied(scene) or None
+        first, self._best = weigh(scene, work, self._weights, x, needed, self._best, folding)
         return first
 
     def _bounded(self, cells: Cells, aims: Aims) -> Cells:
@@ -122,8 +125,16 @@ class Envelope:
         self.cells = cells
         self._regions = Regions.of(cells, self._bases, self._scene().reach)
         self.sizes = self._regions.sizes
-        self._volumes = np.log2(self.sizes).sum(axis=1)
-        masses = cells["bound"] + self._volumes
+        self._volumes = _volumes(self.sizes)
+        self._masses = masses = cells["bound"] + self._volumes
         self._scale = math.ceil(masses.max()) - _MASS_BITS
         self.masses = np.exp2(np.maximum(masses - self._scale, -1)).astype(np.int64) + 1
         self._total = self._scale + math.log2(self.masses.sum())
+
+
+def _volumes(sizes: Ints) -> Floats:
+    """log2 of the number of places in boxes with these sides."""
+    volumes = np.ones(len(sizes))
+    for side in sizes.T:
+        volumes *= side
+    return np.log2(volumes)

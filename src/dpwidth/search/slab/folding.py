@@ -10,7 +10,8 @@ import numpy as np
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES
 from dpwidth.search.slab.counting import log_power
-from dpwidth.search.slab.scene import FOLD, Scene, Scratch
+from dpwidth.search.slab.scene import Scene
+from dpwidth.search.slab.scratch import FOLD, Scratch
 from dpwidth.terms.arrays import Floats
 
 # A slab's span, in buckets. It can touch one more than that.
@@ -24,7 +25,7 @@ def folded_weight(
     """log2 of a bound on the sum over offsets of ratio**min(out, cap). `powers` end at the cap."""
     square = radius = 0.0
     for axis in range(AXES):
-        square, radius = square + x[axis] ** 2, radius + abs(x[axis]) * scene.halves[axis]
+        square, radius = square + x[axis] ** 2, radius + abs(x[axis]) * scene.faces[0].halves[axis]
     span = width * math.sqrt(square)
     offsets = 2 * radius + span + 1
     # The last term covers the rounding of the heights at both of a slab's edges.

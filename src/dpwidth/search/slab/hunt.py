@@ -4,12 +4,14 @@ import numpy as np
 
 from dpwidth.native import THREADS, checkpoint, in_parallel, kernel
 from dpwidth.points.grid import Direction
-from dpwidth.search.slab.advice import halve, levels, steer
-from dpwidth.search.slab.cells import examine, narrow
+from dpwidth.search.slab.advice import halve, steer, tallied
+from dpwidth.search.slab.cells import examine, frame_of, narrow
 from dpwidth.search.slab.counting import gap_between, may_fit
-from dpwidth.search.slab.scene import ROOM, Cell, Cells, Scene, Scratch, stacked
+from dpwidth.search.slab.packing import pack_ranked
+from dpwidth.search.slab.packs import Packs
+from dpwidth.search.slab.scene import Cell, Cells, Scene, stacked
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.sifting import open_queries, sift
-from dpwidth.search.slab.tallying import PACKED_ROWS, lay_out
 from dpwidth.terms.arrays import Floats, Ints
 
 #: Rows that a kernel may look at before it returns to Python, where Ctrl-C is heard.
@@ -26,18 +28,18 @@ def hunt(
     Every other direction of `cells` leaves out more than allowed[i] people at widths[i], for all
     i. The widths must fall and the allowances rise.
     """
-    deep = levels(scene)
 
     def work_on(share: Cells) -> tuple[Cells, list[Direction]]:
-        stack, work = stacked(share, scene, ROOM if deep else 0), Scratch.of(scene)
-        size = len(share)
+        stack, work = stacked(share, scene), Scratch.of(scene)
+        size, packs = len(share), Packs.of(scene) if tallied(scene) else None
         # Open cells start over from all the rows, so a large working set needs a long moment.
         for _ in range(1 + (256 + 32 * len(share)) * len(scene.person) // EFFORT):
             checkpoint()
-            size, hopeful = _descend(scene, work, stack, size, widths, allowed, deep)
+            size, hopeful = _descend(scene, work, packs, stack, size, widths, allowed)
             if hopeful:
                 # Large cells next: this dive may have ended in a tip too sharp to hold a witness.
-                return stack[:size][::-1], [tuple(work.middle[: len(scene.slopes)].tolist())]
+                middle = work.frames["middle"][0, : len(scene.faces)]
+                return stack[:size][::-1], [tuple(middle.tolist())]
         return stack[:size], []
 
     # In the plane the whole search takes less time than starting a thread.
@@ -50,56 +52,59 @@ def hunt(
 def _descend(
     scene: Scene,
     work: Scratch,
+    packs: Packs | None,
     stack: Cells,
     size: int,
     widths: Floats,
     allowed: Ints,
-    deep: int | None,
 ) -> tuple[int, bool]:
-    """Search depth first. Returns the stack's size, and whether `work.middle` may fit."""
+    """Search depth first. Returns the stack's size, and whether the frame's middle may fit."""
     effort = EFFORT
     while size > 0 and effort > 0:
         size -= 1
-        cell = stack[size]
-        first, last = open_queries(cell, widths, allowed)
-        if first > last:
-            continue
-        effort -= 64 + cell.kept[0] + cell.kept[1]
-        width, depth = widths[first], allowed[last] + 1 - cell.settled
-        norm, _ = examine(scene, work, cell, width, depth, 1.0)
-        first, last = _open(work, cell, widths, allowed, first, last, norm)
-        if first > last:
-            continue
-        cell.widest, cell.deepest = widths[first], allowed[last]
-        narrow(scene, work, cell, allowed[last] + 1 - cell.settled)
-        steer(scene, work, cell, width)
-        # For None, Numba compiles no sifting.
-        laid_out = False if deep is None else lay_out(scene, work, cell)
+        cell, hopeful = stack[size], False
+        # For None, Numba compiles no tallies.
+        if packs is not None and cell.tallied:
+            open_, hopeful, spent = sift(scene, work, packs, cell, widths, allowed)
+            effort -= spent
+            if not open_:
+                continue
+        if not cell.tallied:
+            effort -= 64 + cell.kept[0] + cell.kept[1]
+            if not _open(scene, work, cell, widths, allowed, 1.0):
+                continue
+            narrow(scene, work, cell, cell.deepest + 1 - cell.settled)
+            steer(scene, work, cell, work.order, cell.kept[0], cell.kept[1])
+            if packs is not None:
+                pack_ranked(scene, work, packs, cell, float(cell.deepest + 1 - cell.settled))
+            work.splits[0] += 1
+            hopeful = work.splits[0] % _TRY_EVERY == 0
         if not halve(work, stack, size):
+            frame_of(scene, work.frames[0], cell, 0.0, 0.0)
             return size, True
-        top, size = size, size + 2
-        if deep is not None and laid_out:
-            size, seen = sift(scene, work, stack, top, widths, allowed, deep)
-            effort -= seen // PACKED_ROWS
-        work.splits[0] += 1
-        if size > top and work.splits[0] % _TRY_EVERY == 0:
-            half = stack[size - 1]
-            depth = allowed[last] + 1 - half.settled
-            norm, _ = examine(scene, work, half, widths[first], depth, 0.0)
-            first, last = _open(work, half, widths, allowed, first, last, norm)
-            if first <= last:
-                return size, True
+        size += 2
+        if hopeful and _open(scene, work, stack[size - 1], widths, allowed, 0.0):
+            return size, True
     return size, False
 
 
 @kernel
 def _open(
-    work: Scratch, cell: Cell, widths: Floats, allowed: Ints, first: int, last: int, norm: float
-) -> tuple[int, int]:
-    """Of these queries, the first and the last that may fit in a cell examined at the first."""
+    scene: Scene, work: Scratch, cell: Cell, widths: Floats, allowed: Ints, spread: float
+) -> bool:
+    """Examine a cell, or its middle, and say whether any query may fit there.
+
+    For the whole cell, the refuted queries at either end are closed.
+    """
+    first, last = open_queries(cell, widths, allowed)
+    if first > last:
+        return False
+    norm, _ = examine(scene, work, cell, widths[first], allowed[last] + 1 - cell.settled, spread)
     low, high = last + 1, last
     for query in range(first, last + 1 if norm > 0 else first):
         gap = gap_between(widths[first], widths[query], norm)
         if may_fit(work, allowed[query] - cell.settled, gap):
             low, high = min(low, query), query
-    return low, high
+    if spread and low <= high:
+        cell.widest, cell.deepest = widths[low], allowed[high]
+    return low <= high

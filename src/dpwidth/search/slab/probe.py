@@ -8,7 +8,8 @@ from dpwidth.search.slab.bases import AXES
 from dpwidth.search.slab.counting import log_weight
 from dpwidth.search.slab.folding import folded_weight
 from dpwidth.search.slab.ranking import rank_people
-from dpwidth.search.slab.scene import Scene, Scratch
+from dpwidth.search.slab.scene import Scene
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats
 
 # Fewer rows are ranked in less time than a turn of the ring takes.
@@ -21,8 +22,8 @@ def rank_along(scene: Scene, work: Scratch, x: Floats, width: float, depth: int)
     p, size = scene.points, len(scene.person)
     square = radius = 0.0
     for axis in range(AXES):
-        square, radius = square + x[axis] ** 2, radius + abs(x[axis]) * scene.halves[axis]
-    work.terms[3] = span = width * math.sqrt(square) + 1
+        square, radius = square + x[axis] ** 2, radius + abs(x[axis]) * scene.faces[0].halves[axis]
+    work.frames[0].span = span = width * math.sqrt(square) + 1
     offsets = 2 * radius + span
     lift = width / 2 * math.sqrt(square) + 0.5 + 2.0**-46 * offsets
     x0, x1, x2, x3, x4, x5 = x[0], x[1], x[2], x[3], x[4], x[5]
@@ -65,7 +66,7 @@ def as_many(scene: Scene, work: Scratch, weights: Weights, offsets: float, out: 
     far = min(scene.people, len(weights.powers) - 1)
     if out >= far:
         return offsets
-    holding = work.terms[3] * scene.people / (scene.people - out)
+    holding = work.frames[0].span * scene.people / (scene.people - out)
     return float(min(offsets, holding + offsets * weights.powers[far - out]))
 
 
@@ -77,16 +78,16 @@ def weigh(
     directions: Floats,
     needed: Floats,
     best: float,
-    deep: int | None,
+    folding: bool | None,
 ) -> tuple[int, float]:
     """The first direction whose weight may reach 2**needed, or their number if there is none.
 
-    Also about log2 of the largest weight met, if it is above `best`. `deep` must be None if anybody
-    has several rows, and Numba then compiles no folding.
+    Also about log2 of the largest weight met, if it is above `best`. `folding` must be None if
+    anybody has several rows, and Numba then compiles no folding.
     """
     for trial in range(len(directions)):
         x, least = directions[trial], min(needed[trial], best)
-        if deep is not None and len(scene.person) > _FOLDED_FROM:
+        if folding is not None and len(scene.person) > _FOLDED_FROM:
             rough = folded_weight(scene, work, x, weights.width, weights.powers, weights.log_ratio)
             if rough < least:
                 continue

@@ -3,7 +3,8 @@
 import numpy as np
 
 from dpwidth.native import kernel
-from dpwidth.search.slab.scene import UNRANKED, Scratch
+from dpwidth.search.slab.scene import UNRANKED
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats, Ints
 
 # Up to the first length a run is sorted by insertion. Above the second, dealing it first pays.

@@ -1,48 +1,66 @@
-"""Stage 1's first test of a cell's parts, by tallies. It refutes nothing that fits."""
+"""Stage 1's test of a cell's parts by tallies. It refutes nothing that fits."""
 
 from dpwidth.native import kernel
-from dpwidth.search.slab.advice import halve
+from dpwidth.search.slab.advice import due_for_packing
+from dpwidth.search.slab.cells import volume_of
 from dpwidth.search.slab.counting import gap_between
-from dpwidth.search.slab.scene import MOST_SPLITS, Cell, Cells, Scene, Scratch
-from dpwidth.search.slab.tallying import tallies_may_fit, tally
+from dpwidth.search.slab.packing import repack
+from dpwidth.search.slab.packs import Packs
+from dpwidth.search.slab.scene import Cell, Scene
+from dpwidth.search.slab.scratch import Scratch
+from dpwidth.search.slab.tallying import least_tallied, mark_sure, tally_over, tally_rest
 from dpwidth.terms.arrays import Floats, Ints
+
+# The middle of every so many packed parts is tallied, in case it is a witness.
+_TRY_EVERY = 4
 
 
 @kernel
 def sift(
-    scene: Scene, work: Scratch, stack: Cells, top: int, widths: Floats, allowed: Ints, levels: int
-) -> tuple[int, int]:
-    """Replace the halves `stack[top]` and `stack[top + 1]` of the cell just laid out by their
-    parts, `levels` splits deep, that may fit a query. Returns the stack's size, and rows seen."""
-    parts, seen = work.parts, 0
-    for place in range(2):
-        parts[place] = stack[top + place]
-        parts[place].credit = levels
-    pending, done = 2, top
-    while pending:
-        pending -= 1
-        part = parts[pending]
-        first, last = open_queries(part, widths, allowed)
-        norm, _, apart = tally(scene, work, part, widths[first])
-        if norm == 0:
-            continue
-        seen += work.sizes[0] + work.sizes[1] + 512
-        low, high = last + 1, last
-        for query in range(first, last + 1):
-            gap = gap_between(widths[first], widths[query], norm)
-            if tallies_may_fit(work, apart, gap, allowed[query] - part.settled):
-                low, high = min(low, query), query
-        if low > high:
-            continue
-        part.widest, part.deepest = widths[low], allowed[high]
-        part.credit -= 1
-        room = done + pending + 2 + MOST_SPLITS <= len(stack)
-        if part.credit > 0 and room and halve(work, parts, pending):
-            pending += 2
-        else:
-            stack[done] = part
-            done += 1
-    return done, seen
+    scene: Scene, work: Scratch, packs: Packs, cell: Cell, widths: Floats, allowed: Ints
+) -> tuple[bool, bool, int]:
+    """Close the queries that a tally refutes in a part, and pack it anew if that is due.
+
+    Returns whether any is still open, whether the part's middle may fit one, and the effort. If no
+    pack can serve any more, the part is no longer `tallied`.
+    """
+    pack, tally = packs.packs[cell.packs - 1], packs.tallies[0]
+    first, last = open_queries(cell, widths, allowed)
+    width, settled = widths[first], cell.settled + pack.settled
+    norm, _, effort = tally_over(scene, work, packs, cell, width, 1.0)
+    low, high, shortfall = last + 1, last, 0
+    for query in range(first, last + 1 if norm > 0 else first):
+        gap = gap_between(width, widths[query], norm) / pack.unit
+        lacking = allowed[query] + 1 - settled - least_tallied(tally, gap)
+        if lacking > 0:
+            low, high, shortfall = min(low, query), query, max(shortfall, lacking)
+    if low > high:
+        return False, False, effort
+    cell.widest, cell.deepest = widths[low], allowed[high]
+    if not due_for_packing(pack, cell, volume_of(cell), float(shortfall)):
+        return True, False, effort
+    effort += tally_rest(packs, pack)
+    for query in range(low, high + 1):
+        gap = gap_between(width, widths[query], norm) / pack.unit
+        mark_sure(tally, gap, allowed[query] - settled)
+    cell.tallied = repack(scene, work, packs, cell, allowed[high] + 1 - settled, float(shortfall))
+    work.splits[0] += 1
+    tried = cell.tallied and work.splits[0] % _TRY_EVERY == 0
+    hopeful = tried and _middle_may_fit(scene, work, packs, cell, widths, allowed)
+    return True, hopeful, 4 * effort
+
+
+@kernel
+def _middle_may_fit(
+    scene: Scene, work: Scratch, packs: Packs, cell: Cell, widths: Floats, allowed: Ints
+) -> bool:
+    pack, fits = packs.packs[cell.packs - 1], False
+    first, last = open_queries(cell, widths, allowed)
+    norm, _, _ = tally_over(scene, work, packs, cell, widths[first], 0.0)
+    for query in range(first, last + 1 if norm > 0 else first):
+        gap = gap_between(widths[first], widths[query], norm) / pack.unit
+        fits |= least_tallied(packs.tallies[0], gap) <= allowed[query] - cell.settled - pack.settled
+    return fits
 
 
 @kernel

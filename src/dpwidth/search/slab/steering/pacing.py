@@ -8,12 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dpwidth.native import kernel
+from dpwidth.search.slab.packs import Pack
 from dpwidth.terms.arrays import Floats
 
 # How many times a cell may be split in one round, for being heavier than all directions can be.
 _CREDIT = 3
 # A batch takes about 500 bytes a trial.
-_LARGEST_BATCH = 2**17
+_LARGEST_BATCH = 2**19
+
+
+# A part is packed anew after the first number of splits if the second are left, and after the third
+# in any case.
+_SPLITS_A_PACK, _SPLITS_LEFT, _MOST_SPLITS_A_PACK = 6, 3, 9
 
 
 class Refinement(NamedTuple):
@@ -26,9 +33,14 @@ class Refinement(NamedTuple):
     credit: int
 
 
-def levels(dimension: int) -> int:
-    """Enough splits to halve each side of a cell. Deeper, the packed rows fit too loosely."""
-    return dimension
+@kernel
+def worth_packing(pack: Pack, members: int, volume: float, shortfall: float) -> bool:
+    """Whether an undecided part, or a group of so many, would repay a pack of its own."""
+    splits, gained = pack.volume - volume, pack.shortfall - shortfall
+    # At the pace since its pack was made.
+    lasting = shortfall * splits >= _SPLITS_LEFT * gained
+    lasting = 2 * members >= 2**_SPLITS_LEFT if members > 1 else lasting
+    return bool(splits >= (_SPLITS_A_PACK if lasting else _MOST_SPLITS_A_PACK))
 
 
 def batch(total: float, most: float, spent: int, rows: int, folded: bool) -> int:

@@ -7,7 +7,8 @@ import numpy as np
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES
 from dpwidth.search.slab.probe import rank_along
-from dpwidth.search.slab.scene import Scene, Scratch
+from dpwidth.search.slab.scene import Scene
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.steering.shape import Shape
 from dpwidth.terms.arrays import Floats
 

@@ -2,9 +2,13 @@
 
 import math
 
+import numpy as np
+
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES, SIDES
-from dpwidth.search.slab.scene import Cell, Scene, Scratch
+from dpwidth.search.slab.scene import Cell, Scene
+from dpwidth.search.slab.scratch import Frame, Vote
+from dpwidth.terms.arrays import Ints
 
 # How many candidates on each side vote.
 _VOTERS = 24
@@ -13,62 +17,62 @@ _CALM = 2.0**-8
 
 
 @kernel
-def vote(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
-    """Judge a cell just examined at this width. The rows of `work.votes` get what each side costs
-    the candidates' bounds, the drift's step, the sides' curvatures, and a bound's usual slack.
+def hold_vote(
+    scene: Scene, frame: Frame, cell: Cell, rows: Ints, tops: int, bottoms: int, vote: Vote
+) -> None:
+    """Let some of the first so many `rows` of each side judge the framed cell.
 
     Each person has one vote, so that a far outlier cannot dictate the cut. The drift moves
     toward the candidates' median slopes.
     """
-    votes, slopes, pull, voters = work.votes, scene.slopes[cell.face], 0.0, 0
-    _curvatures(scene, work, cell, width)
-    votes[:2], calm = 0.0, 1 + _CALM * width * scene.reach
+    slopes, pull, voters = scene.slopes[cell.face], 0.0, 0
+    _curvatures(scene, frame, cell, vote)
+    calm = floor = 1 + _CALM * frame.width * scene.reach
+    for j in range(SIDES):
+        vote.costs[j] = vote.step[j] = 0.0
+        floor += vote.curvatures[j]
     for side in range(2):
-        for place in range(0, cell.kept[side], 1 + cell.kept[side] // _VOTERS):
-            row, total = work.order[side, place], calm
+        size, sign = bottoms if side else tops, 1.0 - 2.0 * side
+        for place in range(0, size, 1 + size // _VOTERS):
+            row, total = np.uint64(rows[side, place]), floor
             for j in range(SIDES):
-                total += work.half[j] * abs(slopes[row, j] - work.tilt[side, j]) + votes[2, j]
+                total += frame.half[j] * abs(slopes[row, j] - frame.drift[j] - sign * frame.lean[j])
             people = scene.counts[scene.person[row]]
             share = people / total
             pull, voters = pull + share, voters + people
             for j in range(SIDES):
-                slope = slopes[row, j] - work.tilt[side, j]
-                votes[0, j] += (work.half[j] * abs(slope) + votes[2, j]) * share
-                votes[1, j] += slope * share
+                slope = slopes[row, j] - frame.drift[j] - sign * frame.lean[j]
+                vote.costs[j] += abs(slope) * share
+                vote.step[j] += slope * share
+    mean = 1 / pull if pull > 0 else 0.0
     for j in range(SIDES):
-        votes[0, j] = (votes[0, j] if pull > 0 else votes[2, j]) / max(
-            cell.high[j] - cell.low[j], 1
-        )
-        votes[1, j] = votes[1, j] / pull if pull > 0 else 0.0
-    votes[3, 0] = voters / pull - calm + 1 if pull > 0 else 0.0
+        cost = frame.half[j] * vote.costs[j] * mean + vote.curvatures[j]
+        vote.costs[j], vote.step[j] = cost / max(cell.high[j] - cell.low[j], 1), vote.step[j] * mean
+    vote.slack = max(voters * mean - calm + 1, 0.0)
 
 
 @kernel
-def fine_for(scene: Scene, work: Scratch, unit: float) -> float:
-    """After so many splits of the cell last voted on, its slack is about one such bucket."""
-    return (len(scene.slopes) - 1) * math.log2(work.votes[3, 0] / unit + 2.0**-9)
+def fine_for(scene: Scene, vote: Vote, unit: float) -> float:
+    """After so many splits of the cell voted on, its slack is about one such bucket."""
+    return (len(scene.faces) - 1) * math.log2(vote.slack / unit + 2.0**-9)
 
 
 @kernel
-def costliest(work: Scratch, cell: Cell) -> int:
-    """The side to cut, by the last vote's cost for each unit of a side's length."""
+def costliest(vote: Vote, cell: Cell) -> int:
+    """The side to cut, of the cell voted on or a part of it."""
     cut, most = -1, -1.0
     for j in range(SIDES):
-        cost = work.votes[0, j] * (cell.high[j] - cell.low[j])
+        cost = vote.costs[j] * (cell.high[j] - cell.low[j])
         if cell.low[j] < cell.high[j] and cost > most:
             cut, most = j, cost
     return cut
 
 
 @kernel
-def _curvatures(scene: Scene, work: Scratch, cell: Cell, width: float) -> None:
-    """Set `work.votes[2]` to about what each side costs the bound on ‖x‖."""
+def _curvatures(scene: Scene, frame: Frame, cell: Cell, vote: Vote) -> None:
     square = 0.0
     for axis in range(AXES):
-        square += float(work.middle[axis]) ** 2
+        square += float(frame.middle[axis]) ** 2
     for j in range(SIDES):
-        length = 0.0
-        for axis in range(AXES):
-            length += float(scene.vectors[cell.face, j, axis]) ** 2
-        stride = work.half[j] * math.sqrt(length)
-        work.votes[2, j] = width / 4 * stride * min(stride / math.sqrt(square), 1.0)
+        stride = frame.half[j] * math.sqrt(scene.faces[cell.face].products[j, j])
+        vote.curvatures[j] = frame.width / 4 * stride * min(stride / math.sqrt(square), 1.0)
