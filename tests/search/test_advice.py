@@ -10,16 +10,17 @@ from dpwidth.points.grid import span
 from dpwidth.points.passes.outermost import Gauge
 from dpwidth.search.diameter import lengths
 from dpwidth.search.diameter.steering import clusters, crowding, middle
-from dpwidth.search.slab import Search, advice
+from dpwidth.search.slab import Search, advice, packing
 from dpwidth.search.slab.bases import Bases
-from dpwidth.search.slab.cells import examine
-from dpwidth.search.slab.scene import Scratch, stacked, whole_faces
+from dpwidth.search.slab.scene import stacked, whole_faces
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.steering import pacing, polishing, reduction, voting
 from dpwidth.search.steering import outskirts
 from dpwidth.search.steering.shape import Shape
 
 from support import twins
 from support.interpreting import interpret
+from support.packed import pack
 
 WILD = [np.nan, np.inf, -np.inf, 1e300, -1e18, 0.0, 0.0, 1e-320, 0.3, -7.0, 40.0]
 seeds = pytest.mark.parametrize("seed", range(4))
@@ -32,8 +33,9 @@ def mislead(monkeypatch, dimension, seed):
     def wild(*shape):
         return rng.choice(WILD, shape)
 
-    def vote(scene, work, cell, width):
-        work.votes[:] = wild(*work.votes.shape)
+    def hold_vote(scene, frame, cell, rows, tops, bottoms, vote):
+        for name in vote.dtype.names:
+            vote[name] = wild(*vote[name].shape)
 
     def bases(*_):
         eye, lower = np.eye(free, dtype=int), np.eye(free, k=-1, dtype=int)
@@ -58,13 +60,14 @@ def mislead(monkeypatch, dimension, seed):
         (advice, "SIFTED_FROM"): 2,
         (advice, "costliest"): lambda *_: int(rng.integers(-2, 8)),
         (advice, "fine_for"): lambda *_: float(wild()),
-        (pacing, "levels"): lambda *_: rng.choice([-1, 3, 10**6]),
+        (advice, "worth_packing"): lambda *_: rng.random() < 0.5,
+        (packing, "_FEWEST_ROWS"): 0,
         (crowding, "busy"): lambda *_: rng.integers(-1, 9, 6),
         (clusters, "insides"): lambda *_: rng.integers(-2, 3, rng.integers(0, 30)),
         (outskirts, "stride"): lambda *_: rng.integers(-1, 9),
         (pacing, "batch"): lambda *_: int(rng.integers(-5, 1)),
         (pacing, "refinement"): lambda *_: pacing.Refinement(*wild(4)),
-        (advice, "vote"): vote,
+        (advice, "hold_vote"): hold_vote,
     }
     interpret(monkeypatch)
     for (owner, name), adviser in advisers.items():
@@ -131,17 +134,19 @@ def test_a_basis_taken_on_trust_is_caught(monkeypatch):
         test_no_advice_breaks_an_envelope(0, monkeypatch)
 
 
-def test_the_vote_writes_to_its_own_array_alone():
-    """It is the one piece of steering that is handed a cell and a workspace in use."""
-    grid, _, _, points = table(0)
+def test_the_vote_writes_to_its_own_record_alone():
+    """It and `worth_packing` are the only steering that is handed records in use."""
+    grid, _, _, points = table(2)
     search = Search(points)
     search.fits(Fraction(1), 1)
     scene = search._scene()
     work, stack = Scratch.of(scene), stacked(whole_faces(grid, search._bases, np.ones(3)), scene)
-    examine(scene, work, stack[0], 1.0, 3, 1.0)
-    others = [stack, *scene[:-2], *(array for array in work if array is not work.votes)]
+    packs, vote = pack(scene, work, stack[0], 1.0, 3), work.votes[1]
+    others = [stack, packs.packs, work.votes[:1], work.votes[2:], *scene[:-2]]
+    others += [array for array in work if array is not work.votes]
     before = [array.tobytes() for array in others]
-    voting.vote(scene, work, stack[0], 1.0)
-    assert voting.costliest(work, stack[0]) in (0, 1)
-    assert voting.fine_for(scene, work, 1.0) > 0
+    voting.hold_vote(scene, work.frames[0], stack[0], work.order, *stack[0].kept, vote)
+    assert voting.costliest(vote, stack[0]) in (0, 1)
+    assert voting.fine_for(scene, vote, 1.0) > 0
+    assert pacing.worth_packing(packs.packs[0], 1, -9.0, 1.0)
     assert [array.tobytes() for array in others] == before

@@ -3,34 +3,44 @@
 import inspect
 import sys
 
-import numpy as np
-
 from dpwidth import native
-from dpwidth.search.slab import advice, cells, hunt, probe, refining, scene, sifting, tallying
+from dpwidth.search.slab import advice, cells, hunt, packing, probe, refining, sifting, tallying
 
 KERNELS = (
     hunt._descend,
+    hunt._open,
     refining._descend,
+    refining._by_ranking,
+    refining._by_tally,
+    refining._with_settled,
     sifting.sift,
-    refining._sift,
-    tallying.tally,
-    tallying._count,
+    sifting._middle_may_fit,
+    packing.pack_ranked,
+    packing.repack,
+    packing._pack,
+    tallying.tally_over,
+    tallying.tally_rest,
     advice.steer,
     advice.halve,
     advice.levels_within,
+    advice.due_for_packing,
     cells.examine,
     cells.rank_over,
     probe.as_many,
     probe.weigh,
-    refining._with_settled,
     probe.rank_along,
 )
+#: These are slow in Python, so they stay compiled unless they have the fault.
+INNER = (packing._fill, tallying._place, tallying._count, tallying.mark_sure)
 
 
 def interpret(monkeypatch, fault=(None, "", "")):
     """A fault is a kernel's name, a piece of its source, and what to put in that piece's place."""
     modules = [module for name, module in sys.modules.items() if name.startswith("dpwidth.search")]
-    for kernel in KERNELS:
+    kernels = [*KERNELS, *(kernel for kernel in INNER if kernel.__name__ == fault[0])]
+    if fault[0] not in [None, *(kernel.__name__ for kernel in kernels)]:
+        raise LookupError(f"{fault[0]} is not interpreted")
+    for kernel in kernels:
         function, name = kernel.py_func, kernel.__name__
         if name == fault[0]:
             source, made = inspect.getsource(function).removeprefix("@kernel\n"), {}
@@ -42,5 +52,4 @@ def interpret(monkeypatch, fault=(None, "", "")):
             # Steering that is still compiled can only call what is compiled too.
             if vars(module).get(name) is kernel and "steering" not in module.__name__:
                 monkeypatch.setattr(module, name, function)
-    monkeypatch.setattr(scene, "CELL", np.dtype((np.record, scene.CELL)))
     monkeypatch.setattr(native, "THREADS", 1)

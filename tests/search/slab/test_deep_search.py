@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from dpwidth.points.grid import span
-from dpwidth.search.slab import Search, advice, refining
+from dpwidth.search.slab import Search
 
 from support import twins
 from support.interpreting import interpret
+from support.packed import tally_always
 
 #: Dimension, steps and reach.
 PLANE, SPACE = (2, 128, 120), (3, 64, 10)
@@ -113,14 +114,13 @@ def test_no_direction_outweighs_its_bound(size, people, ratio):
 
 
 @sizes
-@pytest.mark.parametrize("room", [40, 4096])
-def test_no_direction_outweighs_its_tallied_bound(size, room, monkeypatch):
-    monkeypatch.setattr(advice, "SIFTED_FROM", 2)
-    monkeypatch.setattr(refining, "ROOM", room)
+@pytest.mark.parametrize("blocks", [24, None])
+def test_no_direction_outweighs_its_tallied_bound(size, blocks, monkeypatch):
+    tally_always(monkeypatch, blocks)
     test_no_direction_outweighs_its_bound(size, None, Fraction(1, 2))
 
 
 def test_a_tallied_bound_that_is_too_low_is_caught(monkeypatch):
-    interpret(monkeypatch, ("_sift", "part.bound = ", "part.bound = -9 + "))
+    interpret(monkeypatch, ("_by_tally", "cell.bound = ", "cell.bound = -9 + "))
     with pytest.raises(AssertionError, match="<= 1"):
-        test_no_direction_outweighs_its_tallied_bound(PLANE, 4096, monkeypatch)
+        test_no_direction_outweighs_its_tallied_bound(PLANE, None, monkeypatch)

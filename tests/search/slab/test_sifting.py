@@ -6,14 +6,15 @@ from functools import cache
 import numpy as np
 import pytest
 
-from dpwidth.search.slab import Search, advice, hunt, sifting, tallying
+from dpwidth.search.slab import Search, advice, sifting
 from dpwidth.search.slab.bases import Bases
-from dpwidth.search.slab.cells import examine, narrow
-from dpwidth.search.slab.scene import Scene, Scratch, stacked, whole_faces
-from dpwidth.search.slab.steering import pacing
+from dpwidth.search.slab.scene import Scene, stacked, whole_faces
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.working import WorkingSet
 
 from support import twins
+from support.interpreting import interpret
+from support.packed import pack, pack_eagerly, tally_always
 
 
 @cache
@@ -42,17 +43,23 @@ def sifted(dimension, allowed, levels):
     bases, free = Bases.plain(dimension), dimension - 1
     scene = Scene.of(WorkingSet(points, 60), bases)
     work = Scratch.of(scene)
-    stack = stacked(whole_faces(points.grid, bases, np.ones(dimension))[:1], scene, 999)
+    stack = stacked(whole_faces(points.grid, bases, np.ones(dimension))[:1], scene)
     cell, depth = stack[0], allowed[-1] + 1
     cell["low"][:free], cell["high"][:free] = low, high
     cell["deepest"] = allowed[-1]
-    examine(scene, work, cell, widths[0], depth, 1.0)
-    work.sure[:] = 0
-    narrow(scene, work, cell, depth)
-    advice.steer(scene, work, cell, widths[0])
-    assert tallying.lay_out(scene, work, cell)
+    packs, size, left = pack(scene, work, cell, widths[0], depth), 2, []
+    cell["credit"] = levels
     assert advice.halve(work, stack, 0)
-    parts = stack[: sifting.sift(scene, work, stack, 0, widths, allowed, levels)[0]]
+    while size:
+        size -= 1
+        part = stack[size]
+        if sifting.sift(scene, work, packs, part, widths, allowed)[0]:
+            part["credit"] -= 1
+            if part["tallied"] and part["credit"] and advice.halve(work, stack, size):
+                size += 2
+            else:
+                left.append(part.copy())
+    parts = np.array(left, stack.dtype)
     t = np.array(box)[:, None, 1:]
     inside = ((parts["low"][:, :free] <= t) & (t <= parts["high"][:, :free])).all(axis=2)
     assert inside.sum(axis=1).max(initial=0) <= 1
@@ -71,12 +78,12 @@ def test_no_fitting_direction_is_sifted_out(dimension):
     assert dropped
 
 
-@pytest.mark.parametrize("room", [0, 4096])
+@pytest.mark.parametrize("blocks", [6, None])
 @pytest.mark.parametrize("kind", twins.KINDS)
-def test_a_search_that_sifts_equals_brute_force(kind, room, monkeypatch):
-    monkeypatch.setattr(pacing, "levels", lambda _: 6)
-    monkeypatch.setattr(advice, "SIFTED_FROM", 2)
-    monkeypatch.setattr(hunt, "ROOM", room)
+def test_a_search_that_sifts_equals_brute_force(kind, blocks, monkeypatch):
+    interpret(monkeypatch)
+    tally_always(monkeypatch, blocks)
+    pack_eagerly(monkeypatch, 3)
     grid, rng = twins.small_grid(2, 32, 40), np.random.default_rng(len(kind))
     rows, widths = twins.awkward_rows(kind, grid, 40, rng), [Fraction(k, 3) for k in (2, 20, 23)]
     least = [twins.least_out(grid, rows, None, width) for width in widths]

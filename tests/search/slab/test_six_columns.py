@@ -9,7 +9,8 @@ import pytest
 from dpwidth.search.slab import Search, cells, probe
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.counting import log_weight
-from dpwidth.search.slab.scene import Scene, Scratch, stacked, whole_faces
+from dpwidth.search.slab.scene import Scene, stacked, whole_faces
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.working import WorkingSet
 
 from support import twins

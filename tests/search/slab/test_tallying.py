@@ -5,21 +5,24 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from dpwidth.search.slab import advice, tallying
+from dpwidth.search.slab import packing, tallying
 from dpwidth.search.slab.bases import AXES, Bases
-from dpwidth.search.slab.cells import examine, narrow
+from dpwidth.search.slab.cells import examine
 from dpwidth.search.slab.counting import gap_between
 from dpwidth.search.slab.folding import folded_weight
-from dpwidth.search.slab.scene import BUCKETS, Scene, Scratch, stacked, whole_faces
+from dpwidth.search.slab.packs import BUCKETS
+from dpwidth.search.slab.scene import Scene, stacked, whole_faces
+from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.working import WorkingSet
 
 from support import twins
 from support.interpreting import interpret
+from support.packed import pack
 
 dimensions = pytest.mark.parametrize("dimension", [3, 5, 6])
 
 
-class LaidOut:
+class Packed:
     """A box of directions on the first face, ready for tallies of its parts."""
 
     def __init__(self, grid, rows, low, high, width, depth):
@@ -29,11 +32,8 @@ class LaidOut:
         self.stack = stacked(whole_faces(grid, bases, np.ones(grid.dimension))[:1], scene)
         cell = self.stack[0]
         cell["low"][: self.free], cell["high"][: self.free], cell["deepest"] = low, high, depth
-        examine(scene, self.work, cell, width, depth, 1.0)
-        self.work.sure[:] = 0
-        narrow(scene, self.work, cell, depth)
-        advice.steer(scene, self.work, cell, width)
-        assert tallying.lay_out(scene, self.work, cell)
+        self.packs = pack(scene, self.work, cell, width, depth)
+        self.pack, self.tally = self.packs.packs[0], self.packs.tallies[0]
 
     def part(self, low, high):
         self.stack[1] = self.stack[0]
@@ -43,16 +43,16 @@ class LaidOut:
     def compare(self, low, high, width, tolerance):
         """A part's tallies lie between its ranking's counts at each edge and just above it."""
         scene, work, part = self.scene, self.work, self.part(low, high)
-        norm, _, apart = tallying.tally(scene, work, part, width)
+        norm, _, _ = tallying.tally_over(scene, work, self.packs, part, width, 1.0)
         examine(scene, work, part, width, int(scene.counts.sum()), 1.0)
-        shift = part["drift"][: self.free] @ ((low + high) // 2 - work.origin[: self.free])
-        unit, rise = work.window[2], gap_between(self.width, width, norm) / 2
-        bases = work.window[:2] + rise + [shift, -shift]
-        assert apart == pytest.approx(-bases.sum() / unit)
+        shift = part["drift"][: self.free] @ ((low + high) // 2 - self.pack.origin[: self.free])
+        unit, rise = self.pack.unit, gap_between(self.width, width, norm) / 2
+        bases = self.pack.bases + rise + [shift, -shift]
+        assert self.tally.apart == pytest.approx(-bases.sum() / unit)
         for side, found in enumerate(work.found):
             heights = (work.best[side, :found] - bases[side]) / unit
             counts, edges = scene.counts[work.who[side, :found]], np.arange(BUCKETS + 1)[:, None]
-            tallies = work.tallies[side, : BUCKETS + 1]
+            tallies = self.tally.counts[side, : BUCKETS + 1]
             assert (tallies <= (heights >= edges) @ counts).all(), "too high"
             assert (tallies >= (heights >= edges + tolerance) @ counts).all()
 
@@ -72,22 +72,22 @@ def weight(grid, rows, x, width, cap):
 def test_a_tally_counts_the_bounds_that_a_ranking_lists(dimension):
     grid, rows, rng = tied(dimension)
     start = rng.integers(-20, 12, dimension - 1)
-    laid = LaidOut(grid, rows, start, start + 7, 14.0, 30)
+    packed = Packed(grid, rows, start, start + 7, 14.0, 30)
     for width in (14.0, 12.5) * 4:
         low = start + rng.integers(0, 5, dimension - 1)
-        laid.compare(low, low + rng.integers(0, 4, dimension - 1), width, 0.01)
+        packed.compare(low, low + rng.integers(0, 4, dimension - 1), width, 0.01)
 
 
 @pytest.mark.parametrize(
     "fault",
     [
-        (5, "_count", "d3 * p[3, i]", "0"),
-        (6, "_count", "d4 * p[4, i]", "0"),
-        (5, "_count", "h3 * abs(p[3, i] - a3)", "0"),
-        (6, "_count", "h4 * abs(p[4, i] - a4)", "0"),
-        (3, "_count", "+= weights[i]", "+= 2"),
-        (3, "tally", "(1 - 2 * side) * step", "step"),
-        (3, "tally", "work.terms[1] + rise", "work.terms[1]"),
+        (5, "_place", "d3 * p[3, i]", "0"),
+        (6, "_place", "d4 * p[4, i]", "0"),
+        (5, "_place", "h3 * abs(p[3, i] - a3)", "0"),
+        (6, "_place", "h4 * abs(p[4, i] - a4)", "0"),
+        (3, "_count", "+= block.people[i]", "+= 2"),
+        (3, "tally_over", "1 - 2 * side", "1"),
+        (3, "tally_over", "frame.lift + tally.rise", "frame.lift"),
     ],
     ids=str,
 )
@@ -106,14 +106,14 @@ def test_single_precision_counts_nobody_too_high(seed):
     rows = np.vstack(
         [np.c_[-(far @ t) // 2**32 + np.arange(-30, 30, 2), far], rng.integers(-9, 10, (60, 3))]
     )
-    LaidOut(grid, rows, t - 2**28, t + 2**24, 40.0, 20).compare(t, t, 40.0, np.inf)
+    Packed(grid, rows, t - 2**28, t + 2**24, 40.0, 20).compare(t, t, 40.0, np.inf)
 
 
 def test_a_tally_without_a_margin_for_rounding_is_caught(monkeypatch):
     interpret(monkeypatch)
-    monkeypatch.setattr(tallying, "_ROUNDING", 0.0)
-    for name in ("lay_out", "_pack"):
-        monkeypatch.setattr(tallying, name, getattr(tallying, name).py_func)
+    for module in (packing, tallying):
+        monkeypatch.setattr(module, "ROUNDING", 0.0)
+    monkeypatch.setattr(packing, "_fill", packing._fill.py_func)
     with pytest.raises(AssertionError, match="too high"):
         [test_single_precision_counts_nobody_too_high(seed) for seed in range(4)]
 
@@ -123,11 +123,15 @@ def test_a_tally_without_a_margin_for_rounding_is_caught(monkeypatch):
 def test_a_tallied_weight_bounds_each_direction_of_a_part(dimension, cap):
     grid, rows, rng = tied(dimension)
     start, powers = rng.integers(-20, 12, dimension - 1), 0.25 ** np.arange(cap + 1)
-    laid, shares = LaidOut(grid, rows, start, start + 3, 14.0, cap), []
+    packed, shares = Packed(grid, rows, start, start + 3, 14.0, cap), []
     for sides in np.eye(dimension, dimension - 1, dtype=int).repeat(2, axis=0):
         low = start + rng.integers(0, 3, dimension - 1)
-        _, offsets, apart = tallying.tally(laid.scene, laid.work, laid.part(low, low + sides), 14.0)
-        bound = 2 ** tallying.tallied_weight(laid.work, apart, powers, -2.0, cap, offsets)
+        part = packed.part(low, low + sides)
+        _, offsets, _ = tallying.tally_over(
+            packed.scene, packed.work, packed.packs, part, 14.0, 1.0
+        )
+        unit = packed.pack.unit
+        bound = 2 ** tallying.tallied_weight(packed.tally, unit, powers, -2.0, cap, offsets)[0]
         for t in (low, low + sides):
             shares.append(weight(grid, rows, (24, *t.tolist()), 14, cap) / bound)
     assert 0.1 < max(shares) <= 1

@@ -48,8 +48,8 @@ def test_a_whole_face_is_bounded_by_a_few_spans():
     [
         ("as_many", "holding + offsets * weights.powers[far - out]", "holding"),
         ("as_many", "holding + offsets", "offsets"),
-        ("as_many", "work.terms[3] * ", ""),
-        ("_with_settled", "work.least[0]", "work.least[0] + 2"),
+        ("as_many", "work.frames[0].span * ", ""),
+        ("_by_ranking", "work.least[0]", "work.least[0] + 2"),
     ],
     ids=str,
 )

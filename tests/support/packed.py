@@ -1,0 +1,39 @@
+"""Cells with packs, for tests of the slab's tallies."""
+
+from dpwidth.search.slab import advice, packing
+from dpwidth.search.slab.cells import examine, narrow
+from dpwidth.search.slab.packs import Packs
+
+
+def pack(scene, work, cell, width, depth):
+    """Rank a cell and pack its candidates, with nobody settled, whatever the steering says."""
+    packs = Packs.of(scene)
+    examine(scene, work, cell, width, depth, 1.0)
+    work.sure[:] = 0
+    narrow(scene, work, cell, depth)
+    advice.steer(scene, work, cell, work.order, *cell.kept)
+    packs.sizes[:], work.votes[0].slack = cell.kept, 2.0**60
+    cell.tallied = packing._pack(scene, work, packs, cell, work.order, 0, 1.0)
+    assert cell.tallied
+    return packs
+
+
+def tally_always(monkeypatch, blocks=None):
+    """Tally in any dimension, with room for no more than so many blocks."""
+    roomy = Packs.of
+
+    def cramped(scene):
+        packs = roomy(scene)
+        return packs._replace(blocks=packs.blocks[:blocks])
+
+    monkeypatch.setattr(advice, "SIFTED_FROM", 2)
+    monkeypatch.setattr(Packs, "of", cramped)
+
+
+def pack_eagerly(monkeypatch, splits):
+    """In interpreted kernels, pack however few the rows are, and again after so many splits."""
+    monkeypatch.setattr(packing, "_FEWEST_ROWS", 0)
+    monkeypatch.setattr(advice, "fine_for", lambda *_: 99.0)
+    monkeypatch.setattr(
+        advice, "worth_packing", lambda pack, _, volume, __: pack.volume - volume > splits - 0.5
+    )
