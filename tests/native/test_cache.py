@@ -1,12 +1,14 @@
 """Whatever state the cache is in, a kernel gives the answer of its present source."""
 
 import importlib.util
+import itertools
 import os
 import subprocess
 import sys
 
 import numba
 import pytest
+from numba.core.bytecode import FunctionIdentity
 
 from dpwidth.native import cache
 
@@ -16,7 +18,7 @@ from dpwidth.native import kernel
 FACTOR = {factor}
 
 @kernel
-def scaled(x):
+def scaled(x):{padding}
     return FACTOR * x {sign} 1
 """
 CALLER = """
@@ -36,9 +38,11 @@ def start(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "_NOT_KEPT", cache._Notice("not kept"))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
-    def run(factor=3, sign="+"):
-        sources = {"callee": CALLEE.format(factor=factor, sign=sign), "caller": CALLER}
-        for name, source in sources.items():
+    def run(factor=3, sign="+", padding=""):
+        # Numba's symbols hold a serial number, which starts again in each process.
+        monkeypatch.setattr(FunctionIdentity, "_unique_ids", itertools.count(10**6))
+        callee = CALLEE.format(factor=factor, sign=sign, padding=padding)
+        for name, source in {"callee": callee, "caller": CALLER}.items():
             path = tmp_path / f"{name}.py"
             path.write_text(source)
             # As a wheel leaves its files: an upgrade changes neither their sizes nor their times.
@@ -61,6 +65,12 @@ def test_an_upgrade_of_another_file_renews_a_kernel(start, upgrade, answer):
     start()
     assert start(**upgrade) == (answer, True)
     assert start() == (32, False)
+
+
+def test_a_callee_too_long_to_inline_is_not_taken_for_one_of_the_same_name(start):
+    padding = "\n    x = x * x % 20" * 60
+    found = [start(factor, padding=padding) for factor in (3, 4, 3, 4)]
+    assert found == [(32, True), (42, True), (32, False), (42, False)]
 
 
 DAMAGE = {

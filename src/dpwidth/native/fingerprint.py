@@ -20,7 +20,7 @@ from numba.extending import is_jitted
 from dpwidth.native.bundles import Bundle
 
 # Raise it with any change to the code that `bundles` or `linking` generate.
-_SCHEME = 4
+_SCHEME = 5
 
 
 def fingerprint(kernel: Any, arguments: Sequence[Any], processor: Any) -> str:

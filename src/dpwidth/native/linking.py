@@ -5,7 +5,7 @@ Numba would do both for each function alone, and again within each function that
 
 from typing import Any
 
-from llvmlite.binding import parse_assembly
+from llvmlite.binding import Linkage, parse_assembly
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
@@ -28,6 +28,14 @@ class _Whole(_Code):
                 function.attributes.add("noinline")
                 function.attributes.add("optnone")
         super().add_ir_module(module)
+
+    def _optimize_final_module(self) -> None:
+        super()._optimize_final_module()
+        # A callee's name does not identify its code, and the loader would bind every call to the
+        # first shared function of that name, which may be from another kernel's cached file.
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
 
     def _get_module_for_linking(self) -> Any:
         # Numba stores this with the machine code, and parses it on every load just for its names.
