@@ -53,3 +53,15 @@ def test_a_column_is_read_alike_however_it_lies_in_memory(rows, layout, monkeypa
     assert found.dropped[intake.Reason("missing", 0)] == (~np.isfinite(column)).sum()
     assert found.dropped.total() == (~kept).sum()
     assert len(intake._round.signatures) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("terms", [{}, {"lonlat": True}, {"scale": [1, 3]}], ids=str)
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_signalling_nan_is_missing_and_does_not_warn(axis, terms):
+    columns, domain = np.full((2, 3), 15.0), Domain.checked([(10, 20)] * 2, **terms)
+    plain = every_row(intake.take_in_whole(Batch(list(columns), None), domain).points)
+    columns.view(np.uint64)[axis, 1] = 0x7FF0_0000_0000_0001
+    found = intake.take_in_whole(Batch(list(columns), None), domain)
+    assert np.array_equal(every_row(found.points).points, plain.points[:2])
+    assert found.dropped == {intake.Reason("missing", axis): 1}

@@ -97,7 +97,9 @@ def to_block(
     if batch.ids is not None:
         keep &= ~batch.ids.missing
         dropped[Reason("no id")] = listed - int(np.count_nonzero(keep))
-    columns = domain.admitted([as_floats(column) for column in batch.columns])
+    # Even a sum warns of a signalling NaN.
+    with np.errstate(all="ignore"):
+        columns = domain.admitted([as_floats(column) for column in batch.columns])
     spans, tile = [_spanned(column) for column in columns], np.empty(_TILE)
     # Once even with no rows, so that the kernel is loaded whatever the rows are.
     for start in range(0, max(rows, 1), _PIECE_ROWS):
