@@ -78,6 +78,12 @@ def test_a_tally_counts_the_bounds_that_a_ranking_lists(dimension):
         packed.compare(low, low + rng.integers(0, 4, dimension - 1), width, 0.01)
 
 
+@dimensions
+def test_an_interpreted_tally_passes_without_a_fault(dimension, monkeypatch):
+    interpret(monkeypatch, ("_place", "height - slack", "height - slack"))
+    test_a_tally_counts_the_bounds_that_a_ranking_lists(dimension)
+
+
 @pytest.mark.parametrize(
     "fault",
     [
