@@ -82,9 +82,9 @@ def frame_of(
             middle += t[j] * face.vectors[j, axis]
             move += frame.half[j] * abs(face.floats[j, axis])
         frame.middle[axis], x = middle, abs(float(middle))
-        nearest = x - move - _ROUNDING * (x + move)
-        if nearest > reach:
+        if x > reach and (spread == 0 or _off_face(scene, cell, axis)):
             return 0.0, 0.0
+        nearest = x - move - _ROUNDING * (x + move)
         square, farthest = square + x * x, max(farthest, x, move)
         least, most = least + max(nearest, 0.0) ** 2, most + min(x + move, reach) ** 2
         radius += min(x + move, reach) * face.halves[axis]
@@ -110,6 +110,16 @@ def frame_of(
     # The half is for the last offset at which a person on the slab's lower edge is still inside.
     frame.lift = width / 2 * (curved if linear else most) + 0.5 + frame.rounding
     return math.sqrt(least), 2 * radius + frame.span
+
+
+@kernel
+def _off_face(scene: Scene, cell: Cell, axis: int) -> bool:
+    """Whether this coordinate is past the reach in all of the cell's box."""
+    vectors, lowest, highest = scene.faces[cell.face].vectors, 0, 0
+    for j in range(SIDES):
+        one, other = cell.low[j] * vectors[j, axis], cell.high[j] * vectors[j, axis]
+        lowest, highest = lowest + min(one, other), highest + max(one, other)
+    return max(lowest, -highest) > scene.reach
 
 
 @kernel

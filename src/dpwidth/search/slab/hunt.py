@@ -39,7 +39,9 @@ def hunt(
             if hopeful:
                 # Large cells next: this dive may have ended in a tip too sharp to hold a witness.
                 middle = work.frames["middle"][0, : len(scene.faces)]
-                return stack[:size][::-1], [tuple(middle.tolist())]
+                left = stack[:size]
+                volumes = np.log2(left["high"] - left["low"] + 1).sum(axis=1)
+                return left[np.argsort(volumes, kind="stable")], [tuple(middle.tolist())]
         return stack[:size], []
 
     # In the plane the whole search takes less time than starting a thread.
