@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from dpwidth.mechanisms.ladder import THINNEST
 from dpwidth.points.grid import Direction, Grid, root_above
 from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import ratio_for, steps_until
@@ -14,6 +15,9 @@ from dpwidth.terms.parameters import Parameters
 
 #: A dart is a uniform integer of this many bits; its leading bits are drawn first, in batches.
 DART_BITS, LEADING_BITS = 128, 60
+# Plain directions are favoured from so many columns up, in slabs up to so many steps wide. Each
+# then stands for a cube of directions whose side is this small a part of the reach.
+_PLAIN_COLUMNS, _FLAT, _PLAIN_PART = 4, 2 * THINNEST, 2**9
 
 
 class EnvelopeError(RuntimeError):
@@ -25,6 +29,16 @@ def position_ratio(parameters: Parameters) -> Fraction:
     return ratio_for(parameters.epsilon / parameters.changes)
 
 
+def plain_copies(grid: Grid, width: Fraction) -> int:
+    """How many more times each plain direction counts: one whose entries are all 0 or ±reach.
+
+    Exactly flat tables nearly always have such a normal, as one-hot columns, totals and copies do.
+    Without it their slabs would be slow to find, and would leave out whole rare categories.
+    """
+    favoured = grid.dimension >= _PLAIN_COLUMNS and width <= _FLAT
+    return int((grid.reach // _PLAIN_PART) ** (grid.dimension - 1)) if favoured else 0
+
+
 def head_start(grid: Grid, width: Fraction, wider: Fraction, parameters: Parameters) -> int:
     """An a such that, if some slab of `width` leaves out k people, the chosen slab of width `wider`
     leaves out k + a + j or more with probability at most `position_ratio`**j."""
@@ -33,7 +47,9 @@ def head_start(grid: Grid, width: Fraction, wider: Fraction, parameters: Paramet
     cost = 2 * (sum(grid.halves) - min(grid.halves)) + wider * root_above(free)
     turns = min(reach, math.floor(slack * free / ((free + 1) * cost))) if free else 0
     good = (turns + 1) ** free * (math.floor(slack / (free + 1)) + 1)
-    return steps_until(position_ratio(parameters), good / slabs_of(grid, wider))
+    offsets = reach * (2 * sum(grid.halves) + wider * root_above(free + 1)) + 1
+    copied = plain_copies(grid, wider) * 3**grid.dimension * offsets
+    return steps_until(position_ratio(parameters), good / (slabs_of(grid, wider) + copied))
 
 
 def slabs_of(grid: Grid, width: Fraction) -> Fraction:
@@ -45,9 +61,15 @@ def slabs_of(grid: Grid, width: Fraction) -> Fraction:
 
 
 def choose_position(
-    search: Search, width: Fraction, ratio: Fraction, cap: int, randomness: Randomness
+    search: Search,
+    width: Fraction,
+    ratio: Fraction,
+    cap: int,
+    randomness: Randomness,
+    copies: int = 0,
 ) -> tuple[Direction, int]:
     """A slab (x, c) of this width, with probability proportional to ratio**min(out(x, c), cap).
+    Each plain direction counts `copies` more times.
 
     Privacy: ε-DP for ratio >= e^(-ε/changes), since a person who joins adds 0 or 1 to `out`.
     Accuracy: see `head_start`.
@@ -56,7 +78,7 @@ def choose_position(
     Each trial accepts each slab with probability proportional to its weight, whatever the
     envelope is, so the envelope may depend on the data and change between trials.
     """
-    envelope = search.envelope(width, ratio, cap)
+    envelope = search.envelope(width, ratio, cap, copies)
     while True:
         ends = np.cumsum(envelope.masses)
         tickets = randomness.below_each(np.full(envelope.batch, ends[-1]))

@@ -6,7 +6,13 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from dpwidth.mechanisms.ladder import Ladder, additive_error
-from dpwidth.mechanisms.position import choose_position, head_start, position_ratio, slabs_of
+from dpwidth.mechanisms.position import (
+    choose_position,
+    head_start,
+    plain_copies,
+    position_ratio,
+    slabs_of,
+)
 from dpwidth.mechanisms.width import choose_rung, handful, level_tail, unless_few
 from dpwidth.points.bands import Band
 from dpwidth.points.grid import Direction, Grid, span
@@ -51,7 +57,8 @@ def find_slab(
     widths = ladder.widths[bisect_left(ladder.widths, floor) :]
     width = widths[choose_rung(first_fit, widths, first, randomness)]
     wider, cap = width * ladder.ratio, _cap(points.grid, ladder, width, parameters)
-    direction, offset = choose_position(search, wider, position_ratio(second), cap, randomness)
+    ratio, copies = position_ratio(second), plain_copies(points.grid, wider)
+    direction, offset = choose_position(search, wider, ratio, cap, randomness, copies)
     return GridSlab(direction, offset, wider, cap - 1)
 
 

@@ -42,6 +42,10 @@ class Guide:
             bases.adopt_shear(face, *reduction.shear(self._shape, width, face))
         return bases
 
+    def peak(self, width: float) -> float:
+        """A guess at log2 of the number of directions that weigh nearly the most."""
+        return float(_finite(np.array(pacing.peak(self._shape, width, self._grid.reach))))
+
     def direction(self, scene: Scene, near: Direction | None, allowed: int) -> Direction:
         """A direction of the lattice. Any other vector could be a false witness."""
         start = None if near is None else np.array(near, np.float64)
@@ -107,10 +111,12 @@ def batch(total: float, most: float, spent: int, scene: Scene) -> int:
     return max(1, int(pacing.batch(total, most, spent, len(scene.person), tallied(scene))))
 
 
-def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> pacing.Refinement:
+def refinement(
+    masses: Floats, total: float, most: float, likely: float, log_ratio: float
+) -> pacing.Refinement:
     """Finite masses, with some cell above `bold`. They say which cells are split and how deep each
     is ranked, and every choice of those gives true bounds."""
-    advised = pacing.refinement(masses.copy(), total, most, log_ratio)
+    advised = pacing.refinement(masses.copy(), total, most, likely, log_ratio)
     target, bold, negligible, credit = _finite(np.array(advised, np.float64)).tolist()
     bold = min(bold, math.nextafter(masses.max(), -math.inf))
     return pacing.Refinement(target, bold, negligible, int(min(max(credit, 0), 2**32)))

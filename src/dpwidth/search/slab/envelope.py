@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dpwidth import progress
 from dpwidth.points.grid import Direction
@@ -18,7 +19,7 @@ from dpwidth.search.slab.hunt import EFFORT
 from dpwidth.search.slab.probe import Weights, weigh
 from dpwidth.search.slab.refining import Aims, refined
 from dpwidth.search.slab.regions import Regions
-from dpwidth.search.slab.scene import Cells, Scene
+from dpwidth.search.slab.scene import Cells, Scene, joined, plain_directions
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats, Ints
 
@@ -29,25 +30,28 @@ _HUGE = 2.0**100
 
 
 class Envelope:
-    """Cells that hold every direction once.
+    """Cells that hold every direction once, and each plain one `copies` more times.
 
     Cell i has an integer mass `masses[i]` and a box of places with sides `sizes[i]`. Each of its
     directions has one place and weighs at most `bound(i)`, which is the mass over the number of
-    places, times a factor common to all cells.
+    places, times a factor common to all cells. A plain direction's copies are one cell, whose one
+    place counts as `copies` places.
     """
 
     def __init__(
         self,
         scene: Callable[[], Scene],
         bases: Bases,
-        cells: Cells,
+        faces: Cells,
+        copies: int,
         width: Fraction,
         ratio: Fraction,
         depth: int,
         good: Direction,
+        peak: float,
     ) -> None:
-        """`good` is a direction that is likely to be among the heaviest."""
-        self._scene, self._bases = scene, bases
+        """`good` is a direction that is likely to be among the heaviest, and about 2**peak are."""
+        self._scene, self._bases, self._peak = scene, bases, peak
         log_ratio, reach = log_of(ratio) / math.log(2), scene().reach
         powers = np.exp2(np.maximum(np.arange(depth + 1) * log_ratio, -900))
         offsets = 4 * (reach * float(width) + 1)
@@ -56,8 +60,10 @@ class Envelope:
         #: About log2 of the largest weight of a direction so far.
         self._best = -math.inf
         self._weigh(np.array([good + (0,) * (AXES - len(good))]), np.array([math.inf]))
-        cells["target"] = _HUGE
-        self._settle(self._bounded(cells, Aims(0.0, 2 * _HUGE)))
+        cells = joined([faces, plain_directions(faces, bases, reach)]) if copies else faces
+        cells["target"], self._copies = _HUGE, max(1, copies)
+        parts = self._bounded(cells, Aims(0.0, 2 * _HUGE))
+        self._settle(parts, parts["members"][:, 0] >= len(faces))
 
     @property
     def batch(self) -> int:
@@ -68,7 +74,7 @@ class Envelope:
     def bound(self, cell: int) -> Fraction:
         places: int = math.prod(self.sizes[cell].tolist())
         unit: Fraction = Fraction(2) ** self._scale
-        return unit * int(self.masses[cell]) / places
+        return unit * int(self.masses[cell]) / (self._copies if self._copied[cell] else places)
 
     def hopeful(self, cells: Ints, places: Ints, darts: Floats) -> Iterator[tuple[int, Direction]]:
         """In order, the trials that may be accepted, with their directions.
@@ -95,8 +101,9 @@ class Envelope:
     def refine(self) -> None:
         """Split the heavy cells until each part is light."""
         progress.report(f"placing the slab: {len(self.cells):,} cells of directions")
+        most, likely = self._best + self._directions, self._best + self._peak
         target, bold, negligible, credit = advice.refinement(
-            self._masses, self._total, self._best + self._directions, self._weights.log_ratio
+            self._masses, self._total, most, likely, self._weights.log_ratio
         )
         is_heavy = self._masses > bold
         heavy, light = np.flatnonzero(is_heavy), np.flatnonzero(~is_heavy)
@@ -109,7 +116,7 @@ class Envelope:
         sources = np.sort(np.concatenate([light, parents]), kind="stable")
         cells = self.cells.take(sources)
         cells.put(np.flatnonzero(is_heavy[sources]), parts)
-        self._settle(cells)
+        self._settle(cells, self._copied[sources])
 
     def _weigh(self, directions: Ints, needed: Floats) -> int:
         scene, x = self._scene(), directions.astype(np.float64)
@@ -121,11 +128,11 @@ class Envelope:
         parts, self._spent = refined(self._scene(), self._weights, cells, aims)
         return parts
 
-    def _settle(self, cells: Cells) -> None:
-        self.cells = cells
+    def _settle(self, cells: Cells, copied: NDArray[np.bool_]) -> None:
+        self.cells, self._copied = cells, copied
         self._regions = Regions.of(cells, self._bases, self._scene().reach)
         self.sizes = self._regions.sizes
-        self._volumes = _volumes(self.sizes)
+        self._volumes = _volumes(self.sizes) + copied * math.log2(self._copies)
         self._masses = masses = cells["bound"] + self._volumes
         self._scale = math.ceil(masses.max()) - _MASS_BITS
         self.masses = np.exp2(np.maximum(masses - self._scale, -1)).astype(np.int64) + 1

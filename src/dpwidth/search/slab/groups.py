@@ -1,5 +1,7 @@
 """Boxes that enclose neighbours in a list of cells, and so narrow the rows down for them all."""
 
+import numpy as np
+
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import SIDES
 from dpwidth.search.slab.scene import Cells
@@ -30,6 +32,7 @@ def enclose(cells: Cells, start: int, end: int, stack: Cells, place: int) -> Non
     group, middle = stack[place], cells[(start + end) // 2]
     group.members[0], group.members[1] = start, end
     group.target, group.credit, group.listed = middle.target, middle.credit, True
+    group.bound = middle.bound if end - start == 1 else np.inf
     for j in range(SIDES):
         group.low[j], group.high[j], group.drift[j] = middle.low[j], middle.high[j], middle.drift[j]
     for member in range(start, end):

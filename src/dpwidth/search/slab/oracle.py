@@ -85,8 +85,11 @@ class Search:
         depth = self._prepare(cap)
         return list(self._working.exact(direction, depth).runs(self._grid, width, cap))
 
-    def envelope(self, width: Fraction, ratio: Fraction, cap: int) -> Envelope:
-        """Bounds on each direction's sum over offsets of ratio**min(out, cap)."""
+    def envelope(self, width: Fraction, ratio: Fraction, cap: int, copies: int = 0) -> Envelope:
+        """Bounds on each direction's sum over offsets of ratio**min(out, cap).
+
+        Besides, it holds each plain direction `copies` times.
+        """
         depth = self._prepare(cap)
         self._fit_bases(float(width))
         cells = whole_faces(self._grid, self._bases, self._guide.centre)
@@ -95,7 +98,8 @@ class Search:
             if self._witness
             else self._guide.direction(self._scene(), None, 0)
         )
-        return Envelope(self._scene, self._bases, cells, width, ratio, depth, good)
+        peak = self._guide.peak(float(width))
+        return Envelope(self._scene, self._bases, cells, copies, width, ratio, depth, good, peak)
 
     def _prepare(self, depth: int) -> int:
         """Seed the working set for the first question. Returns `depth`, cut to what can matter."""

@@ -126,7 +126,8 @@ def _by_ranking(
         return False, False
     far = as_many(scene, work, weights, offsets, cell.deepest)
     bound = log_weight(work, weights.powers, weights.log_ratio, depth, far)
-    cell.bound = _with_settled(scene, work, weights, cell.settled, work.least[0], bound, offsets)
+    bound = _with_settled(scene, work, weights, cell.settled, work.least[0], bound, offsets)
+    cell.bound = min(cell.bound, bound)
     heavy = _heavy(cell, volume, aims)
     if heavy:
         narrow(scene, work, cell, depth)
@@ -149,7 +150,8 @@ def _by_tally(
         return False, False, effort
     far = as_many(scene, work, weights, offsets, cell.deepest)
     bound, least = tallied_weight(tally, pack.unit, weights.powers, weights.log_ratio, depth, far)
-    cell.bound = _with_settled(scene, work, weights, settled, least, bound, offsets)
+    bound = _with_settled(scene, work, weights, settled, least, bound, offsets)
+    cell.bound = min(cell.bound, bound)
     heavy = _heavy(cell, volume, aims)
     shortfall = cell.bound + volume - cell.target
     if heavy and due_for_packing(pack, cell, volume, shortfall):
@@ -162,7 +164,10 @@ def _by_tally(
 
 @kernel
 def _depth(weights: Weights, aims: Aims, cell: Cell, volume: float, settled: int) -> int:
-    """Lower `cell.deepest` to what its target needs. Returns how many more than `settled` it is."""
+    """Lower `cell.deepest` to what its target needs. Returns how many more than `settled` it is.
+
+    That is 0 or less only if no slab of the cell matters.
+    """
     enough = depth_for(weights, cell.target - aims.negligible - volume)
     cell.deepest = min(cell.deepest, max(enough, settled + 1))
     return int(cell.deepest - settled)

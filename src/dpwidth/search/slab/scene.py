@@ -1,6 +1,7 @@
 """The arrays that the kernels read: cells of directions, their faces, and the working set."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,7 +104,16 @@ def whole_faces(grid: Grid, bases: Bases, centre: Floats) -> Cells:
     cells["high"] = grid.reach * np.abs(bases.inverses).sum(axis=1)
     cells["low"] = -cells["high"]
     cells["drift"] = bases.vectors[:, :, : grid.dimension] @ centre
-    cells["widest"], cells["deepest"] = np.inf, UNRANKED
+    cells["widest"], cells["deepest"], cells["bound"] = np.inf, UNRANKED, np.inf
+    return cells
+
+
+def plain_directions(faces: Cells, bases: Bases, reach: int) -> Cells:
+    """A cell for each direction whose entries are 0 or ±reach, the first that is not 0 positive."""
+    signs = np.array([x for x in product((1, 0, -1), repeat=len(faces)) if x > (0,) * len(faces)])
+    cells: Cells = faces[signs.astype(np.bool_).argmax(axis=1)]
+    inverses = bases.inverses[cells["face"], : len(faces)]
+    cells["low"] = cells["high"] = np.einsum("ca,caj->cj", reach * signs, inverses)
     return cells
 
 

@@ -1,6 +1,7 @@
 """How long to try an envelope, and how far to refine it. Masses are log2.
 
-`total` is the envelope's mass, and `most` is about the most that all directions can weigh.
+`total` is the envelope's mass. All directions weigh about `most` at the most, and those around the
+best one about `likely`.
 """
 
 import math
@@ -10,6 +11,7 @@ import numpy as np
 
 from dpwidth.native import kernel
 from dpwidth.search.slab.packs import Pack
+from dpwidth.search.steering.shape import Shape
 from dpwidth.terms.arrays import Floats
 
 # How many times a cell may be split in one round, for being heavier than all directions can be.
@@ -50,7 +52,14 @@ def batch(total: float, most: float, spent: int, rows: int, folded: bool) -> int
     return trials if total - most < max(10, math.log2(trials) + 2) else 8
 
 
-def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> Refinement:
+def peak(shape: Shape, width: float, reach: int) -> float:
+    """log2 of about how many directions around the best one hold the same people."""
+    return float(np.log2(reach * np.minimum(width / shape.spreads[:-1], 2)).sum())
+
+
+def refinement(
+    masses: Floats, total: float, most: float, likely: float, log_ratio: float
+) -> Refinement:
     # Lighter than the heaviest cells by a factor that about doubles the number of cells.
     order = np.sort(masses)[::-1]
     target = min(order[0] - 1, total - math.log2(2 * len(order) + 8))
@@ -58,4 +67,4 @@ def refinement(masses: Floats, total: float, most: float, log_ratio: float) -> R
     # A cell that outweighs all directions together must be split sooner or later.
     bold = min(target, max(most, order[len(order) // 2]))
     # A bound that is cut off must stay below the targets of the next few rounds.
-    return Refinement(target, bold, min(target, most) - 3 + 30 * log_ratio, _CREDIT)
+    return Refinement(target, bold, min(target, likely) - 3 + 30 * log_ratio, _CREDIT)
