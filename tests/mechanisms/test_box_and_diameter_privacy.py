@@ -92,7 +92,7 @@ def levels(points, directions):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(thinning, "find_slab", find_slab)
-        _, outside = sides.find_sides(points, PARAMETERS, Scripted())
+        _, outside = sides.find_sides(points, PARAMETERS, Scripted(), 0)
     assert outside == 7 * len(seen)
     return seen
 

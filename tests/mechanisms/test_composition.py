@@ -28,7 +28,7 @@ from dpwidth.terms.parameters import Parameters
 from support.spying import by_name
 
 MODULES = (slab, box, covering, covering_slab, covering_box)
-STEPS = ("noisy_count", "too_few", "find_slab", "find_sides", "calibrate", "choose_ample")
+STEPS = ("noisy_count", "rough_count", "find_slab", "find_sides", "calibrate", "choose_ample")
 CERTIFICATES = ("certify_outside", "certify_share")
 
 

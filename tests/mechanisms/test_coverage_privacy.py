@@ -191,7 +191,9 @@ def test_too_few_is_a_threshold_on_a_count_with_all_its_noise():
     parameters = Parameters.checked(0.03)
     for data, noise in itertools.product(LINE.data_sets(), (4, 5)):
         source = Noting(noise=noise)
-        assert too_few(LINE.points(data), 3, parameters, source) == (len(data) + noise <= 6)
+        people = rough_count(LINE.points(data), parameters, source)
+        assert people == len(data) + noise
+        assert too_few(people, 3, 0) == (people <= 6)
         assert 1.03 < 1 / source.laws[0] <= exp_below(parameters.epsilon)
 
 

@@ -55,7 +55,7 @@ def transcript(call, table, people, keywords):
 
     outcomes = {
         "noisy_count": Count(people, 20),
-        "too_few": False,
+        "rough_count": people,
         "find_slab": found,
         "calibrate": lambda surpluses, **_: len(surpluses) // 2,
         "choose_ample": lambda surpluses, **_: len(surpluses) // 2,

@@ -1,13 +1,12 @@
 """The box: d slabs at right angles, and a certificate of whom they leave out."""
 
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from dpwidth.mechanisms import covering
 from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.certificate import certify_outside, margin
-from dpwidth.mechanisms.count import too_few
+from dpwidth.mechanisms.count import rough_count, too_few
 from dpwidth.mechanisms.covering_box import covering_box
 from dpwidth.mechanisms.sides import arranged, find_sides, outside_of_sides
 from dpwidth.mechanisms.stages import resolution
@@ -38,7 +37,8 @@ def private_box(
     if parameters.coverage is not None:
         return covering_box(points, parameters, randomness, terms)
     step = parameters.shares(SHARES)
-    sides, outside = find_sides(points, step["sides"], randomness)
+    people = rough_count(points, step["count"], randomness)
+    sides, outside = find_sides(points, step["sides"], randomness, people)
     bands = [Band.within(points.grid, *side[:3]) for side in sides]
     certified = certify_outside(
         points, partial(outside_any, bands), step["certificate"], randomness
@@ -47,13 +47,12 @@ def private_box(
     most = min(outside, certified)
     # A box that holds nobody is certified so. With next to nobody, that is a small number too.
     least = 2 * margin(step["certificate"])
-    counting = replace(step["count"], outliers=len(sides) * parameters.outliers)
     return Box(
         axes=axes,
         low=low,
         high=high,
         max_outside=most,
-        too_few=too_few(points, max(most, least), counting, randomness),
+        too_few=too_few(people, max(most, least), len(sides) * parameters.outliers),
         resolution=max(side.resolution for side in sides),
         **terms,
     )
@@ -66,13 +65,13 @@ def private_fattening(
     return Fattening.of(private_box(points, parameters, randomness, terms))
 
 
-def box_forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
+def box_forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
     error = resolution(grid, parameters.gamma)
     if parameters.coverage is not None:
         return covering.forecast(parameters, error)
     step, size = parameters.shares(SHARES), grid.dimension
     each = step["sides"].share(Fraction(1, size), Fraction(1, size))
-    usual, worst = outside_of_sides(grid, each)
+    usual, worst = outside_of_sides(grid, each, people or 0)
     return Forecast.of(min(usual + margin(step["certificate"]), worst), worst, error)
 
 

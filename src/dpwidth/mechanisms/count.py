@@ -23,16 +23,19 @@ def noisy_count(points: Points, parameters: Parameters, randomness: Randomness) 
     The proof is in docs/theory/outline.md.
     Accuracy: see `Count`.
     """
-    ratio = ratio_for(parameters.epsilon)
-    people = count_people(points, points.rows) + randomness.laplace(ratio)
-    return Count(max(0, people), count_error(parameters))
+    return Count(rough_count(points, parameters, randomness), count_error(parameters))
 
 
-def too_few(points: Points, outside: int, parameters: Parameters, randomness: Randomness) -> bool:
-    """Whether a noisy count shows that to leave out so many is to leave out half of the people.
-    `outliers` count on neither side. It is ε-DP, as `noisy_count` is, and promises nothing."""
+def rough_count(points: Points, parameters: Parameters, randomness: Randomness) -> int:
+    """`noisy_count`'s number, which is as private, without a promise."""
     people = count_people(points, points.rows) + randomness.laplace(ratio_for(parameters.epsilon))
-    return people - parameters.outliers <= 2 * max(0, outside - parameters.outliers)
+    return max(0, people)
+
+
+def too_few(people: int, outside: int, outliers: int) -> bool:
+    """Whether to leave out so many is to leave out half of the people. `outliers` count on neither
+    side."""
+    return people - outliers <= 2 * max(0, outside - outliers)
 
 
 def count_error(parameters: Parameters) -> int:

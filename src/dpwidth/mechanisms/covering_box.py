@@ -76,7 +76,9 @@ def _turned(
     aim = float(parameters.coverage) ** float(2 * parameters.coverage)
     wanted = math.floor(people * (1 - aim ** float(part)))
     outliers = max(0, wanted - usual_level(stages(parameters.share(part, part))[0]))
-    sides, _ = find_sides(sample, replace(parameters, outliers=outliers), randomness, people)
+    sides, _ = find_sides(
+        sample, replace(parameters, outliers=outliers), randomness, people, propose=True
+    )
     return [(side.axis, Band.within(sample.grid, *side[:3])) for side in sides]
 
 

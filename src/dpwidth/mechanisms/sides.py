@@ -19,9 +19,8 @@ from dpwidth.terms.parameters import Parameters
 
 # In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
 _PROJECTION_ERROR = Fraction(1, 2**10)
-# A side already has a small part of ε and leaves out many people, so it is sampled later than a
-# slab is: in a box at ε = 1, only for many outliers.
-_SMALLER = 6
+# So many people, over a side's ε, are enough for a sample to place the thinnest slab.
+_AMPLE = 800
 
 
 class Side(NamedTuple):
@@ -34,22 +33,26 @@ class Side(NamedTuple):
 
 
 def find_sides(
-    points: Points, parameters: Parameters, randomness: Randomness, people: int | None = None
+    points: Points,
+    parameters: Parameters,
+    randomness: Randomness,
+    people: int,
+    propose: bool = False,
 ) -> tuple[list[Side], int]:
     """d slabs, each at right angles to those before it, and how many people they may leave out.
 
     Privacy: ε-DP, as the composition of d slabs at ε/d. Each sees the rows through a map that is
     fixed by the earlier slabs and moves every row on its own.
-    Accuracy: `Box`'s claim, by a union bound over the slabs at β/d. Given a released number
-    of `people` it only proposes: no slab is thinner than so many can place.
+    Accuracy: `Box`'s claim, by a union bound over the slabs at β/d. `people` is a released count.
+    To `propose` is to give up that claim: no slab is then thinner than so many can place.
     """
     grid, size = points.grid, points.grid.dimension
     each = parameters.share(Fraction(1, size), Fraction(1, size))
 
     def slab_of(rows: Points) -> GridSlab:
-        if people is None:
-            return Thinning.of(rows.grid, each, _SMALLER).find_slab(rows, randomness)
-        return find_slab(rows, each, randomness, placeable(rows.grid, people, each))
+        if propose:
+            return find_slab(rows, each, randomness, placeable(rows.grid, people, each))
+        return _thinning(rows.grid, each, people).find_slab(rows, randomness)
 
     found = slab_of(points)
     axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
@@ -65,17 +68,25 @@ def find_sides(
     return sides, outside
 
 
-def outside_of_sides(grid: Grid, each: Parameters) -> tuple[int, int]:
-    """About how many people `find_sides` leaves out, and the most that it can promise.
+def outside_of_sides(grid: Grid, each: Parameters, people: int) -> tuple[int, int]:
+    """About how many of so many people `find_sides` leaves out, and the most that it can promise
+    for any count.
 
     No later grid has more slabs than a cube.
     """
     cubes = (
         Grid(((-1.0, 1.0),) * size, grid.steps, grid.reach) for size in range(1, grid.dimension)
     )
-    sides = [(level, Thinning.of(level, each, _SMALLER)) for level in (grid, *cubes)]
-    usual = sum(thinning.usual_outside() for _, thinning in sides)
-    return usual, sum(thinning.worst_outside(level) for level, thinning in sides)
+    usual = worst = 0
+    for level in (grid, *cubes):
+        usual += _thinning(level, each, people).usual_outside()
+        either = {Thinning.of(level, each, scarce) for scarce in (False, True)}
+        worst += max(thinning.worst_outside(level) for thinning in either)
+    return usual, worst
+
+
+def _thinning(grid: Grid, each: Parameters, people: int) -> Thinning:
+    return Thinning.of(grid, each, scarce=people * each.epsilon < _AMPLE)
 
 
 def _complement(unit: Floats) -> Floats:

@@ -6,7 +6,7 @@ from functools import partial
 from dpwidth.mechanisms import covering
 from dpwidth.mechanisms.base import Forecast, Mechanism
 from dpwidth.mechanisms.certificate import certify_outside, margin
-from dpwidth.mechanisms.count import too_few
+from dpwidth.mechanisms.count import rough_count, too_few
 from dpwidth.mechanisms.covering_slab import covering_slab
 from dpwidth.mechanisms.stages import resolution
 from dpwidth.mechanisms.thinning import Thinning
@@ -42,12 +42,13 @@ def private_slab(
     outside_of = partial(outside_any, [found.band(grid)])
     certified = certify_outside(points, outside_of, step["certificate"], randomness)
     most, likely = min(found.max_outside, certified), _outside(grid, parameters)[0]
+    people = rough_count(points, step["count"], randomness)
     return Slab(
         direction=direction,
         low=low,
         high=high,
         max_outside=most,
-        too_few=too_few(points, max(most, likely), step["count"], randomness),
+        too_few=too_few(people, max(most, likely), parameters.outliers),
         resolution=resolution(grid, parameters.gamma),
         method="default",
         **terms,

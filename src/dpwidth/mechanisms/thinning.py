@@ -16,12 +16,11 @@ from dpwidth.privacy.randomness import Randomness
 from dpwidth.privacy.ratios import log_of
 from dpwidth.terms.parameters import Parameters
 
-# By the number of columns: the ε, and the outliers, at which the search is still quick. A sample
-# leaves out more people than a search of everyone, so it is taken only from twice those outliers
-# up, or once ε is so many times smaller.
-_SMALLER = 3
-_QUICK_EPSILON = {3: 0.2, 4: 0.4, 5: 0.6, 6: 0.6}
-_QUICK_OUTLIERS = {3: 800, 4: 200, 5: 100, 6: 50}
+# A sample leaves out more people than a search of everyone, so it is taken only where that would
+# be slow. By the number of columns: below which ε, and the ε that the sample then gets; and the
+# outliers that it keeps, if there are over twice as many.
+_EPSILONS = {3: (1 / 15, 0.2), 4: (0.1, 0.4), 5: (0.2, 0.4), 6: (0.2, 0.6)}
+_OUTLIERS = {3: 800, 4: 200, 5: 100, 6: 50}
 #: Shares of β: for the stages, for a sample with too many of the outliers, and for one with too
 #: few of those whom some slab leaves out.
 _STAGES, _TOO_MANY, _TOO_FEW = Fraction(1, 2), Fraction(1, 4), Fraction(1, 4)
@@ -35,11 +34,13 @@ class Thinning(NamedTuple):
     outer: Parameters
 
     @classmethod
-    def of(cls, grid: Grid, parameters: Parameters, smaller: int = _SMALLER) -> "Thinning":
+    def of(cls, grid: Grid, parameters: Parameters, scarce: bool = False) -> "Thinning":
+        """If a released count says that people are `scarce`, it takes half the ε to be sampled."""
         epsilon, outliers, share = parameters.epsilon, parameters.outliers, 1.0
-        if smaller * epsilon < (quick := _QUICK_EPSILON.get(grid.dimension, 0)):
+        slow, quick = _EPSILONS.get(grid.dimension, (0, 0))
+        if epsilon < slow / (1 + scarce):
             share = math.expm1(epsilon) / math.expm1(quick)
-        if outliers > 2 * (most := _QUICK_OUTLIERS.get(grid.dimension, math.inf)):
+        if outliers > 2 * (most := _OUTLIERS.get(grid.dimension, math.inf)):
             share = min(share, most / outliers)
         if share == 1:
             return cls(Sampling(Fraction(1), epsilon), parameters, parameters)
@@ -49,7 +50,8 @@ class Thinning(NamedTuple):
             range(outliers), True, key=lambda k: k + 1 > mean and surprise(k + 1, mean) >= rare
         )
         sampling = Sampling(chance, amplified(epsilon, chance))
-        beta = parameters.beta * _STAGES
+        # With no outliers, no sample has too many.
+        beta = parameters.beta * (_STAGES if outliers else _STAGES + _TOO_MANY)
         inner = replace(parameters, epsilon=sampling.epsilon, beta=beta, outliers=limit)
         return cls(sampling, inner, parameters)
 
