@@ -12,6 +12,14 @@ def one_hot(rng, columns, rows=ROWS):
     return np.eye(columns)[rng.integers(0, columns, rows)], [(0, 1)] * columns
 
 
+def categories(rng, columns, rows=ROWS):
+    """One-hot columns of common and rare categories, beside up to two measurements."""
+    measured, bounds = rounded(rng, rng.integers(min(3, columns)), rows)
+    count = columns - len(bounds)
+    chosen = rng.choice(count, rows, p=rng.dirichlet([0.5] * count))
+    return np.c_[np.eye(count)[chosen], measured], [(0, 1)] * count + bounds
+
+
 def flags(rng, columns, rows=ROWS):
     chances = rng.choice([0.5, rng.uniform(0.05, 0.5)], columns)
     return (rng.random((rows, columns)) < chances).astype(float), [(0, 1)] * columns
@@ -88,4 +96,5 @@ KINDS = [
     with_copy,
     some_clusters,
     mixed_units,
+    categories,
 ]
