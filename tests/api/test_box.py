@@ -72,7 +72,9 @@ def test_degenerate_rows_give_a_finite_invertible_map(name):
     probes = block([1, 1, 1], 20)
     assert np.isfinite(found.transform(probes)).all()
     np.testing.assert_allclose(found.inverse_transform(found.transform(probes)), probes, atol=1e-13)
-    assert (~found.box.contains(points)).sum() <= found.max_outside < 3000
+    # The promise is about the rows within the bounds. The others are dropped.
+    kept = (np.abs(points) <= 1).all(axis=1)
+    assert (kept & ~found.box.contains(points)).sum() <= found.max_outside < 3000
     assert found.box.widths[0] <= found.box.resolution
 
 

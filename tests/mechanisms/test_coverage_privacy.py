@@ -15,7 +15,7 @@ import pytest
 from scipy.special import log_softmax
 
 from dpwidth.mechanisms import calibration, certificate, covering_box, covering_slab, sampling
-from dpwidth.mechanisms.count import Count, too_few
+from dpwidth.mechanisms.count import Count, rough_count, too_few
 from dpwidth.points.bands import Band, outside_any
 from dpwidth.points.passes import shares
 from dpwidth.points.passes.extremes import every_row
