@@ -128,6 +128,37 @@ def test_a_box_on_samples_keeps_its_claims(monkeypatch, epsilon, outliers):
     assert (~found.contains(points)).sum() <= found.max_outside <= min(worst, 50_000)
 
 
+@pytest.mark.parametrize(("count", "sampled_sides"), [(4705, 0), (4706, 1)])
+def test_a_box_keeps_its_claims_on_both_sides_of_the_counts_threshold(
+    monkeypatch, count, sampled_sides
+):
+    """A side has ε = 0.17, so the threshold is 800 / 0.17. The count is drawn and then replaced."""
+    spent, samples = watch(monkeypatch, "replace")
+    drawn = box.rough_count
+    monkeypatch.setattr(box, "rough_count", lambda *terms: (drawn(*terms), count)[1])
+    extents, bounds = np.array([1e-4, 1e-3, 1e-2, 0.1, 1]), [(-1, 1)] * 5
+    points = np.random.default_rng(0).uniform(-0.5, 0.5, (4700, 5)) * extents
+    found = dpwidth.box(points, bounds, 1, seed=1)
+    sampled = [math.log1p(chance * math.expm1(sum(each))) for chance, each, _ in samples.values()]
+    assert len(sampled) == sampled_sides
+    assert spent[0] == Fraction(1, 40)
+    assert sum(spent) == 1 - sampled_sides * Fraction(17, 100)
+    assert all(0.17 - 1e-8 < each <= 0.17 for each in sampled)
+    best = np.ptp(points @ found.axes.T, axis=0)
+    assert (found.widths <= 1.05 * best + found.resolution).all()
+    assert found.widths[0] <= 1.05 * extents[0] + found.resolution
+    worst = dpwidth.plan(bounds, 1, kind="box").max_outside
+    assert (~found.contains(points)).sum() <= found.max_outside <= min(worst, 2000)
+
+
+@pytest.mark.parametrize(("outliers", "share"), [(0, Fraction(3, 4)), (1, Fraction(1, 2))])
+def test_the_stages_on_a_sample_get_the_beta_that_its_tails_leave(outliers, share):
+    parameters = Parameters.checked(0.05, outliers=outliers)
+    plan = thinning.Thinning.of(Grid(((-1.0, 1.0),) * 5), parameters)
+    assert plan.sampling.chance < 1
+    assert (plan.inner.beta, plan.inner.outliers) == (share * parameters.beta, outliers)
+
+
 def test_the_tails_of_a_sample_are_within_their_shares_of_beta():
     grid, parameters = Grid(((-1.0, 1.0),) * 4), Parameters.checked(1, outliers=5000)
     plan = thinning.Thinning.of(grid, parameters)

@@ -55,6 +55,12 @@ def lattice(grid):
     ]
 
 
+def plain(grid):
+    """The directions whose entries are all 0 or ±reach, the first that is not 0 being positive."""
+    corners = itertools.product((-grid.reach, 0, grid.reach), repeat=grid.dimension)
+    return [x for x in corners if next(filter(None, x), 0) > 0]
+
+
 def outs(grid, rows, person, direction, width):
     """A direction's offsets, and how many people have a row outside the slab at each."""
     limit = width**2 * sum(x * x for x in direction)
@@ -82,12 +88,12 @@ def weight(scores, ratio, cap):
     return sum(count * ratio**out for out, count in enumerate(counts) if count)
 
 
-def position_law(grid, rows, person, width, ratio, cap):
+def position_law(grid, rows, person, width, ratio, cap, copies=0):
     """The probability of each (direction, offset) in stage 2, by definition."""
     weights = Counter()
-    for x in lattice(grid):
+    for x, times in Counter(lattice(grid) + plain(grid) * copies).items():
         offsets, scores = outs(grid, rows, person, x, width)
         for offset, out in zip(offsets.tolist(), scores.tolist(), strict=True):
-            weights[x, offset] += ratio ** min(out, cap)
+            weights[x, offset] = times * ratio ** min(out, cap)
     total = sum(weights.values(), Fraction())
     return {slab: value / total for slab, value in weights.items()}
