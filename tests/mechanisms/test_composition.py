@@ -137,7 +137,7 @@ def test_a_box_keeps_its_claims_on_both_sides_of_the_counts_threshold(
     drawn = box.rough_count
     monkeypatch.setattr(box, "rough_count", lambda *terms: (drawn(*terms), count)[1])
     extents, bounds = np.array([1e-4, 1e-3, 1e-2, 0.1, 1]), [(-1, 1)] * 5
-    points = np.random.default_rng(0).uniform(-0.5, 0.5, (4700, 5)) * extents
+    points = np.random.default_rng(0).choice([-0.5, 0.5], (4700, 5)) * extents
     found = dpwidth.box(points, bounds, 1, seed=1)
     sampled = [math.log1p(chance * math.expm1(sum(each))) for chance, each, _ in samples.values()]
     assert len(sampled) == sampled_sides
