@@ -66,6 +66,7 @@ def mislead(monkeypatch, dimension, seed):
         (clusters, "insides"): lambda *_: rng.integers(-2, 3, rng.integers(0, 30)),
         (outskirts, "stride"): lambda *_: rng.integers(-1, 9),
         (pacing, "batch"): lambda *_: int(rng.integers(-5, 1)),
+        (pacing, "peak"): lambda *_: float(wild()),
         (pacing, "refinement"): lambda *_: pacing.Refinement(*wild(4)),
         (advice, "hold_vote"): hold_vote,
     }
