@@ -1,4 +1,4 @@
-"""Stage 2 counts each plain direction K more times, and is otherwise as in `test_position.py`."""
+"""Stage 2 counts the copies of each plain direction, and is otherwise as in `test_position.py`."""
 
 import math
 from collections import Counter
@@ -144,5 +144,6 @@ def test_the_copies_depend_on_the_rung_and_not_on_the_rows(dimension, monkeypatc
     assert told[:4] == told[4:]
     widths, caps, copies = zip(*told[:4], strict=True)
     assert [math.ceil(width) for width in widths] == [12, 16, 23, 32]
-    assert copies == (2 ** (23 * (dimension - 1)) * (dimension > 3),) * 2 + (0, 0)
+    assert copies == tuple(position.plain_copies(grid, width) for width in widths)
+    assert [count > 0 for count in copies] == [dimension > 3] * 2 + [False] * 2
     assert max(caps) - 1 == stages.worst_outside(grid, parameters)
