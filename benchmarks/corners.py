@@ -100,9 +100,12 @@ def many_tables(watch, options):
             runs[call].append((spent := watch.release(call, data, seed), name))
             if spent > 100:
                 print(f"{call} of {name}: {watch.shown([spent], 1)} H", file=sys.stderr)
-    columns = "call", "runs", "median", "99th percentile", "slowest", "over 200", "slowest table"
+    columns = "runs of", "runs", "median", "99th percentile", "slowest", "over 200", "slowest table"
     header(f"{count} made-up tables, in H", *columns)
-    runs["all"] = [run for each in runs.values() for run in each]
+    every = [run for each in runs.values() for run in each]
+    for label, counts in (("1 to 4 columns", "1234"), ("5 columns", "5"), ("6 columns", "6")):
+        runs[label] = [run for run in every if run[1].partition("× ")[2][0] in counts]
+    runs["all"] = every
     for call, each in runs.items():
         if taken := [spent for spent, _ in each]:
             shown = (watch.shown(taken, share) for share in (0.5, 0.99, 1))
