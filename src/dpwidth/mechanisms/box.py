@@ -1,5 +1,6 @@
 """The box: d slabs at right angles, and a certificate of whom they leave out."""
 
+import math
 from fractions import Fraction
 from functools import partial
 
@@ -71,7 +72,7 @@ def box_forecast(grid: Grid, parameters: Parameters, people: int | None) -> Fore
         return covering.forecast(parameters, error)
     step, size = parameters.shares(SHARES), grid.dimension
     each = step["sides"].share(Fraction(1, size), Fraction(1, size))
-    usual, worst = outside_of_sides(grid, each, people or 0)
+    usual, worst = outside_of_sides(grid, each, math.inf if people is None else people)
     return Forecast.of(min(usual + margin(step["certificate"]), worst), worst, error)
 
 

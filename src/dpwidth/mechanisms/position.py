@@ -15,9 +15,8 @@ from dpwidth.terms.parameters import Parameters
 
 #: A dart is a uniform integer of this many bits; its leading bits are drawn first, in batches.
 DART_BITS, LEADING_BITS = 128, 60
-# Plain directions are favoured from so many columns up, in slabs up to so many steps wide. Each
-# then stands for a cube of directions whose side is this small a part of the reach.
-_PLAIN_COLUMNS, _FLAT, _PLAIN_PART = 4, 2 * THINNEST, 2**9
+# Plain directions are favoured from so many columns up, in slabs up to so many steps wide.
+_PLAIN_COLUMNS, _FLAT = 4, 2 * THINNEST
 
 
 class EnvelopeError(RuntimeError):
@@ -33,10 +32,11 @@ def plain_copies(grid: Grid, width: Fraction) -> int:
     """How many more times each plain direction counts: one whose entries are all 0 or ±reach.
 
     Exactly flat tables nearly always have such a normal, as one-hot columns, totals and copies do.
-    Without it their slabs would be slow to find, and would leave out whole rare categories.
+    Without it their slabs would be slow to find, and would leave out whole rare categories. All
+    the copies together are fewer than the lattice's directions.
     """
     favoured = grid.dimension >= _PLAIN_COLUMNS and width <= _FLAT
-    return int((grid.reach // _PLAIN_PART) ** (grid.dimension - 1)) if favoured else 0
+    return int((grid.reach // 2) ** (grid.dimension - 1)) if favoured else 0
 
 
 def head_start(grid: Grid, width: Fraction, wider: Fraction, parameters: Parameters) -> int:

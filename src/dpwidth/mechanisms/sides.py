@@ -68,7 +68,7 @@ def find_sides(
     return sides, outside
 
 
-def outside_of_sides(grid: Grid, each: Parameters, people: int) -> tuple[int, int]:
+def outside_of_sides(grid: Grid, each: Parameters, people: float) -> tuple[int, int]:
     """About how many of so many people `find_sides` leaves out, and the most that it can promise
     for any count.
 
@@ -85,7 +85,7 @@ def outside_of_sides(grid: Grid, each: Parameters, people: int) -> tuple[int, in
     return usual, worst
 
 
-def _thinning(grid: Grid, each: Parameters, people: int) -> Thinning:
+def _thinning(grid: Grid, each: Parameters, people: float) -> Thinning:
     return Thinning.of(grid, each, scarce=people * each.epsilon < _AMPLE)
 
 

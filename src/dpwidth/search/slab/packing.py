@@ -22,6 +22,8 @@ _FEWEST_ROWS = 24
 _FEWEST_SPLITS = 2
 # This many buckets lie below a side's floor.
 _MARGIN = 2
+# This many lie between the floors. A whole number would round up to one stretch more.
+_BETWEEN = BUCKETS - 3 * _MARGIN - 2**-8
 # Under these limits no term of a tally can overflow.
 _SHORTEST, _LARGEST = 2.0**-20, 2.0**80
 # Numba would compile a callee once more for a plain integer.
@@ -94,7 +96,7 @@ def _pack(
     for j in range(SIDES):
         leeway += frame.half[j] * abs(cell.drift[j] - frame.drift[j])
         size += (frame.half[j] + 1) * abs(cell.drift[j])
-    unit = (2 * leeway - work.floors[0] - work.floors[1]) / (BUCKETS - 3 * _MARGIN)
+    unit = (2 * leeway - work.floors[0] - work.floors[1]) / _BETWEEN
     start = packs.packs[cell.packs - 1].ends[1] if cell.packs else 0
     end = start + (packs.sizes[0] + packs.sizes[1]) // LANES + 2
     if not (unit > _SHORTEST and unit + size < _LARGEST):
