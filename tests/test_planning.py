@@ -92,3 +92,10 @@ def test_a_plan_takes_its_calls_default_coverage_and_a_releases_kind():
 def test_a_plan_refuses_what_its_call_would(keywords, message):
     with pytest.raises(ValueError, match=message):
         dpwidth.plan(**{"bounds": BOUNDS, "epsilon": 1} | keywords)
+
+
+@pytest.mark.parametrize(("columns", "epsilon"), [(6, 1), (5, 0.5), (4, 0.2)])
+def test_the_people_that_a_box_needs_are_enough_when_its_sides_are_sampled(columns, epsilon):
+    bounds = [(0, 1)] * columns
+    needed = dpwidth.plan(bounds, epsilon, kind="box").people_needed
+    assert dpwidth.plan(bounds, epsilon, kind="box", people=needed).enough
