@@ -33,7 +33,7 @@ def mislead(monkeypatch, dimension, seed):
     def wild(*shape):
         return rng.choice(WILD, shape)
 
-    def hold_vote(scene, frame, cell, rows, tops, bottoms, vote):
+    def hold_vote(scene, frame, cell, order, vote):
         for name in vote.dtype.names:
             vote[name] = wild(*vote[name].shape)
 
@@ -146,7 +146,7 @@ def test_the_vote_writes_to_its_own_record_alone():
     others = [stack, packs.packs, work.votes[:1], work.votes[2:], *scene[:-2]]
     others += [array for array in work if array is not work.votes]
     before = [array.tobytes() for array in others]
-    voting.hold_vote(scene, work.frames[0], stack[0], work.order, *stack[0].kept, vote)
+    voting.hold_vote(scene, work.frames[0], stack[0], work.order, vote)
     assert voting.costliest(vote, stack[0]) in (0, 1)
     assert voting.fine_for(scene, vote, 1.0) > 0
     assert pacing.worth_packing(packs.packs[0], 1, -9.0, 1.0)

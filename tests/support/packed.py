@@ -11,9 +11,9 @@ def pack(scene, work, cell, width, depth):
     examine(scene, work, cell, width, depth, 1.0)
     work.sure[:] = 0
     narrow(scene, work, cell, depth)
-    advice.steer(scene, work, cell, work.order, *cell.kept)
-    packs.sizes[:], work.votes[0].slack = cell.kept, 2.0**60
-    cell.tallied = packing._pack(scene, work, packs, cell, work.order, 0, 1.0)
+    advice.steer(scene, work, cell)
+    work.votes[0].slack = 2.0**60
+    packing.pack_cell(scene, work, packs, cell, 1.0)
     assert cell.tallied
     return packs
 

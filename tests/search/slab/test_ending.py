@@ -1,10 +1,11 @@
 """Two things without which stage 1 can run for ever."""
 
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
 
-from dpwidth.search.slab import hunt
+from dpwidth.search.slab import oracle
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.cells import frame_of
 from dpwidth.search.slab.scene import Scene, whole_faces
@@ -34,12 +35,16 @@ def test_a_box_is_dropped_as_soon_as_all_of_it_is_past_an_edge_of_the_face():
     assert 0 < sum(dropped) < len(dropped)
 
 
-def test_after_a_hope_the_largest_open_cell_comes_next(monkeypatch):
-    monkeypatch.setattr(hunt, "THREADS", 1)
-    bases = Bases.plain(3)
-    scene, cells = scene_in(bases), whole_faces(GRID, bases, np.zeros(3))
-    for _ in range(4):
-        cells, hopes = hunt.hunt(scene, cells, np.array([12.0]), np.array([3]))
-        assert hopes
-        volumes = (cells["high"] - cells["low"] + 1).prod(axis=1)
-        assert volumes[-1] == volumes.max() > volumes.min()
+def test_the_largest_open_cell_gets_its_turn_among_false_hopes(monkeypatch):
+    """Every round ends in a hope that fails, and leaves the largest cell in the middle."""
+    tops = []
+
+    def hoping(scene, cells, widths, allowed):
+        tops.append(int(cells["high"][-1, 0] - cells["low"][-1, 0]))
+        cells = whole_faces(GRID, Bases.plain(3), np.zeros(3))
+        cells["high"][::2] = cells["low"][::2]
+        return cells[: 3 * (len(tops) < 40)], [(GRID.reach, 0, 0)]
+
+    monkeypatch.setattr(oracle, "hunt", hoping)
+    assert not oracle.Search(twins.on_grid(GRID, ROWS)).fits(Fraction(1), 0)
+    assert set(tops[1:]) == {0, 2 * GRID.reach}

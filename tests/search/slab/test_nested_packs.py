@@ -90,29 +90,28 @@ def watch(monkeypatch, box, questions, blocks, fault):
     # So that a tally leaves some rows uncounted.
     monkeypatch.setattr(packing, "_ROWS_A_RANK", 1)
     monkeypatch.setattr(packing, "_EXTRA_ROWS", -10)
-    # So that the two sides' buckets nearly line up, and no spare bucket hides a fault.
-    monkeypatch.setattr(packing, "_MARGIN", 2.01)
     world, repack, seen = world_of(box), packing.repack, Counter()
 
     def checked(scene, work, packs, cell, depth, shortfall):
-        outer = packs.packs[cell.packs - 1].copy()
-        if not repack(scene, work, packs, cell, depth, shortfall):
-            seen["handed back"] += 1
-            return False
-        pack, lists = packs.packs[cell.packs - 1], []
-        for start, end in zip(pack.starts, pack.ends, strict=True):
-            rows, people = (packs.blocks[start:end][name].ravel() for name in ("rows", "people"))
+        outer, before, lists = packs.packs[cell.packs - 1].copy(), cell.settled, []
+        repack(scene, work, packs, cell, depth, shortfall)
+        pack = packs.packs[cell.packs - 1]
+        assert cell.settled < cell.deepest + (cell.widest < np.inf), "wrong depth"
+        for side, (start, end) in enumerate(zip(pack.starts, pack.ends, strict=True)):
+            rows = work.order[side, cell.first :][: cell.kept[side]]
+            people = scene.counts[scene.person[rows]]
+            if cell.tallied:
+                rows, people = (packs.blocks[start:end][key].ravel() for key in ("rows", "people"))
             lists.append(scene.points[rows.repeat(people), : world.grid.dimension].astype(np.int64))
         for x in world.within(cell):
             for width, limit in questions(cell):
                 offsets, outs = scores(box, x, width)
-                counts = cell.settled + pack.settled + beyond(*lists, x, width, offsets)
+                counts = cell.settled + beyond(*lists, x, width, offsets)
                 assert (np.minimum(counts, limit) <= outs).all(), "wrong count"
-        seen["packed"] += 1
-        seen["settled twice over"] += pack.settled > outer.settled > 0
+        seen["packed" if cell.tallied else "handed back"] += 1
+        seen["settled twice over"] += cell.settled > before > 0
         seen["uncounted"] += (outer.likely < outer.ends).any()
         seen["in a group"] += cell.members[1] - cell.members[0] > 1
-        return True
 
     for module in (sifting, refining):
         monkeypatch.setattr(module, "repack", checked)
@@ -153,7 +152,8 @@ def stage_2(monkeypatch, box, blocks=None, fault=(None,)):
         Weights(float(WIDTHS[0]), 0.5 ** np.arange(CAP + 1), -1.0, offsets),
         world.box(),
     )
-    for above in (6, -2):
+    # At the second target no slab matters.
+    for above in (6, 60, -2):
         given, cells["target"] = cells.copy(), max(true.values()) + above
         cells, _ = refining.refined(world.scene, weights, cells, refining.Aims(0.0, 6.0))
         held = [(x, cell) for cell in cells for x in world.within(cell)]
@@ -226,11 +226,12 @@ FAULTS = [
     (stage_1, "sift", "range(low, high + 1)", "range(low, low + 1)"),
     (stage_1, "sift", "range(low, high + 1)", "range(high, high + 1)"),
     (stage_1, "sift", "mark_sure(tally, gap,", "mark_sure(tally, 2 * gap,"),
-    (stage_1, "sift", "allowed[query] + 1 - settled", "allowed[query] - settled"),
-    (stage_2, "_pack", ".ends[1] if", ".starts[0] if"),
+    (stage_1, "_still_open", "out <= allowed[query]", "out < allowed[query]"),
+    (stage_2, "pack_cell", ".ends[1] if", ".starts[0] if"),
     (stage_2, "tally_rest", "np.float32(1 - 2 * side)", "np.float32(9)"),
     (stage_2, "_by_tally", "depth - 1", "depth - 2"),
-    (stage_2, "_by_tally", "+ pack.settled", "+ 2 * pack.settled"),
+    (stage_2, "_by_tally", "cell.settled, least", "2 * cell.settled, least"),
+    (stage_2, "repack", "tally.sure[0] == 0", "False"),
 ]
 
 

@@ -15,7 +15,7 @@ from dpwidth.search.slab.steering import pacing, polishing, reduction
 from dpwidth.search.slab.steering.pacing import worth_packing
 from dpwidth.search.slab.steering.voting import costliest, fine_for, hold_vote
 from dpwidth.search.steering.shape import Shape
-from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.arrays import Floats
 
 # Far above any useful advice, and far below a float whose products could overflow.
 _LARGEST = 2.0**100
@@ -56,11 +56,10 @@ class Guide:
 
 
 @kernel
-def steer(scene: Scene, work: Scratch, cell: Cell, rows: Ints, tops: int, bottoms: int) -> None:
-    """Take a vote of so many rows on the framed cell, and move its drift. Any finite drift gives
-    true bounds."""
+def steer(scene: Scene, work: Scratch, cell: Cell) -> None:
+    """Take a vote on the framed cell, and move its drift. Any finite drift gives true bounds."""
     vote = work.votes[cell.packs]
-    hold_vote(scene, work.frames[0], cell, rows, tops, bottoms, vote)
+    hold_vote(scene, work.frames[0], cell, work.order, vote)
     for j in range(SIDES):
         drift = cell.drift[j] + vote.step[j]
         if abs(drift) <= _LARGEST:

@@ -29,7 +29,7 @@ def rank_over(scene: Scene, work: Scratch, cell: Cell, side: int, depth: int) ->
     a0, a1, a2 = a[0] + sign * b[0], a[1] + sign * b[1], a[2] + sign * b[2]
     a3, a4 = a[3] + sign * b[3], a[4] + sign * b[4]
     p, q = scene.points, scene.slopes[cell.face]
-    order, uppers = work.order[side], work.uppers[side]
+    order, uppers = work.order[side, cell.first :], work.uppers[side]
     alone = cell.members[1] - cell.members[0] <= 1
     toward = TOWARD_UPPER if alone and len(scene.slopes) > 3 and size > 2 * depth + 64 else 1.0
     for place in range(size):
@@ -151,7 +151,7 @@ def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
                 break
         if wanted > 0 and work.before[side, work.found[side]] >= depth:
             floor = -np.inf
-        order, uppers = work.order[side], work.uppers[side]
+        order, uppers = work.order[side, cell.first :], work.uppers[side]
         kept = np.uint64(0)
         for place in range(cell.kept[side]):
             row, upper = order[place], uppers[place]

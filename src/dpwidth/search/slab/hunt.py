@@ -7,7 +7,7 @@ from dpwidth.points.grid import Direction
 from dpwidth.search.slab.advice import halve, steer, tallied
 from dpwidth.search.slab.cells import examine, frame_of, narrow
 from dpwidth.search.slab.counting import gap_between, may_fit
-from dpwidth.search.slab.packing import pack_ranked
+from dpwidth.search.slab.packing import pack_cell
 from dpwidth.search.slab.packs import Packs
 from dpwidth.search.slab.scene import Cell, Cells, Scene, stacked
 from dpwidth.search.slab.scratch import Scratch
@@ -39,9 +39,7 @@ def hunt(
             if hopeful:
                 # Large cells next: this dive may have ended in a tip too sharp to hold a witness.
                 middle = work.frames["middle"][0, : len(scene.faces)]
-                left = stack[:size]
-                volumes = np.log2(left["high"] - left["low"] + 1).sum(axis=1)
-                return left[np.argsort(volumes, kind="stable")], [tuple(middle.tolist())]
+                return stack[:size][::-1], [tuple(middle.tolist())]
         return stack[:size], []
 
     # In the plane the whole search takes less time than starting a thread.
@@ -76,9 +74,9 @@ def _descend(
             if not _open(scene, work, cell, widths, allowed, 1.0):
                 continue
             narrow(scene, work, cell, cell.deepest + 1 - cell.settled)
-            steer(scene, work, cell, work.order, cell.kept[0], cell.kept[1])
+            steer(scene, work, cell)
             if packs is not None:
-                pack_ranked(scene, work, packs, cell, float(cell.deepest + 1 - cell.settled))
+                pack_cell(scene, work, packs, cell, float(cell.deepest + 1 - cell.settled))
             work.splits[0] += 1
             hopeful = work.splits[0] % _TRY_EVERY == 0
         if not halve(work, stack, size):

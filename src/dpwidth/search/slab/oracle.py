@@ -13,12 +13,14 @@ from dpwidth.search.slab.advice import Guide
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.envelope import Envelope
 from dpwidth.search.slab.hunt import hunt
-from dpwidth.search.slab.scene import Scene, whole_faces
+from dpwidth.search.slab.scene import Scene, largest_last, whole_faces
 from dpwidth.search.slab.working import WorkingSet
 from dpwidth.terms.arrays import Ints
 
 # A basis serves for widths within this factor of the one it was made for.
 _BASIS_RANGE = 4
+# The largest open cell comes next in every so many rounds, or false hopes could starve it.
+_LARGEST_EVERY = 16
 
 
 class Search:
@@ -63,6 +65,8 @@ class Search:
             if not len(cells):
                 break
             rounds += 1
+            if rounds % _LARGEST_EVERY == 0:
+                cells = largest_last(cells)
             progress.report(f"finding the width: round {rounds:,}, {len(cells)} regions open")
             cells, hopeful = hunt(self._scene(), cells, floats, limits[open_])
             for found in hopeful:

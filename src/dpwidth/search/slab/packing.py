@@ -1,7 +1,5 @@
 """Packing a cell's rows for the tallies of its parts. Any rows and buckets give true bounds."""
 
-from typing import cast
-
 import numpy as np
 
 from dpwidth.native import kernel
@@ -26,30 +24,26 @@ _MARGIN = 2
 _BETWEEN = BUCKETS - 3 * _MARGIN - 2**-8
 # Under these limits no term of a tally can overflow.
 _SHORTEST, _LARGEST = 2.0**-20, 2.0**80
-# Numba would compile a callee once more for a plain integer.
-_NONE = cast(int, np.int64(0))
-
-
-@kernel
-def pack_ranked(scene: Scene, work: Scratch, packs: Packs, cell: Cell, shortfall: float) -> None:
-    """Give the cell just narrowed and steered a pack of its candidates, if one can serve."""
-    for side in range(2):
-        packs.sizes[side] = cell.kept[side]
-    if cell.kept[0] + cell.kept[1] > 2 * _FEWEST_ROWS:
-        cell.tallied = _pack(scene, work, packs, cell, work.order, _NONE, shortfall)
 
 
 @kernel
 def repack(
     scene: Scene, work: Scratch, packs: Packs, cell: Cell, depth: int, shortfall: float
-) -> bool:
-    """Give a part a pack of its own, once all its rows are bounded. Say whether one can serve.
+) -> None:
+    """As `cells.narrow`, `steer` and `pack_cell`, for a part just tallied with all its rows.
 
     It settles the people in the tally's `sure`. Of the others it keeps the rows that are likely to
     be among the `depth` most extreme, settled ones included, somewhere in the part.
     """
     pack, tally, frame = packs.packs[cell.packs - 1], packs.tallies[0], work.frames[0]
-    settled, shift = pack.settled, 0.0
+    rows = LANES * max(pack.ends[0] - pack.starts[0], pack.ends[1] - pack.starts[1])
+    cell.tallied, shift = False, 0.0
+    if cell.free + rows > work.order.shape[1]:
+        return
+    cell.first = cell.free
+    # If no slab matters, settling everyone would leave no depth to rank.
+    if tally.sure[0] == 0:
+        tally.sure[0] = tally.sure[1] = NOBODY
     for j in range(SIDES):
         middle = cell.low[j] + (cell.high[j] - cell.low[j]) // 2
         shift += pack.drift[j] * (middle - pack.origin[j])
@@ -58,7 +52,8 @@ def repack(
     likely = np.float32(1 + TOWARD_UPPER)
     toward = likely if alone else np.float32(2)
     for side in range(2):
-        counts, chosen, uppers = tally.counts[side], packs.chosen[side], work.uppers[side]
+        counts, uppers = tally.counts[side], work.uppers[side]
+        chosen = work.order[side, cell.first :]
         wanted = min(depth - tally.counts[1 - side, tally.sure[1 - side]], counts[0])
         floor = min(tally.sure[side], BUCKETS)
         while counts[floor] < wanted:
@@ -66,7 +61,7 @@ def repack(
         work.floors[side] = pack.bases[side] + tally.rise + floor * pack.unit
         work.floors[side] += (1 - 2 * side) * shift
         sure = np.float32(np.inf if tally.sure[side] == NOBODY else tally.sure[side])
-        size, least = np.uint64(0), np.float32(floor)
+        size, least, settled = np.uint64(0), np.float32(floor), 0
         for place in range(pack.starts[side], pack.ends[side]):
             block = packs.blocks[np.uint64(place)]
             for i in range(LANES):
@@ -74,22 +69,16 @@ def repack(
                 chosen[size], uppers[size] = block.rows[i], bound + likely * block.slacks[i]
                 settled += people * (bound >= sure)
                 size += np.uint64((bound < sure) & (bound + toward * block.slacks[i] >= least))
-        packs.sizes[side] = size
-    steer(scene, work, cell, packs.chosen, packs.sizes[0], packs.sizes[1])
-    return _pack(scene, work, packs, cell, packs.chosen, settled, shortfall)
+        cell.kept[side] = size
+        cell.settled += settled
+    cell.free += max(cell.kept[0], cell.kept[1])
+    steer(scene, work, cell)
+    pack_cell(scene, work, packs, cell, shortfall)
 
 
 @kernel
-def _pack(
-    scene: Scene,
-    work: Scratch,
-    packs: Packs,
-    cell: Cell,
-    rows: Ints,
-    settled: int,
-    shortfall: float,
-) -> bool:
-    """Pack the first `packs.sizes` of these rows for the framed cell, unless no pack serves."""
+def pack_cell(scene: Scene, work: Scratch, packs: Packs, cell: Cell, shortfall: float) -> None:
+    """Give the cell just narrowed and steered a pack of its candidates, if one can serve."""
     frame, leeway = work.frames[0], 0.0
     size = frame.lift + abs(work.floors[0]) + abs(work.floors[1])
     # The offsets at which a slab can matter lie between the floors, give or take the new drift.
@@ -98,21 +87,22 @@ def _pack(
         size += (frame.half[j] + 1) * abs(cell.drift[j])
     unit = (2 * leeway - work.floors[0] - work.floors[1]) / _BETWEEN
     start = packs.packs[cell.packs - 1].ends[1] if cell.packs else 0
-    end = start + (packs.sizes[0] + packs.sizes[1]) // LANES + 2
-    if not (unit > _SHORTEST and unit + size < _LARGEST):
-        return False
+    rows = cell.kept[0] + cell.kept[1]
+    end = start + rows // LANES + 2
+    if not (rows > 2 * _FEWEST_ROWS and unit > _SHORTEST and unit + size < _LARGEST):
+        return
     levels = levels_within(scene, work.votes[cell.packs], unit)
     if levels < _FEWEST_SPLITS or cell.packs == MOST_PACKS or end > len(packs.blocks):
-        return False
+        return
     pack, volume = packs.packs[cell.packs], volume_of(cell)
-    pack.width, pack.lift, pack.unit, pack.settled = frame.width, frame.lift, unit, settled
+    pack.width, pack.lift, pack.unit = frame.width, frame.lift, unit
     pack.volume, pack.coarse, pack.shortfall = volume, max(volume - levels, 0.0), shortfall
     for j in range(SIDES):
         pack.origin[j] = cell.low[j] + (cell.high[j] - cell.low[j]) // 2
         pack.drift[j] = cell.drift[j]
-    likely = _ROWS_A_RANK * (cell.deepest - cell.settled - settled) + _EXTRA_ROWS
+    likely = _ROWS_A_RANK * (cell.deepest - cell.settled) + _EXTRA_ROWS
     for side in range(2):
-        listed, size = rows[side], packs.sizes[side]
+        listed, size = work.order[side, cell.first :], cell.kept[side]
         pack.bases[side] = work.floors[side] - leeway - _MARGIN * unit
         pack.starts[side] = start
         pack.likely[side] = pack.ends[side] = start = start + (size + LANES - 1) // LANES
@@ -120,8 +110,7 @@ def _pack(
             first = _likeliest_first(listed, work.uppers[side], size, likely)
             pack.likely[side] = pack.starts[side] + (first + LANES - 1) // LANES
         _fill(scene, work, packs, cell, pack, side, listed)
-    cell.packs += 1
-    return True
+    cell.packs, cell.tallied = cell.packs + 1, True
 
 
 @kernel
@@ -148,7 +137,7 @@ def _fill(
 ) -> None:
     """Write a side's blocks. A height is less the lift and all of the row's rounding."""
     frame, points, slopes = work.frames[0], scene.points, scene.slopes[cell.face]
-    sign, scale, size = 1.0 - 2.0 * side, 1 / pack.unit, packs.sizes[side]
+    sign, scale, size = 1.0 - 2.0 * side, 1 / pack.unit, cell.kept[side]
     base, start = pack.bases[side] + frame.lift + frame.rounding, pack.starts[side]
     m, h, a = frame.middle, frame.half, pack.drift
     halves, drift = (h[0], h[1], h[2], h[3], h[4]), (a[0], a[1], a[2], a[3], a[4])

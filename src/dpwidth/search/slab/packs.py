@@ -5,16 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dpwidth.search.slab.bases import SIDES
-from dpwidth.search.slab.scene import MOST_PACKS, Records, Scene, record
-from dpwidth.terms.arrays import Ints
+from dpwidth.search.slab.scene import MOST_PACKS, ROOM, Records, Scene, record
 
 #: A tally's buckets. In place of one, NOBODY stands for a height that no row reaches.
 BUCKETS = 128
 NOBODY = BUCKETS + 1
 #: The rows of a block.
 LANES = 16
-# There is room for all the rows so many times.
-_ROOM = 6
 
 #: Rows side by side, in units of a bucket.
 BLOCK = record(
@@ -43,8 +40,6 @@ PACK = record(
     starts=(np.int64, 2),
     likely=(np.int64, 2),
     ends=(np.int64, 2),
-    # People whom tallies have settled since the last ranking.
-    settled=np.int64,
     # log2 of its size, and of the size at which a part needs finer buckets.
     volume=np.float64,
     coarse=np.float64,
@@ -71,23 +66,18 @@ Tally = Any
 
 
 class Packs(NamedTuple):
-    """One thread's packs, and room to make the next."""
+    """One thread's packs, and their blocks end to end."""
 
     packs: Records
     blocks: Records
     #: One tally: that of the part last tallied.
     tallies: Records
-    #: The rows of the next pack, and how many each side has.
-    chosen: Ints
-    sizes: Ints
 
     @classmethod
     def of(cls, scene: Scene) -> "Packs":
         size = len(scene.person)
         return cls(
             np.zeros(MOST_PACKS, PACK),
-            np.empty(2 * _ROOM * size // LANES + 4 * MOST_PACKS, BLOCK),
+            np.empty(2 * ROOM * size // LANES + 4 * MOST_PACKS, BLOCK),
             np.zeros(1, TALLY),
-            np.empty((2, size + LANES), np.int64),
-            np.zeros(2, np.int64),
         )

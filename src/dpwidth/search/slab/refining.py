@@ -14,7 +14,7 @@ from dpwidth.search.slab.cells import examine, narrow, volume_of
 from dpwidth.search.slab.counting import log_power, log_weight
 from dpwidth.search.slab.groups import divide, enclose
 from dpwidth.search.slab.hunt import EFFORT
-from dpwidth.search.slab.packing import pack_ranked, repack
+from dpwidth.search.slab.packing import pack_cell, repack
 from dpwidth.search.slab.packs import Packs
 from dpwidth.search.slab.probe import Weights, as_many, depth_for
 from dpwidth.search.slab.scene import CELL, Cell, Cells, Scene, joined, stacked
@@ -99,7 +99,7 @@ def _descend(
             spent += 64 + cell.kept[0] + cell.kept[1]
             on_face, heavy = _by_ranking(scene, work, weights, aims, cell)
             if packs is not None and heavy:
-                pack_ranked(scene, work, packs, cell, cell.bound + volume_of(cell) - cell.target)
+                pack_cell(scene, work, packs, cell, cell.bound + volume_of(cell) - cell.target)
         if heavy and cell.members[1] - cell.members[0] > 1:
             divide(cells, stack, size)
             size += 2
@@ -120,7 +120,7 @@ def _by_ranking(
     """Bound a cell. Say whether any of it is on the face, and whether it is to be split; if so,
     its candidates are narrowed."""
     volume = volume_of(cell)
-    depth = _depth(weights, aims, cell, volume, cell.settled)
+    depth = _depth(weights, aims, cell, volume)
     norm, offsets = examine(scene, work, cell, weights.width, depth, 1.0)
     if norm == 0:
         return False, False
@@ -131,7 +131,7 @@ def _by_ranking(
     heavy = _heavy(cell, volume, aims)
     if heavy:
         narrow(scene, work, cell, depth)
-        steer(scene, work, cell, work.order, cell.kept[0], cell.kept[1])
+        steer(scene, work, cell)
     return True, heavy
 
 
@@ -141,36 +141,32 @@ def _by_tally(
 ) -> tuple[bool, bool, int]:
     """As `_by_ranking`, with the effort. A cell that no pack can serve is no longer `tallied`."""
     pack, tally, volume = packs.packs[cell.packs - 1], packs.tallies[0], volume_of(cell)
-    settled = cell.settled + pack.settled
     if cell.listed and not due_for_packing(pack, cell, volume, 0.0):
         return True, True, 0
-    depth = _depth(weights, aims, cell, volume, settled)
+    depth = _depth(weights, aims, cell, volume)
     norm, offsets, effort = tally_over(scene, work, packs, cell, weights.width, 1.0)
     if norm == 0:
         return False, False, effort
     far = as_many(scene, work, weights, offsets, cell.deepest)
     bound, least = tallied_weight(tally, pack.unit, weights.powers, weights.log_ratio, depth, far)
-    bound = _with_settled(scene, work, weights, settled, least, bound, offsets)
+    bound = _with_settled(scene, work, weights, cell.settled, least, bound, offsets)
     cell.bound = min(cell.bound, bound)
     heavy = _heavy(cell, volume, aims)
     shortfall = cell.bound + volume - cell.target
     if heavy and due_for_packing(pack, cell, volume, shortfall):
         effort += tally_rest(packs, pack)
         mark_sure(tally, 0.0, depth - 1)
-        cell.tallied = repack(scene, work, packs, cell, depth, shortfall)
+        repack(scene, work, packs, cell, depth, shortfall)
         effort *= 4
     return True, heavy, effort
 
 
 @kernel
-def _depth(weights: Weights, aims: Aims, cell: Cell, volume: float, settled: int) -> int:
-    """Lower `cell.deepest` to what its target needs. Returns how many more than `settled` it is.
-
-    That is 0 or less only if no slab of the cell matters.
-    """
+def _depth(weights: Weights, aims: Aims, cell: Cell, volume: float) -> int:
+    """Lower `cell.deepest` to what its target needs. Returns by how many it exceeds the settled."""
     enough = depth_for(weights, cell.target - aims.negligible - volume)
-    cell.deepest = min(cell.deepest, max(enough, settled + 1))
-    return int(cell.deepest - settled)
+    cell.deepest = min(cell.deepest, max(enough, cell.settled + 1))
+    return int(cell.deepest - cell.settled)
 
 
 @kernel

@@ -27,7 +27,10 @@ CELL = record(
     high=(np.int64, SIDES),
     # Slopes common to the extreme rows. Subtracting them moves every slab alike.
     drift=(np.float64, SIDES),
-    # How many rows at the front of `Scratch.order` can matter to the top and to the bottom.
+    # Where its candidates start in `Scratch.order`, and where the lists around it all end.
+    first=np.int64,
+    free=np.int64,
+    # How many of them can matter to the top and to the bottom.
     kept=(np.int64, 2),
     # How many people are outside every slab that still matters. None of them is a candidate.
     settled=np.int64,
@@ -64,6 +67,8 @@ FACE = record(
 MOST_SPLITS = 64 * SIDES + 128
 #: How many packs may lie within each other.
 MOST_PACKS = 32
+#: Nested lists and packs have room for all the rows so many times.
+ROOM = 6
 #: The rank of a person who is not among the extreme ones.
 UNRANKED = 2**62
 
@@ -117,6 +122,12 @@ def plain_directions(faces: Cells, bases: Bases, reach: int) -> Cells:
     return cells
 
 
+def largest_last(cells: Cells) -> Cells:
+    """The same cells, with the largest moved to the end."""
+    volumes = np.log2(cells["high"] - cells["low"] + 1).sum(axis=1)
+    return cells[np.argsort(np.arange(len(cells)) == volumes.argmax(), kind="stable")]
+
+
 def joined(lists: Sequence[Cells]) -> Cells:
     """The lists, end to end. They are copied as bytes, since NumPy would go field by field."""
     return np.concatenate([cells.view(np.uint8) for cells in lists]).view(CELL)
@@ -127,6 +138,6 @@ def stacked(cells: Cells, scene: Scene) -> Cells:
     stack = np.zeros(len(cells) + MOST_SPLITS, CELL)
     given = stack[: len(cells)]
     given[:] = cells
-    given["kept"], given["settled"] = len(scene.person), 0
-    given["packs"], given["tallied"] = 0, False
+    given["kept"], given["free"] = len(scene.person), len(scene.person)
+    given["first"], given["settled"], given["packs"], given["tallied"] = 0, 0, 0, False
     return stack

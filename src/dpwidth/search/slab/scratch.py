@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dpwidth.search.slab.bases import AXES, SIDES
-from dpwidth.search.slab.scene import MOST_PACKS, UNRANKED, Records, Scene, record
+from dpwidth.search.slab.scene import MOST_PACKS, ROOM, UNRANKED, Records, Scene, record
 from dpwidth.terms.arrays import Floats, Ints
 
 #: The buckets of a folded tally.
@@ -40,7 +40,7 @@ Vote = Any
 
 
 class Scratch(NamedTuple):
-    #: Row numbers; a cell's candidates are a prefix, which its descendants only permute.
+    #: Row numbers; a cell's descendants only permute its candidates, or list some of them anew.
     order: Ints
     #: Each candidate's lower bound over the cell, how high it is likely to get, and its person.
     keys: Floats
@@ -81,8 +81,10 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, scene: Scene) -> "Scratch":
         size = len(scene.person) + 1
+        order = np.empty((2, ROOM * size + 32 * MOST_PACKS), np.int64)
+        order[:, :size] = np.arange(size)
         return cls(
-            order=np.tile(np.arange(size), (2, 1)),
+            order=order,
             keys=np.empty(size),
             uppers=np.empty((2, size)),
             owners=np.empty(size, np.int64),

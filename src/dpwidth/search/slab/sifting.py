@@ -26,24 +26,22 @@ def sift(
     """
     pack, tally = packs.packs[cell.packs - 1], packs.tallies[0]
     first, last = open_queries(cell, widths, allowed)
-    width, settled = widths[first], cell.settled + pack.settled
+    width, settled = widths[first], cell.settled
     norm, _, effort = tally_over(scene, work, packs, cell, width, 1.0)
-    low, high, shortfall = last + 1, last, 0
-    for query in range(first, last + 1 if norm > 0 else first):
-        gap = gap_between(width, widths[query], norm) / pack.unit
-        lacking = allowed[query] + 1 - settled - least_tallied(tally, gap)
-        if lacking > 0:
-            low, high, shortfall = min(low, query), query, max(shortfall, lacking)
+    low, high, shortfall = _still_open(packs, cell, widths, allowed, first, last, norm)
+    due = low <= high and due_for_packing(pack, cell, volume_of(cell), shortfall)
+    if due:
+        effort += tally_rest(packs, pack)
+        low, high, shortfall = _still_open(packs, cell, widths, allowed, first, last, norm)
     if low > high:
         return False, False, effort
     cell.widest, cell.deepest = widths[low], allowed[high]
-    if not due_for_packing(pack, cell, volume_of(cell), float(shortfall)):
+    if not due:
         return True, False, effort
-    effort += tally_rest(packs, pack)
     for query in range(low, high + 1):
         gap = gap_between(width, widths[query], norm) / pack.unit
         mark_sure(tally, gap, allowed[query] - settled)
-    cell.tallied = repack(scene, work, packs, cell, allowed[high] + 1 - settled, float(shortfall))
+    repack(scene, work, packs, cell, allowed[high] + 1 - settled, shortfall)
     work.splits[0] += 1
     tried = cell.tallied and work.splits[0] % _TRY_EVERY == 0
     hopeful = tried and _middle_may_fit(scene, work, packs, cell, widths, allowed)
@@ -51,16 +49,28 @@ def sift(
 
 
 @kernel
+def _still_open(
+    packs: Packs, cell: Cell, widths: Floats, allowed: Ints, first: int, last: int, norm: float
+) -> tuple[int, int, float]:
+    """Of these queries, the first and the last that may fit in a part tallied at the first. Also
+    the most people that the tally lacks to refute one."""
+    pack, low, high, shortfall = packs.packs[cell.packs - 1], last + 1, last, 0
+    for query in range(first, last + 1 if norm > 0 else first):
+        gap = gap_between(widths[first], widths[query], norm) / pack.unit
+        out = cell.settled + least_tallied(packs.tallies[0], gap)
+        if out <= allowed[query]:
+            low, high, shortfall = min(low, query), query, max(shortfall, allowed[query] + 1 - out)
+    return low, high, float(shortfall)
+
+
+@kernel
 def _middle_may_fit(
     scene: Scene, work: Scratch, packs: Packs, cell: Cell, widths: Floats, allowed: Ints
 ) -> bool:
-    pack, fits = packs.packs[cell.packs - 1], False
     first, last = open_queries(cell, widths, allowed)
     norm, _, _ = tally_over(scene, work, packs, cell, widths[first], 0.0)
-    for query in range(first, last + 1 if norm > 0 else first):
-        gap = gap_between(widths[first], widths[query], norm) / pack.unit
-        fits |= least_tallied(packs.tallies[0], gap) <= allowed[query] - cell.settled - pack.settled
-    return fits
+    low, high, _ = _still_open(packs, cell, widths, allowed, first, last, norm)
+    return low <= high
 
 
 @kernel

@@ -51,15 +51,14 @@ def tally_over(
 
 @kernel
 def tally_rest(packs: Packs, pack: Pack) -> int:
-    """Bound the pack's other rows as well, over the part last tallied, without counting them.
-
-    Returns the effort.
-    """
+    """Add the pack's other rows to the last tally. Returns the effort: 0 if it has none."""
     effort = 0
     for side in range(2):
         blocks = packs.blocks[pack.likely[side] : pack.ends[side]]
-        _place(packs.tallies[0], blocks, np.float32(1 - 2 * side))
-        effort += len(blocks)
+        if len(blocks):
+            _place(packs.tallies[0], blocks, np.float32(1 - 2 * side))
+            _count(packs.tallies[0], packs.blocks[pack.starts[side] : pack.ends[side]], side)
+            effort += 2 * len(blocks)
     return effort
 
 
@@ -141,7 +140,7 @@ def least_tallied(tally: Tally, gap: float) -> int:
 @kernel
 def mark_sure(tally: Tally, gap: float, allowed: int) -> None:
     """Raise `tally.sure` to buckets whose people are outside at every offset that leaves out at
-    most `allowed`. A tally starts it at 0, which is right if no offset matters."""
+    most `allowed`. A tally starts it at 0, where it stays if there is no such offset."""
     stretches = _stretches(tally, gap)
     if _outer_level(tally, stretches) <= allowed:
         tally.sure[0] = tally.sure[1] = NOBODY

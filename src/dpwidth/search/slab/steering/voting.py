@@ -17,10 +17,8 @@ _CALM = 2.0**-8
 
 
 @kernel
-def hold_vote(
-    scene: Scene, frame: Frame, cell: Cell, rows: Ints, tops: int, bottoms: int, vote: Vote
-) -> None:
-    """Let some of the first so many `rows` of each side judge the framed cell.
+def hold_vote(scene: Scene, frame: Frame, cell: Cell, order: Ints, vote: Vote) -> None:
+    """Let some of each side's candidates judge the framed cell.
 
     Each person has one vote, so that a far outlier cannot dictate the cut. The drift moves
     toward the candidates' median slopes.
@@ -32,9 +30,9 @@ def hold_vote(
         vote.costs[j] = vote.step[j] = 0.0
         floor += vote.curvatures[j]
     for side in range(2):
-        size, sign = bottoms if side else tops, 1.0 - 2.0 * side
+        size, sign = cell.kept[side], 1.0 - 2.0 * side
         for place in range(0, size, 1 + size // _VOTERS):
-            row, total = np.uint64(rows[side, place]), floor
+            row, total = np.uint64(order[side, cell.first + place]), floor
             for j in range(SIDES):
                 total += frame.half[j] * abs(slopes[row, j] - frame.drift[j] - sign * frame.lean[j])
             people = scene.counts[scene.person[row]]
