@@ -143,7 +143,7 @@ def test_the_vote_writes_to_its_own_record_alone():
     scene = search._scene()
     work, stack = Scratch.of(scene), stacked(whole_faces(grid, search._bases, np.ones(3)), scene)
     packs, vote = pack(scene, work, stack[0], 1.0, 3), work.votes[1]
-    others = [stack, packs.packs, work.votes[:1], work.votes[2:], *scene[:-2]]
+    others = [stack, packs.packs, work.votes[:1], work.votes[2:], *scene[:-3]]
     others += [array for array in work if array is not work.votes]
     before = [array.tobytes() for array in others]
     voting.hold_vote(scene, work.frames[0], stack[0], work.order, vote)

@@ -1,5 +1,7 @@
 """Cells with packs, for tests of the slab's tallies."""
 
+from unittest import mock
+
 from dpwidth.search.slab import advice, packing
 from dpwidth.search.slab.cells import examine, narrow
 from dpwidth.search.slab.packs import Packs
@@ -13,7 +15,8 @@ def pack(scene, work, cell, width, depth):
     narrow(scene, work, cell, depth)
     advice.steer(scene, work, cell)
     work.votes[0].slack = 2.0**60
-    packing.pack_cell(scene, work, packs, cell, 1.0)
+    with mock.patch.object(packing, "_FEWEST_ROWS", 0):
+        packing.pack_cell.py_func(scene, work, packs, cell, 1.0)
     assert cell.tallied
     return packs
 

@@ -12,9 +12,6 @@ from dpwidth.search.slab.scratch import Frame, Scratch
 
 # A bound is a sum of under 32 rounded terms; this share of their sizes covers the rounding.
 _ROUNDING = 2.0**-46
-#: In four or more columns few rows come near their upper bounds, and dropping a row is always
-#: sound. So each of many is judged by its height this far from the cell's middle toward that bound.
-TOWARD_UPPER = 0.3
 
 
 @kernel
@@ -31,7 +28,7 @@ def rank_over(scene: Scene, work: Scratch, cell: Cell, side: int, depth: int) ->
     p, q = scene.points, scene.slopes[cell.face]
     order, uppers = work.order[side, cell.first :], work.uppers[side]
     alone = cell.members[1] - cell.members[0] <= 1
-    toward = TOWARD_UPPER if alone and len(scene.slopes) > 3 and size > 2 * depth + 64 else 1.0
+    toward = scene.toward if alone and len(scene.slopes) > 3 and size > 2 * depth + 64 else 1.0
     for place in range(size):
         i = np.uint64(order[place])
         height = (x0 * p[i, 0] + x1 * p[i, 1]) + (x2 * p[i, 2] + x3 * p[i, 3])

@@ -21,6 +21,8 @@ from dpwidth.terms.arrays import Ints
 _BASIS_RANGE = 4
 # The largest open cell comes next in every so many rounds, or false hopes could starve it.
 _LARGEST_EVERY = 16
+# After so many false hopes in a row, cells keep all the rows that may matter.
+_PATIENCE = 2
 
 
 class Search:
@@ -57,7 +59,7 @@ class Search:
             good = self._guide.direction(self._scene(), None, typical)
             self._witness = self._working.exact(good, depth), depth
         best = self._first_for(self._witness[0], widths, limits, len(widths))
-        cells, rounds = None, 0
+        cells, rounds, misled = None, 0, 0
         while len(open_ := _frontier(limits[:best])):
             floats = np.array([float(widths[i]) for i in open_])
             if self._fit_bases(floats[0]) or cells is None:
@@ -68,11 +70,14 @@ class Search:
             if rounds % _LARGEST_EVERY == 0:
                 cells = largest_last(cells)
             progress.report(f"finding the width: round {rounds:,}, {len(cells)} regions open")
-            cells, hopeful = hunt(self._scene(), cells, floats, limits[open_])
+            scene = self._scene() if misled < _PATIENCE else self._scene()._replace(toward=1.0)
+            cells, hopeful = hunt(scene, cells, floats, limits[open_])
+            before = best, len(self._working)
             for found in hopeful:
                 better = self._guide.direction(self._scene(), found, int(limits[open_[0]]))
                 for direction in (better, found):
                     best = self._try(direction, widths, limits, best, depth)
+            misled = misled + 1 if hopeful and before == (best, len(self._working)) else 0
         return best
 
     @property

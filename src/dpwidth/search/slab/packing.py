@@ -5,9 +5,9 @@ import numpy as np
 from dpwidth.native import kernel
 from dpwidth.search.slab.advice import levels_within, steer
 from dpwidth.search.slab.bases import SIDES
-from dpwidth.search.slab.cells import TOWARD_UPPER, volume_of
-from dpwidth.search.slab.packs import BUCKETS, LANES, NOBODY, Pack, Packs
-from dpwidth.search.slab.scene import MOST_PACKS, Cell, Scene
+from dpwidth.search.slab.cells import volume_of
+from dpwidth.search.slab.packs import BUCKETS, LANES, NOBODY, Pack, Packs, Tally
+from dpwidth.search.slab.scene import MOST_PACKS, TOWARD_UPPER, Cell, Scene
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.tallying import ROUNDING
 from dpwidth.terms.arrays import Floats, Ints
@@ -38,19 +38,19 @@ def repack(
     pack, tally, frame = packs.packs[cell.packs - 1], packs.tallies[0], work.frames[0]
     rows = LANES * max(pack.ends[0] - pack.starts[0], pack.ends[1] - pack.starts[1])
     cell.tallied, shift = False, 0.0
-    if cell.free + rows > work.order.shape[1]:
-        return
-    cell.first = cell.free
     # If no slab matters, settling everyone would leave no depth to rank.
     if tally.sure[0] == 0:
         tally.sure[0] = tally.sure[1] = NOBODY
+    if cell.free + rows > work.order.shape[1] or _out_of_sight(tally, depth):
+        return
+    cell.first = cell.free
     for j in range(SIDES):
         middle = cell.low[j] + (cell.high[j] - cell.low[j]) // 2
         shift += pack.drift[j] * (middle - pack.origin[j])
         frame.drift[j] = cell.drift[j] = pack.drift[j]
     alone = cell.members[1] - cell.members[0] <= 1
     likely = np.float32(1 + TOWARD_UPPER)
-    toward = likely if alone else np.float32(2)
+    toward = np.float32(1 + scene.toward if alone else 2)
     for side in range(2):
         counts, uppers = tally.counts[side], work.uppers[side]
         chosen = work.order[side, cell.first :]
@@ -74,6 +74,17 @@ def repack(
     cell.free += max(cell.kept[0], cell.kept[1])
     steer(scene, work, cell)
     pack_cell(scene, work, packs, cell, shortfall)
+
+
+@kernel
+def _out_of_sight(tally: Tally, depth: int) -> bool:
+    """Whether some of the `depth` most extreme people lie below a side's buckets."""
+    lost = False
+    for side in range(2):
+        wanted = depth - tally.counts[1 - side, tally.sure[1 - side]]
+        for lane in range(LANES if tally.counts[side, 0] < wanted else 0):
+            lost |= tally.counts[side, NOBODY + 1 + LANES + lane] > 0
+    return lost
 
 
 @kernel

@@ -69,6 +69,9 @@ MOST_SPLITS = 64 * SIDES + 128
 MOST_PACKS = 32
 #: Nested lists and packs have room for all the rows so many times.
 ROOM = 6
+#: In four or more columns few rows come near their upper bounds, and dropping a row is always
+#: sound. So each of many is judged by its height this far from the cell's middle toward that bound.
+TOWARD_UPPER = 0.3
 #: The rank of a person who is not among the extreme ones.
 UNRANKED = 2**62
 
@@ -87,6 +90,8 @@ class Scene(NamedTuple):
     #: How many people they all stand for.
     people: int
     reach: int
+    #: At 1, no row that may matter is dropped.
+    toward: float = TOWARD_UPPER
 
     @classmethod
     def of(cls, working: WorkingSet, bases: Bases) -> "Scene":
