@@ -14,9 +14,9 @@ def pack(scene, work, cell, width, depth):
     work.sure[:] = 0
     narrow(scene, work, cell, depth)
     advice.steer(scene, work, cell)
-    work.votes[0].slack = 2.0**60
+    work.votes[0].slack, cell.deepest = 2.0**60, min(cell.deepest, scene.people)
     with mock.patch.object(packing, "_FEWEST_ROWS", 0):
-        packing.pack_cell.py_func(scene, work, packs, cell, 1.0)
+        getattr(packing.pack_cell, "py_func", packing.pack_cell)(scene, work, packs, cell, 1.0)
     assert cell.tallied
     return packs
 

@@ -97,6 +97,9 @@ def watch(monkeypatch, box, questions, blocks, fault):
         repack(scene, work, packs, cell, depth, shortfall)
         pack = packs.packs[cell.packs - 1]
         assert cell.settled < cell.deepest + (cell.widest < np.inf), "wrong depth"
+        # Waiting parts still need the outer pack and the outer lists.
+        assert not cell.tallied or pack.starts[0] >= outer.ends[1], "wrong place"
+        assert cell.first + cell.kept.max() <= cell.free <= work.order.shape[1], "wrong place"
         for side, (start, end) in enumerate(zip(pack.starts, pack.ends, strict=True)):
             rows = work.order[side, cell.first :][: cell.kept[side]]
             people = scene.counts[scene.person[rows]]
@@ -227,7 +230,8 @@ FAULTS = [
     (stage_1, "sift", "range(low, high + 1)", "range(high, high + 1)"),
     (stage_1, "sift", "mark_sure(tally, gap,", "mark_sure(tally, 2 * gap,"),
     (stage_1, "_still_open", "out <= allowed[query]", "out < allowed[query]"),
-    (stage_2, "pack_cell", ".ends[1] if", ".starts[0] if"),
+    (stage_1, "pack_cell", ".ends[1] if", ".starts[0] if"),
+    (stage_1, "repack", "cell.free += max(", "max("),
     (stage_2, "tally_rest", "np.float32(1 - 2 * side)", "np.float32(9)"),
     (stage_2, "_by_tally", "depth - 1", "depth - 2"),
     (stage_2, "_by_tally", "cell.settled, least", "2 * cell.settled, least"),
