@@ -32,7 +32,8 @@ CELL = record(
     free=np.int64,
     # How many of them can matter to the top and to the bottom.
     kept=(np.int64, 2),
-    # How many people are outside every slab that still matters. None of them is a candidate.
+    # How many people are outside every slab that still matters.
+    # None of them is a candidate on the side where they are outside.
     settled=np.int64,
     # How many packs the cells around it have made, and whether the last of them serves for it.
     packs=np.int32,
