@@ -131,7 +131,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
     parser.add_argument("--runs", type=int, default=5, help="of each awkward table")
-    parser.add_argument("--tables", type=int, default=270, help="how many to make up")
+    parser.add_argument("--tables", type=int, default=300, help="how many to make up")
     parser.add_argument("--patience", type=int, default=500, help="H after which a run is stopped")
     options = parser.parse_args()
     for columns, calls in ((2, CALLS + PLANAR_CALLS), (4, ["slab"])):
