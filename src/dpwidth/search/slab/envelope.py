@@ -19,7 +19,7 @@ from dpwidth.search.slab.hunt import EFFORT
 from dpwidth.search.slab.probe import Weights, weigh
 from dpwidth.search.slab.refining import Aims, refined
 from dpwidth.search.slab.regions import Regions
-from dpwidth.search.slab.scene import Cells, Scene, joined, plain_directions
+from dpwidth.search.slab.scene import Cells, Scene, box_volumes, joined, plain_directions
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats, Ints
 
@@ -108,7 +108,7 @@ class Envelope:
         is_heavy = self._masses > bold
         heavy, light = np.flatnonzero(is_heavy), np.flatnonzero(~is_heavy)
         cells = self.cells.take(heavy)
-        boxes = _volumes(cells["high"] - cells["low"] + 1)
+        boxes = box_volumes(cells["high"] - cells["low"] + 1)
         cells["target"], cells["credit"] = target + boxes - self._volumes[heavy], credit
         parts = self._bounded(cells, Aims(target - bold, target - negligible))
         # Parts take their cell's place, so that neighbours in the list stay near each other.
@@ -132,16 +132,8 @@ class Envelope:
         self.cells, self._copied = cells, copied
         self._regions = Regions.of(cells, self._bases, self._scene().reach)
         self.sizes = self._regions.sizes
-        self._volumes = _volumes(self.sizes) + copied * math.log2(self._copies)
+        self._volumes = box_volumes(self.sizes) + copied * math.log2(self._copies)
         self._masses = masses = cells["bound"] + self._volumes
         self._scale = math.ceil(masses.max()) - _MASS_BITS
         self.masses = np.exp2(np.maximum(masses - self._scale, -1)).astype(np.int64) + 1
         self._total = self._scale + math.log2(self.masses.sum())
-
-
-def _volumes(sizes: Ints) -> Floats:
-    """log2 of the number of places in boxes with these sides."""
-    volumes = np.ones(len(sizes))
-    for side in sizes.T:
-        volumes *= side
-    return np.log2(volumes)

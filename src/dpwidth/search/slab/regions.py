@@ -1,6 +1,6 @@
 """For each cell, the set of integer vectors from which its directions are proposed.
 
-It is the cell's own box, unless that lies mostly off the face, as a straying box in a reduced basis
+It is the cell's own box, unless that lies mostly off the face, as a large box in a reduced basis
 does. Then it is a sheared box around the part that is on the face.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.search.slab.bases import AXES, SHEAR_BITS, Bases
-from dpwidth.search.slab.scene import Cells
+from dpwidth.search.slab.scene import Cells, box_volumes
 from dpwidth.terms.arrays import Ints
 
 _ONE = 2**SHEAR_BITS
@@ -54,7 +54,7 @@ class Regions(NamedTuple):
         sheared = shear_size < plain_size
         sizes = np.where(sheared, shear_size, plain_size).astype(np.int64)
         starts = np.where(sheared, shear_start, plain_start).astype(np.int64)
-        cut = np.log2(sizes).sum(axis=1) < np.log2(own[straying]).sum(axis=1)
+        cut = box_volumes(sizes) < box_volumes(own[straying])
         own[straying[cut]] = sizes[cut]
         return cls(own, straying[cut], starts[cut], sheared[cut])
 

@@ -128,9 +128,17 @@ def plain_directions(faces: Cells, bases: Bases, reach: int) -> Cells:
     return cells
 
 
+def box_volumes(sizes: Ints) -> Floats:
+    """log2 of the number of places in boxes with these sides."""
+    volumes = np.ones(len(sizes))
+    for side in sizes.T:
+        volumes *= side
+    return np.log2(volumes)
+
+
 def largest_last(cells: Cells) -> Cells:
     """The same cells, with the largest moved to the end."""
-    volumes = np.log2(cells["high"] - cells["low"] + 1).sum(axis=1)
+    volumes = box_volumes(cells["high"] - cells["low"] + 1)
     return cells[np.argsort(np.arange(len(cells)) == volumes.argmax(), kind="stable")]
 
 
