@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from dpwidth.points.store import Block, MemoryPoints, Points
 from dpwidth.terms.arrays import Column
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.groups import Grouping
+from dpwidth.terms.origin import Origin
 
 # Large enough to hide Python's overhead, small enough that a pass works in the processor's cache.
 BLOCK_ROWS = 2**18
@@ -45,6 +46,7 @@ class Intake:
     dropped: Counter[Reason]
     #: The groups to release, if each row was read with its own.
     grouping: Grouping | None = None
+    origin: Origin = field(default_factory=Origin)
 
 
 def take_in_whole(batch: Batch, domain: Domain) -> Intake:
