@@ -127,8 +127,9 @@ class RunFlags:
         str | None,
         _flag(
             "COLUMN",
-            "Protect all rows that share this id as one person. 'file' and 'folder' make a person "
-            "of each, unless a column has that name.",
+            "Protect all rows that share this id as one person. 'row' says that each row is a "
+            "different person, and 'file' and 'folder' make a person of each. A column of such a "
+            "name wins.",
         ),
     ] = None
     by: Annotated[
