@@ -40,7 +40,7 @@ def draped(geometry: Any, plane: Plane, *, clip: bool = False) -> Any:
         shape = shape & shapely.box(left, bottom, right, top)
     areas = _in_degrees(shape, plane.projection, stray)
     if areas is None:
-        clip, areas = True, _in_degrees(shape & footprint(plane), plane.projection, stray)
+        clip, areas = True, _in_degrees(shape & plane.ground.footprint, plane.projection, stray)
     if areas is None:
         raise ValueError("this crs cannot put the shape back on the globe: save it as .json")
     frames = windows(plane) if clip else [shapely.box(-180, -90, 180, 90)]
@@ -78,7 +78,7 @@ def visible(shape: Shape, domain: Domain) -> Any:
     if not shape.clip:
         return shape.geometry
     if domain.plane is not None:
-        return shape.geometry & footprint(domain.plane)
+        return shape.geometry & domain.plane.ground.footprint
     # In shares of the bounds, no product overflows.
     low, sides = np.array(domain.box)[:, 0], np.ptp(domain.box, axis=1)
     shares = shapely.transform(shape.geometry, lambda points: (points - low) / sides)
@@ -134,15 +134,6 @@ def _miss(degrees: Floats, points: Floats, projection: Projection) -> Floats:
     """How far each position lands from its point on the plane."""
     x, y = projection.forward(*degrees.T)
     return np.asarray(np.hypot(x - points[:, 0], y - points[:, 1]))
-
-
-def footprint(plane: Plane) -> Any:
-    """The bounds on the plane, a hair short of the poles and of their own sides."""
-    hair = 1e-7
-    south, north = max(plane.south, -89.9999), min(plane.north, 89.9999)
-    bounds = shapely.box(plane.west + hair, south, plane.east - hair, north)
-    lon, lat = np.array(bounds.segmentize(bounds.length / 2**14).exterior.coords).T
-    return shapely.make_valid(shapely.Polygon(np.column_stack(plane.projection.forward(lon, lat))))
 
 
 def windows(plane: Plane) -> list[Any]:

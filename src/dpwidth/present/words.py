@@ -97,7 +97,7 @@ def length(release: Release, length: float) -> str:
 
 
 def area(release: Release, area: float) -> str:
-    """An area on the plane to three digits, with its unit."""
+    """An area to three digits, with its unit."""
     unit = " square units"
     if release.domain.plane is not None:
         area, unit = (area / 1e6, " km²") if area >= 1e6 else (area, " m²")

@@ -78,8 +78,16 @@ class Heatmap(Release):
 
     @property
     def density(self) -> Floats:
-        """Each cell's people for each unit of area on the plane."""
-        return self.people / self.sketch.areas
+        """Each cell's people for each unit of area, or with `lonlat` each m² on the ground."""
+        return self.people / self._areas
+
+    def area_of(self, geometry: Any) -> float:
+        """The area of a Shapely geometry on the plane, such as a contour.
+
+        With `lonlat` it is in m² on the ground, which the geometry's own `area` is not.
+        """
+        plane = self.domain.plane
+        return float(geometry.area) if plane is None else plane.ground.area(geometry)
 
     def contours(self, shares: Iterable[float] = (0.5, 0.95)) -> list[Any]:
         """For each share, the densest area that holds it: a Shapely MultiPolygon on the plane.
@@ -124,6 +132,16 @@ class Heatmap(Release):
         from dpwidth.maps.sketch import Sketch
 
         return Sketch(self.domain, self._windows, Tiling(self.depths), self.people, self.noise)
+
+    @cached_property
+    def _areas(self) -> Floats:
+        import shapely
+
+        if (plane := self.domain.plane) is None:
+            return self.sketch.areas
+        found = plane.ground.areas(shapely.polygons(self.sketch.corners))
+        # A cell that is wholly off the map has no ground.
+        return np.where(found > 0, found, self.sketch.areas)
 
     @property
     def _windows(self) -> list[Window]:

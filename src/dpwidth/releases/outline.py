@@ -46,9 +46,11 @@ class Outline(Release):
 
     @property
     def area(self) -> float:
-        """In the plane's units: m² with `lonlat`."""
+        """In the plane's units, or with `lonlat` the m² on the ground and within the bounds."""
         from shapely import Polygon
 
+        if (plane := self.domain.plane) is not None:
+            return plane.ground.area(self.geometry & plane.ground.footprint)
         # Shapely's products must be floats, even where the area is too large or small to be one.
         size = float(np.ptp(self.vertices, axis=0).max())
         return float(Polygon((self.vertices - self.vertices[0]) / size).area) * size * size

@@ -56,10 +56,10 @@ class Region(Release):
         kind = shapely.GeometryType.MULTIPOLYGON
         return shapely.from_ragged_array(kind, self.vertices.copy(), offsets)[0]
 
-    @property
+    @cached_property
     def area(self) -> float:
-        """In the plane's units: m² with `lonlat`."""
-        return float(self.geometry.area)
+        """In the plane's units, or with `lonlat` in m² on the ground."""
+        return self.heatmap.area_of(self.geometry)
 
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the region or on its edge. A row with a missing value does not."""

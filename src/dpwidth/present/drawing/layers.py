@@ -132,6 +132,7 @@ def _span(cells: Cells) -> tuple[float, float]:
     sides = cells.corners[:, [1, 3]] - cells.corners[:, :1]
     areas = abs(np.linalg.det(sides / abs(sides).max()))
     people = areas * np.maximum(cells.values / cells.values.max(), 0)
+    people = cells.columns.get("people", people)
     peak = np.quantile(values, 1 - _DARKEST, weights=people, method="inverted_cdf")
     peak = float(np.clip(peak, 2 * cells.floor, _HIGHEST * cells.floor))
     return max(cells.floor, peak / _FAINTEST), peak

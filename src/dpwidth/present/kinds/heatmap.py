@@ -8,6 +8,7 @@ from dpwidth.present import words
 from dpwidth.present.presenter import Cells, Presenter, Shape
 from dpwidth.present.properties import scalars
 from dpwidth.releases import Heatmap
+from dpwidth.terms.arrays import Floats
 
 # The shares of the map that its contours hold.
 _CONTOURS = (0.95, 0.5)
@@ -15,6 +16,8 @@ _CONTOURS = (0.95, 0.5)
 _BLANK = 0.02
 # Beyond this, a density in the columns' own units could leave the floats.
 _LARGEST_AREA = 1e100
+# A picture has far more pixels than the map's scale has visible steps: these, across the bounds.
+_SCALE_STEPS = 256
 
 
 class HeatmapPresenter(Presenter[Heatmap]):
@@ -41,13 +44,13 @@ class HeatmapPresenter(Presenter[Heatmap]):
 
     def shapes(self) -> list[Shape]:
         heatmap = self.release
-        shared = scalars(heatmap)
+        shared, area = scalars(heatmap), heatmap.area_of
         return [
             Shape(
                 label=f"{share:.0%} contour",
                 geometry=contour,
                 role="contour",
-                properties=shared | {"kind": "contour", "share": share},
+                properties=shared | {"kind": "contour", "share": share, "area": area(contour)},
             )
             for share, contour in zip(_CONTOURS, heatmap.contours(_CONTOURS), strict=True)
             if not contour.is_empty
@@ -68,12 +71,22 @@ class HeatmapPresenter(Presenter[Heatmap]):
             corners=heatmap.corners[shown],
             values=density[shown],
             floor=self._floor(density),
-            smooth=lambda points: heatmap.sketch.density_at(points) * unit,
+            smooth=lambda points: self._smooth(points) * unit,
             properties=scalars(heatmap),
             columns={"people": heatmap.people[shown], "density": density[shown]},
         )
 
-    def _floor(self, density: np.ndarray) -> float:
+    def _smooth(self, points: Floats) -> Floats:
+        """The smoothed density at points of the plane, in the unit of `Heatmap.density`."""
+        density, plane = self.release.sketch.density_at(points), self.release.domain.plane
+        if plane is None:
+            return density
+        step = np.ptp(plane.box, axis=1).max() / _SCALE_STEPS
+        nodes, nearest = np.unique(np.rint(points / step) @ [1, 1j], return_inverse=True)
+        scales = plane.ground.area_scale(step * np.column_stack([nodes.real, nodes.imag]))
+        return np.asarray(density / scales[nearest])
+
+    def _floor(self, density: Floats) -> float:
         order = np.argsort(density)
         held = np.cumsum(self.release.people[order])
         return float(density[order[held.searchsorted(_BLANK * held[-1])]]) or 1.0

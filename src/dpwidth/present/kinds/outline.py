@@ -38,11 +38,7 @@ class OutlinePresenter(Presenter[Outline]):
         outline = self.release
         properties = guaranteed(outline, outline.max_outside) | {"area": outline.area}
         geometry = hull(outline.vertices)
-        return [
-            Shape(
-                label=self._name(), geometry=geometry, properties=properties, clip=outline.too_few
-            )
-        ]
+        return [Shape(label=self._name(), geometry=geometry, properties=properties, clip=True)]
 
     def _name(self) -> str:
         coverage = self.release.coverage

@@ -48,8 +48,4 @@ class RegionPresenter(Presenter[Region]):
         return words.percent(self.release.coverage or 0)
 
     def _area(self) -> str:
-        area, unit = self.release.area, " square units"
-        if self.release.domain.plane is not None:
-            area, unit = (area / 1e6, " km²") if area >= 1e6 else (area, " m²")
-        rounded = float(f"{area:.3g}")
-        return f"{rounded:,.0f}{unit}" if 100 <= rounded < 1e9 else f"{rounded:g}{unit}"
+        return words.area(self.release, self.release.area)

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from dpwidth.terms.arrays import Column
+from dpwidth.terms.globe.ground import Ground
 from dpwidth.terms.globe.projections import EARTH, Projection, metres_between, projection
 
 Pair = tuple[float, float]
@@ -62,6 +63,11 @@ class Plane:
     @property
     def projection(self) -> Projection:
         return projection(self.crs)
+
+    @cached_property
+    def ground(self) -> Ground:
+        """What shapes on the plane measure on the ground."""
+        return Ground(self)
 
     @cached_property
     def box(self) -> tuple[Pair, ...]:

@@ -11,7 +11,7 @@ import numpy as np
 from pyproj import CRS, Geod, Transformer, network
 from pyproj.exceptions import ProjError
 
-from dpwidth.terms.arrays import Column
+from dpwidth.terms.arrays import Column, Floats
 
 EARTH = Geod(ellps="WGS84")
 
@@ -92,6 +92,13 @@ def to_lonlat(crs: Any, x: Column, y: Column, z: Column | None = None) -> list[C
 def metres_between(lon: Column, lat: Column, other_lon: Column, other_lat: Column) -> Column:
     """The length of the shortest way between each two places."""
     return np.asarray(EARTH.inv(*_spared(lon, lat, other_lon, other_lat))[2][:-2])
+
+
+def moves_between(lon: Column, lat: Column, other_lon: Column, other_lat: Column) -> Floats:
+    """The shortest way between each two places, as a row of metres east and north at its start."""
+    azimuth, _, metres = EARTH.inv(*_spared(lon, lat, other_lon, other_lat))
+    turn = np.radians(azimuth)
+    return np.column_stack([metres * np.sin(turn), metres * np.cos(turn)])[:-2]
 
 
 def _spared(*columns: Column) -> Any:

@@ -1,0 +1,126 @@
+"""What areas and lengths on a plane come to on the ground, which is the WGS 84 ellipsoid.
+
+This measures released shapes, and never rows.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import shapely
+
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.globe.projections import EARTH, moves_between
+
+if TYPE_CHECKING:
+    from dpwidth.terms.globe.plane import Plane
+
+# All in metres on the plane. The scale is measured over this step.
+_STEP = 10.0
+# Up to this size a polygon has the scale of its centroid, to within 0.005%. Geodesic areas are off
+# by about 0.001 m² whatever their size, which is more than the smallest cells cover.
+_SMALL = 1e5
+# From this size a polygon may cover half the globe, and a geodesic ring could mean its other side.
+_VAST = 5e6
+# An edge is followed by geodesics this long, or by so many across a larger polygon.
+_CHORD, _CHORDS = 5e3, 1024
+# A line's scale is measured at this many places.
+_PLACES = 64
+
+
+@dataclass(frozen=True)
+class Ground:
+    plane: "Plane"
+
+    @cached_property
+    def footprint(self) -> Any:
+        """The bounds on the plane, a hair short of the poles and of their own sides."""
+        plane, hair = self.plane, 1e-7
+        south, north = max(plane.south, -89.9999), min(plane.north, 89.9999)
+        bounds = shapely.box(plane.west + hair, south, plane.east - hair, north)
+        lon, lat = np.array(bounds.segmentize(bounds.length / 2**14).exterior.coords).T
+        ring = np.column_stack(plane.projection.forward(lon, lat))
+        return shapely.make_valid(shapely.Polygon(ring))
+
+    def area(self, geometry: Any) -> float:
+        """The square metres that a Shapely geometry of the plane covers."""
+        return float(self.areas(_polygons(geometry)).sum())
+
+    def areas(self, polygons: Any) -> Floats:
+        """The square metres of each in an array of polygons.
+
+        Of a large one that runs off the map, only the part within the bounds counts.
+        """
+        middles = shapely.get_coordinates(shapely.centroid(polygons))
+        found: Floats = shapely.area(polygons) * self.area_scale(middles)
+        large = _size(polygons) > _SMALL
+        found[large] = [self._large_area(polygon) for polygon in polygons[large]]
+        return found
+
+    def area_scale(self, points: Floats) -> Floats:
+        """The ground's area for each unit of the plane's, at (n, 2) points. Off the map it is 1."""
+        return np.asarray(abs(np.linalg.det(self._jacobians(points))))
+
+    def length(self, start: Floats, end: Floats) -> float:
+        """The metres along a line that is straight on the plane."""
+        return float(np.hypot(*(self._jacobians(_along(start, end)) @ (end - start)).T).mean())
+
+    def sides(self, axes: Floats, low: Floats, high: Floats) -> Floats:
+        """The metres through the middle of the box `low <= axes @ p <= high`, along each axis."""
+        middle, arms = (low + high) / 2 @ axes, (high - low)[:, None] / 2 * axes
+        return np.array([self.length(middle - arm, middle + arm) for arm in arms])
+
+    def scales_across(self, normal: Floats, points: Floats) -> Floats:
+        """At each point, the metres between two lines with this normal that are a unit apart."""
+        jacobians = self._jacobians(points)
+        along = np.hypot(*(jacobians @ [-normal[1], normal[0]]).T)
+        return np.asarray(abs(np.linalg.det(jacobians)) / along)
+
+    def _jacobians(self, points: Floats) -> Floats:
+        """At each point, the matrix from a move on the plane to the move east and north."""
+        inverse = self.plane.projection.inverse
+        start = inverse(*points.T)
+        moves = [moves_between(*start, *inverse(*(points + step).T)) for step in _STEP * np.eye(2)]
+        found = np.stack(moves, axis=-1) / _STEP
+        found[~np.isfinite(found).all(axis=(1, 2)) | ~found.any(axis=1).all(axis=1)] = np.eye(2)
+        return found
+
+    def _large_area(self, polygon: Any) -> float:
+        plane, size = self.plane, float(_size(polygon))
+        chord = max(_CHORD, size / _CHORDS)
+        places = shapely.get_coordinates(polygon.exterior.segmentize(chord))
+        back = np.column_stack(plane.projection.forward(*plane.projection.inverse(*places.T)))
+        kept = polygon if (abs(back - places) <= 1).all() else polygon & self.footprint
+        if size > _VAST:
+            lon, lat = np.array([[plane.west + plane.east], [plane.south + plane.north]]) / 2
+            [x], [y] = plane.projection.forward(lon, lat)
+            far = abs(places - [x, y]).max() + 1
+            quadrants = shapely.box(
+                x, y, x + far * np.array([[-1], [1]]), y + far * np.array([-1, 1])
+            )
+            kept = shapely.intersection(kept, quadrants.ravel())
+        total = 0.0
+        for piece in shapely.segmentize(_polygons(kept), chord):
+            shell, *holes = map(self._enclosed, shapely.get_rings(piece))
+            total += shell - sum(holes)
+        return total
+
+    def _enclosed(self, ring: Any) -> float:
+        lon, lat = self.plane.projection.inverse(*shapely.get_coordinates(ring).T)
+        shown = np.isfinite(lon)
+        return abs(EARTH.polygon_area_perimeter(lon[shown], lat[shown])[0])
+
+
+def _along(start: Floats, end: Floats) -> Floats:
+    return np.asarray(start + (np.arange(_PLACES)[:, None] + 0.5) / _PLACES * (end - start))
+
+
+def _size(polygons: Any) -> Any:
+    left, bottom, right, top = shapely.bounds(polygons).T
+    return np.maximum(right - left, top - bottom)
+
+
+def _polygons(geometry: Any) -> Any:
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    return parts[shapely.area(parts) > 0]
