@@ -39,10 +39,16 @@ def ledger(folder):
 
 @pytest.fixture
 def run(capsys):
-    """Run a command line in this process. STRIP stands for the strip's file and bounds."""
+    """Run a command line in this process. STRIP stands for the strip's file and bounds.
+
+    It goes by row, unless the line has a --person.
+    """
 
     def run(line):
-        status = main(shlex.split(line.replace("STRIP", "strip.csv --bound x=-1:1 --bound y=-1:1")))
+        strip = "strip.csv --bound x=-1:1 --bound y=-1:1" + " --person row" * (
+            "--person" not in line
+        )
+        status = main(shlex.split(line.replace("STRIP", strip)))
         return Ran(status, *capsys.readouterr())
 
     return run

@@ -15,7 +15,7 @@ from support.clusters import local_cluster
 BOUNDS = {"longitude": (0, 10), "latitude": (40, 50)}
 TERMS = "--lonlat --bound longitude=0:10 --bound latitude=40:50 --epsilon 1 --seed 1"
 BY = "--by kind --group a --group 7"
-WIDTH = f"width rows.csv {TERMS}"
+WIDTH = f"width rows.csv {TERMS} --person row"
 
 
 @pytest.fixture(autouse=True)
@@ -71,14 +71,14 @@ def test_a_cluster_gives_it_too(run, table):
 def test_an_array_file_names_groups_by_number(run):
     np.save("rows.npy", [[0.5, 1], [0.5, 1], [0.5, 2], [0.5, 3]])
     line = "width rows.npy --column x=1 --column g=2 --bound x=0:1 --epsilon 10000 --json"
-    members = json.loads(run(f"{line} --by g --group 1 --group 2").out)["members"]
+    members = json.loads(run(f"{line} --person row --by g --group 1 --group 2").out)["members"]
     assert [(each["name"], each["count"]) for each in members] == [("1", 2), ("2", 1)]
 
 
 def test_it_is_one_charge_and_one_file_and_the_rest_is_confidential(run, table, ledger):
     Path("list.txt").write_text("7\nA\n")
     line = f"region rows.csv {TERMS} --by kind --group a --groups list.txt --ledger study.ledger"
-    status, out, err = run(f"{line} --out all.json --out all.geojson")
+    status, out, err = run(f"{line} --person row --out all.json --out all.geojson")
     assert (status, ledger.spent, len(ledger.entries())) == (0, 1, 1)
     assert list(dpwidth.load("all.json")) == ["a", "7", "A"]
     features = json.loads(Path("all.geojson").read_text())["features"]

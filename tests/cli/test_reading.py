@@ -36,11 +36,11 @@ EXPORTS = {
 def test_the_first_message_leads_to_the_twins_release(run, export):
     write("twin.csv", "lon,lat", [f"{x},{y}" for x, y in PLACES])
     write("export.csv", *EXPORTS[export])
-    first = run(f"diameter export.csv {GLOBE}")
+    first = run(f"diameter export.csv {GLOBE} --person row")
     flag = re.search(r"--no-quotes|--(point|where) ('.*'|\w+)|$", first.err)[0]
-    twin = run(f"diameter twin.csv {GLOBE}")
+    twin = run(f"diameter twin.csv {GLOBE} --person row")
     assert twin.status == 0
-    assert run(f"diameter export.csv {GLOBE} {flag}").out == twin.out
+    assert run(f"diameter export.csv {GLOBE} --person row {flag}").out == twin.out
 
 
 def test_a_pile_at_zero_is_told_before_the_charge(run, ledger, monkeypatch):
@@ -73,7 +73,7 @@ def test_a_file_for_each_person_gives_the_twins_release(run):
         write(f"people/{who:02}.csv", "lon,lat", [f"{x},{y}" for x, y in PLACES[who * 2 :][:2]])
     write("twin.csv", "lon,lat,file", [f"{x},{y},{n // 2}" for n, (x, y) in enumerate(PLACES[:40])])
     line = f"slab 'people/*.csv' {GLOBE.replace('--epsilon 1', '--epsilon 50')}"
-    assert "give --person file" in run(line).err
+    assert "--person file if each file is one person" in run(line).err
     twin = run(line.replace("people/*", "twin") + " --person file")
     assert twin.status == 0
     assert run(f"{line} --person file").out == twin.out
@@ -95,11 +95,14 @@ def test_a_cluster_sifts_and_tells_people_apart_alike(run):
     for part in range(4):
         Path(f"people/{part % 3}").mkdir(parents=True, exist_ok=True)
         frame[part::4].to_parquet(f"people/{part % 3}/{part}.parquet")
-    line = f"diameter people {GLOBE} --epsilon 900 --person folder --where good=true"
-    here = run(line)
+    line = f"diameter people {GLOBE} --person folder --where good=true".replace(
+        "epsilon 1", "epsilon 900"
+    )
+    here, by_row = run(line), run(line.replace("folder", "row"))
     with local_cluster(processes=False) as cluster:
         line += f" --scheduler {cluster.scheduler_address}"
         there = run(line)
+        assert run(line.replace("folder", "row")).out == by_row.out != here.out
         frame.assign(folder="a").to_parquet("people/2/own.parquet")
         assert "some have none" in run(line).err
     assert there.out == here.out != ""

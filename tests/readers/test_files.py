@@ -58,7 +58,9 @@ def people(source, person, **options):
 def test_where_keeps_the_same_rows_in_every_format(tmp_path, suffix):
     WRITERS[suffix](path := tmp_path / f"t.{suffix}")
     for texts, kept in KEPT.items():
-        assert xs(Reading(str(path), ["x"], where=[*map(Condition.parsed, texts)])) == kept, texts
+        assert (
+            xs(Reading(str(path), ["x"], "row", where=[*map(Condition.parsed, texts)])) == kept
+        ), texts
 
 
 def test_labels_stay_with_their_rows(tmp_path):
@@ -80,7 +82,7 @@ def test_other_comparisons_are_refused(text):
 def test_a_condition_that_cannot_be_judged_is_refused(tmp_path, text, cause):
     FRAME.to_csv(path := tmp_path / "t.csv")
     with pytest.raises(ValueError, match=cause):
-        xs(Reading(str(path), ["x"], where=[Condition.parsed(text)]))
+        xs(Reading(str(path), ["x"], "row", where=[Condition.parsed(text)]))
 
 
 def test_each_file_is_a_person_whatever_the_others_are(tmp_path):

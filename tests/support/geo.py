@@ -36,7 +36,7 @@ def read(path, person=None, **options):
 
 def read_any(path, person=None):
     """By whichever reader the command would choose."""
-    return joined(Reading(str(path), NAMES, person, ON_THE_GLOBE).batches())
+    return joined(Reading(str(path), NAMES, person or "row", ON_THE_GLOBE).batches())
 
 
 def collection(*features, **members):

@@ -1,4 +1,4 @@
-"""Saved rows in any format, and what is the same for all: --where and --person file."""
+"""Saved rows in any format, and what is the same for all: --where, and what a person is."""
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
@@ -12,15 +12,18 @@ from dpwidth.readers import geo, tables
 from dpwidth.readers.paths import fixed_part, person_key
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.readers.tables.engine import Workspace
-from dpwidth.readers.tables.names import NoColumnError
 from dpwidth.readers.tables.options import BY_PATH
 from dpwidth.readers.tables.sources import STANDARD_INPUT
+from dpwidth.readers.unit import ROW, unstated_unit
 from dpwidth.readers.where import Condition, Sieve
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What is wanted of a source. Each of `labels` is one more column, read as ids are."""
+    """What is wanted of a source. Each of `labels` is one more column, read as ids are.
+
+    With no `person`, a source is refused unless it is one table of just the `columns`.
+    """
 
     source: str
     columns: Sequence[str]
@@ -28,20 +31,32 @@ class Reading:
     options: ReadOptions = field(default_factory=ReadOptions)
     where: Sequence[Condition] = ()
     labels: Sequence[str] = ()
+    #: False if nothing is released from the rows, so that it does not matter whose they are.
+    for_release: bool = True
     root: Path = field(init=False)
 
     def __post_init__(self) -> None:
         # Here, since a cluster's workers may be in another folder.
         object.__setattr__(self, "root", fixed_part(self.source))
 
+    @property
+    def is_unstated(self) -> bool:
+        """Whether each row would count as a person without anyone having said so."""
+        return self.for_release and self.person is None
+
+    def refuse_several(self) -> None:
+        """Raise if no person is stated and there are several files, each of which may be one."""
+        if self.is_unstated and (count := len(tables.source_files(self.source))) > 1:
+            raise unstated_unit((), count, command=True)
+
     def batches(self, tally: Counter[str] | None = None) -> Generator[Batch]:
         """The rows in order, in 1 or more batches. `tally` counts the rows "left out"."""
+        self.refuse_several()
         with Workspace() as space:
-            reader = _Reader(self, space, Counter() if tally is None else tally)
+            reader, ways = _Reader(self, space, Counter() if tally is None else tally), set[str]()
             if self.person not in BY_PATH or self.source == STANDARD_INPUT:
-                yield from reader.sifted(self.source, self.person)
+                yield from reader.of_source(self.source, ways)
                 return
-            ways = set[str]()
             with tables.steady_files(self.source) as paths:
                 for path in paths:
                     yield from reader.of_file(path, ways)
@@ -49,7 +64,7 @@ class Reading:
     def of_file(self, path: Path, ways: set[str]) -> Generator[Batch]:
         """The rows of one of the source's files, whose format is chosen by that file alone.
 
-        `ways` holds where the other files' ids came from, "column" or "path", and gains this one's.
+        `ways` holds where other files' ids are from, "column" or "elsewhere", and gains its own.
         """
         with Workspace() as space:
             yield from _Reader(self, space, Counter()).of_file(path, ways)
@@ -61,19 +76,31 @@ class _Reader:
         self.sieve = Sieve(reading.where, reading.columns)
 
     def of_file(self, path: Path, ways: set[str]) -> Iterator[Batch]:
-        for way, batch in self._identified(path):
-            if len(batch.columns[0]):
-                ways.add(way)
+        person = self.reading.person
+        for batch in self.of_source(str(path.absolute()), ways):
+            if batch.ids is None and person in BY_PATH:
+                rows, key = len(batch.columns[0]), person_key(path, self.reading.root, person)
+                yield batch._replace(
+                    ids=Ids(np.full(rows, key, np.int64), np.zeros(rows, np.bool_))
+                )
+            else:
+                yield batch
+
+    def of_source(self, source: str, ways: set[str]) -> Iterator[Batch]:
+        person, labels = self.reading.person, self.reading.labels
+        for batch in self._read(source, [*labels, *self.sieve.labels]):
+            if source == STANDARD_INPUT and batch.ids is None and person in BY_PATH:
+                raise ValueError(
+                    f"standard input has no column {person!r}, and is no {person}: name the files"
+                )
+            # With or without rows, a file gives --person row either ids or none.
+            if len(batch.columns[0]) or person == ROW:
+                ways.add("elsewhere" if batch.ids is None else "column")
             if len(ways) > 1:
                 raise ValueError(
-                    f"some files have a column {self.reading.person!r} and some have none, which "
-                    f"could split a person: make {str(path)!r} like those before it"
+                    f"some files have a column {person!r} and some have none, which could split a "
+                    f"person: make the files of {self.reading.source!r} alike"
                 )
-            yield batch
-
-    def sifted(self, source: str, person: str | None) -> Iterator[Batch]:
-        labels = self.reading.labels
-        for batch in self._read(source, person, [*labels, *self.sieve.labels]):
             if not self.reading.where:
                 yield batch
                 continue
@@ -81,28 +108,16 @@ class _Reader:
             self.tally["left out"] += len(keep) - int(np.count_nonzero(keep))
             yield batch._replace(labels=batch.labels[: len(labels)]).rows(keep)
 
-    def _identified(self, path: Path) -> Iterator[tuple[str, Batch]]:
-        name, person = str(path.absolute()), self.reading.person
-        try:
-            # A column is missed before any row is read.
-            yield from (("column", batch) for batch in self.sifted(name, person))
-            return
-        except NoColumnError:
-            if person not in BY_PATH:
-                raise
-        key = person_key(path, self.reading.root, str(person))
-        for batch in self.sifted(name, None):
-            rows = len(batch.columns[0])
-            ids = Ids(np.full(rows, key, np.int64), np.zeros(rows, np.bool_))
-            yield "path", batch._replace(ids=ids)
-
-    def _read(self, source: str, person: str | None, labels: Sequence[str]) -> Iterator[Batch]:
+    def _read(self, source: str, labels: Sequence[str]) -> Iterator[Batch]:
+        person, alone = self.reading.person, self.reading.is_unstated
         compared = tuple((column, value) for column, _, value in self.reading.where)
         columns, options = self.reading.columns, replace(self.reading.options, compared=compared)
         # Under --point, Parquet is a plain table, even if it has geometries too.
         wanted = columns if options.point is None else [options.point]
         if not geo.holds_geometry(source, wanted, options.format):
-            return tables.read_batches(source, columns, person, options, labels, self.space)
+            return tables.read_batches(
+                source, columns, person, options, labels, self.space, alone=alone
+            )
         if options.point is not None:
             raise ValueError(f"{source!r} has geometries, which need no --point: leave it out")
         return geo.read_batches(
@@ -114,4 +129,5 @@ class _Reader:
             layer=options.layer,
             encoding=options.encoding,
             labels=labels,
+            alone=alone,
         )

@@ -13,8 +13,9 @@ from dpwidth.readers.files import Reading
 from dpwidth.readers.groups import Listing, placed
 from dpwidth.readers.id_keys import edition, refuse_other_edition
 from dpwidth.readers.tables import source_files, steady_files
-from dpwidth.readers.tables.options import BY_PATH
+from dpwidth.readers.tables.options import STAND_INS
 from dpwidth.readers.tables.sources import format_of
+from dpwidth.readers.unit import ROW
 from dpwidth.terms.bounds import Domain
 
 _WAIT_SECONDS = 10
@@ -40,6 +41,8 @@ def on_cluster(
     paths = source_files(source)
     if not paths or any((options.format or format_of(path)) != "parquet" for path in paths):
         raise ValueError("a cluster reads Parquet files only: convert the table, or run it here")
+    reading.refuse_several()
+    ways = _ways(reading, paths)
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=_WAIT_SECONDS)
@@ -48,10 +51,13 @@ def on_cluster(
     with client:
         if not client.nthreads():
             raise ValueError(f"the scheduler at {address} has no workers: start some first")
-        with steady_files(source) as paths:
-            read = partial(_read, reading, listing, _ways(reading, paths), edition())
+        with steady_files(source) as steady:
+            if steady != paths:
+                raise ValueError(f"{source!r} changed: wait until it is written, and run again")
+            read = partial(_read, reading, listing, ways, edition())
             files = [(str(path.absolute()),) for path in paths]
-            intake = take_in_parts(domain, read, files, reading.person is not None)
+            by_row = reading.person is None or (reading.person == ROW and "column" not in ways)
+            intake = take_in_parts(domain, read, files, not by_row)
         yield intake
 
 
@@ -64,9 +70,12 @@ def _read(
 
 
 def _ways(reading: Reading, paths: Sequence[Path]) -> set[str]:
-    """What `of_file` notes of the first file with rows, which every worker must then agree with."""
+    """What `of_file` notes of the first file with rows, which every worker must then agree with.
+
+    A table that needs a person and has none is refused here too.
+    """
     ways = set[str]()
-    for path in paths if reading.person in BY_PATH else ():
+    for path in paths if reading.person in (*STAND_INS, None) else ():
         for _ in reading.of_file(path, ways):
             if ways:
                 return ways

@@ -13,6 +13,7 @@ import numpy as np
 
 from dpwidth.readers.geo.properties import Fields, with_fields
 from dpwidth.readers.geo.rows import Rows, Wanted
+from dpwidth.readers.tables.names import fold
 from dpwidth.readers.tables.not_text import encoding_advice
 from dpwidth.readers.value_cells import numbers_in_file
 from dpwidth.terms.arrays import Column
@@ -20,11 +21,12 @@ from dpwidth.terms.arrays import Column
 # RFC 8142 puts a record separator before each feature.
 _BETWEEN = re.compile(r"[\s\x1e\ufeff]*")
 _FEATURE = re.compile(r'"type"\s*:\s*"Feature(Collection)?"')
+_FRAME = ("type", "geometry", "properties", "bbox", "crs")
 _GEOMETRIES = re.compile("(Multi)?(Point|LineString|Polygon)|GeometryCollection")
 
 
 def read(data: bytes, wanted: Wanted) -> Rows:
-    """One row a feature. A field is a property, or else "id" is the feature's own."""
+    """One row a feature. A field is a property, or else a member of the feature, such as "id"."""
     try:
         documents = list(_documents(data.decode(wanted.encoding)))
     except UnicodeError as error:
@@ -40,8 +42,7 @@ def read(data: bytes, wanted: Wanted) -> Rows:
             "--format jsonl if they are plain records"
         )
     features = [found for document in documents or [None] for found in _features(document)]
-    fields = [_fields(feature) for feature, _ in features] if wanted.fields else []
-    return with_fields(_lonlat(features), fields, wanted.fields)
+    return with_fields(_lonlat(features), [_fields(feature) for feature, _ in features], wanted)
 
 
 def starts_like(head: str) -> bool:
@@ -84,8 +85,9 @@ def _features(document: Any) -> list[tuple[Any, Any]]:
 
 
 def _fields(feature: Any) -> Fields:
-    properties, serial = _member(feature, "properties"), _member(feature, "id")
-    own = {} if serial is None else {"id": serial}
+    properties = _member(feature, "properties")
+    members = feature.items() if isinstance(feature, dict) else ()
+    own = {fold(name): cell for name, cell in members if name not in _FRAME and cell is not None}
     return Fields(properties if isinstance(properties, dict) else {}, own)
 
 

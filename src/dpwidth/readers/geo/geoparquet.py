@@ -47,11 +47,14 @@ def read(path: Path, wanted: Wanted) -> Iterator[Rows]:
             geometry, encoding, crs = _geometry_column(table)
             stored = table.schema_arrow.names
             added = {n: v for n, v in folder_columns(path).items() if not holds(stored, [n])}
-            fields = [field_named(name, [*stored, *added]) for name in wanted.fields]
+            shapes = {geometry, *_covering(table, geometry)}
+            request = wanted.among([name for name in (*stored, *added) if name not in shapes])
+            fields = [field_named(name, [*stored, *added]) for name in request.keyed]
             columns = {field_named(geometry, stored), *fields} - {*added}
+            yield Rows.none(request)
             for batch in table.iter_batches(BATCH_ROWS, columns=sorted(columns)):
                 cells = [[added[f]] * len(batch) if f in added else batch[f] for f in fields]
-                yield Rows(_lonlat(batch[geometry], encoding, crs), cells)
+                yield Rows(request, _lonlat(batch[geometry], encoding, crs), cells)
         except (pyarrow.ArrowException, OSError):
             raise ValueError("it is not Parquet, or is damaged: save it again") from None
 
@@ -93,6 +96,15 @@ def _geometry_column(table: Any) -> tuple[str, str, Any]:
     if crs is None:
         raise ValueError(NO_CRS)
     return name, encoding, crs
+
+
+def _covering(table: Any, geometry: str) -> list[str]:
+    """The column of bounding boxes, which only repeats the geometries."""
+    try:
+        about = json.loads(table.metadata.metadata[b"geo"])["columns"][geometry]
+        return [str(about["covering"]["bbox"]["xmin"][0])]
+    except (LookupError, TypeError):
+        return []
 
 
 def _typed_column(schema: Any, metadata: dict[bytes, bytes]) -> tuple[str, str, Any]:

@@ -29,7 +29,7 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Rows]:
         if file.read(len(signature)) != signature:
             raise ValueError(f"it is not {kind}: save it again, or give its true --format")
     if format == "shp":
-        refuse_unlike_parts(path, with_fields=bool(wanted.fields))
+        refuse_unlike_parts(path, needs_fields=bool(wanted.among(()).keyed))
     # A shapefile's .cpg names its encoding, unless the user does.
     encoding = wanted.encoding if format == "shp" and wanted.encoding != "utf-8" else None
     damaged = ValueError(f"it is not {kind}, or is damaged: save it again")
@@ -40,7 +40,8 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Rows]:
             info = pyogrio.read_info(path, layer=layer, encoding=encoding)
             if info["crs"] is None or "undefined" in info["crs"][:40].lower():
                 raise ValueError(NO_CRS)
-            fields = [field_named(name, list(info["fields"])) for name in wanted.fields]
+            request = wanted.among(stored := list(info["fields"]))
+            fields = [field_named(name, stored) for name in request.keyed]
             meta, table = pyogrio.read_arrow(path, layer=layer, columns=fields, encoding=encoding)
     except (DataLayerError, DataSourceError, OSError):
         raise damaged from None
@@ -51,9 +52,10 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Rows]:
     except pyarrow.ArrowInvalid:
         remedy = "name it, such as --encoding cp1252" if format == "shp" else "save it again"
         raise ValueError(f"its text is not in the encoding that it declares: {remedy}") from None
+    yield Rows.none(request)
     for batch in table.to_batches(BATCH_ROWS):
         columns = lonlat_of_wkb(batch[meta["geometry_name"] or "wkb_geometry"], info["crs"])
-        yield Rows(columns, [batch[field] for field in fields])
+        yield Rows(request, columns, [batch[field] for field in fields])
 
 
 def _chosen(names: list[str], layer: str | None) -> str:

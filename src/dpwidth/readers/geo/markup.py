@@ -10,15 +10,19 @@ from xml.etree.ElementTree import Element
 
 from dpwidth.readers.geo.properties import Fields, with_fields
 from dpwidth.readers.geo.rows import Rows, Wanted, field_named
+from dpwidth.readers.tables.further import refuse_further
+from dpwidth.readers.tables.names import fold
 from dpwidth.readers.value_cells import numbers_in_file
 
 _GPX_POINTS = {"trk": "{*}trkseg/{*}trkpt", "rte": "{*}rtept", "wpt": "."}
 _KML_SHAPES = {"Point", "LineString", "LinearRing", "Polygon", "Model", "Track"}
+_KML_FRAME = {*_KML_SHAPES, "MultiGeometry", "ExtendedData"}
 
 
 def read_gpx(data: bytes, wanted: Wanted) -> Rows:
     """Every track point, route point and waypoint. The one field is the "name" of its whole."""
-    fields = [field_named(name, ["name"]) for name in wanted.fields]
+    request = wanted.among(["name"])
+    fields = [field_named(name, ["name"]) for name in request.keyed]
     points, names = [], []
     for part in _root(data, "gpx"):
         if _tag(part) in _GPX_POINTS:
@@ -28,15 +32,19 @@ def read_gpx(data: bytes, wanted: Wanted) -> Rows:
     columns = [
         numbers_in_file([point.get(axis) for point in points], axis) for axis in ("lon", "lat")
     ]
-    return Rows(columns, [names] * len(fields))
+    return Rows(request, columns, [names] * len(fields))
 
 
 def read_kml(data: bytes, wanted: Wanted) -> Rows:
     """Every placemark, in any folder. A field is in its extended data, or else is its own."""
-    marks = _root(data, "kml").findall(".//{*}Placemark")
+    root = _root(data, "kml")
+    marks = root.findall(".//{*}Placemark")
+    # A folder for each person says as much as a field does.
+    if len(root.findall(".//{*}Placemark/..")) > 1:
+        refuse_further(wanted.request, ["Folder"])
     positions = [_position(mark) for mark in marks]
     columns = [numbers_in_file([p[axis] for p in positions], "coordinates") for axis in (0, 1)]
-    return with_fields(columns, [*map(_fields, marks)] if wanted.fields else [], wanted.fields)
+    return with_fields(columns, [*map(_fields, marks)], wanted)
 
 
 def _root(data: bytes, kind: str) -> Element:
@@ -68,6 +76,7 @@ def _fields(mark: Element) -> Fields:
     typed = mark.iterfind("{*}ExtendedData/{*}SchemaData/{*}SimpleData")
     properties = {data.get("name", ""): data.findtext("{*}value") for data in plain}
     properties |= {data.get("name", ""): data.text for data in typed}
-    own = {name: mark.findtext("{*}" + name) for name in ("name", "description")}
+    parts = (part for part in mark if _tag(part) not in _KML_FRAME)
+    own: dict[str, str | None] = {fold(_tag(part)): "".join(part.itertext()) for part in parts}
     own["id"] = mark.get("id")
     return Fields(properties, {name: text for name, text in own.items() if text is not None})

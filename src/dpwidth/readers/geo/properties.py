@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from dpwidth.readers.geo.rows import Rows
+from dpwidth.readers.geo.rows import Rows, Wanted
 from dpwidth.readers.tables.names import fold, only_some_have, unknown_column
-from dpwidth.readers.tables.options import BY_PATH
+from dpwidth.readers.tables.options import STAND_INS
 from dpwidth.terms.arrays import Column
 
 
@@ -16,22 +16,23 @@ class Fields(NamedTuple):
     own: Mapping[str, Any]
 
 
-def with_fields(columns: list[Column], features: Sequence[Fields], names: Sequence[str]) -> Rows:
+def with_fields(columns: list[Column], features: Sequence[Fields], wanted: Wanted) -> Rows:
     """The rows of `features`. A property comes before a field of the feature's own."""
     known = {name: fold(name) for name in {n: 0 for f in features for n in f.properties}}
-    cells, places = [], set[tuple[str, str]]()
-    for name in names:
+    fields = [*known, *{n: 0 for f in features for n in f.own if n not in known}]
+    request, cells, places = wanted.among(fields), [], set[tuple[str, str]]()
+    for name in request.keyed:
         folded = fold(name)
         spellings = [name, *sorted(other for other in known if known[other] == folded)]
         found = [_cell(feature, spellings, folded) for feature in features]
         used = {place for place, _ in found}
         if used == {None}:
-            raise unknown_column([*known, *{n: 0 for f in features for n in f.own}], name)
-        if name in BY_PATH and None in used:
+            raise unknown_column(fields, name)
+        if name == request.person and name in STAND_INS and None in used:
             raise only_some_have(name)
         places |= {(name, place) for place in used if place}
         cells.append([cell for _, cell in found])
-    return Rows(columns, cells, frozenset(places))
+    return Rows(request, columns, cells, frozenset(places))
 
 
 def refuse_two_places(places: set[tuple[str, str]]) -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from dpwidth.points.batches import Batch
 from dpwidth.readers import id_columns
 from dpwidth.readers.geo import geojson, geoparquet, layers, markup, packed
@@ -31,28 +29,28 @@ def read_batches(
     layer: str | None = None,
     encoding: str = "utf-8",
     labels: Sequence[str] = (),
+    alone: bool = False,
 ) -> Iterator[Batch]:
     """The points of a file or a glob; at least one batch. A ValueError may come at any time.
 
-    Each of `labels` is one more field, read as the person's is.
+    Each of `labels` is one more field, read as the person's is. `alone` is as in a `Request`.
     """
     if not (lonlat and names_geometry(columns)):
         raise ValueError(
             f"{source} holds points on the globe: give --lonlat --bound longitude=WEST:EAST "
             "--bound latitude=SOUTH:NORTH"
         )
-    request = Request(columns, person, ReadOptions(format=format), labels)
-    wanted, places = Wanted(request.keyed, layer, encoding), set[tuple[str, str]]()
+    request = Request(columns, person, ReadOptions(format=format), labels, alone)
+    wanted, places = Wanted(request, layer, encoding), set[tuple[str, str]]()
     with steady_files(source) as paths:
         if not paths:
             raise ValueError(f"{format} is not read from standard input: name the file")
-        yield request.batch([np.empty(0)] * 2, (id_columns.read([]) for _ in wanted.fields))
         for path in paths:
             try:
-                for rows in _read(path, request, wanted):
+                for rows in _read(path, wanted):
                     places |= rows.places
                     refuse_two_places(places)
-                    yield request.batch(rows.columns, map(id_columns.read, rows.cells))
+                    yield rows.request.batch(rows.columns, map(id_columns.read, rows.cells))
             except ValueError as error:
                 raise reworded(error, f"cannot read {path}: {error}") from None
             except (*DAMAGE, OSError) as error:
@@ -63,9 +61,9 @@ def read_batches(
                 ) from None
 
 
-def _read(path: Path, request: Request, wanted: Wanted) -> Iterator[Rows]:
-    stated = request.options.format
-    format = format_of(path, request.columns, stated)
+def _read(path: Path, wanted: Wanted) -> Iterator[Rows]:
+    stated = wanted.request.options.format
+    format = format_of(path, wanted.request.columns, stated)
     if format is None:
         raise ValueError(
             "it is damaged, or a plain table among files of geometries: save them all alike, or "

@@ -1,9 +1,13 @@
 """What each format's reader is asked for, and what it yields."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from dpwidth.readers.tables.names import fold, unknown_column
+import numpy as np
+
+from dpwidth.readers.tables.further import refuse_further, settled
+from dpwidth.readers.tables.names import fold, holds, unknown_column
+from dpwidth.readers.tables.options import Request
 from dpwidth.terms.arrays import Column
 
 BATCH_ROWS = 2**16
@@ -11,20 +15,32 @@ NO_CRS = "its points have no coordinate system: save it with one, such as EPSG:4
 
 
 class Wanted(NamedTuple):
-    """The `fields` to read beside the points, and the flags that say how."""
+    """What to read beside the points, and the flags that say how."""
 
-    fields: Sequence[str]
+    request: Request
     layer: str | None
     encoding: str
 
+    def among(self, fields: Sequence[str]) -> Request:
+        """The request for a file with these fields. One named as a bound repeats the geometry."""
+        others = [field for field in fields if not holds(self.request.columns, [field])]
+        refuse_further(self.request, others)
+        return settled(self.request, fields)
+
 
 class Rows(NamedTuple):
-    """Longitudes and latitudes, and the cells of each wanted field."""
+    """Longitudes and latitudes, and the cells of each keyed field of the settled `request`."""
 
+    request: Request
     columns: list[Column]
     cells: Sequence[Any]
     #: Where a format has two places for a field: its name, and each place that some row used.
     places: frozenset[tuple[str, str]] = frozenset()
+
+    @classmethod
+    def none(cls, request: Request) -> Self:
+        """What a file without rows still yields."""
+        return cls(request, [np.empty(0)] * 2, [[] for _ in request.keyed])
 
 
 def field_named(name: str, fields: Sequence[str]) -> str:

@@ -6,12 +6,13 @@ from pathlib import Path
 _HEADER_BYTES, _INDEX_BYTES = 100, 8
 
 
-def refuse_unlike_parts(path: Path, *, with_fields: bool) -> None:
+def refuse_unlike_parts(path: Path, *, needs_fields: bool) -> None:
     """Raise if a part is missing or cut short, or if shapes could get the fields of others."""
     index, _ = _part(path, ".shx"), _part(path, ".prj")
     # Both state their length in words of two bytes.
     is_whole = all(2 * _head(part, ">24xI")[0] <= part.stat().st_size for part in (path, index))
-    if is_whole and with_fields:
+    has_fields = any(path.with_suffix(suffix).is_file() for suffix in (".dbf", ".DBF"))
+    if is_whole and (needs_fields or has_fields):
         fields = _part(path, ".dbf")
         rows, start, width = _head(fields, "<4xIHH")
         shapes = (2 * _head(index, ">24xI")[0] - _HEADER_BYTES) // _INDEX_BYTES

@@ -7,6 +7,7 @@ from typing import TextIO
 
 from dpwidth.readers.tables.aligned import Columns, single_spaced
 from dpwidth.readers.tables.dialect import Dialect
+from dpwidth.readers.tables.further import refuse_filled
 from dpwidth.readers.tables.names import shown
 from dpwidth.readers.tables.options import Request
 from dpwidth.readers.tables.quotes import QuoteGuard, record_lines, stray_quote
@@ -55,6 +56,8 @@ class Body:
                     cells = columns.placed(line if number == self._number else "", cells, number)
                 if len(cells) != layout.width or layout.row_names:
                     self._refuse_misfit(cells, line, number)
+                if self.request.alone and layout.width > count and layout.is_point(cells, count):
+                    refuse_filled(self.request, cells, layout.indices[:count])
                 yield cells
 
     def _watched(self, text: TextIO) -> Iterator[str]:

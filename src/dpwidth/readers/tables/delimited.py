@@ -6,6 +6,7 @@ or in a copy, so what it makes of a broken one never matters.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from dpwidth.readers.tables.body import Body
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.dialect import Dialect
 from dpwidth.readers.tables.engine import Job, Scan, SurplusCellsError, fetch, path_literal
-from dpwidth.readers.tables.header import HEAD_LINES
+from dpwidth.readers.tables.header import HEAD_LINES, with_person
 from dpwidth.readers.tables.layout import Layout
 from dpwidth.readers.tables.names import NoColumnError
 from dpwidth.readers.tables.not_text import refuse_other_text
@@ -35,8 +36,11 @@ _BUFFER = 32_000_000
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
     """The wanted columns of a text file."""
-    top = _top(path, job.request)
+    top, request = _top(path, job.request)
+    job = job._replace(request=request)
     layout, copy = top.layout, job.scratch / "rows.csv"
+    if request.alone and layout.width > len(request.columns):
+        _refuse_first_row(path, top, request)
     if layout.delimiter != " " and layout.width <= _MOST_COLUMNS:
         # All that is left for DuckDB to turn down is a row's count of cells, which is judged below.
         with suppress(SurplusCellsError, duckdb.InvalidInputException):
@@ -44,7 +48,8 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
                 return read_rows(path, layout, job, parallel=True)
             has_breaks = _copy_regular(path, top, job.request, copy)
             return read_rows(copy, layout._replace(start=1), job, parallel=not has_breaks)
-    return read_rows(copy, _copy_wanted(path, top, job.request, copy), job)
+    layout = _copy_wanted(path, top, request, copy)
+    return read_rows(copy, layout, job._replace(request=request._replace(alone=False)))
 
 
 def read_rows(path: Path, layout: Layout, job: Job, *, parallel: bool = False) -> Iterator[Batch]:
@@ -52,15 +57,22 @@ def read_rows(path: Path, layout: Layout, job: Job, *, parallel: bool = False) -
     return fetch(_scan(path, layout, job, parallel=parallel), job)
 
 
-def _top(path: Path, request: Request) -> Top:
+def _top(path: Path, request: Request) -> tuple[Top, Request]:
     with open_text(path, request.options.encoding) as text:
         found = blocks(text, request.options.skip)
         head = list(islice((s for _, block in found for s in block.split("\n")[:-1]), HEAD_LINES))
     try:
-        return read_top(head, table_suffix(path), request)
+        find = partial(read_top, head, table_suffix(path))
+        return with_person(find, lambda top: top.layout, request)
     except NoColumnError:
         refuse_other_text("\n".join(head))
         raise
+
+
+def _refuse_first_row(path: Path, top: Top, request: Request) -> None:
+    """A column without a name is seldom empty at the top, so the rest need not be read."""
+    with open_text(path, request.options.encoding) as text:
+        next(Body(text, top, request).rows(), None)
 
 
 def _is_regular(path: Path, top: Top, request: Request) -> bool:
@@ -126,6 +138,8 @@ def _scan(path: Path, layout: Layout, job: Job, *, parallel: bool) -> Scan:
         f"parallel = {parallel}) WHERE CASE WHEN {wanted[0]} >= '!' THEN true ELSE {filled} END"
     )
     misfit = f"trim({names[-1]}) <> ''"
+    if job.request.alone:
+        misfit = " OR ".join(f"trim({name}) <> ''" for name in names if name not in wanted)
     if layout.row_names:
         misfit += f" OR coalesce(trim({names[-2]}), '') = ''"
     return Scan(

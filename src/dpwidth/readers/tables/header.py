@@ -3,9 +3,10 @@
 The header is the first line that holds them. Other lines can only make the reader stop.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
+from dpwidth.readers.tables.further import refuse_named, settled
 from dpwidth.readers.tables.layout import Layout, could_be_number, could_be_point
 from dpwidth.readers.tables.names import (
     NoColumnError,
@@ -20,6 +21,8 @@ from dpwidth.readers.tables.options import Request
 
 # The header must start within this many lines after --skip.
 HEAD_LINES = 100
+
+_Found = TypeVar("_Found")
 
 
 class Record(NamedTuple):
@@ -49,7 +52,8 @@ def find_layout(splits: Mapping[str, Sequence[Record]], request: Request) -> Lay
         width = len(records[0].cells)
         return Layout(delimiter, 0, width, locate_unnamed(width, request))
     delimiter, header = _first_header(filled, request)
-    layout = Layout(delimiter, header.end, len(header.cells), locate(header.cells, request))
+    indices = locate(header.cells, request)
+    layout = Layout(delimiter, header.end, len(header.cells), indices, header=header.cells)
     for record in filled[delimiter]:
         if record.end <= header.above or (record is header and not request.sought):
             _refuse_row_on_top(record, header, layout, request)
@@ -57,6 +61,21 @@ def find_layout(splits: Mapping[str, Sequence[Record]], request: Request) -> Lay
             refuse_other_header(record.cells, request.options.skip + record.end, layout, request)
     below = [record for record in filled[delimiter] if record.above >= header.end]
     return _below_notes(header, below, layout, request)
+
+
+def with_person(
+    find: Callable[[Request], _Found], layout_of: Callable[[_Found], Layout], request: Request
+) -> tuple[_Found, Request]:
+    """What `find` makes of a table's top, and the request as that header settles it.
+
+    A word such as "row" is not sought until the header is known, since a row could hold it too.
+    """
+    least = settled(request, ())
+    found = find(least)
+    layout = layout_of(found)
+    refuse_named(request, layout.header, layout.indices[: len(request.columns)])
+    request = settled(request, layout.header)
+    return (found if request == least else find(request)), request
 
 
 def refuse_other_header(cells: Sequence[str], line: int, layout: Layout, request: Request) -> None:
@@ -111,7 +130,7 @@ def _below_notes(
         if record.lines > 1 or layout.is_point(record.cells, len(request.columns)):
             break
         if holds(record.cells, request.sought):
-            layout = layout._replace(start=record.end, width=len(record.cells))
+            layout = layout._replace(start=record.end, width=len(record.cells), header=record.cells)
         if not record.cells[0].startswith("#"):
             break
     return layout

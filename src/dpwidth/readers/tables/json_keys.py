@@ -1,5 +1,7 @@
 """Where in JSON records a name's value may lie: under that key, or down a path like place.lat."""
 
+from collections.abc import Iterable
+
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Connection
 from dpwidth.readers.tables.names import fold, unknown_column
@@ -35,6 +37,21 @@ class Keys:
         inner = [f"{key}.{k}" for key in top[:_MOST_OPENED] for k in self.under(_step(key))]
         raise unknown_column([*top, *inner], name)
 
+    def besides(self, places: Iterable[list[str]]) -> list[str]:
+        """The names of all that is beside these places, or beside the paths to them."""
+        used = {pointer for pointers in places for pointer in pointers}
+        above = {pointer[:at] for pointer in used for at, sign in enumerate(pointer) if sign == "/"}
+        beside = (holder + step for holder in sorted(above) for step in self._steps_from(holder))
+        return [_name(pointer) for pointer in beside if pointer not in used | above]
+
+    def _steps_from(self, pointer: str) -> list[str]:
+        steps = [_step(key) for key in self.under(pointer)]
+        if not pointer:
+            return steps
+        query = f"SELECT max(json_array_length(record, {literal(pointer)})) FROM {self._source}"
+        [(items,)] = self._connection.execute(query).fetchall()
+        return [*steps, *(f"/{item}" for item in range(items or 0))]
+
     def _pointers(self, name: str, start: str) -> list[str]:
         found = self._steps(name, start)
         for dot in (place for place, sign in enumerate(name) if sign == "."):
@@ -54,3 +71,7 @@ class Keys:
 
 def _step(key: str) -> str:
     return "/" + key.replace("~", "~0").replace("/", "~1")
+
+
+def _name(pointer: str) -> str:
+    return pointer[1:].replace("/", ".").replace("~1", "/").replace("~0", "~")

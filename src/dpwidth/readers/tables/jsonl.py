@@ -16,10 +16,11 @@ from dpwidth.points.batches import Batch, Ids
 from dpwidth.readers.id_keys import IdColumn, text_column
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Job, Scan, SurplusCellsError, fetch, path_literal
+from dpwidth.readers.tables.further import refuse_further, settled
 from dpwidth.readers.tables.json_keys import Keys
 from dpwidth.readers.tables.json_wrapper import lists_records, unwrap
 from dpwidth.readers.tables.names import NoColumnError, only_some_have
-from dpwidth.readers.tables.options import BY_PATH
+from dpwidth.readers.tables.options import STAND_INS
 from dpwidth.readers.tables.text import copy_rest, open_text
 from dpwidth.terms.globe.names import names_geometry
 
@@ -73,12 +74,16 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
     may_be_geojson = request.options.format is None and names_geometry(request.columns)
     if may_be_geojson and "type" in keys.under("") and some(_IS_FEATURE):
         raise ValueError("it holds GeoJSON features: give --format geojson, or else --format jsonl")
+    request = settled(request, list(keys.under("")))
+    job = job._replace(request=request)
     if not keys.under("") and not some("true"):
         nobody = Ids(np.empty(0, np.int64), np.empty(0, np.bool_))
         numbers = [np.empty(0) for _ in request.options.globe or request.columns]
         return iter([request.batch(numbers, (nobody for _ in request.keyed))])
     places = [keys.pointers(name) for name in request.names]
-    if request.person in BY_PATH:
+    if request.alone:
+        refuse_further(request, keys.besides(places[: len(request.columns)]))
+    if request.person in STAND_INS:
         own = places[len(request.columns)]
         if some(" AND ".join(f"NOT json_exists(record, {literal(place)})" for place in own)):
             raise only_some_have(str(request.person))

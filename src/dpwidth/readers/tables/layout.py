@@ -37,6 +37,8 @@ class Layout(NamedTuple):
     indices: list[int]
     # Whether each row starts with a name that has no cell in the header, as R writes them.
     row_names: bool = False
+    # The header's cells, in the places of a row's.
+    header: Sequence[str] = ()
 
     def wanted(self, cells: Sequence[str], count: int | None = None) -> list[str]:
         """The first `count` wanted cells of a row, or all. A short row's last cells are empty."""

@@ -5,7 +5,7 @@ import shlex
 import unicodedata
 from collections.abc import Sequence
 
-from dpwidth.readers.tables.options import BY_PATH, Request
+from dpwidth.readers.tables.options import Request
 
 _MOST_LISTED = 40
 _LONGEST_SHOWN = 40
@@ -75,8 +75,6 @@ def point_advice(column: str) -> str:
 def locate_unnamed(width: int, request: Request) -> list[int]:
     """As `locate`, without a header: by `--column`, or all the columns in their order."""
     positions = request.options.positions
-    if request.person in BY_PATH and request.person not in positions:
-        raise NoColumnError(f"there is no column {request.person!r}, since none has a name")
     # Only the bounds and the person have an order to go by.
     if not positions and not request.labels and width == len(request.names):
         return list(range(width))
@@ -102,7 +100,7 @@ def unknown_column(header: Sequence[str], name: str, taken: Sequence[str] = ()) 
 
 
 def only_some_have(name: str) -> ValueError:
-    """The error for --person file or folder, where some records have a key of that name."""
+    """The error for --person file, folder or row, where some records have a key of that name."""
     return ValueError(
         f"some records have a key {name!r} and some have none, so it is unclear whether that or "
         f"their {name} is the person: give the key to all, or to none"

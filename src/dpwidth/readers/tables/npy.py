@@ -8,6 +8,7 @@ import numpy as np
 from dpwidth.points.batches import Batch
 from dpwidth.readers import id_columns
 from dpwidth.readers.tables.engine import Job, cause
+from dpwidth.readers.tables.further import refuse_unused, settled
 from dpwidth.readers.tables.names import locate, locate_unnamed
 
 
@@ -22,16 +23,20 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         raise ValueError(
             f"it is not an array of numbers ({cause(error)}): write it again with numpy.save"
         ) from None
-    if array.dtype.names and array.ndim == 1:
-        fields = array.dtype.names
-        columns = [array[fields[index]] for index in locate(fields, job.request)]
+    fields = (array.dtype.names or ()) if array.ndim == 1 else ()
+    job = job._replace(request=settled(job.request, fields))
+    if fields:
+        indices = locate(fields, job.request)
+        columns = [array[fields[index]] for index in indices]
     elif array.ndim in (1, 2):
         matrix = array[:, None] if array.ndim == 1 else array
-        columns = [matrix[:, index] for index in locate_unnamed(matrix.shape[1], job.request)]
+        fields, indices = ("",) * matrix.shape[1], locate_unnamed(matrix.shape[1], job.request)
+        columns = [matrix[:, index] for index in indices]
     else:
         raise ValueError(f"its array has shape {array.shape}: save one row for each point")
     if job.request.options.point is not None:
         raise ValueError("an array's coordinates are read from two columns: leave out --point")
+    refuse_unused(job.request, fields, indices[: len(job.request.columns)])
     values = []
     for name, column in zip(job.request.columns, columns, strict=False):
         if column.dtype.kind not in "biufSU" or column.ndim != 1:

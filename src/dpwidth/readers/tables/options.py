@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from dpwidth.points.batches import Batch, Ids
 from dpwidth.readers.id_keys import as_labels
+from dpwidth.readers.unit import ROW
 from dpwidth.terms.arrays import Ranges
 
 FORMATS = ("csv", "parquet", "jsonl", "xlsx", "npy", "xpt", "sas7bdat", "dta", "sav", "por")
 #: As a person, these stand for a row's own file or folder, unless a column has that name.
 BY_PATH = ("file", "folder")
+STAND_INS = (*BY_PATH, ROW)
 POINT_ORDERS = ("lon,lat", "lat,lon")
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -77,6 +79,8 @@ class Request(NamedTuple):
     options: ReadOptions
     #: Further columns to read as the person's is.
     labels: Sequence[str] = ()
+    #: Whether a table with any column besides `columns` is refused, since no person is stated.
+    alone: bool = False
 
     @property
     def keyed(self) -> list[str]:

@@ -12,6 +12,7 @@ from dpwidth.readers.id_columns import narrowest_floats
 from dpwidth.readers.id_keys import IdColumn, float_column, integer_column, text_column
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Connection, Job, Scan, fetch, path_literal
+from dpwidth.readers.tables.further import refuse_unused, settled
 from dpwidth.readers.tables.names import fold, locate
 from dpwidth.readers.tables.sources import folder_columns
 from dpwidth.readers.tables.text import is_plain
@@ -37,7 +38,9 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
             header.append(name)
             types.append("VARCHAR")
             cells.append(literal(value))
+    job = job._replace(request=settled(job.request, header))
     indices = locate(header, job.request)
+    refuse_unused(job.request, header, indices[: len(job.request.columns)])
     values, typed = [], set()
     for name, index in zip(job.request.columns, indices, strict=False):
         values.append(cells[index])

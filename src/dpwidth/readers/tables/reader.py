@@ -39,18 +39,21 @@ def read_batches(
     options: ReadOptions,
     labels: Sequence[str] = (),
     space: Workspace | None = None,
+    *,
+    alone: bool = False,
 ) -> Iterator[Batch]:
     """The rows of a file, a folder, a glob or "-" (standard input), in order, in 1 or more batches.
 
     A cell that is not a number is NaN, and a wholly empty row is left out. Any step may raise a
-    ValueError, whose one line gives the cause and the remedy.
+    ValueError, whose one line gives the cause and the remedy. A `person` of "row", "file" or
+    "folder" gives no ids for a file that has no such column. `alone` is as in a `Request`.
     """
     if options.format not in (None, *FORMATS):
         raise ValueError(f"--format must be one of {', '.join(FORMATS)}, not {options.format!r}")
     if options.layer is not None:
         raise ValueError("only a GeoPackage or a zip of shapefiles has layers: leave --layer out")
     request = Request(
-        columns if options.point is None else [options.point], person, options, labels
+        columns if options.point is None else [options.point], person, options, labels, alone
     )
     for name in options.positions.keys() - request.names:
         raise ValueError(f"--column names {name!r}, which no other flag uses: remove it")

@@ -14,6 +14,7 @@ from dpwidth.readers.id_numbers import refuse_shortened
 from dpwidth.readers.ids import spelling
 from dpwidth.readers.tables.codes import Labelling, refuse_codes, refuse_ranks
 from dpwidth.readers.tables.engine import Job, Scan, cause, fetch
+from dpwidth.readers.tables.further import refuse_unused, settled
 from dpwidth.readers.tables.names import locate
 
 #: Each format's maker, and pyreadstat's call for it.
@@ -34,7 +35,10 @@ def read(format: str, path: Path, job: Job) -> Iterator[Batch]:
     if format == "xpt":
         _refuse_odd_transport(path)
     _, about = _load(format, path, request.options.encoding, metadataonly=True)
-    names = [about.column_names[index] for index in locate(about.column_names, request)]
+    request = settled(request, about.column_names)
+    job, indices = job._replace(request=request), locate(about.column_names, request)
+    refuse_unused(request, about.column_names, indices[: len(request.columns)])
+    names = [about.column_names[index] for index in indices]
     stored, _ = _load(format, path, request.options.encoding, usecols=sorted({*names}))
     arrays, typed = {}, set()
     keyed: list[str | IdColumn] = []

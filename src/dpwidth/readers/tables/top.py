@@ -47,6 +47,7 @@ def read_top(head: Sequence[str], suffix: str, request: Request) -> Top:
     if options.row_names or (request.sought and _shows_row_names(head, below, layout, request)):
         indices = [index + 1 for index in layout.indices]
         layout = layout._replace(width=layout.width + 1, indices=indices, row_names=True)
+        layout = layout._replace(header=["", *layout.header])
     if header.lines > 1:
         guard = QuoteGuard(Dialect(layout.delimiter, options.quotes), layout, request)
         guard.check(lines, header.cells, options.skip + header.above + 1)

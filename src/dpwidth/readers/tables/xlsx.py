@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,14 @@ from dpwidth.readers.id_numbers import refuse_rounded_by_excel
 from dpwidth.readers.tables.delimited import read_rows
 from dpwidth.readers.tables.engine import Job, cause
 from dpwidth.readers.tables.formulas import awaits_calculation, refuse_formulas
-from dpwidth.readers.tables.header import HEAD_LINES, Record, find_layout, refuse_other_header
+from dpwidth.readers.tables.further import refuse_filled
+from dpwidth.readers.tables.header import (
+    HEAD_LINES,
+    Record,
+    find_layout,
+    refuse_other_header,
+    with_person,
+)
 from dpwidth.readers.tables.layout import Layout, could_be_number
 from dpwidth.readers.tables.names import NoColumnError, SharedNameError, fold, reworded, shown
 from dpwidth.readers.tables.options import Request
@@ -27,21 +35,25 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
     body = job.scratch / "sheet.csv"
     try:
         # A column with no value at all may be of formulas too, from a writer that sets no mark.
-        if awaits_calculation(path) or not _copy(path, job.request, body, formulas=False):
+        request, is_full = _copy(path, job.request, body, formulas=awaits_calculation(path))
+        if not is_full:
             _copy(path, job.request, body, formulas=True)
     except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError) as error:
         raise ValueError(
             f"it is not a readable workbook ({cause(error)}): save it again as xlsx, without a "
             "password, or check --format"
         ) from None
-    count = len(job.request.names)
-    request = job.request._replace(options=replace(job.request.options, quotes=True))
+    count = len(request.names)
+    request = request._replace(options=replace(request.options, quotes=True), alone=False)
     layout = Layout(",", 0, count + 1, list(range(1, count + 1)))
     return read_rows(body, layout, job._replace(request=request))
 
 
-def _copy(path: Path, request: Request, target: Path, *, formulas: bool) -> bool:
-    """Write the wanted cells, and refuse `formulas`. False if one may be why a column is empty."""
+def _copy(path: Path, request: Request, target: Path, *, formulas: bool) -> tuple[Request, bool]:
+    """Write the wanted cells, and refuse `formulas`.
+
+    It returns the settled request, and False if an unchecked formula may be why a column is empty.
+    """
     try:
         import openpyxl  # type: ignore[import-untyped, unused-ignore]
     except ImportError:
@@ -52,13 +64,14 @@ def _copy(path: Path, request: Request, target: Path, *, formulas: bool) -> bool
         path.open("rb") as file,
         closing(openpyxl.load_workbook(file, read_only=True, data_only=not formulas)) as book,
     ):
-        sheet, layout = _choose(book.worksheets, request)
+        find = partial(_choose, book.worksheets)
+        (sheet, layout), request = with_person(find, lambda found: found[1], request)
         marks = marks_of(sheet)
         # Cells that know their type are much slower to get than values.
         checked = layout.indices if formulas and marks.has_formulas else ()
         start = request.options.skip + layout.start
         rows = unmerged(_rows(sheet, start, checked), marks.merged, start + 1)
-        return _write(rows, layout, request, target) or not marks.has_formulas
+        return request, _write(rows, layout, request, target) or formulas or not marks.has_formulas
 
 
 def _choose(sheets: Sequence[Any], request: Request) -> tuple[Any, Layout]:
@@ -130,12 +143,19 @@ def _write(
                 cells = [row[index] if index < len(row) else None for index in layout.indices]
                 if request.options.header and not {*map(type, cells[:count])} <= {int, float}:
                     refuse_other_header([*map(_text, row)], line, layout, request)
+                if request.alone and len(row) > count:
+                    _refuse_unnamed([*map(_text, row)], layout, request)
                 filled.update(place for place, cell in enumerate(cells) if cell is not None)
                 if request.person is not None:
                     refuse_rounded_by_excel(cells[len(request.columns)])
                 # The label is never empty, so a row without the wanted cells still counts.
                 writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks)])
     return len(filled) == len(layout.indices)
+
+
+def _refuse_unnamed(cells: Sequence[str], layout: Layout, request: Request) -> None:
+    if layout.is_point(cells, len(request.columns)):
+        refuse_filled(request, cells, layout.indices[: len(request.columns)])
 
 
 def _text(cell: Any, mark: str = ".") -> str:
