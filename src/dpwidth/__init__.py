@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from dpwidth.privacy.ledger import Ledger as Ledger
     from dpwidth.releases import *  # noqa: F403
 
+# As in pyproject.toml. Installed metadata is slow to read, and stale in a checkout.
+__version__ = "0.2.0"
+
 _HOMES = {
     "Budget": "privacy.budget",
     "BudgetError": "privacy.budget",
@@ -26,8 +29,6 @@ _EXPORTERS = ("releases", "api")
 
 
 def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        return importlib.import_module("importlib.metadata").version("dpwidth")
     if name == "__all__":
         return __dir__()
     if name in _HOMES:

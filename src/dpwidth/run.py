@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, NamedTuple, cast
 
+from dpwidth import __version__
 from dpwidth.mechanisms.base import Mechanism, Result
 from dpwidth.mechanisms.groups import for_each_group
 from dpwidth.points.intake import Intake
@@ -84,6 +85,9 @@ def release(
         by_person=intake.points.by_person,
         seeded=randomness.seeded,
         adjacency=parameters.adjacency,
+        person=intake.origin.person,
+        where=intake.origin.where,
+        version=__version__,
     )
     for load, beside_rows, columns in mechanism.needs:
         if domain.dimension < columns:

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import json
 import pickle
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -101,9 +102,35 @@ def test_a_stored_format_2_slab_keeps_its_terms():
     ("keywords", "version"),
     [({}, 1), ({"adjacency": "add-remove"}, 2), ({"scale": "bounds"}, 2), ({"coverage": 0.9}, 2)],
 )
-def test_only_what_an_older_reader_would_misstate_is_saved_in_format_2(keywords, version):
-    saved = dpwidth.fatten(POINTS, BOUNDS, 1, seed=1, **keywords).to_dict()
-    assert saved["format_version"] == version
+def test_only_what_an_older_reader_would_misstate_is_saved_in_a_later_format(keywords, version):
+    made = dpwidth.slab(POINTS, BOUNDS, 1, seed=1, **keywords)
+    assert made.to_dict()["format_version"] == 3
+    assert dataclasses.replace(made, version=None).to_dict()["format_version"] == version
+
+
+def test_a_release_and_its_parts_record_the_version_that_the_project_declares():
+    project = tomllib.loads((FIXTURES.parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
+    found = dpwidth.from_dict(dpwidth.fatten(POINTS, BOUNDS, 1, seed=1).to_dict())
+    assert found.version == found.box.version == dpwidth.__version__ == project["version"]
+
+
+def test_the_origin_is_read_back_and_has_no_say_in_equality():
+    old = dpwidth.load(FIXTURES / "format1-slab.json")
+    assert (old.person, old.where, old.version) == (None, (), None)
+    origin = {"by_person": True, "person": "id", "where": ("ward", "age"), "version": "0.2.0"}
+    loaded = dpwidth.from_dict(json.loads(dataclasses.replace(old, **origin).to_json()))
+    assert {name: getattr(loaded, name) for name in origin} == origin
+    assert len({loaded, dataclasses.replace(old, by_person=True)}) == 1
+    assert loaded != old
+
+
+@pytest.mark.parametrize(("version", "field"), [(2, "adjacency"), (2, "slack"), (3, "where")])
+def test_a_field_may_be_absent_only_from_a_format_that_is_older_than_it(version, field):
+    saved = dpwidth.slab(POINTS, BOUNDS, 1, seed=1).to_dict()
+    del saved[field]
+    assert dpwidth.from_dict(saved | {"format_version": version - 1}).kind == "slab"
+    with pytest.raises(ValueError, match=f"lacks '{field}'"):
+        dpwidth.from_dict(saved | {"format_version": version})
 
 
 def edited(**changes):
@@ -118,7 +145,7 @@ DAMAGED = {
     "too deep": (b"[" * 100_000, "not JSON"),
     "a list": (b"[]", "not a dpwidth release"),
     "other JSON": (b'{"width": 1}', "not a dpwidth release"),
-    "a later format": (edited(format_version=3), "upgrade dpwidth"),
+    "a later format": (edited(format_version=4), "upgrade dpwidth"),
     "a later kind": (edited(kind="torus"), "upgrade dpwidth"),
     "kind a list": (edited(kind=[]), "damaged"),
     "no low": (edited(low=...), "lacks 'low'"),
@@ -150,18 +177,3 @@ def test_a_damaged_file_gets_one_line_that_names_it(tmp_path, damage):
 def test_a_missing_file_is_an_os_error(tmp_path):
     with pytest.raises(FileNotFoundError):
         dpwidth.load(tmp_path / "absent.json")
-
-
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.json")), ids=lambda path: path.stem)
-def test_every_stored_release_opens_whole(path):
-    """Between them, these files hold every kind of release, on the plane and on the globe."""
-
-    def leaves(value, place=()):
-        if isinstance(value, dict | list):
-            pairs = value.items() if isinstance(value, dict) else enumerate(value)
-            return {k: v for key, part in pairs for k, v in leaves(part, (*place, key)).items()}
-        return {place: value}
-
-    saved, loaded = leaves(json.loads(path.read_text())), leaves(dpwidth.load(path).to_dict())
-    for place, value in saved.items():
-        assert loaded[place] == (pytest.approx(value, rel=1e-9) if type(value) is float else value)

@@ -5,25 +5,33 @@ import math
 import os
 import typing
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, Field, dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, NotRequired, Self, TypedDict
 
 import numpy as np
 
+from dpwidth.releases.limits import faults
 from dpwidth.terms.arrays import Column, Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import checked_adjacency
 
 FORMAT = "dpwidth release"
 #: The latest. A release is saved in the earliest format whose readers would state it truly.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SEEDED_WARNING = "NOT PRIVATE: made with a seed, for tests and demos only"
 
 # Longer JSON is not for reading, and a line for each number would triple it.
 _MOST_READABLE = 10_000
 
 _KINDS: dict[str, type["Release"]] = {}
+
+# The fields with a default that format 2 has: in every kind, and then in one. Any other field with
+# a default is of format 3, and an older release has that default.
+_OPTIONAL_IN_2 = ("adjacency", "coverage", "min_coverage", "too_few", "in_group")
+_OPTIONAL_IN_2_OF = {"slab": ("factor", "slack"), "description": ("region",)}
+# They record how a release came about, and are no part of what it says.
+_NOT_COMPARED = ("format_version", "person", "where", "version")
 
 
 class Terms(TypedDict):
@@ -38,6 +46,9 @@ class Terms(TypedDict):
     seeded: bool
     adjacency: str
     in_group: NotRequired[bool]
+    person: NotRequired[str | None]
+    where: NotRequired[tuple[str, ...]]
+    version: NotRequired[str]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -45,7 +56,8 @@ class Release:
     """An immutable result that holds public parameters and private outputs, and nothing else.
 
     The parameters of the call, from `bounds` and `epsilon` to `scale`, are attributes of the same
-    names. With `lonlat`, `__geo_interface__` gives the shapes as GeoJSON.
+    names. With `lonlat`, `__geo_interface__` gives the shapes as GeoJSON. Releases that differ only
+    in `person`, `where` and `version` are equal.
     """
 
     # A subclass names its `kind` and adds fields: numbers, text, arrays, other releases or None.
@@ -60,7 +72,7 @@ class Release:
     gamma: float
     beta: float
     outliers: int
-    #: Whether `person` was given.
+    #: Whether all the rows of an id are protected together. If not, each row is protected alone.
     by_person: bool
     #: Whether `seed` was given. If so, the release is not private.
     seeded: bool
@@ -73,6 +85,12 @@ class Release:
     too_few: bool = False
     #: It is one of a `Groups`, so all that it says is about the people counted in its group.
     in_group: bool = False
+    #: The name of the column of ids, if they came from a named one.
+    person: str | None = None
+    #: The names of the columns in `--where`. The values that they were compared with are not kept.
+    where: tuple[str, ...] = ()
+    #: The version of dpwidth that made it. If it is None, `person` and `where` were not recorded.
+    version: str | None = None
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
@@ -121,13 +139,16 @@ class Release:
         """The release as plain lists, numbers and text."""
         saved: dict[str, Any] = {
             "format": FORMAT,
-            "format_version": self._format_version,
+            "format_version": self._saved_format,
             "kind": self.kind,
         }
         if self.seeded:
             saved["warning"] = SEEDED_WARNING
+        left_out = ["domain"] if self.in_group else ["domain", "in_group"]
+        if saved["format_version"] < 3:
+            left_out += [field.name for field in self._fields_of_format_3()]
         for name in (*self.headline, *(field.name for field in fields(self))):
-            if name != "domain" and (name != "in_group" or self.in_group):
+            if name not in left_out:
                 saved[name] = _plain(getattr(self, name))
         if self.domain.plane is not None and hasattr(self, "bearing"):
             saved["bearing"] = self.bearing
@@ -183,10 +204,26 @@ class Release:
         return fragment(self)
 
     @property
+    def _parts(self) -> list["Release"]:
+        return [part for part in vars(self).values() if isinstance(part, Release)]
+
+    @property
+    def _saved_format(self) -> int:
+        for field in self._fields_of_format_3():
+            if not np.array_equal(getattr(self, field.name), field.default):  # type: ignore[arg-type]
+                return 3
+        return max([self._format_version, *(part._saved_format for part in self._parts)])
+
+    @property
     def _format_version(self) -> int:
+        """The earliest format that has this kind and these terms."""
         plain = self.adjacency == "replace" and self.scale is None and self.coverage is None
-        parts = [part._format_version for part in vars(self).values() if isinstance(part, Release)]
-        return max([1 if plain and not self.in_group else 2, *parts])
+        return 1 if plain and not self.in_group else 2
+
+    @classmethod
+    def _fields_of_format_3(cls) -> list[Field[Any]]:
+        older = (*_OPTIONAL_IN_2, *_OPTIONAL_IN_2_OF.get(getattr(cls, "kind", ""), ()))
+        return [f for f in fields(cls) if f.default is not MISSING and f.name not in older]
 
     def _coordinates(self, points: Any) -> list[Column]:
         """The user's points as columns, in the coordinates in which the release is measured."""
@@ -197,12 +234,14 @@ class Release:
     @classmethod
     def _restore(cls, saved: Mapping[str, Any]) -> Self:
         hints, saved = typing.get_type_hints(cls), {"in_group": False, **saved}
+        may_lack = {
+            1: [field for field in fields(cls) if field.default is not MISSING],
+            2: cls._fields_of_format_3(),
+        }.get(saved["format_version"], [])
         values = {
             field.name: _typed(field.name, saved[field.name], hints[field.name])
             for field in fields(cls)
-            if field.name != "domain"
-            # Format 1 may lack the fields that have a default.
-            and (field.name in saved or field.default is MISSING or saved["format_version"] > 1)
+            if field.name != "domain" and (field.name in saved or field not in may_lack)
         }
         return cls(domain=Domain.from_dict(saved), **values)
 
@@ -210,10 +249,10 @@ class Release:
         return from_dict, (self.to_dict(),)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Release) and self.to_dict() == other.to_dict()
+        return isinstance(other, Release) and _said(self.to_dict()) == _said(other.to_dict())
 
     def __hash__(self) -> int:
-        return hash(self.to_json())
+        return hash(json.dumps(_said(self.to_dict())))
 
     def __repr__(self) -> str:
         parts = [f"{name}={_short(getattr(self, name))}" for name in (*self.headline, "epsilon")]
@@ -239,7 +278,10 @@ def from_dict(saved: Any) -> Release:
                 f"this dpwidth does not know a {saved['kind']!r} release in format "
                 f"{saved['format_version']!r}; upgrade dpwidth"
             )
-        return _KINDS[saved["kind"]]._restore(saved)
+        release = _KINDS[saved["kind"]]._restore(saved)
+        if fault := next(faults(release, release._parts), None):
+            raise TypeError(fault)
+        return release
     except KeyError as error:
         raise ValueError(f"the release lacks {error}; use an unedited copy") from None
     except (TypeError, OverflowError) as error:
@@ -256,7 +298,17 @@ def load(path: str | os.PathLike[str]) -> Release:
         raise ValueError(f"cannot load {path}: {error}") from None
 
 
+def _said(saved: Any) -> Any:
+    """A saved form, without the record of how it and its parts came about."""
+    if isinstance(saved, dict):
+        return {name: _said(part) for name, part in saved.items() if name not in _NOT_COMPARED}
+    is_members = isinstance(saved, list) and saved and isinstance(saved[0], dict)
+    return list(map(_said, saved)) if is_members else saved
+
+
 def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
     if isinstance(value, Release):
         return value.to_dict()
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
@@ -267,7 +319,10 @@ def _typed(name: str, value: Any, hint: Any) -> Any:
     options = typing.get_args(hint)
     if type(None) in options:
         return None if value is None else _typed(name, value, options[0])
-    if not isinstance(hint, type):
+    if hint == tuple[str, ...]:
+        if isinstance(value, list) and all(isinstance(text, str) for text in value):
+            return tuple(value)
+    elif not isinstance(hint, type):
         array = np.array(value)
         if array.ndim and array.dtype.kind in "if" and np.isfinite(array).all():
             return array.astype(np.float64 if hint == Floats else np.int64)

@@ -1,5 +1,6 @@
 """Groups: one release for each name on a public list, all for one ε."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -80,6 +81,10 @@ class Groups(Release, Mapping[Any, Any]):
         return {member.name: member.release for member in self.members}
 
     @property
+    def _parts(self) -> list[Release]:
+        return [member.release for member in self.members]
+
+    @property
     def _format_version(self) -> int:
         return 2
 
@@ -99,4 +104,6 @@ def _member(saved: Mapping[str, Any]) -> Group:
     count, error = saved["count"], saved["count_error"]
     if type(count) is not int or type(error) is not int:
         raise TypeError("a group's count has the wrong type")
+    if not all(0 <= number <= sys.float_info.max for number in (count, error)):
+        raise TypeError("a group's count and its error cannot be negative or endless")
     return Group(name_of(saved["name"]), count, error, from_dict(saved["release"]))

@@ -8,3 +8,7 @@ class Origin(NamedTuple):
 
     #: The name of the column of ids, if they came from a named one.
     person: str | None = None
+    #: The names of the columns by which rows were chosen.
+    where: tuple[str, ...] = ()
+    #: The conditions on those columns. One may name a person, so only a ledger keeps them.
+    conditions: tuple[str, ...] = ()
