@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import dpwidth
-from dpwidth.sklearn import Fattener
+from dpwidth.sklearn import Fattener, TooFewError
 
 BOUNDS = {"x": (-5, 5), "y": (-5, 5)}
 PAIRS = list(BOUNDS.values())
@@ -87,7 +87,30 @@ def test_columns_keep_the_order_that_fit_saw(make):
 
 @pytest.mark.parametrize("rows", [np.empty((0, 2)), [], [[1, 1]], [[np.nan, np.inf]]])
 def test_what_the_rows_hold_never_raises(rows):
-    assert Fattener(bounds=PAIRS, epsilon=1).fit_transform(rows).shape == (len(rows), 2)
+    assert Fattener(bounds=PAIRS, epsilon=1, seed=0).fit(rows).fattening_.too_few
+    fitted = Fattener(bounds=PAIRS, epsilon=2, seed=0).fit(strip()[0].to_numpy())
+    assert fitted.transform(rows).shape == (len(rows), 2)
+
+
+def test_a_fit_on_too_few_is_kept_and_refuses_to_transform():
+    table, budget = strip(5)[0], dpwidth.Budget(1)
+    fattener = Fattener(bounds=BOUNDS, epsilon=1, budget=budget, seed=0)
+    for use in (fattener.fit_transform, fattener.transform, fattener.inverse_transform):
+        with pytest.raises(TooFewError, match="too few people") as caught:
+            use(table)
+        # From a worker of a parallel search, the error is all that comes back.
+        assert pickle.loads(pickle.dumps(caught.value)).fattening == fattener.fattening_
+    assert (fattener.fattening_.too_few, budget.spent) == (True, 1)
+
+
+def test_a_further_column_needs_the_person_to_be_stated():
+    table, budget = strip()[0].assign(who=0), dpwidth.Budget(4)
+    fattener = Fattener(bounds=BOUNDS, epsilon=2, budget=budget, seed=0)
+    with pytest.raises(ValueError, match='person="row"'):
+        fattener.fit(table)
+    by_row = clone(fattener).set_params(person="row").fit_transform(table)
+    assert np.array_equal(fattener.fit(table, person="row").transform(table), by_row)
+    assert budget.unit == "row"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +124,7 @@ def test_what_the_rows_hold_never_raises(rows):
 )
 def test_no_row_has_a_say_in_the_number_of_features(make):
     rows = make(strip(50)[0])
-    fitted = Fattener(bounds=BOUNDS, epsilon=1).fit(rows)
+    fitted = Fattener(bounds=BOUNDS, epsilon=1000, seed=0).fit(rows, person=range(50))
     assert fitted.n_features_in_ == 2
     assert fitted.transform(rows).shape == (50, 2)
 
@@ -135,7 +158,7 @@ def test_it_takes_every_keyword_of_fatten():
 
 def test_rows_with_names_go_by_those_that_fit_saw():
     frame = pd.DataFrame(np.random.default_rng(0).uniform(size=(30, 2)), columns=["x", "y"])
-    terms = {"bounds": [(0, 1), (0, 2)], "epsilon": 1, "seed": 1}
+    terms = {"bounds": [(0, 1), (0, 2)], "epsilon": 1000, "seed": 1}
     fitted, swapped = Fattener(**terms).fit(frame), frame[["y", "x"]]
     for rows in (list(swapped.itertuples(index=False)), [row for _, row in swapped.iterrows()]):
         np.testing.assert_array_equal(fitted.transform(rows), fitted.transform(frame))
@@ -164,7 +187,7 @@ CANNOT_APPLY = {
 
 
 @parametrize_with_checks(
-    [AnyWidth(bounds=((-200, 200),), epsilon=1, gamma=1, seed=0)],
+    [AnyWidth(bounds=((-200, 200),), epsilon=1e4, gamma=1, seed=0)],
     expected_failed_checks=lambda _: CANNOT_APPLY,
 )
 def test_estimator_checks(estimator, check):

@@ -96,8 +96,9 @@ def slab(
         adjacency: "add-remove" protects adding or removing a person only, with less noise.
         scale: A public unit for each column, or "bounds" for the length of its bounds. Not with
             `lonlat`.
-        person: One id a row, or a column's name, which a lazy table needs. Without it each row is
-            a person.
+        person: A column's name, which a lazy table needs; or one id a row; or "row" if each row is
+            a different person, unless a column has that name. It may be left out, for "row", only
+            if `points` has no column or named index besides the columns of `bounds`.
         budget: A `Budget` or `Ledger`, charged before the mechanism starts.
         seed: A whole number, for tests and demos. A seeded release is not private.
         lonlat: The columns are longitude and latitude in WGS 84, and lengths are metres.
@@ -421,7 +422,8 @@ def by_group(
             rows, as quartiles or clusters of the data do.
         groups: The groups' names, or the `pathlib.Path` of a file with one on each line. It is
             required, and must never be taken from the data.
-        keywords: Those of `call`, such as `person`, `coverage` and `budget`.
+        keywords: Those of `call`, such as `person`, `coverage` and `budget`. If `by` names a
+            column, `person` is required, as for any column besides those of `bounds`.
 
     >>> import numpy as np
     >>> x = np.random.default_rng(0).uniform(size=20_000) * np.tile([1, 3], 10_000)

@@ -9,8 +9,10 @@ from dpwidth import __version__
 from dpwidth.mechanisms.base import Mechanism, Result
 from dpwidth.mechanisms.groups import for_each_group
 from dpwidth.points.intake import Intake
+from dpwidth.privacy.balance import Unit
 from dpwidth.privacy.budget import Budget, Keep
 from dpwidth.privacy.randomness import Randomness
+from dpwidth.readers.unit import ROW
 from dpwidth.releases import Release, Terms
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters, checked_count
@@ -63,7 +65,8 @@ def release(
     if budget is not None:
         if not isinstance(budget, Budget):
             raise TypeError(f"budget must be a dpwidth.Budget, not {type(budget).__name__}")
-        budget.check(parameters.epsilon, adjacency=parameters.adjacency)
+        unit = unit_of(points) if isinstance(points, Intake) else unit_stated_by(person)
+        budget.check(parameters.epsilon, adjacency=parameters.adjacency, unit=unit)
     if isinstance(points, Intake):
         intake = points
     else:
@@ -71,7 +74,8 @@ def release(
         from dpwidth.readers.containers import take_in
 
         intake = take_in(points, domain, person)
-    if intake.domain != domain or (person is not None and not intake.points.by_person):
+    lacks_ids = unit_stated_by(person) == "id" and not intake.points.by_person
+    if intake.domain != domain or lacks_ids:
         raise ValueError("points were read with other bounds or without person: read them again")
     if intake.grouping is not None:
         # `by_group` alone sees this result, and declares its type.
@@ -96,12 +100,24 @@ def release(
             intake.points.prepare(load)
         else:
             load()
-    with _charge(budget, parameters, mechanism.kind) as keep:
+    with _charge(budget, parameters, mechanism.kind, intake) as keep:
         result = mechanism.run(intake.points, parameters, randomness, terms)
         _once_made.get()()
         if keep is not None:
             _keep(keep, result)
     return result
+
+
+def unit_stated_by(person: Any) -> Unit | None:
+    """The unit that `person` gives. For "row" it takes the input, which may have such a column."""
+    if person is None:
+        return "row"
+    return None if isinstance(person, str) and person == ROW else "id"
+
+
+def unit_of(intake: Intake) -> Unit:
+    """What a release of these rows protects."""
+    return "id" if intake.points.by_person else "row"
 
 
 @contextmanager
@@ -115,11 +131,17 @@ def once_made(callback: Callable[[], None]) -> Iterator[None]:
 
 
 def _charge(
-    budget: Budget | None, parameters: Parameters, kind: str
+    budget: Budget | None, parameters: Parameters, kind: str, intake: Intake
 ) -> AbstractContextManager[Keep | None]:
     if budget is None:
         return nullcontext()
-    return budget.charge(parameters.epsilon, kind, adjacency=parameters.adjacency)
+    return budget.charge(
+        parameters.epsilon,
+        kind,
+        adjacency=parameters.adjacency,
+        unit=unit_of(intake),
+        where=intake.origin.conditions,
+    )
 
 
 def _keep(keep: Keep, result: Release) -> None:

@@ -11,6 +11,7 @@ from dpwidth.readers.frames import read_columns
 from dpwidth.readers.geometries import is_geoframe
 from dpwidth.readers.libraries import is_from
 from dpwidth.readers.named import as_records, as_table, collected, is_lazy
+from dpwidth.releases import Fattening
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Number
@@ -25,15 +26,25 @@ except ModuleNotFoundError as error:
         "dpwidth.sklearn needs scikit-learn: pip install 'dpwidth[sklearn]'"
     ) from error
 
-__all__ = ["Fattener"]
+__all__ = ["Fattener", "TooFewError"]
+
+
+class TooFewError(ValueError):
+    """A `Fattener` was fitted on too few people for its map to be used."""
+
+    #: The release that was paid for, since the estimator may be a clone that is out of reach.
+    fattening: Fattening
 
 
 class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Learns, under `epsilon`-DP, an affine map that takes nearly everyone into [-1, 1]^d.
 
-    The parameters are those of `dpwidth.fatten`, except that `person` is a column's name; ids go
-    to `fit`, so that the estimator never holds anything about a row. The fitted estimator may be
-    published, but the rows that it transforms stay confidential.
+    The parameters are those of `dpwidth.fatten`, except that `person` is a column's name or "row";
+    ids go to `fit`, so that the estimator never holds anything about a row. The fitted estimator
+    may be published, but the rows that it transforms stay confidential.
+
+    With too few people `fit` still keeps its release, which is marked `too_few`, but `transform`,
+    `fit_transform` and `inverse_transform` raise `TooFewError`.
 
     Every `fit` spends `epsilon` again, with fresh noise from the operating system, and clones share
     one `budget`. Only a `seed` repeats noise, and a seeded fit is not private.
@@ -83,9 +94,11 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self.crs = crs
 
     def fit(self, X: Any, y: Any = None, *, person: Any = None) -> Self:
-        """Release the map. `person` is one id a row, or a column's name; `y` is ignored."""
+        """Release the map. `person` is one id a row, a column's name or "row"; `y` is ignored."""
         if not isinstance(self.person, str | None):
-            raise TypeError("Fattener's person must be a column's name: give ids to fit(person=)")
+            raise TypeError(
+                "Fattener's person must be a column's name or 'row': give ids to fit(person=)"
+            )
         if person is not None and self.person is not None:
             raise ValueError("person was given to both Fattener and fit: give it once")
         person = self.person if person is None else person
@@ -105,12 +118,12 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, object)
         self._n_features_out = self.fattening_.domain.dimension
-        self._id_column = person if isinstance(person, str) else None
+        self._id_column = self.fattening_.person
         return self
 
     def transform(self, X: Any) -> Floats:
         """The rows in the cube's frame, thinnest axis first. None is clipped or dropped."""
-        check_is_fitted(self)
+        self._check_usable()
         X = self._table(X)
         if self.fattening_.columns and not as_table(X) and as_records(X, self.fattening_.columns):
             return self.fattening_.transform(X)
@@ -127,7 +140,7 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     def inverse_transform(self, X: Any) -> Floats:
         """Points of the cube's frame in the columns of `bounds`, in the order that `fit` saw."""
-        check_is_fitted(self)
+        self._check_usable()
         X, outputs = collected(self._table(X)), list(self.get_feature_names_out())
         table = as_table(X)
         if table is not None and {*table.names} & {*outputs}:
@@ -135,6 +148,17 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         restored: Floats = self.fattening_.inverse_transform(X)
         places = self._places()
         return restored if places is None else restored[:, np.argsort(places)]
+
+    def _check_usable(self) -> None:
+        check_is_fitted(self)
+        if self.fattening_.too_few:
+            error = TooFewError(
+                "this Fattener was fitted on too few people for its map to mean anything: "
+                'dpwidth.plan(bounds, epsilon, kind="fatten") says how many it takes; the release '
+                "that was paid for is its fattening_, and this error's fattening"
+            )
+            error.fattening = self.fattening_
+            raise error
 
     def _places(self) -> list[int] | None:
         """Where each column of the bounds stood among the named columns that `fit` saw."""

@@ -3,9 +3,13 @@
 import errno
 import json
 import os
+import re
+import shutil
 from pathlib import Path
 
 import dpwidth
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def test_typed_decimals_add_up_exactly(run, refused):
@@ -90,3 +94,41 @@ def test_a_damaged_release_is_marked_and_the_others_come_back(run, refused, ledg
     assert "keep this ledger" in refused("budget show study.ledger --release 1")
     entries = json.loads(run("budget show study.ledger --json").out)["entries"]
     assert [entry["damaged"] for entry in entries] == [True, False]
+
+
+def test_a_ledger_refuses_the_other_unit_at_no_cost(run, refused, ledger):
+    assert "No charge has fixed its unit" in run("budget show study.ledger").out
+    assert run("width STRIP --epsilon 1 --person who --ledger study.ledger").status == 0
+    assert "is by row" in refused("width STRIP --epsilon 1 --person row --ledger study.ledger")
+    balance, entry = run("budget show study.ledger").out.splitlines()
+    assert "spent 1.0" in balance
+    assert balance.endswith("Its unit is an id, with all its rows.")
+    assert " by id " in entry
+
+
+def test_a_mixed_ledger_shows_a_total_for_a_row_only(run, refused):
+    shutil.copy(FIXTURES / "format1-mixed.ledger", "old.ledger")
+    balance, *entries = run("budget show old.ledger").out.splitlines()
+    assert "a row only: epsilon = 3.5" in balance
+    assert "Charges of 0.5 are of unknown unit" in balance
+    assert len(entries) == 3
+    shown = json.loads(run("budget show old.ledger --json").out)
+    assert [shown[name] for name in ("spent", "loss", "unit", "mixed")] == [2.5, 3.5, "row", True]
+    assert "no more by id" in refused("width STRIP --epsilon 1 --person who --ledger old.ledger")
+
+
+def test_a_filters_values_go_to_the_ledger_and_nowhere_else(run, ledger):
+    line = "slab STRIP --epsilon 1 --person who --where who!=p482 --where who!=p77"
+    ran = run(f"{line} --ledger study.ledger --out a.json --out a.html --ledger-total")
+    found = dpwidth.load("a.json")
+    assert (found.person, found.where, found.version) == ("who", ("who",), dpwidth.__version__)
+    again = run("budget show study.ledger --release 1 --json").out
+    # Any few letters may turn up in a picture's base64.
+    report = re.sub(r'base64,[^"]*', "", Path("a.html").read_text("utf-8"))
+    assert "All releases together" in report
+    for public in (ran.out, again, Path("a.json").read_text(), report):
+        assert "p482" not in public
+    assert "where 'who!=p482', 'who!=p77'" in run("budget show study.ledger").out
+    assert ledger.entries()[0].where == ("who!=p482", "who!=p77")
+    by_row = json.loads(run("width STRIP --epsilon 1 --person row --json").out)
+    assert (by_row["by_person"], by_row["person"], by_row["where"]) == (False, None, [])

@@ -6,6 +6,7 @@ import importlib.util
 import math
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -121,6 +122,33 @@ def test_the_total_is_stated_if_asked_and_nothing_is_charged():
     assert "ε = 0 in all" in said(releases(2)["box"], budget=dpwidth.Budget(1))
     with pytest.raises(TypeError, match="budget must be"):
         report.page(releases(2)["box"], budget="study.ledger")
+
+
+@pytest.mark.parametrize(
+    ("name", "total", "about"),
+    [
+        ("format1-rows", "1.5 in all , of a limit of 10. For one row", "ten rows"),
+        ("format1-ids", "1.5 in all , of a limit of 10. For one person", "unit is one id"),
+        ("format1-mixed", "3.5 in all , of a limit of 10. For one row", "for one row only"),
+        ("format2-mixed", "3.5 in all , of a limit of 10. For one row", "charges of 0.5"),
+        ("format1-unknown", "1.5 in all", "No unit was recorded for charges of 1.5"),
+    ],
+)
+def test_the_total_is_for_the_budgets_unit_whatever_the_releases_is(name, total, about):
+    ledger = dpwidth.Ledger(Path(__file__).parents[1] / "fixtures" / f"{name}.ledger")
+    for by_person in (True, False):
+        words = said(releases(2, by_person=by_person)["box"], budget=ledger)
+        section = words.partition("All releases together")[2].partition("What is not covered")[0]
+        assert total in section
+        assert about in section
+
+
+def test_the_id_column_the_filters_columns_and_the_version_are_shown_as_text():
+    box = releases(2, person="<b>", where=("ward", "<i>"), version="0.1.9")["box"]
+    for part in ("the same “<b>”", "where ward <i>", "made the release dpwidth 0.1.9"):
+        assert part in said(box)
+    assert "where none" in said(replace(box, where=()))
+    assert "where not recorded" in said(releases(2)["box"])
 
 
 def test_a_notebook_gets_a_fragment_that_escapes(monkeypatch):

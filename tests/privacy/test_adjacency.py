@@ -89,7 +89,7 @@ def test_a_budget_shows_an_adjacency_that_is_not_the_default():
     assert repr(Budget(1, "add-remove")).endswith("remaining=1.0, adjacency='add-remove')")
 
 
-def test_a_format_1_ledger_protects_replacing_and_keeps_its_format(path, tmp_path):
+def test_a_format_1_ledger_protects_replacing_and_gets_the_layout_of_a_new_one(path, tmp_path):
     shutil.copy(FIXTURES / "format1.ledger", path)
     ledger, layout = Ledger(path), "SELECT sql FROM sqlite_master"
     found = dpwidth.width(POINTS, BOUNDS, 0.85, adjacency="add-remove", budget=ledger)
@@ -97,17 +97,11 @@ def test_a_format_1_ledger_protects_replacing_and_keeps_its_format(path, tmp_pat
     assert (ledger.adjacency, ledger.remaining) == ("replace", 0)
     assert (entry.epsilon, entry.doubled, entry.release) == (1.7, True, found.to_json())
     for file in (path, Ledger.create(tmp_path / "new.ledger", 1).path):
-        assert execute(file, "PRAGMA user_version") == [(1,)]
-        assert execute(file, layout) == execute(FIXTURES / "format1.ledger", layout)
+        assert execute(file, "PRAGMA user_version") == [(3,)]
+        assert execute(file, layout) == execute(path, layout)
 
 
-def test_an_add_remove_ledger_has_format_2(path):
-    Ledger.create(path, 1, adjacency="add-remove")
-    assert execute(path, "PRAGMA user_version") == [(2,)]
-    assert execute(path, "SELECT * FROM budget") == [("1", "0", "add-remove")]
-
-
-@pytest.mark.parametrize("edit", ["UPDATE budget SET adjacency = 'x'", "PRAGMA user_version = 3"])
+@pytest.mark.parametrize("edit", ["UPDATE budget SET adjacency = 'x'", "PRAGMA user_version = 4"])
 def test_an_unknown_definition_is_refused(path, edit):
     Ledger.create(path, 1, adjacency="add-remove")
     execute(path, edit)

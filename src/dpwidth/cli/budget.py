@@ -11,6 +11,7 @@ import typer
 from dpwidth.cli.flags import AdjacencyFlag, Output, grouped
 from dpwidth.cli.parsing import number
 from dpwidth.cli.terminal import publish
+from dpwidth.privacy.balance import Balance
 from dpwidth.privacy.ledger import Entry, Ledger
 
 app = typer.Typer(help="Keep a total epsilon in a file, for --ledger.")
@@ -93,7 +94,24 @@ def _kept(ledger: Ledger, number: int) -> str:
 
 def _in_words(ledger: Ledger) -> str:
     balance = f"Budget: epsilon = {ledger.epsilon}; spent {ledger.spent}; {ledger.remaining} left."
-    return "\n".join([f"{balance} {_PROTECTS[ledger.adjacency]}", *map(_line, ledger.entries())])
+    heading = f"{balance} {_PROTECTS[ledger.adjacency]} {_unit_in_words(ledger.balance())}"
+    return "\n".join([heading, *map(_line, ledger.entries())])
+
+
+def _unit_in_words(balance: Balance) -> str:
+    if balance.unit is None:
+        return "No charge has fixed its unit, rows or ids."
+    words = (
+        "Its unit is a row." if balance.unit == "row" else "Its unit is an id, with all its rows."
+    )
+    if balance.mixed:
+        words = (
+            "It has charges both by row and by id, so it takes no more by id, and has a total for "
+            f"a row only: epsilon = {float(balance.loss)}, in which those by id count double."
+        )
+    if balance.unknown:
+        words += f" Charges of {float(balance.unknown)} are of unknown unit, and count once."
+    return words
 
 
 def _line(entry: Entry) -> str:
@@ -104,7 +122,11 @@ def _line(entry: Entry) -> str:
         note += "  the copy of its release is damaged"
     elif entry.release is None:
         note = "  no release: stopped or still running"
-    return f"{entry.number:>4}  {entry.time}  {entry.kind:<12} epsilon = {entry.epsilon}{note}"
+    if entry.where:
+        note += f"  where {', '.join(map(repr, entry.where))}"
+    unit = "unit unknown" if entry.unit is None else f"by {entry.unit}"
+    charge = f"{entry.kind:<12} {unit:<12} epsilon = {entry.epsilon}"
+    return f"{entry.number:>4}  {entry.time}  {charge}{note}"
 
 
 def _as_json(ledger: Ledger) -> str:
@@ -113,4 +135,6 @@ def _as_json(ledger: Ledger) -> str:
         for entry in ledger.entries()
     ]
     balance = {"epsilon": ledger.epsilon, "spent": ledger.spent, "remaining": ledger.remaining}
-    return json.dumps(balance | {"adjacency": ledger.adjacency, "entries": entries}, indent=2)
+    now = ledger.balance()
+    terms = {"adjacency": now.adjacency, "unit": now.unit, "mixed": now.mixed}
+    return json.dumps({**balance, **terms, "loss": float(now.loss), "entries": entries}, indent=2)

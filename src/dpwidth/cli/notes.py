@@ -1,14 +1,12 @@
 """Remarks on a run's flags, made before the charge. They do not depend on the rows."""
 
-from dpwidth.cli.flags import Promise, RunFlags, Table
-from dpwidth.cli.terminal import confide, note
+from dpwidth.cli.flags import Promise, Table
+from dpwidth.cli.terminal import note
 from dpwidth.privacy.budget import Budget
 from dpwidth.terms.bounds import Domain
 
 # Generous bounds on columns in one unit often differ a few times over, and seldom this much.
 _FAR_APART = 10
-# Exports in parts seldom have so many, unless they are Parquet.
-_MANY_FILES = 20
 
 
 def suggest_scale(domain: Domain) -> None:
@@ -25,19 +23,10 @@ def suggest_scale(domain: Domain) -> None:
         )
 
 
-def suggest_flags(table: Table, domain: Domain, run_flags: RunFlags) -> None:
-    """Point to the flags that exports with these columns, or in so many files, usually need."""
-    from dpwidth.readers.tables import source_files
-
+def suggest_flags(table: Table, domain: Domain) -> None:
+    """Point to the flags that exports with these columns usually need."""
     if domain.columns == ("location-long", "location-lat") and not table.where:
         note("if Movebank marked outliers in a column 'visible', give --where visible=true")
-    if run_flags.person is None:
-        files = [path for path in source_files(table.file) if path.suffix != ".parquet"]
-        if len(files) >= _MANY_FILES:
-            confide(
-                f"each row counts as a person: if each of the {len(files):,} files is one person, "
-                "give --person file"
-            )
 
 
 def mention_doubling(promise: Promise, ledger: Budget) -> None:

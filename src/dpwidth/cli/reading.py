@@ -21,6 +21,7 @@ from dpwidth.readers.tables.options import BY_PATH, POINT_ORDERS
 from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.groups import Grouping
+from dpwidth.terms.origin import Origin
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def taken_in(
     table: Table, domain: Domain, run_flags: RunFlags, grouping: Grouping | None = None
 ) -> Iterator[Intake]:
     """The table's rows on the grid, here or on a cluster, until the block ends."""
-    reading = reading_of(table, domain.columns or (), run_flags.person, domain)
+    reading = reading_of(table, domain.columns or (), run_flags.person, domain, for_release=True)
     listing = None
     if grouping is not None:
         reading, listing = replace(reading, labels=[str(grouping.by)]), Listing.of(grouping)
@@ -41,7 +42,12 @@ def taken_in(
             intake = stack.enter_context(on_cluster(run_flags.scheduler, reading, domain, listing))
         if not run_flags.keep_going:
             _refuse_slips(intake, reading, charged=run_flags.ledger is not None)
-        yield replace(intake, grouping=grouping)
+        origin = Origin(
+            person=reading.person if intake.points.by_person else None,
+            where=tuple(dict.fromkeys(condition.column for condition in reading.where)),
+            conditions=tuple(table.where or ()),
+        )
+        yield replace(intake, grouping=grouping, origin=origin)
 
 
 def _refuse_slips(intake: Intake, reading: Reading, charged: bool) -> None:
@@ -57,7 +63,12 @@ def _refuse_slips(intake: Intake, reading: Reading, charged: bool) -> None:
 
 
 def reading_of(
-    table: Table, columns: Sequence[str], person: str | None, domain: Domain | None
+    table: Table,
+    columns: Sequence[str],
+    person: str | None,
+    domain: Domain | None,
+    *,
+    for_release: bool = False,
 ) -> Reading:
     """What the flags ask of the files. `domain` is that of the columns, if they have one."""
     point, order = table.point, None
@@ -81,7 +92,7 @@ def reading_of(
         point_order=order,
     )
     where = [Condition.parsed(text) for text in table.where or ()]
-    return Reading(table.file, columns, person, options, where)
+    return Reading(table.file, columns, person, options, where, for_release=for_release)
 
 
 def batches(reading: Reading) -> Generator[Batch]:

@@ -17,7 +17,7 @@ from dpwidth.cli.terminal import confide, showing_progress
 from dpwidth.points.store import Points
 from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Groups, Release
-from dpwidth.run import Recipe, once_made, recipe_of
+from dpwidth.run import Recipe, once_made, recipe_of, unit_of, unit_stated_by
 
 
 def run(
@@ -38,7 +38,8 @@ def run(
         inputs.append(run_flags.groups.stat())
     ledger = None if run_flags.ledger is None else Ledger(run_flags.ledger)
     if ledger is not None:
-        ledger.check(promise.epsilon, adjacency=promise.adjacency)
+        unit = unit_stated_by(run_flags.person)
+        ledger.check(promise.epsilon, adjacency=promise.adjacency, unit=unit)
         inputs.append(ledger.path.stat())
     extras = prepared(output, recipe.mechanism.kind, domain, inputs, ledger)
     check_standard_output(output)
@@ -46,13 +47,15 @@ def run(
     with ExitStack() as rows:
         with showing_progress():
             intake = rows.enter_context(taken_in(table, domain, run_flags, grouping))
+            if ledger is not None:
+                ledger.check(promise.epsilon, adjacency=promise.adjacency, unit=unit_of(intake))
             if not run_flags.keep_going:
                 refuse_misreading(intake, charged=ledger is not None)
             confide(dropped_rows(intake))
             for warning in filter(None, (rowless_groups(intake), pile_at_zero(intake))):
                 confide(warning)
             suggest_scale(domain)
-            suggest_flags(table, domain, run_flags)
+            suggest_flags(table, domain)
             if ledger is not None:
                 mention_doubling(promise, ledger)
             # Again, since a pipe's reader may have left while the table was read.

@@ -19,7 +19,7 @@ from dpwidth.privacy.budget import Budget
 from dpwidth.readers.containers import take_in
 from dpwidth.readers.frames import raw_columns
 from dpwidth.releases import Slab
-from dpwidth.run import Recipe, release, stop_if_rehearsing
+from dpwidth.run import Recipe, release, stop_if_rehearsing, unit_stated_by
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import (
     DEFAULT_BETA,
@@ -43,6 +43,7 @@ LEAST_EPSILON = Fraction(1, 10)
 _NEARLY_UNIT = Fraction(1, 10**6)
 
 _POINTER = "use the default method, dpwidth.slab"
+_ROWS_ONLY = f"the paper's method counts rows and cannot take person as ids: {_POINTER}"
 
 
 def slab(
@@ -66,7 +67,7 @@ def slab(
 
     The arguments and the result are those of `dpwidth.slab`, and `max_outside` is the paper's Δ′.
     `tau` is the grid's step as a part of the longest side of the bounds; 1/tau is rounded to a
-    whole number. Each row is one person, so `person` is refused.
+    whole number. Each row is one person, so `person` can only be "row".
 
     It takes up to 10,000 rows within the bounds in 1-D, 500 in 2-D, 40 in 3-D and 10 in 4-D. More
     raise ValueError before any budget is spent. That refusal is not private: it reveals that the
@@ -82,11 +83,13 @@ def slab(
     if not 2**-65 < step <= 1:
         raise ValueError(f"tau must be from 2**-64 to 1, not {tau}; the default is 2**-32")
     _check_public_limits(domain.dimension, parameters)
-    if person is not None or (isinstance(points, Intake) and points.points.by_person):
-        raise ValueError(f"the paper's method counts rows and cannot take person: {_POINTER}")
+    if unit_stated_by(person) == "id":
+        raise ValueError(_ROWS_ONLY)
     mechanism = Mechanism("slab", partial(paper_slab, Fraction(1, round(1 / step))))
     stop_if_rehearsing(points, Recipe(mechanism, domain, parameters))
-    intake = points if isinstance(points, Intake) else take_in(points, domain)
+    intake = points if isinstance(points, Intake) else take_in(points, domain, person)
+    if intake.points.by_person:
+        raise ValueError(_ROWS_ONLY)
     if intake.points.rows > (limit := MOST_ROWS[domain.dimension]):
         raise ValueError(
             f"points has more than {limit:,} rows within the bounds, the limit of the paper's "

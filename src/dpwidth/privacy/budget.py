@@ -1,13 +1,14 @@
 """A total ε that several releases share. Pure DP composes by addition, done here in fractions."""
 
-import math
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
+from dpwidth.privacy.balance import Balance, Unit, checked_unit, decimal_below
+from dpwidth.privacy.balance import BudgetError as BudgetError
 from dpwidth.terms.parameters import LEAST_EPSILON, Adjacency, Number, checked_adjacency, exact
 
 #: Takes the release that a charge paid for, as the text of a JSON object.
@@ -17,41 +18,14 @@ Keep = Callable[[str], None]
 _process = object()
 
 
-class BudgetError(ValueError):
-    """A budget refused a charge. Nothing was spent and nothing was released."""
+class Charge(NamedTuple):
+    """The checked arguments of `Budget.charge`."""
 
-
-class Balance(NamedTuple):
-    """A budget at one moment."""
-
-    total: Fraction
-    spent: Fraction
+    epsilon: Fraction
     adjacency: Adjacency
-
-    def affordable_cost(self, epsilon: Fraction, adjacency: Adjacency) -> Fraction:
-        """What a release with that ε and adjacency costs, or `BudgetError` if it does not fit.
-
-        To replace a person is to remove one and add one, so an ε-DP add-remove release is 2ε-DP
-        for replacing. "replace" covers adding and removing too, so it never costs more than ε.
-        """
-        factor = 2 if (adjacency, self.adjacency) == ("add-remove", "replace") else 1
-        left = self.total - self.spent
-        if factor * epsilon <= left:
-            return factor * epsilon
-        asked, most = f"epsilon {float(epsilon)}", "that"
-        if factor == 2:
-            asked += (
-                f" for add-remove costs {float(2 * epsilon)} on a budget that protects replacing "
-                "a person, which"
-            )
-            most = str(decimal_below(left / 2))
-        remedy = f"ask for at most {most}"
-        if left < factor * LEAST_EPSILON:
-            remedy = f"no further {'add-remove ' if factor == 2 else ''}release fits"
-        raise BudgetError(
-            f"{asked} is more than the budget has left, "
-            f"{decimal_below(left)} of {float(self.total)}: {remedy}"
-        )
+    unit: Unit | None
+    kind: str
+    where: tuple[str, ...]
 
 
 class Budget:
@@ -62,6 +36,9 @@ class Budget:
 
     `adjacency` is the definition of neighbours under which the total holds. An "add-remove" release
     costs twice its ε on a "replace" budget; any other release costs its ε.
+
+    The total holds for one `unit`, rows or ids. The first release fixes it, and one of the other
+    unit is then refused at no cost.
 
     Threads may share a budget. It cannot be doubled: `copy.copy` and `copy.deepcopy` give the same
     object, and in a forked process or after unpickling it has nothing to spend. Use a `Ledger` to
@@ -76,61 +53,81 @@ class Budget:
     """
 
     def __init__(self, epsilon: Number, adjacency: Adjacency = "replace") -> None:
-        self._total = checked_epsilon(epsilon)
-        self._adjacency = checked_adjacency(adjacency)
-        self._spent = Fraction(0)
+        self._held = Balance(checked_epsilon(epsilon), checked_adjacency(adjacency))
         self._lock = threading.Lock()
         self._owner: object = _process
 
     @property
     def epsilon(self) -> float:
         """The total."""
-        return float(self._balance().total)
+        return float(self.balance().total)
 
     @property
     def adjacency(self) -> Adjacency:
         """The neighbours for which the total holds."""
-        return self._balance().adjacency
+        return self.balance().adjacency
+
+    @property
+    def unit(self) -> Unit | None:
+        """What the total protects, "row" or "id". It is None until a charge has fixed it."""
+        return self.balance().unit
 
     @property
     def spent(self) -> float:
-        return float(self._balance().spent)
+        """The sum of the charges."""
+        return float(self.balance().spent)
 
     @property
     def remaining(self) -> float:
         """What is left. It is never rounded up, so a release can be given all of it."""
-        total, spent, _ = self._balance()
-        return decimal_below(total - spent)
+        return decimal_below(self.balance().left)
 
-    def check(self, epsilon: Number, *, adjacency: Adjacency = "replace") -> None:
+    def balance(self) -> Balance:
+        """All the figures at one moment, for the package's own use."""
+        held = self._held
+        # To a copy in another process, everything is spent.
+        return held if self._owner is _process else held.plus(held.left, None)
+
+    def check(
+        self, epsilon: Number, *, adjacency: Adjacency = "replace", unit: Unit | None = None
+    ) -> None:
         """Raise `BudgetError` if such a release does not fit now. Nothing is spent or reserved."""
         self._refuse_copy()
-        self._balance().affordable_cost(checked_epsilon(epsilon), checked_adjacency(adjacency))
+        asked = checked_epsilon(epsilon), checked_adjacency(adjacency), checked_unit(unit)
+        self.balance().affordable_cost(*asked)
 
     def charge(
-        self, epsilon: Number, kind: str, *, adjacency: Adjacency = "replace"
+        self,
+        epsilon: Number,
+        kind: str,
+        *,
+        adjacency: Adjacency = "replace",
+        unit: Unit | None = None,
+        where: Sequence[str] = (),
     ) -> AbstractContextManager[Keep]:
         """Pay at once for a release of this ε and adjacency, or raise `BudgetError`. Then make it.
 
         In a `with` statement it gives a function to call with the release, as the text of a JSON
         object, which a `Ledger` stores. Other text is left out, with a notice.
+
+        Args:
+            unit: What the release protects, "row" or "id". Without it the charge fixes no unit,
+                and any budget takes it.
+            where: The conditions by which its rows were chosen, for a `Ledger` to record.
         """
         if not isinstance(kind, str):
             raise TypeError(f"kind must be a string such as 'count', not {type(kind).__name__}")
-        return nullcontext(
-            self._spend(checked_epsilon(epsilon), checked_adjacency(adjacency), kind)
-        )
+        if not (isinstance(where, list | tuple) and all(isinstance(text, str) for text in where)):
+            raise TypeError("where must be a list of conditions as text, such as ['ward=3']")
+        asked = checked_epsilon(epsilon), checked_adjacency(adjacency), checked_unit(unit)
+        return nullcontext(self._spend(Charge(*asked, kind, tuple(where))))
 
-    def _balance(self) -> Balance:
-        """To a copy in another process, everything is spent."""
-        spent = self._spent if self._owner is _process else self._total
-        return Balance(self._total, spent, self._adjacency)
-
-    def _spend(self, epsilon: Fraction, adjacency: Adjacency, kind: str) -> Keep:
+    def _spend(self, charge: Charge) -> Keep:
         # Before the lock, which a fork may have copied while it was held.
         self._refuse_copy()
         with self._lock:
-            self._spent += self._balance().affordable_cost(epsilon, adjacency)
+            cost = self._held.affordable_cost(charge.epsilon, charge.adjacency, charge.unit)
+            self._held = self._held.plus(cost, charge.unit)
         return lambda release: None
 
     def _refuse_copy(self) -> None:
@@ -147,7 +144,7 @@ class Budget:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Budget, (self._total, self._adjacency), {"_owner": None}
+        return Budget, (self._held.total, self._held.adjacency), {"_owner": None}
 
     def __repr__(self) -> str:
         balance = f"epsilon={self.epsilon}, spent={self.spent}, remaining={self.remaining}"
@@ -161,12 +158,6 @@ def checked_epsilon(epsilon: Number) -> Fraction:
     if amount < LEAST_EPSILON:
         raise ValueError(f"epsilon must be at least 0.001, not {epsilon}")
     return amount
-
-
-def decimal_below(amount: Fraction) -> float:
-    """A float next to `amount` whose printed decimal is at most `amount`."""
-    nearest = float(amount)
-    return nearest if Fraction(repr(nearest)) <= amount else math.nextafter(nearest, -math.inf)
 
 
 def _forked() -> None:

@@ -4,6 +4,7 @@ Every use opens its own connection and is one transaction, so threads and proces
 process may die at any moment. docs/reference/saved.md gives the format.
 """
 
+import json
 import logging
 import os
 import re
@@ -17,9 +18,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from dpwidth.privacy import ledger_file
-from dpwidth.privacy.budget import Balance, Budget, Keep, checked_epsilon
+from dpwidth.privacy.balance import Balance, checked_unit
+from dpwidth.privacy.budget import Budget, Charge, Keep, checked_epsilon
 from dpwidth.privacy.ledger_entry import Entry as Entry
-from dpwidth.privacy.ledger_entry import json_object
+from dpwidth.privacy.ledger_entry import conditions_in, json_object
 from dpwidth.terms.parameters import Adjacency, Number, checked_adjacency
 
 # Nobody holds the lock while a mechanism runs, so a longer wait means another program has it.
@@ -57,28 +59,24 @@ class Ledger(Budget):
 
     def entries(self) -> list[Entry]:
         """Every charge, oldest first. A release that cannot be read spoils only its own entry."""
-        columns = "number, CAST(time AS TEXT), CAST(kind AS TEXT), epsilon, CAST(release AS BLOB)"
         with self._transaction() as database:
-            adjacency = ledger_file.read_adjacency(database, self._path)
-            rows = database.execute(f"SELECT {columns} FROM charges ORDER BY number").fetchall()
-        entries = []
-        for number, time, kind, epsilon, stored in rows:
-            entry = Entry(number=number, time=time, kind=kind, epsilon=float(self._amount(epsilon)))
-            entries.append(entry.holding(stored, adjacency))
-        return entries
+            return [entry for entry, _ in self._read_charges(database, whole=True)]
 
-    def _balance(self) -> Balance:
+    def balance(self) -> Balance:
         with self._transaction() as database:
             return self._read_balance(database)
 
-    def _spend(self, epsilon: Fraction, adjacency: Adjacency, kind: str) -> Keep:
+    def _spend(self, charge: Charge) -> Keep:
         with self._transaction("IMMEDIATE") as database:
             balance = self._read_balance(database)
-            cost = balance.affordable_cost(epsilon, adjacency)
+            cost = balance.affordable_cost(charge.epsilon, charge.adjacency, charge.unit)
+            ledger_file.upgrade(database)
             database.execute("UPDATE budget SET spent = ?", (str(balance.spent + cost),))
+            time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
             number = database.execute(
-                "INSERT INTO charges (time, kind, epsilon) VALUES (?, ?, ?)",
-                (datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), kind, str(cost)),
+                "INSERT INTO charges (time, kind, epsilon, unit, conditions) "
+                "VALUES (?, ?, ?, ?, ?)",
+                (time, charge.kind, str(cost), charge.unit, json.dumps(charge.where)),
             ).lastrowid
         return partial(self._keep, number)
 
@@ -125,14 +123,45 @@ class Ledger(Budget):
     def _read_balance(self, database: sqlite3.Connection) -> Balance:
         """The total and the sum of the charges, which is stored too so that a lost one shows."""
         budgets = database.execute("SELECT epsilon, spent FROM budget").fetchall()
-        charges = database.execute("SELECT epsilon FROM charges").fetchall()
-        spent = sum((self._amount(text) for (text,) in charges), Fraction(0))
-        if len(budgets) != 1 or budgets[0][1] != str(spent):
+        charges = self._read_charges(database, whole=False)
+        if len(budgets) != 1 or budgets[0][1] != str(sum(cost for _, cost in charges)):
             raise self._damaged("its charges do not add up")
-        total = self._amount(budgets[0][0])
-        if spent > total:
+        adjacency = ledger_file.read_adjacency(database, self._path)
+        balance = Balance(self._amount(budgets[0][0]), adjacency)
+        for entry, cost in charges:
+            balance = balance.plus(cost, entry.unit)
+        if balance.spent > balance.total:
             raise self._damaged("its charges exceed its total")
-        return Balance(total, spent, ledger_file.read_adjacency(database, self._path))
+        return balance
+
+    def _read_charges(
+        self, database: sqlite3.Connection, whole: bool
+    ) -> list[tuple[Entry, Fraction]]:
+        """Each entry with its exact cost. Unless `whole`, a release is read only for its unit."""
+        adjacency = ledger_file.read_adjacency(database, self._path)
+        rows = database.execute(
+            "SELECT number, CAST(time AS TEXT), CAST(kind AS TEXT), epsilon, unit, conditions, "
+            "CASE WHEN ? OR unit IS NULL THEN CAST(release AS BLOB) END "
+            f"FROM {ledger_file.charges(database)} ORDER BY number",
+            (whole,),
+        )
+        charges = []
+        for number, time, kind, epsilon, unit, conditions, stored in rows.fetchall():
+            cost = self._amount(epsilon)
+            try:
+                unit = checked_unit(unit)
+            except ValueError:
+                raise self._damaged("a charge's unit is neither row nor id") from None
+            entry = Entry(
+                number=number,
+                time=time,
+                kind=kind,
+                epsilon=float(cost),
+                unit=unit,
+                where=conditions_in(conditions),
+            )
+            charges.append((entry.holding(stored, adjacency), cost))
+        return charges
 
     def _amount(self, text: object) -> Fraction:
         if isinstance(text, str) and _AMOUNT.fullmatch(text):

@@ -2,8 +2,10 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
+
+from dpwidth.privacy.balance import Unit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,11 @@ class Entry:
     damaged: bool = False
     #: The kept release is add-remove and the ledger protects replacing, so it cost twice its own ε.
     doubled: bool = False
+    #: What it protects, "row" or "id". None if neither the charge nor its release says.
+    # It is not compared, since an entry that was pickled before format 3 has none.
+    unit: Unit | None = field(default=None, compare=False)
+    #: The conditions of `--where`, with their values. They are confidential.
+    where: tuple[str, ...] = ()
 
     def holding(self, stored: bytes | None, adjacency: str) -> Self:
         """This entry with the release that a ledger of that adjacency has stored for it."""
@@ -35,10 +42,12 @@ class Entry:
         except ValueError:
             return replace(self, damaged=True, seeded=b'"seeded": true' in stored)
         doubled = adjacency == "replace" and fields.get("adjacency") == "add-remove"
-        return replace(self, release=text, seeded=bool(fields.get("seeded")), doubled=doubled)
+        seeded, unit = bool(fields.get("seeded")), self.unit or _unit_in(fields)
+        return replace(self, release=text, seeded=seeded, doubled=doubled, unit=unit)
 
     def __repr__(self) -> str:
-        note = ", seeded=True (NOT PRIVATE)" if self.seeded else ""
+        note = "" if self.unit is None else f", unit={self.unit!r}"
+        note += ", seeded=True (NOT PRIVATE)" if self.seeded else ""
         note += ", release=None" if self.release is None else ""
         note += ", damaged=True" if self.damaged else ""
         note += ", doubled=True" if self.doubled else ""
@@ -46,6 +55,19 @@ class Entry:
             f"Entry(number={self.number}, time={self.time!r}, kind={self.kind!r}, "
             f"epsilon={self.epsilon}{note})"
         )
+
+
+def conditions_in(stored: Any) -> tuple[str, ...]:
+    """A charge's conditions. Damaged ones are given as they stand, and spoil nothing else."""
+    with suppress(ValueError, TypeError, RecursionError):
+        return tuple(map(str, json.loads(stored)))
+    return () if stored is None else (str(stored),)
+
+
+def _unit_in(fields: dict[str, Any]) -> Unit | None:
+    """The unit of one of dpwidth's releases. What a user's own JSON means by a name is unknown."""
+    by_person = fields.get("by_person") if fields.get("format") == "dpwidth release" else None
+    return "id" if by_person is True else "row" if by_person is False else None
 
 
 def json_object(release: object) -> dict[str, Any]:

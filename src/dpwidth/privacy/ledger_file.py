@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-import tempfile
+import uuid
 from contextlib import closing, suppress
 from fractions import Fraction
 from pathlib import Path, PurePath
@@ -24,11 +24,17 @@ CREATE TABLE charges (
     release TEXT
 );
 """
-# A reader of format 1 would take the total to protect replacing, so it must refuse this file.
-_FORMAT_2 = f"""{_FORMAT_1}
-PRAGMA user_version = 2;
-ALTER TABLE budget ADD COLUMN adjacency TEXT NOT NULL DEFAULT 'add-remove';
-"""
+# What takes a ledger from each format to the next. An older program must refuse the file: before
+# format 2 it would take any total to protect replacing, and before 3 it would mix the units.
+_UPGRADES = {
+    1: ["ALTER TABLE budget ADD COLUMN adjacency TEXT NOT NULL DEFAULT 'replace'"],
+    2: [
+        "ALTER TABLE charges ADD COLUMN unit TEXT",
+        "ALTER TABLE charges ADD COLUMN conditions TEXT",
+    ],
+}
+_LATEST = 3
+_ADJACENCIES: dict[int, list[Adjacency]] = {2: ["add-remove"], 3: ["replace", "add-remove"]}
 
 
 def create(target: Path, total: Fraction, adjacency: Adjacency) -> None:
@@ -37,15 +43,16 @@ def create(target: Path, total: Fraction, adjacency: Adjacency) -> None:
     for taken in (target, Path(f"{target}-journal")):
         if os.path.lexists(taken):
             raise _exists(taken)
+    # Made aside and then linked, the file appears whole or not at all. It is not made in a
+    # temporary folder, whose private access list it would keep on Windows.
+    draft = (target.parent / f".dpwidth-{uuid.uuid4().hex}").absolute()
     try:
-        # Made aside and then linked, the file appears whole or not at all.
-        with tempfile.TemporaryDirectory(prefix=".dpwidth-", dir=target.parent) as folder:
-            draft = Path(folder, "ledger").absolute()
-            with closing(sqlite3.connect(draft)) as database, database:
-                database.executescript(_FORMAT_1 if adjacency == "replace" else _FORMAT_2)
-                insert = "INSERT INTO budget (epsilon, spent) VALUES (?, '0')"
-                database.execute(insert, (str(total),))
-            _publish(draft, target)
+        draft.touch(exist_ok=False)
+        with closing(sqlite3.connect(draft)) as database, database:
+            database.executescript(_FORMAT_1)
+            upgrade(database)
+            database.execute("INSERT INTO budget VALUES (?, '0', ?)", (str(total), adjacency))
+        _publish(draft, target)
     except FileExistsError:
         raise _exists(target) from None
     except (OSError, sqlite3.Error) as error:
@@ -53,6 +60,24 @@ def create(target: Path, total: Fraction, adjacency: Adjacency) -> None:
         raise OSError(
             f"cannot create the ledger {target} ({cause}): choose a folder you can write to"
         ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def upgrade(database: sqlite3.Connection) -> None:
+    """Bring a ledger to the latest format, within the caller's transaction."""
+    for version in range(_format(database), _LATEST):
+        for statement in _UPGRADES[version]:
+            database.execute(statement)
+        database.execute(f"PRAGMA user_version = {version + 1}")
+
+
+def charges(database: sqlite3.Connection) -> str:
+    """SQL for the table of charges with the latest format's columns. Reading changes no file."""
+    if _format(database) == _LATEST:
+        return "charges"
+    return "(SELECT *, NULL AS unit, NULL AS conditions FROM charges)"
 
 
 def address(path: PurePath) -> str:
@@ -74,13 +99,13 @@ def read_adjacency(database: sqlite3.Connection, path: Path) -> Adjacency:
     """What the ledger protects. It raises unless the file is a ledger in a known format."""
     if database.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         raise _foreign(path)
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version == 1:
+    if (version := _format(database)) == 1:
         return "replace"
-    if version == 2:
+    if version in _ADJACENCIES:
         budgets = database.execute("SELECT * FROM budget").fetchall()
-        if all(budget[2:] == ("add-remove",) for budget in budgets):
-            return "add-remove"
+        for adjacency in _ADJACENCIES[version]:
+            if all(budget[2:] == (adjacency,) for budget in budgets):
+                return adjacency
     raise ValueError(
         f"the ledger {path} has format {version} in a form that this dpwidth does not know: "
         "upgrade dpwidth"
@@ -115,6 +140,10 @@ def damaged(path: Path, cause: str) -> ValueError:
         f"the ledger {path} is damaged ({cause}): keep it, and go on with a new ledger of only "
         "the epsilon that you know is left; an older copy would forget the later charges"
     )
+
+
+def _format(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _foreign(path: Path) -> ValueError:

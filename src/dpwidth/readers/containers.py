@@ -4,19 +4,27 @@ from dataclasses import replace
 from typing import Any
 
 from dpwidth.points.intake import Intake, take_in_whole
+from dpwidth.readers.besides import stated_person
 from dpwidth.readers.frames import read_batch
 from dpwidth.readers.groups import Grouped, Listing
 from dpwidth.readers.named import collected, is_lazy
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.origin import Origin
 
 
 def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
     """Round an array or a data frame, in memory or on Dask, to the domain's grid."""
-    keyed = {} if person is None else {"person": person}
-    if not isinstance(points, Grouped):
-        return _take_in(points, domain, keyed, None)
-    intake = _take_in(points.points, domain, keyed | {"by": points.by}, Listing.of(points.grouping))
-    return replace(intake, grouping=points.grouping)
+    by = grouping = None
+    if isinstance(points, Grouped):
+        points, by, grouping = points.points, points.by, points.grouping
+    if not (_is_dask(points) or is_lazy(points)):
+        # A stream can be read only once.
+        points = collected(points)
+    person = stated_person(points, domain, person, by)
+    keyed = {name: ids for name, ids in (("person", person), ("by", by)) if ids is not None}
+    intake = _take_in(points, domain, keyed, None if grouping is None else Listing.of(grouping))
+    origin = Origin(str(person) if isinstance(person, str) else None)
+    return replace(intake, grouping=grouping, origin=origin)
 
 
 def _take_in(points: Any, domain: Domain, keyed: dict[str, Any], listing: Listing | None) -> Intake:

@@ -26,9 +26,6 @@ def page(release: Release, basemap: Any = None, budget: Budget | None = None) ->
     """The whole report. With a budget it states what has been spent of it in all."""
     if not isinstance(budget, Budget | None):
         raise TypeError(f"budget must be a dpwidth.Budget or Ledger, not {type(budget).__name__}")
-    total = None
-    if budget is not None:
-        total = {"spent": Meaning(budget.spent, budget.adjacency), "limit": budget.epsilon}
     return (
         _templates()
         .get_template("page.html")
@@ -37,7 +34,7 @@ def page(release: Release, basemap: Any = None, budget: Budget | None = None) ->
             picture=_picture(release, basemap),
             meaning=Meaning(release.epsilon, release.adjacency),
             parameters=parameters.rows(release),
-            total=total,
+            total=None if budget is None else _total(budget),
             of_a_group=of_a_group(release),
             digest=hashlib.sha256(f"{release.to_json()}\n".encode()).hexdigest(),
             version=dpwidth.__version__,
@@ -49,6 +46,18 @@ def fragment(release: Release) -> str:
     """The picture, if Matplotlib is there, and the findings. It sets no style outside itself."""
     picture = _picture(release, None) if importlib.util.find_spec("matplotlib") else None
     return _templates().get_template("notebook.html").render(_shared(release), picture=picture)
+
+
+def _total(budget: Budget) -> dict[str, Any]:
+    """It is for the budget's unit, which need not be that of the release in hand."""
+    balance = budget.balance()
+    return {
+        "spent": Meaning(float(balance.loss), balance.adjacency),
+        "limit": float(balance.total),
+        "unit": {"row": "row", "id": "person", None: None}[balance.unit],
+        "doubled": float(balance.by_id) if balance.mixed else 0,
+        "unknown": float(balance.unknown),
+    }
 
 
 def _shared(release: Release) -> dict[str, Any]:

@@ -24,7 +24,9 @@ def rows(release: Release) -> list[Row]:
         f"{name}: {low!r} to {high!r}"
         for name, (low, high) in zip(words.names(release), _whole(release.bounds), strict=True)
     ]
-    unit = "all rows with the same id" if release.by_person else "not given: each row by itself"
+    unit = "all rows with the same id" if release.by_person else "each row by itself"
+    if release.person is not None:
+        unit = f"all rows with the same “{release.person}”"
     found = [
         Row("What was released", "", [f"dpwidth {_CALLS.get(one.kind, one.kind)}"]),
         Row("Columns and their bounds", "bounds", bounds),
@@ -34,6 +36,8 @@ def rows(release: Release) -> list[Row]:
         Row("Chance that a promise fails", "beta", [f"{release.beta:.15g}"]),
         Row("Allowance on lengths", "gamma", [f"{release.gamma:.15g}"]),
     ]
+    filtered = ["not recorded"] if release.version is None else [*release.where] or ["none"]
+    found.append(Row("Columns by which the command chose rows", "where", filtered))
     if one.coverage is None:
         found.append(Row("People the best fit may ignore", "outliers", [f"{release.outliers}"]))
     else:
