@@ -1,10 +1,12 @@
-"""--adjacency, --coverage and --scale are the library's keywords, and --scale is suggested."""
+"""Flags are the library's keywords, each is given once, and --scale is suggested."""
 
 import json
 
 import pytest
+import typer
 
 import dpwidth
+from dpwidth.cli.commands import app
 
 BOUNDS = {"x": (-1, 1), "y": (-1, 1)}
 
@@ -51,3 +53,24 @@ def test_the_suggestion_comes_before_the_charge(run, ledger, monkeypatch):
     monkeypatch.setattr("dpwidth.cli.notes.note", lambda remark: spent.append(ledger.spent))
     run("width strip.csv --bound x=-1:1 --bound y=-50:50 --epsilon 1 --ledger study.ledger")
     assert (spent, ledger.spent) == ([0], 1)
+
+
+def test_two_columns_of_groups_stop_before_the_charge(run, ledger):
+    flags = "--by who --by=x --group p1 --ledger study.ledger"
+    status, out, err = run(f"heatmap STRIP --epsilon 1 {flags}")
+    assert (status, out, ledger.spent) == (2, "", 0)
+    assert "--by is given 2 times, but only one column is supported" in err
+
+
+def test_every_subcommand_refuses_a_second_value(refused):
+    commands = dict(typer.main.get_command(app).commands)
+    commands |= {f"budget {name}": each for name, each in commands.pop("budget").commands.items()}
+    for name, command in commands.items():
+        flags = [each for each in command.params if each.opts[0].startswith("--")]
+        flag = next(each for each in flags if not (each.multiple or each.is_flag)).opts[0]
+        assert f"{flag} is given 2 times" in refused(f"{name} {flag} 1 {flag} 2")
+
+
+def test_a_switch_may_be_repeated_and_a_value_may_look_like_a_flag(run):
+    assert run("plan --bound x=0:1 --bound y=0:1 --epsilon 1 --json --json").status == 0
+    assert "times" not in run("plan --bound x=0:1 --epsilon 1 --kind --kind").err

@@ -23,6 +23,7 @@ from dpwidth.cli.flags import (
     grouped,
 )
 from dpwidth.cli.parsing import share, step
+from dpwidth.cli.repeats import OnceEach
 from dpwidth.cli.terminal import publish
 
 app = typer.Typer(
@@ -261,3 +262,7 @@ def transform(
     from dpwidth.cli import transforming
 
     transforming.transform(saved, table, out, inverse)
+
+
+for _command in (*app.registered_commands, *budget.app.registered_commands):
+    _command.cls = OnceEach
