@@ -46,6 +46,11 @@ def raising(error):
     return fail
 
 
+def named_in(err):
+    """The release in the file that an error names."""
+    return dpwidth.load(err.rpartition("it is saved as ")[2].split(";")[0].strip()).to_dict()
+
+
 class LeftPipe(io.StringIO):
     """Its reader leaves during the search."""
 
@@ -116,7 +121,7 @@ def test_a_later_signal_stops_a_print_that_hangs(run, expected, monkeypatch):
     monkeypatch.setattr("dpwidth.cli.stopping._ECHO_SECONDS", 0)
     monkeypatch.setattr(delivery, "publish", stuck)
     status, _, err = run(SLAB)
-    assert (status, json.loads(err[err.index("{") :])) == (130, expected)
+    assert (status, named_in(err)) == (130, expected)
 
 
 def test_an_ignored_signal_stays_ignored(run, while_drawing):
@@ -136,7 +141,25 @@ def test_a_release_that_the_ledger_failed_to_keep_is_printed_whole(run, expected
     assert (status, json.loads(out)) == (0, expected)
 
 
+@pytest.mark.parametrize("flags", ["", "--json"])
+def test_when_the_reader_leaves_the_release_goes_to_a_file(run, expected, monkeypatch, flags):
+    monkeypatch.setattr(sys, "stdout", LeftPipe())
+    status, _, err = run(f"{SLAB} {flags}")
+    assert (status, named_in(err), "{" in err) == (1, expected, False)
+    assert len(list(Path().glob("dpwidth-slab-*.json"))) == 1
+
+
+def test_that_file_is_a_temporary_one_if_the_folder_takes_none(run, folder, expected, monkeypatch):
+    spare = folder / "temporary"
+    spare.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(spare))
+    monkeypatch.setattr(Path, "cwd", staticmethod(lambda: folder / "gone"))
+    monkeypatch.setattr(sys, "stdout", LeftPipe())
+    assert (named_in(run(SLAB).err), len(list(spare.iterdir()))) == (expected, 1)
+
+
 def test_with_nowhere_else_to_go_the_release_is_in_the_error(run, expected, monkeypatch):
+    monkeypatch.setattr("os.fsync", raising(OSError(errno.ENOSPC, "No space left on device")))
     monkeypatch.setattr(sys, "stdout", LeftPipe())
     status, _, err = run(SLAB)
     assert (status, json.loads(err[err.index("{") :])) == (1, expected)
@@ -183,12 +206,72 @@ def test_a_terminal_that_hangs_up_costs_no_release(run, expected, monkeypatch):
     assert (status, json.loads(out)) == (0, expected)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs poll and /dev/full")
-@pytest.mark.parametrize(("name", "mode"), [("/dev/full", "w"), ("strip.csv", "r")])
-def test_output_that_takes_no_writes_is_found_before_the_charge(
-    refused, ledger, monkeypatch, name, mode
-):
-    with open(name, mode) as stream, monkeypatch.context() as patch:
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_to_a_full_disk_loses_nothing(run, expected, monkeypatch):
+    with open("/dev/full", "w") as stream, monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", stream)
-        assert "nothing was spent" in refused(f"{SLAB} --ledger study.ledger")
+        assert named_in(run(SLAB).err) == expected
+
+
+def test_streams_in_a_windows_code_page_get_utf_8(run, monkeypatch):
+    out, err = (io.TextIOWrapper(io.BytesIO(), "cp1252") for _ in range(2))
+    monkeypatch.setattr(sys, "stdout", out)
+    monkeypatch.setattr(sys, "stderr", err)
+    Path("greek.csv").write_text("ε,東\n" + "0,0\n" * 3000, "utf-8")
+    flags = "--bound ε=-1:1 --bound 東=-50:50 --epsilon 1 --seed 1"
+    assert run(f"outline greek.csv {flags}").status == 0
+    for stream in (out, err):
+        assert {"ε", "東"} <= set(stream.buffer.getvalue().decode())
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.png", "a.gpkg"])
+def test_no_file_is_replaced_unless_asked(run, refused, ledger, name):
+    Path(name).write_text("earlier")
+    line = f"{SLAB} --ledger study.ledger --out new.json --out {name}"
+    assert "--overwrite" in refused(line)
+    assert (ledger.spent, Path(name).read_text(), Path("new.json").exists()) == (
+        0,
+        "earlier",
+        False,
+    )
+    assert run(f"{line} --overwrite").status == 0
+    assert Path(name).read_bytes() != b"earlier"
+
+
+def test_a_ledgers_copy_replaces_no_file_either(run, refused, ledger, expected):
+    run(f"{SLAB} --ledger study.ledger")
+    Path("a.json").write_text("earlier")
+    line = "budget show study.ledger --release 1 --out a.json"
+    assert "--overwrite" in refused(line)
+    assert run(f"{line} --overwrite").status == 0
+    assert dpwidth.load("a.json").to_dict() == expected
+
+
+@pytest.mark.parametrize("again", ["a.json", "sub/../a.json", "link.png"])
+def test_one_file_under_two_names_is_refused(refused, ledger, again):
+    Path("sub").mkdir()
+    Path("link.png").symlink_to("a.json")
+    assert "twice" in refused(
+        f"{SLAB} --ledger study.ledger --overwrite --out a.json --out {again}"
+    )
     assert ledger.spent == 0
+
+
+def test_overwrite_spares_the_inputs(refused):
+    Path("rows.json").symlink_to("strip.csv")
+    assert "overwrite an input" in refused(f"{SLAB} --overwrite --out rows.json")
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_a_file_that_appears_during_the_run_is_kept_too(run, expected, monkeypatch, links):
+    def late(*arguments):
+        for name in ("a.json", "a.svg"):
+            Path(name).write_text("another run's")
+        delivery.deliver(*arguments)
+
+    if not links:
+        monkeypatch.setattr("os.link", raising(OSError(errno.EPERM, "no hard links")))
+    monkeypatch.setattr(releasing, "deliver", late)
+    status, _, err = run(f"{SLAB} --out a.json --out a.svg")
+    assert (status, named_in(err)) == (1, expected)
+    assert Path("a.json").read_text() == Path("a.svg").read_text() == "another run's"

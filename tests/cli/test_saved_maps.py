@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 import shapely
 
+import dpwidth
+
 HALVES = [shapely.box(-1, -1, 0, 1), shapely.box(0, -1, 1, 1)]
 
 
@@ -58,13 +60,20 @@ def test_bad_districts_are_refused_by_their_cause(run):
 def test_a_saved_region_gives_points_and_contours_in_the_users_coordinates(run, strip, flags):
     assert run(f"region STRIP {flags} --epsilon 1 --seed 1 --out r.json").status == 0
     assert run("sample r.json --n 500 --seed 1 --out s.csv").status == 0
-    assert Path("s.csv").read_text().startswith("x,y\n")
-    points = np.loadtxt("s.csv", delimiter=",", skiprows=1)
+    assert Path("s.csv").read_text().startswith("x,y,synthetic\n")
+    points, marks = np.hsplit(np.loadtxt("s.csv", delimiter=",", skiprows=1), [2])
+    assert (marks == 1).all()
     assert points.shape == (500, 2)
     assert abs(points).mean(axis=0) == pytest.approx(abs(strip).mean(axis=0), rel=0.1)
     assert run("contours r.json --share 80% --out c.gpkg").status == 0
     [contour] = geopandas.read_file("c.gpkg").geometry
     assert shapely.contains_xy(contour, *strip.T).mean() == pytest.approx(0.8, abs=0.1)
+
+
+def test_a_samples_names_are_no_formulas_and_its_mark_is_a_column_of_its_own(run, strip):
+    dpwidth.heatmap(strip, {"=x": (-1, 1), "synthetic": (-1, 1)}, 1, seed=1).save("map.json")
+    assert run("sample map.json --n 1 --out s.csv").status == 0
+    assert Path("s.csv").read_text().startswith("'=x,synthetic,synthetic_\n")
 
 
 def test_a_release_without_a_map_is_refused(run, refused):

@@ -1,5 +1,6 @@
 """`plot` and `transform`, which work from a saved release and spend nothing."""
 
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,6 +8,8 @@ import numpy as np
 import pytest
 
 import dpwidth
+
+from support.written import releases
 
 
 @pytest.fixture
@@ -23,6 +26,7 @@ def table(name):
 def test_pictures_come_from_a_release_or_from_its_saved_copy(run):
     assert run("slab STRIP --epsilon 1 --out s.json --out s.PNG").status == 0
     assert run("plot s.json --out s.svg").status == 0
+    assert run("plot s.json --out s.svg").status == 0, "a picture may be drawn again"
     assert Path("s.PNG").read_bytes().startswith(b"\x89PNG")
     assert ElementTree.parse("s.svg").getroot().tag.endswith("svg")
 
@@ -55,6 +59,7 @@ def test_a_box_without_column_names_takes_the_first_columns(run, strip):
         ("transform map.json strip.csv --out strip.csv", "overwrite an input"),
         ("transform map.json strip.csv --inverse --out fat.csv", "axis_1"),
         ("transform width.json strip.csv --out fat.csv", "dpwidth fatten"),
+        ("transform few.json strip.csv --out fat.csv", "too few people"),
         ("plot strip.csv --out a.png", "not JSON"),
         ("plot absent.json --out a.png", "does not exist"),
         ("plot map.json --out a.pdf", ".png or .svg"),
@@ -63,6 +68,7 @@ def test_a_box_without_column_names_takes_the_first_columns(run, strip):
 @pytest.mark.usefixtures("fattening")
 def test_a_refusal_writes_nothing(refused, folder, line, says):
     Path("width.json").write_text(dpwidth.width([0.5], [(0, 1)], 1).to_json())
+    Path("few.json").write_text(replace(releases(2)["box"], too_few=True).to_json())
     before = {path: path.read_bytes() for path in folder.iterdir()}
     assert says in refused(line)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before

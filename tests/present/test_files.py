@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import geopandas
 import numpy as np
@@ -37,6 +38,24 @@ def test_saved_json_loads(tmp_path):
     release = releases(2)["description"]
     release.save(tmp_path / "a.json")
     assert dpwidth.load(tmp_path / "a.json") == release
+
+
+def test_saving_over_another_release_keeps_both(tmp_path, caplog):
+    old, new = releases(2)["slab"], releases(2)["box"]
+    for release in (old, old, new, new):
+        release.save(tmp_path / "a.json")
+    [aside] = tmp_path.glob("a-earlier-*.json")
+    assert (dpwidth.load(aside), dpwidth.load(tmp_path / "a.json")) == (old, new)
+    assert len(list(tmp_path.iterdir())) == 2
+    [notice] = caplog.messages
+    assert aside.name in notice
+
+
+def test_a_release_that_this_version_cannot_load_is_kept_as_well(tmp_path):
+    later = json.dumps(releases(2)["slab"].to_dict() | {"format_version": 99})
+    (tmp_path / "a.json").write_text(later)
+    releases(2)["box"].save(tmp_path / "a.json")
+    assert [path.read_text() for path in tmp_path.glob("a-earlier-*.json")] == [later]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +112,18 @@ def test_each_groups_feature_has_its_name_and_the_wholes_epsilon(tmp_path):
         [7, True, 0.7, "replace"],
     ]
     assert geopandas.read_file(tmp_path / "a.gpkg").group.tolist() == ["=1+1", "7"]
+
+
+@pytest.mark.parametrize("name", ["a.gpkg", "a.geojson"])
+def test_too_few_people_put_no_shape_on_a_map(tmp_path, name):
+    box = box_at(12, 42, ITALY)
+    for release, few in [
+        (replace(box, too_few=True), [True]),
+        (grouped(["a", "b"], box, few=["b"]), [False, True]),
+    ]:
+        release.save(tmp_path / name)
+        frame = geopandas.read_file(tmp_path / name)
+        assert frame.too_few.tolist() == frame.geometry.isna().tolist() == few
 
 
 def test_without_geopandas_the_error_names_the_extra(monkeypatch):

@@ -184,13 +184,13 @@ def plot(
     if ledger is not None and not ledger_total:
         raise ValueError("plot charges no ledger: omit --ledger, or add --ledger-total")
     release, budget = dpwidth.load(saved), None if ledger is None else dpwidth.Ledger(ledger)
-    output = Output(out=out, basemap=basemap, ledger_total=ledger_total)
+    output = Output(out=out, overwrite=True, basemap=basemap, ledger_total=ledger_total)
     inputs = [path.stat() for path in (saved, ledger) if path is not None]
     extras = prepared(
         output, release.kind, release.domain, inputs, budget, files.DRAWN + files.MAPS
     )
     for path in out:
-        files.save(release, path, *extras)
+        files.write(release, path, *extras, overwrite=True)
 
 
 @app.command()
@@ -203,6 +203,10 @@ def count(
         ),
     ],
     layer: Annotated[str | None, typer.Option(metavar="NAME", help="The layer to read.")] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option("--encoding", metavar="NAME", help="A shapefile's, if it does not say."),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help=".csv, .geojson or .gpkg; else CSV is printed."),
@@ -211,7 +215,7 @@ def count(
     """Count a saved heat map's people in your districts. It spends nothing."""
     from dpwidth.cli import maps
 
-    maps.count(saved, districts, layer, out)
+    maps.count(saved, districts, layer, encoding, out)
 
 
 @app.command()

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from dpwidth.cli import stopping, streams
 from dpwidth.cli.flags import Output
 from dpwidth.cli.saving import Extras
 from dpwidth.cli.terminal import publish
-from dpwidth.present.files import save
+from dpwidth.present import files
 from dpwidth.present.text import sentences
 from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Release
@@ -36,7 +37,7 @@ def deliver(release: Release, output: Output, ledger: Ledger | None, extras: Ext
     stopping.postpone()
     delivery, paths = _Delivery(release), output.out or []
     for path in filter(_is_whole, paths):
-        delivery.save_whole(path)
+        delivery.save_whole(path, output.overwrite)
     if output.json:
         delivery.print_whole()
     if ledger is not None:
@@ -44,7 +45,7 @@ def deliver(release: Release, output: Output, ledger: Ledger | None, extras: Ext
     for path in paths:
         if not _is_whole(path) and not delivery.stopped:
             with delivery.step(f"write {path}"), stopping.allowed():
-                save(release, path, *extras)
+                files.write(release, path, *extras, overwrite=output.overwrite)
     if not output.json:
         delivery.print_words(or_whole=ledger is not None and not delivery.places)
     delivery.finish()
@@ -52,7 +53,7 @@ def deliver(release: Release, output: Output, ledger: Ledger | None, extras: Ext
 
 def _is_whole(path: Path) -> bool:
     """Whether the release can be loaded from such a file."""
-    return path.suffix.lower() == ".json"
+    return path.suffix.lower() == files.WHOLE
 
 
 class _Delivery:
@@ -77,9 +78,14 @@ class _Delivery:
         except Exception as error:
             self.faults.append(f"cannot {purpose} ({error!r})")
 
-    def save_whole(self, path: Path) -> None:
+    def save_whole(self, path: Path, overwrite: bool) -> None:
         with self.step(f"write {path}"):
-            save(self.release, path)
+            try:
+                files.write(self.release, path, overwrite=overwrite)
+            except FileExistsError:
+                # Another run has taken the name since it was checked.
+                self._set_aside(path.parent, path.stem)
+                raise
             self.places.append(f"it is saved as {path}")
 
     def look_in(self, ledger: Ledger) -> None:
@@ -107,10 +113,18 @@ class _Delivery:
         stopped = self.stopped or stopping.asked()
         if not stopped and not self.faults:
             return
+        for folder in (Path.cwd, tempfile.gettempdir):
+            if not self.places:
+                with self.step("save the release"), suppress(OSError):
+                    self._set_aside(Path(folder()), f"dpwidth-{self.release.kind}")
         causes = "; ".join(["interrupted", *self.faults] if stopped else self.faults)
         last_resort = f"save this, its only whole copy: {json.dumps(self.release.to_dict())}"
         message = f"{causes}; the release is paid for: {'; '.join(self.places) or last_resort}"
         raise InterruptedError(message) if stopped else OSError(message)
+
+    def _set_aside(self, folder: Path, stem: str) -> None:
+        path = files.set_aside(files.whole(self.release), folder, stem)
+        self.places.append(f"it is saved as {path}")
 
     def _print(self, text: str) -> bool:
         # A caller that has closed standard output and named a file wants the file alone.

@@ -242,6 +242,10 @@ class Output:
             "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg; may be repeated.",
         ),
     ] = None
+    overwrite: Annotated[
+        bool,
+        _flag(None, "Let --out replace a file, which may be a release's only copy.", "--overwrite"),
+    ] = False
     basemap: Basemap = None
     ledger_total: LedgerTotal = False
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dpwidth.cli.flags import Output
+from dpwidth.drafts import check_writable
 from dpwidth.present import files
 from dpwidth.privacy.ledger import Ledger
 from dpwidth.terms.bounds import Domain
@@ -40,14 +41,22 @@ def prepared(
         files.check(path, kind, domain)
     if output.ledger_total and (ledger is None or files.REPORT not in asked):
         raise ValueError("--ledger-total is for a report: it needs --ledger and --out FILE.html")
+    if not output.overwrite and (taken := next(filter(Path.exists, paths), None)):
+        raise ValueError(
+            f"--out {taken} exists and may be a release's only copy, so nothing was spent: "
+            "choose another name, or add --overwrite"
+        )
     return Extras(basemap, ledger if output.ledger_total else None)
 
 
 def check_outputs(
     paths: Sequence[Path], suffixes: Sequence[str], inputs: Sequence[os.stat_result]
 ) -> None:
-    """Raise unless every path can be written without replacing one of `inputs`."""
-    for path in paths:
+    """Raise unless every path can be written without replacing one of `inputs`, or each other."""
+    targets = [os.path.normcase(os.path.realpath(path)) for path in paths]
+    for path, target in zip(paths, targets, strict=True):
+        if targets.count(target) > 1:
+            raise ValueError(f"--out names the file {path} twice: give it once")
         if path.exists():
             if _is_among(path, inputs):
                 raise ValueError(f"--out {path} would overwrite an input: choose another name")
@@ -55,8 +64,7 @@ def check_outputs(
                 raise ValueError(f"--out {path} is not a writable file: choose another name")
         if path.suffix.lower() not in suffixes:
             raise ValueError(f"--out {path} has the wrong ending: use {' or '.join(suffixes)}")
-        with files.drafted(path) as (draft, _):
-            draft.touch()
+        check_writable(path)
 
 
 def _basemap(path: Path, domain: Domain, inputs: Sequence[os.stat_result]) -> Any:

@@ -1,6 +1,5 @@
 """The standard streams as a shell may leave them: closed, full, or with nobody at the other end."""
 
-import errno
 import io
 import os
 import select
@@ -14,9 +13,10 @@ from typing import Any, TextIO, cast
 def guarded() -> Iterator[None]:
     """Within this block, a write to standard error never fails and never lands anywhere else."""
     _fill_closed_descriptors()
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.closed:
-        # A terminal that lacks a character must not cost a release that has been paid for.
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.closed:
+            # Windows would redirect in its code page, which lacks ε and most names.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # With no standard error, `print` would send confidential lines to standard output.
     errors = io.StringIO() if is_closed(sys.stderr) else cast(TextIO, _Forgiving(sys.stderr))
     with redirect_stderr(errors):
@@ -29,31 +29,22 @@ def is_closed(stream: TextIO | None) -> bool:
 
 
 def output_fault() -> str | None:
-    """Why a write to standard output would fail, as far as that shows without making one."""
+    """Why a write to standard output is sure to fail, if it is closed or its pipe has no reader."""
     if is_closed(sys.stdout):
         return "it is closed"
-    try:
-        descriptor = sys.stdout.fileno()
-        os.write(descriptor, b"")
-    except (AttributeError, io.UnsupportedOperation):
-        return None
-    except OSError as error:
-        return error.strerror
-    return os.strerror(errno.EPIPE) if _has_lost_its_reader(descriptor) else None
+    # Windows has no poll, and a stream in memory has no descriptor.
+    with suppress(AttributeError, io.UnsupportedOperation):
+        poll = select.poll()
+        poll.register(sys.stdout, select.POLLERR | select.POLLHUP)
+        if poll.poll(0):
+            return "nothing reads it"
+    return None
 
 
 def abandon(stream: TextIO) -> None:
     """Let go of a broken stream, or Python would fail again on the same bytes as it exits."""
     with suppress(OSError, ValueError), open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())
-
-
-def _has_lost_its_reader(descriptor: int) -> bool:
-    if not hasattr(select, "poll"):
-        return False
-    poll = select.poll()
-    poll.register(descriptor, select.POLLOUT)
-    return any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
 
 
 def _fill_closed_descriptors() -> None:

@@ -18,13 +18,13 @@ _ADVICE = (
 
 def publish(text: str) -> None:
     """Write to standard output, and fail now if it cannot be written."""
-    if streams.is_closed(sys.stdout):
-        raise OSError("cannot write to standard output (it is closed)")
-    try:
-        print("\n".join(map(_inert, text.split("\n"))), flush=True)
-    except OSError as error:
-        streams.abandon(sys.stdout)
-        raise OSError(f"cannot write to standard output ({error.strerror})") from None
+    _print("\n".join(map(_inert, text.split("\n"))))
+
+
+def publish_table(text: str) -> None:
+    """The same for CSV, whose cells must reach a file or a pipe as they are."""
+    shown = not streams.is_closed(sys.stdout) and sys.stdout.isatty()
+    (publish if shown else _print)(text)
 
 
 def confide(news: str) -> None:
@@ -66,6 +66,16 @@ def showing_progress() -> Iterator[None]:
             yield
         finally:
             advice.cancel()
+
+
+def _print(text: str) -> None:
+    if streams.is_closed(sys.stdout):
+        raise OSError("cannot write to standard output (it is closed)")
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        streams.abandon(sys.stdout)
+        raise OSError(f"cannot write to standard output ({error.strerror})") from None
 
 
 def _aside(line: str) -> None:

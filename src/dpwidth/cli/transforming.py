@@ -1,8 +1,5 @@
 """Apply a saved fattening to a table. It spends nothing, and its output is not private."""
 
-import csv
-import io
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,14 +9,12 @@ from dpwidth.cli.flags import Table
 from dpwidth.cli.reading import batches, input_files, reading_of
 from dpwidth.cli.saving import check_outputs
 from dpwidth.cli.terminal import confide, showing_progress
-from dpwidth.present.files import replacing
-from dpwidth.present.words import printable
+from dpwidth.drafts import writing
+from dpwidth.present import spreadsheet
 from dpwidth.releases import Box, Fattening, load
 from dpwidth.releases.base import SEEDED_WARNING
 from dpwidth.releases.description import Description
 from dpwidth.terms.arrays import Floats
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
@@ -36,14 +31,14 @@ def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
 
     reading = reading_of(table, source, None, None if inverse else fattening.domain)
     rows = missing = 0
-    with showing_progress(), replacing(out, secret=True) as file:
-        file.write(_header(header))
+    with showing_progress(), writing(out, overwrite=True, secret=True) as file:
+        file.write(spreadsheet.header(header))
         for batch in batches(reading):
             moved: Floats = move(np.column_stack(batch.columns))
             unusable = ~np.isfinite(moved).all(axis=1)
             # Not empty cells: readers skip an empty row, and the rows after it would shift.
             moved[unusable] = np.nan
-            file.write(_lines(moved.tolist()))
+            file.write(spreadsheet.lines(moved.T))
             rows, missing = rows + len(moved), missing + int(unusable.sum())
     confide(
         f"wrote {rows:,} rows to {out}, {missing:,} of them as nan for want of a number. "
@@ -55,25 +50,14 @@ def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
 
 def _fattening(saved: Path) -> Fattening:
     release = load(saved)
-    if isinstance(release, Box):
-        return Fattening.of(release)
-    if isinstance(release, Fattening | Description):
-        return Fattening.of(release.box)
-    raise ValueError(
-        f"{saved} is a release of kind {release.kind!r}: give one saved by 'dpwidth fatten'"
-    )
-
-
-def _header(names: list[str]) -> bytes:
-    """Names that stay text. A spreadsheet would run one that begins like a formula."""
-    names = [printable(name) for name in names]
-    cells = [f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name for name in names]
-    # Some spreadsheets cut a line at its semicolons, and each piece could begin a formula.
-    cells = [re.sub(r";(?=[\s\"]*[-=+@])", ";'", cell) for cell in cells]
-    return _lines([[*cells]])
-
-
-def _lines(rows: list[list[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+    if not isinstance(release, Box | Fattening | Description):
+        raise ValueError(
+            f"{saved} is a release of kind {release.kind!r}: give one saved by 'dpwidth fatten'"
+        )
+    box = release if isinstance(release, Box) else release.box
+    if release.too_few or box.too_few:
+        raise ValueError(
+            f"{saved} has too few people, by its own noisy count, for its box to hold them: "
+            "'dpwidth plan --kind fatten' says how many it takes"
+        )
+    return Fattening.of(box)

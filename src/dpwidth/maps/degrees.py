@@ -13,6 +13,10 @@ from dpwidth.terms.arrays import Floats
 _EARTH_RADIUS = 6.4e6
 # For one polygon. Only one that is far larger than the map needs more.
 _MOST_CHORDS = 10**5
+# An edge over more degrees of longitude, but not all 360, is a short one across the antimeridian.
+_LONGEST_EDGE = 300
+# Longitudes may run on for a turn. Anything larger is not in degrees, and is left to be refused.
+_FARTHEST = (541, 91)
 _DEGREES, _POLES = "EPSG:4326", (-90, 90)
 
 
@@ -22,7 +26,8 @@ def in_degrees(areas: Any, across: float) -> Any:
     An edge that is straight in one CRS is curved in another, so it is cut into chords first.
     """
     if areas.crs.is_geographic:
-        return _shifted(areas)
+        moved = _shifted(areas)
+        return _changed(moved, _jumps(moved), lambda i: _cut(moved.iloc[i]))
     # Cutting would mend a polygon that crosses itself by dropping part of it.
     crossed = ~areas.is_valid & (shapely.get_dimensions(areas) == 2)
     areas = _changed(areas, crossed, lambda i: joined(areas.iloc[i]))
@@ -34,6 +39,20 @@ def in_degrees(areas: Any, across: float) -> Any:
     poles = type(areas)(shapely.points(0, _POLES), crs=_DEGREES).to_crs(areas.crs).to_numpy()
     torn = np.isfinite(east) & (west + 180 < east)
     return _changed(moved, torn, lambda i: _untorn(moved.iloc[i], areas.iloc[i], poles))
+
+
+def cut_at_antimeridian(areas: Any) -> Any:
+    """An array of these areas in degrees, with longitudes from -180 to 180 and no edge across.
+
+    >>> [cut] = cut_at_antimeridian([shapely.box(179, 0, -178, 1)])
+    >>> sorted(part.bounds for part in cut.geoms)
+    [(-180.0, 0.0, -178.0, 1.0), (179.0, 0.0, 180.0, 1.0)]
+    """
+    areas = np.array(areas, dtype=object)
+    beyond = (abs(shapely.bounds(areas)[:, ::2]) > 180).any(axis=1)
+    for position in np.flatnonzero(beyond | _jumps(areas)):
+        areas[position] = _cut(areas[position])
+    return areas
 
 
 def enclosed(ring: Floats, pole: float) -> Any:
@@ -74,6 +93,41 @@ def _shifted(areas: Any) -> Any:
     places[polar, 0] = before[polar]
     whole = shapely.set_coordinates(np.array(moved), places)
     return type(areas)(whole, index=areas.index, crs=_DEGREES, name=areas.name)
+
+
+def _jumps(areas: Any) -> Any:
+    """Which areas have an edge that crosses the antimeridian."""
+    west, _, east, _ = shapely.bounds(np.asarray(areas)).T
+    found = east > west + _LONGEST_EDGE
+    for position in np.flatnonzero(found):
+        rings = shapely.get_rings(polygons_of(np.asarray(areas)[position]))
+        found[position] = any(_crosses(shapely.get_coordinates(ring)) for ring in rings)
+    return found
+
+
+def _crosses(ring: Floats) -> bool:
+    with np.errstate(invalid="ignore"):
+        steps = abs(np.diff(ring[:, 0]))
+    return bool(((steps > _LONGEST_EDGE) & (steps < 360 - 1e-9)).any())
+
+
+def _cut(area: Any) -> Any:
+    if not (abs(shapely.get_coordinates(area)) <= _FARTHEST).all() or not len(polygons_of(area)):
+        return area
+    pieces = []
+    for polygon in polygons_of(area):
+        shell, *holes = map(_filled, shapely.get_rings(polygon))
+        pieces.append(shell - shapely.union_all(holes) if holes else shell)
+    return joined(shapely.intersection(pieces, shapely.box(-180, -90, 180, 90)))
+
+
+def _filled(boundary: Any) -> Any:
+    """What a ring in degrees encloses, in each turn of longitude that may reach the map."""
+    ring = shapely.get_coordinates(boundary)
+    if _crosses(ring):
+        return enclosed(ring, _POLES[int(ring[:, 1].mean() > 0)])
+    turned = [shapely.Polygon(ring + np.array([360 * k, 0])) for k in (-1, 0, 1)]
+    return shapely.union_all(polygons_of(shapely.make_valid(turned)))
 
 
 def _untorn(area: Any, original: Any, poles: Any) -> Any:

@@ -1,17 +1,17 @@
 """The files that a release is saved as. Each is written whole or not at all."""
 
+import hashlib
 import importlib
-import os
-import stat
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
+from dpwidth.drafts import writing
 from dpwidth.present import geojson
 from dpwidth.privacy.budget import Budget
-from dpwidth.releases import Release
+from dpwidth.releases import Release, load
+from dpwidth.releases.base import FORMAT
 from dpwidth.terms.bounds import Domain
 
 WHOLE, REPORT = ".json", ".html"
@@ -35,11 +35,53 @@ def check(path: Path, kind: str, domain: Domain) -> None:
 
 
 def save(release: Release, path: Path, basemap: Any = None, budget: Budget | None = None) -> None:
+    """Write the file, in place of any other. Another release that it holds is first set aside.
+
+    To raise would lose the new release, which a script may hold nowhere else.
+    """
+    try:
+        write(release, path, basemap, budget, overwrite=path.suffix.lower() != WHOLE)
+    except FileExistsError:
+        if _is_another(release, path, earlier := path.read_bytes()):
+            aside = set_aside(earlier, path.parent, f"{path.stem}-earlier")
+            logging.getLogger("dpwidth").warning(f"{path} held another release, kept as {aside}")
+        write(release, path, overwrite=True)
+
+
+def write(
+    release: Release,
+    path: Path,
+    basemap: Any = None,
+    budget: Budget | None = None,
+    *,
+    overwrite: bool,
+) -> None:
     """Write the file that the name's ending asks for."""
     check(path, release.kind, release.domain)
     content = _content(release, path.suffix.lower(), basemap, budget)
-    with replacing(path) as file:
+    with writing(path, overwrite=overwrite) as file:
         file.write(content)
+
+
+def whole(release: Release) -> bytes:
+    """The content of its .json file."""
+    return f"{release.to_json()}\n".encode()
+
+
+def set_aside(saved: bytes, folder: Path, stem: str) -> Path:
+    """Keep a saved release under a name that ends as its SHA-256 begins, and replace nothing."""
+    path = folder / f"{stem}-{hashlib.sha256(saved).hexdigest()[:12]}{WHOLE}"
+    if not (path.exists() and path.read_bytes() == saved):
+        with writing(path, overwrite=False) as file:
+            file.write(saved)
+    return path
+
+
+def _is_another(release: Release, path: Path, content: bytes) -> bool:
+    """One that is damaged, or from a later dpwidth, is worth keeping too."""
+    with suppress(ValueError):
+        return load(path) != release
+    return FORMAT.encode() in content
 
 
 def _content(release: Release, suffix: str, basemap: Any, budget: Budget | None) -> bytes:
@@ -55,34 +97,4 @@ def _content(release: Release, suffix: str, basemap: Any, budget: Budget | None)
         from dpwidth.present.gis import geopackage
 
         return geopackage(release)
-    return (f"{release.to_json()}\n" if suffix == WHOLE else geojson.dumps(release)).encode()
-
-
-@contextmanager
-def replacing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block ends well and its bytes are on disk."""
-    with drafted(path) as (draft, target):
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if secret:
-            draft.chmod(0o600)
-        elif target.exists():
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        draft.replace(target)
-
-
-@contextmanager
-def drafted(path: Path) -> Iterator[tuple[Path, Path]]:
-    """A name in a private folder beside the file that `path` leads to, and that file."""
-    target = Path(os.path.realpath(path))
-    try:
-        with tempfile.TemporaryDirectory(prefix=".dpwidth-", dir=target.parent) as folder:
-            yield Path(folder, target.name), target
-    except OSError as error:
-        if error.errno is None:
-            raise
-        raise OSError(
-            f"cannot write {path} ({error.strerror}): choose a writable folder with room"
-        ) from None
+    return whole(release) if suffix == WHOLE else geojson.dumps(release).encode()

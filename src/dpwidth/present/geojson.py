@@ -4,8 +4,12 @@ import json
 from typing import Any
 
 from dpwidth.present.presenter import Cells, Shape, presenter, presenter_type
+from dpwidth.present.properties import scalars
 from dpwidth.releases import Release
 from dpwidth.terms.bounds import Domain
+
+#: A Shapely geometry or None, and its properties.
+Feature = tuple[Any, dict[str, Any]]
 
 
 def check_mappable(kind: str, domain: Domain, *, globe: bool = True) -> None:
@@ -28,21 +32,44 @@ def check_mappable(kind: str, domain: Domain, *, globe: bool = True) -> None:
 
 def to_geojson(release: Release) -> dict[str, Any]:
     """A Feature, or for a release of several shapes or cells a FeatureCollection."""
-    whole = _collection(release)
+    check_mappable(release.kind, release.domain)
+    whole = _collection(features(release))
     return dict(whole["features"][0]) if presenter(release).single_feature else whole
 
 
 def dumps(release: Release) -> str:
-    """The text of a .geojson file. It is always a FeatureCollection, which every map tool opens."""
-    return json.dumps(_collection(release), allow_nan=False) + "\n"
+    """The text of a release's .geojson file."""
+    check_mappable(release.kind, release.domain)
+    return text(features(release))
 
 
-def features(release: Release) -> list[tuple[Any, dict[str, Any]]]:
-    """Each feature's Shapely geometry in the user's coordinates, or None, and its properties."""
+def text(found: list[Feature]) -> str:
+    """Features in degrees as a file. It is always a FeatureCollection, which every tool opens."""
+    return json.dumps(_collection(found), allow_nan=False) + "\n"
+
+
+def features(release: Release) -> list[Feature]:
+    """The features in the user's coordinates.
+
+    A shape of too few people has no geometry, since a map would show it like any other.
+    """
     check_mappable(release.kind, release.domain, globe=False)
+    shown = presenter(release)
+    if shown.parts():
+        found = [
+            (shape, part.tagged(own))
+            for part in shown.parts()
+            for shape, own in features(part.release)
+        ]
+    else:
+        found = [(None, scalars(release))] if release.too_few else _own_features(release)
+    # A part's own ε is no share of the whole's, and beside it would only mislead.
+    privacy = {"epsilon": release.epsilon, "adjacency": release.adjacency}
+    return [(None if own.get("too_few") else geometry, own | privacy) for geometry, own in found]
+
+
+def _own_features(release: Release) -> list[Feature]:
     shown, found = presenter(release), []
-    for part in shown.parts():
-        found += [(shape, part.tagged(own)) for shape, own in features(part.release)]
     if (cells := shown.cells()) is not None and cells.properties is not None:
         columns = {name: values.tolist() for name, values in cells.columns.items()}
         found += [
@@ -54,9 +81,7 @@ def features(release: Release) -> list[tuple[Any, dict[str, Any]]]:
         for shape in shown.shapes()
         if shape.properties is not None
     ]
-    # A part's own ε is no share of the whole's, and beside it would only mislead.
-    privacy = {"epsilon": release.epsilon, "adjacency": release.adjacency}
-    return [(geometry, properties | privacy) for geometry, properties in found]
+    return found
 
 
 def _shape(shape: Shape, domain: Domain) -> Any:
@@ -80,18 +105,17 @@ def _cells(cells: Cells, domain: Domain) -> Any:
     return shapely.polygons(domain.unprojected(cells.corners))
 
 
-def _collection(release: Release) -> dict[str, Any]:
+def _collection(found: list[Feature]) -> dict[str, Any]:
+    """RFC 7946 has shapes cut at the antimeridian, with outer rings counter-clockwise."""
     import shapely
 
-    check_mappable(release.kind, release.domain)
+    from dpwidth.maps.degrees import cut_at_antimeridian
+
+    geometries = shapely.orient_polygons(cut_at_antimeridian([each for each, _ in found]))
     return {
         "type": "FeatureCollection",
         "features": [
-            {
-                "type": "Feature",
-                "geometry": json.loads(shapely.to_geojson(geometry) or "null"),
-                "properties": properties,
-            }
-            for geometry, properties in features(release)
+            {"type": "Feature", "geometry": json.loads(geometry or "null"), "properties": own}
+            for geometry, (_, own) in zip(shapely.to_geojson(geometries), found, strict=True)
         ],
     }

@@ -1,0 +1,111 @@
+"""The user's file of districts, with every field and id as the file has it."""
+
+import struct
+import warnings
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from dpwidth.present.spreadsheet import free_name
+
+try:
+    import geopandas
+    import pyarrow
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+except ImportError as error:
+    raise ImportError("this needs GeoPandas and pyogrio: pip install 'dpwidth[geo]'") from error
+
+# What a GeoPackage calls its row numbers, unless its maker has a key of their own.
+_ROW_NUMBERS = "fid"
+
+
+class Areas(NamedTuple):
+    """A table with one area a row."""
+
+    #: Arrow arrays by name. Pandas would turn whole numbers into floats if one were missing.
+    fields: dict[str, Any]
+    #: A GeoPandas series.
+    shapes: Any
+
+
+def read(path: Path, layer: str | None, encoding: str | None) -> Areas:
+    """The districts in a file on this machine."""
+    try:
+        # GDAL warns of open rings, which are closed here, and of options meant for other formats.
+        with warnings.catch_warnings(action="ignore"):
+            return _read(path, _chosen(path, layer), encoding)
+    except (UnicodeError, LookupError, pyarrow.ArrowInvalid):
+        raise ValueError(
+            f"the text in {path} is not {encoding or 'UTF-8'}: name its encoding, such as "
+            "--encoding cp1252"
+        ) from None
+    except (DataLayerError, DataSourceError, OSError, shapely.errors.GEOSException):
+        raise ValueError(
+            f"cannot read the districts in {path}: give GeoJSON, a GeoPackage or a whole shapefile"
+        ) from None
+
+
+def _chosen(path: Path, layer: str | None) -> str:
+    layers = [name for name, shapes in pyogrio.list_layers(path.resolve()) if shapes is not None]
+    if not layers:
+        raise ValueError(f"{path} has no geometry: give a file of polygons")
+    if layer not in layers and (layer is not None or len(layers) > 1):
+        raise ValueError(f"name a layer of {path} with --layer: it has {', '.join(layers)}")
+    return layer or layers[0]
+
+
+def _read(path: Path, layer: str, encoding: str | None) -> Areas:
+    source, options = path.resolve(), {"layer": layer, "DATE_AS_STRING": "YES"}
+    info = pyogrio.read_info(source, **options)
+    # Only this reader turns arcs into chords.
+    _, ids, binary, _ = pyogrio.raw.read(source, columns=[], return_fids=True, **options)
+    if len(ids) < info["features"] or _is_cut_short(path):
+        raise ValueError(f"{path} is cut short, and some districts are lost: get a whole copy")
+    shapes = shapely.from_wkb(binary, on_invalid="fix")
+    if (lost := shapely.is_missing(shapes) & binary.astype(bool)).any():
+        raise ValueError(f"district {lost.argmax() + 1} of {path} has too few corners: mend it")
+    if encoding is not None and info["driver"] != "ESRI Shapefile":
+        raise ValueError(f"--encoding is for a shapefile, and {path} is none: leave it out")
+    fields = _fields(source, encoding, options) if len(info["fields"]) else {}
+    if any(len(column) != len(ids) for column in fields.values()):
+        raise ValueError(f"{path} lacks the fields of some districts: get a whole copy")
+    fields = _ids(ids, info["fid_column"], fields) | fields
+    return Areas(fields, geopandas.GeoSeries(shapes, crs=info["crs"]))
+
+
+def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Any]:
+    # GDAL has other names for encodings than Python, so it is asked for one letter a byte.
+    bytewise = encoding and "ISO-8859-1"
+    _, table = pyogrio.read_arrow(source, read_geometry=False, encoding=bytewise, **options)
+    table.validate(full=True)
+
+    def decoded(text: str) -> str:
+        return text.encode("latin-1").decode(encoding) if encoding and text else text
+
+    fields: dict[str, Any] = {}
+    for name, column in zip(map(decoded, table.column_names), table.columns, strict=True):
+        if encoding and pyarrow.types.is_string(column.type):
+            column = pyarrow.array(map(decoded, column.to_pylist()), column.type)
+        fields[free_name(name, fields) if name in fields else name] = column
+    return fields
+
+
+def _is_cut_short(path: Path) -> bool:
+    """GDAL would give the lost districts no geometry. A .shp states its length in 16-bit words."""
+    if path.suffix.lower() != ".shp":
+        return False
+    with path.open("rb") as file:
+        [words] = struct.unpack(">24xI", file.read(28))
+    return bool(2 * words > path.stat().st_size)
+
+
+def _ids(ids: Any, key: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """The features' own ids as a field, unless they only number the rows or are a field already."""
+    first = 1 if key else 0
+    numbering = key in ("", _ROW_NUMBERS) and (ids == first + np.arange(len(ids))).all()
+    if fields and (numbering or key in fields):
+        return {}
+    return {free_name(key or "id", fields): pyarrow.array(ids)}

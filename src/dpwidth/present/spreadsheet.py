@@ -1,0 +1,57 @@
+"""CSV in which text stays text. A spreadsheet would run a cell that begins like a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from dpwidth.present.words import printable
+
+_NEGATIVE = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+# Some spreadsheets cut a line at its semicolons or tabs, quoted or not, and so at its line breaks.
+_FORMULA = re.compile(r'\A(?=[\t\n])|(?:\A|(?<=[;\t\n]))(?=(?:[^\S\t\n]|")*[-=+@])')
+
+
+def header(names: Iterable[str]) -> bytes:
+    """The first line."""
+    return lines([printable(name)] for name in names)
+
+
+def lines(columns: Iterable[Sequence[Any] | np.ndarray]) -> bytes:
+    """A line for each row of these columns, in UTF-8. None is an empty cell.
+
+    >>> print(lines([["=1+1", "-1.5", "a;@b"], [-2, None, 0.5]]).decode(), end="")
+    '=1+1,-2
+    -1.5,
+    a;'@b,0.5
+    """
+    cells = [
+        column.tolist()
+        if isinstance(column, np.ndarray) and column.dtype.kind in "if"
+        else map(_cell, column)
+        for column in columns
+    ]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(zip(*cells, strict=True))
+    return text.getvalue().encode()
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    """A name for one more column. Some readers ignore case.
+
+    >>> free_name("id", ["ID", "id_"])
+    'id__'
+    """
+    folded = {each.lower() for each in taken}
+    while name.lower() in folded:
+        name += "_"
+    return name
+
+
+def _cell(value: Any) -> str:
+    # The csv module leaves a lone carriage return unquoted, where it would end the row.
+    text = "" if value is None else re.sub(r"\r\n?", "\n", str(value))
+    return text if _NEGATIVE.fullmatch(text) else _FORMULA.sub("'", text)
