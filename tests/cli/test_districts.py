@@ -9,6 +9,7 @@ from pathlib import Path
 import geopandas
 import numpy as np
 import pyogrio
+import pyproj
 import pytest
 import shapely
 
@@ -165,15 +166,27 @@ def test_a_district_across_the_antimeridian_is_counted_and_written_cut(run, west
     assert all(map(follows_rfc_7946, written))
 
 
-@pytest.mark.parametrize("reach", [100, 180])
-def test_a_wide_district_is_not_taken_to_cross(count, reach):
-    geojson([shapely.box(-reach, -80, reach, 80)])
+def test_the_whole_globe_is_not_taken_to_cross_and_a_doubtful_edge_is_refused(count, error):
+    geojson([shapely.box(-180, -80, 180, 80)])
     assert int(count("d.geojson")["people"][0]) == pytest.approx(3000, abs=50)
+    geojson([shapely.box(-170, -80, 170, 80)])
+    assert "either way round" in error("d.geojson")
 
 
 def test_contours_across_the_antimeridian_are_cut_and_wound(run):
     assert run("contours dateline.json --out c.geojson").status == 0
     assert list(map(follows_rfc_7946, features("c.geojson"))) == [True, True]
+
+
+def test_a_contours_area_is_the_grounds_on_a_plane_that_stretches_it(run):
+    points = np.random.default_rng(0).normal([11, 51], 0.1, (3000, 2))
+    made = dpwidth.heatmap(points, [(10, 12), (50, 52)], 1, lonlat=True, crs=3857, seed=1)
+    made.save("mercator.json")
+    assert run("contours mercator.json --out c.geojson").status == 0
+    for feature in features("c.geojson"):
+        shape = shapely.geometry.shape(feature["geometry"])
+        area, _ = pyproj.Geod(ellps="WGS84").geometry_area_perimeter(shape)
+        assert feature["properties"]["area"] == pytest.approx(area, rel=2e-3)
 
 
 def test_too_few_people_give_marked_counts_and_no_shape(run, count):

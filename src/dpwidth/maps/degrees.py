@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from dpwidth.maps.antimeridian import crosses
 from dpwidth.maps.ground import STRAY, joined, polygons_of
 from dpwidth.terms.arrays import Floats
 
@@ -13,8 +14,6 @@ from dpwidth.terms.arrays import Floats
 _EARTH_RADIUS = 6.4e6
 # For one polygon. Only one that is far larger than the map needs more.
 _MOST_CHORDS = 10**5
-# An edge over more degrees of longitude, but not all 360, is a short one across the antimeridian.
-_LONGEST_EDGE = 300
 # Longitudes may run on for a turn. Anything larger is not in degrees, and is left to be refused.
 _FARTHEST = (541, 91)
 _DEGREES, _POLES = "EPSG:4326", (-90, 90)
@@ -98,17 +97,11 @@ def _shifted(areas: Any) -> Any:
 def _jumps(areas: Any) -> Any:
     """Which areas have an edge that crosses the antimeridian."""
     west, _, east, _ = shapely.bounds(np.asarray(areas)).T
-    found = east > west + _LONGEST_EDGE
+    found = east > west + 180
     for position in np.flatnonzero(found):
         rings = shapely.get_rings(polygons_of(np.asarray(areas)[position]))
-        found[position] = any(_crosses(shapely.get_coordinates(ring)) for ring in rings)
+        found[position] = any(crosses(shapely.get_coordinates(ring)) for ring in rings)
     return found
-
-
-def _crosses(ring: Floats) -> bool:
-    with np.errstate(invalid="ignore"):
-        steps = abs(np.diff(ring[:, 0]))
-    return bool(((steps > _LONGEST_EDGE) & (steps < 360 - 1e-9)).any())
 
 
 def _cut(area: Any) -> Any:
@@ -124,7 +117,7 @@ def _cut(area: Any) -> Any:
 def _filled(boundary: Any) -> Any:
     """What a ring in degrees encloses, in each turn of longitude that may reach the map."""
     ring = shapely.get_coordinates(boundary)
-    if _crosses(ring):
+    if crosses(ring):
         return enclosed(ring, _POLES[int(ring[:, 1].mean() > 0)])
     turned = [shapely.Polygon(ring + np.array([360 * k, 0])) for k in (-1, 0, 1)]
     return shapely.union_all(polygons_of(shapely.make_valid(turned)))

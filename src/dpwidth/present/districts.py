@@ -56,13 +56,14 @@ def counted(heatmap: Heatmap, districts: Areas, too_few: bool) -> Areas:
 
 
 def contoured(heatmap: Heatmap, shares: Sequence[float]) -> Areas:
-    """One row a share, in the coordinates of the bounds. Its area is in the plane's units."""
+    """One row a share, in the coordinates of the bounds. Its area is that of `Heatmap.area_of`."""
     areas, plane = heatmap.contours(shares), heatmap.domain.plane
     if plane is None:
         placed = [shapely.transform(area, heatmap.domain.unprojected) for area in areas]
     else:
         placed = [None if area.is_empty else draped(area, plane, clip=False) for area in areas]
-    fields = {"share": pyarrow.array(shares), "area": pyarrow.array(shapely.area(areas))}
+    sizes = [heatmap.area_of(area) for area in areas]
+    fields = {"share": pyarrow.array(shares), "area": pyarrow.array(sizes)}
     for name in ("epsilon", "adjacency", "seeded", "too_few"):
         fields[name] = pyarrow.repeat(getattr(heatmap, name), len(shares))
     return Areas(fields, geopandas.GeoSeries(placed, crs=None if plane is None else _DEGREES))
