@@ -190,7 +190,7 @@ def test_without_standard_error_nothing_confidential_is_published(run, expected,
     monkeypatch.setattr(sys, "stderr", None)
     status, out, _ = run(f"{SLAB} --json")
     assert (status, json.loads(out)) == (0, expected)
-    assert run("slab strip.csv --bound x=5:6 --epsilon 1")[:2] == (1, "")
+    assert run("slab strip.csv --person row --bound x=5:6 --epsilon 1")[:2] == (1, "")
 
 
 def test_a_terminal_that_hangs_up_costs_no_release(run, expected, monkeypatch):

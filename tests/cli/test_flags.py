@@ -42,7 +42,7 @@ def test_a_shape_offers_a_coverage(run, name):
         ("--bound x=-100:100", False),
     ],
 )
-@pytest.mark.parametrize("command", ["width strip.csv", "plan"])
+@pytest.mark.parametrize("command", ["width strip.csv --person row", "plan"])
 def test_scale_is_suggested_for_sides_far_apart(run, command, flags, suggested):
     status, out, err = run(f"{command} {flags} --epsilon 1")
     assert (status, "--scale" in out, "--scale bounds" in err) == (0, False, suggested)
@@ -51,7 +51,9 @@ def test_scale_is_suggested_for_sides_far_apart(run, command, flags, suggested):
 def test_the_suggestion_comes_before_the_charge(run, ledger, monkeypatch):
     spent = []
     monkeypatch.setattr("dpwidth.cli.notes.note", lambda remark: spent.append(ledger.spent))
-    run("width strip.csv --bound x=-1:1 --bound y=-50:50 --epsilon 1 --ledger study.ledger")
+    run(
+        "width strip.csv --person row --bound x=-1:1 --bound y=-50:50 --epsilon 1 --ledger study.ledger"
+    )
     assert (spent, ledger.spent) == ([0], 1)
 
 

@@ -15,7 +15,7 @@ import pytest
 import dpwidth
 
 COMMAND = [sys.executable, "-m", "dpwidth"]
-STRIP = ["--bound", "x=-1:1", "--bound", "y=-1:1", "--epsilon", "1"]
+STRIP = ["--bound", "x=-1:1", "--bound", "y=-1:1", "--epsilon", "1", "--person", "row"]
 
 
 def test_help_loads_no_heavy_library():
