@@ -80,7 +80,7 @@ TEXT = ["a07", "a7", None, "a07"]
     [
         LARGE,
         TEXT,
-        ("7", 8, None, 7),
+        (7.0, 8, None, 7),
         [(1, "a"), (1, "b"), None, (1, "a")],
         np.array([1.5, 2.5, np.nan, 1.5]),
         np.array([b"a", b"b", b"", b"a"]),

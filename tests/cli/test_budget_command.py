@@ -51,7 +51,7 @@ def test_a_full_disk_loses_neither_the_old_file_nor_the_release(run, folder, mon
 
     Path("release.json").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
-    status, out, err = run("slab STRIP --epsilon 1 --out release.json")
+    status, out, err = run("slab STRIP --epsilon 1 --out release.json --overwrite")
     assert status == 1
     assert json.loads(out)["kind"] == "slab"
     assert "its JSON is on standard output" in err

@@ -53,7 +53,7 @@ def test_paper_is_a_method_of_slab(run, strip):
     Path("few.csv").write_text("".join(Path("strip.csv").read_text().splitlines(True)[:13]))
     out = run(
         "slab few.csv --bound x=-1:1 --bound y=-1:1 --epsilon 1e6 --gamma 1 --seed 1 --json "
-        "--method paper --tau 2^-8"
+        "--method paper --tau 2^-8 --person row"
     ).out
     expected = dpwidth.paper.slab(strip[:12], BOUNDS, 1e6, gamma=1, seed=1, tau=2**-8)
     assert json.loads(out) == expected.to_dict()
@@ -79,7 +79,8 @@ def test_plan_needs_no_file(run):
 )
 def test_reader_flags_reach_the_reader(run, text, flags):
     Path("table.txt").write_bytes(text.encode("latin-1"))
-    ran = run(f"width table.txt --bound x=0.4:0.6 --bound y=0.2:0.3 --epsilon 1 {flags}")
+    line = "width table.txt --bound x=0.4:0.6 --bound y=0.2:0.3 --epsilon 1 --person row"
+    ran = run(f"{line} {flags}")
     assert ran.err.splitlines()[0] == "confidential: read 1 row and dropped none"
 
 
@@ -115,6 +116,7 @@ def test_an_empty_table_is_released_but_not_charged_unasked(run, refused, ledger
 
 
 def test_keep_going_releases_although_most_rows_are_dropped(run):
-    status, _, err = run("width strip.csv --bound x=0.4:1 --bound y=-1:1 --epsilon 1 --keep-going")
+    line = "width strip.csv --bound x=0.4:1 --bound y=-1:1 --epsilon 1 --person row"
+    status, _, err = run(f"{line} --keep-going")
     assert status == 0
     assert "with x outside 0.4:1" in err

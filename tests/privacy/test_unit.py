@@ -176,8 +176,8 @@ def test_racing_processes_upgrade_once_and_agree_on_one_unit(stored):
 
 def test_a_new_ledger_is_drafted_as_a_plain_file_in_its_own_folder(tmp_path, monkeypatch):
     """On Windows a file keeps the access list of the folder that it was made in."""
-    drafts, publish = [], ledger_file._publish
-    monkeypatch.setattr(ledger_file, "_publish", lambda *a: (drafts.append(a[0]), publish(*a)))
+    drafts, publish = [], ledger_file.name_anew
+    monkeypatch.setattr(ledger_file, "name_anew", lambda *a: (drafts.append(a[0]), publish(*a)))
     path = Ledger.create(tmp_path / "a.ledger", 1).path
     assert [draft.parent for draft in drafts] == [tmp_path]
     assert os.listdir(tmp_path) == [path.name]

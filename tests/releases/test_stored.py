@@ -30,6 +30,9 @@ def leaves(value, place=()):
 def assert_whole(saved, release):
     again = leaves(release.to_dict())
     for place, value in leaves(saved).items():
+        # An area is worked out from the stored shape. Before format 3 it was that on the plane.
+        if place[-1] == "area" and saved.get("lonlat") and saved["format_version"] < 3:
+            continue
         assert again[place] == (pytest.approx(value, rel=1e-9) if type(value) is float else value)
     if saved["format_version"] < 3:
         assert not {"person", "where", "version"} & {place[-1] for place in again}

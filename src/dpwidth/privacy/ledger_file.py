@@ -2,12 +2,12 @@
 
 import os
 import sqlite3
-import uuid
-from contextlib import closing, suppress
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
+from dpwidth.drafts import beside, name_anew
 from dpwidth.terms.parameters import Adjacency
 
 APPLICATION_ID = int.from_bytes(b"dpwl", "big")
@@ -43,16 +43,16 @@ def create(target: Path, total: Fraction, adjacency: Adjacency) -> None:
     for taken in (target, Path(f"{target}-journal")):
         if os.path.lexists(taken):
             raise _exists(taken)
-    # Made aside and then linked, the file appears whole or not at all. It is not made in a
-    # temporary folder, whose private access list it would keep on Windows.
-    draft = (target.parent / f".dpwidth-{uuid.uuid4().hex}").absolute()
     try:
-        draft.touch(exist_ok=False)
-        with closing(sqlite3.connect(draft)) as database, database:
-            database.executescript(_FORMAT_1)
-            upgrade(database)
-            database.execute("INSERT INTO budget VALUES (?, '0', ?)", (str(total), adjacency))
-        _publish(draft, target)
+        # Made aside and then named, the file appears whole or not at all.
+        with beside(target.absolute()) as draft:
+            # So that a folder's fault is told in the system's words, which SQLite's are not.
+            draft.touch()
+            with closing(sqlite3.connect(draft)) as database, database:
+                database.executescript(_FORMAT_1)
+                upgrade(database)
+                database.execute("INSERT INTO budget VALUES (?, '0', ?)", (str(total), adjacency))
+            name_anew(draft, target)
     except FileExistsError:
         raise _exists(target) from None
     except (OSError, sqlite3.Error) as error:
@@ -60,9 +60,6 @@ def create(target: Path, total: Fraction, adjacency: Adjacency) -> None:
         raise OSError(
             f"cannot create the ledger {target} ({cause}): choose a folder you can write to"
         ) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def upgrade(database: sqlite3.Connection) -> None:
@@ -155,22 +152,3 @@ def _foreign(path: Path) -> ValueError:
 
 def _exists(path: Path) -> FileExistsError:
     return FileExistsError(f"{path} already exists and is never overwritten: choose another name")
-
-
-def _publish(draft: Path, target: Path) -> None:
-    """Give `draft` the name `target`, durably, unless that name is taken."""
-    try:
-        os.link(draft, target)
-    except FileExistsError:
-        raise
-    except OSError:
-        # Some file systems have no hard links. Claim the name, then move the draft onto it.
-        target.touch(exist_ok=False)
-        draft.replace(target)
-    # Not every system can sync a folder.
-    with suppress(OSError):
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

@@ -183,6 +183,9 @@ class Release:
     ) -> None:
         """Write a file, whole or not at all. Only .json can be loaded again.
 
+        It replaces a file of that name. A different release in a .json file is first kept beside
+        it, as NAME-earlier-DIGEST.json.
+
         Args:
             path: It ends in .json, .html for a report, .png, .svg, .geojson or .gpkg.
             basemap: For a picture or a report, as in `plot`.
