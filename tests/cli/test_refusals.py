@@ -55,8 +55,8 @@ def contents(folder):
         ("slab STRIP --epsilon 1 --person nobody", "who"),
         ("slab STRIP --epsilon 1 --column x=first", "NAME=NUMBER"),
         ("slab absent.csv --bound x=0:1 --epsilon 1", "absent.csv"),
-        ("slab strip.csv --bound x=5:6 --epsilon 1", "swapped"),
-        ("slab strip.csv --bound who=0:1 --epsilon 1", "--keep-going"),
+        ("slab strip.csv --bound x=5:6 --epsilon 1 --person row", "swapped"),
+        ("slab strip.csv --bound who=0:1 --epsilon 1 --person row", "--keep-going"),
         ("slab STRIP --epsilon 1 --out release.txt", ".json"),
         ("slab STRIP --epsilon 1 --out absent/release.json", "cannot write"),
         ("slab STRIP --epsilon 1 --out folder.json", "not a writable file"),
@@ -106,3 +106,12 @@ def test_a_picture_without_matplotlib_is_refused_before_the_charge(refused, ledg
 
 def test_control_characters_in_an_error_stay_on_one_line(refused):
     assert "\x1b" not in refused("slab STRIP --epsilon 1 --out 'a\n\x1b[2J.txt'")
+
+
+def test_one_persons_stray_rows_do_not_stop_a_run_by_person(run, refused):
+    rows = [f"0.5,{who}" for who in range(1000)] + ["9,ann"] * 1001
+    Path("strays.csv").write_text("\n".join(["x,who", *rows]))
+    line = "width strays.csv --epsilon 1 --bound"
+    assert run(f"{line} x=0:1 --person who")[0] == 0
+    assert "most rows are unusable" in refused(f"{line} x=0:1 --person row")
+    assert "most people's rows are unusable" in refused(f"{line} x=8:10 --person who")

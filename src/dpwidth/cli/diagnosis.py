@@ -31,13 +31,11 @@ def dropped_rows(intake: Intake) -> str:
 
 def refuse_misreading(intake: Intake, charged: bool) -> None:
     """Stop a run that would spend its ε on a table that was probably misread."""
-    faults = intake.dropped.copy()
-    unlisted = faults.pop(Reason("unlisted"), 0)
-    if faults.total() > intake.points.rows:
-        [(reason, _)] = faults.most_common(1)
+    if reason := intake.main_fault():
+        whose = "people's " if intake.points.by_person and reason.column is not None else ""
         remedies = _REMEDIES if intake.domain.plane is None else _REMEDIES_ON_THE_GLOBE
-        cause, remedy = "most rows are unusable", remedies[reason.fault]
-    elif unlisted and not intake.points.rows:
+        cause, remedy = f"most {whose}rows are unusable", remedies[reason.fault]
+    elif intake.dropped[Reason("unlisted")] and not intake.points.rows:
         cause, remedy = (
             "no row is in a listed group",
             "check --by, and the names' spelling and case",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from dask.base import compute, get_scheduler, persist
@@ -16,9 +16,11 @@ from numpy.typing import NDArray
 
 from dpwidth.points.batches import Batch
 from dpwidth.points.grid import Grid
-from dpwidth.points.intake import Intake, Reason, cut_up, to_block
+from dpwidth.points.intake import Dropped, Intake, cut_up, to_block
 from dpwidth.points.store import Block, Held, Merged, Points, Result, SourceChangedError, joined
 from dpwidth.terms.bounds import Domain
+
+Note = TypeVar("Note")
 
 # Dask does not annotate these.
 _delayed: Any = delayed
@@ -40,7 +42,9 @@ class _Part(NamedTuple):
 
     blocks: list[Block]
     digest: bytes
-    dropped: Counter[Reason]
+    dropped: Dropped
+    #: What the reader had to say of the partition.
+    note: Any = None
 
 
 @dataclass(frozen=True)
@@ -121,32 +125,48 @@ def take_in_parts(
     by_person: bool,
 ) -> Intake:
     """Have a worker call `read(*source)` for each source. Ids must mean the same in them all."""
+    return take_in_noted(domain, partial(_without_note, read), sources, by_person)[0]
+
+
+def take_in_noted(
+    domain: Domain,
+    read: Callable[..., tuple[Iterable[Batch], Note]],
+    sources: Sequence[tuple[Any, ...]],
+    by_person: bool,
+) -> tuple[Intake, Sequence[Note]]:
+    """As `take_in_parts`, for a `read` that also gives a small note on each source."""
     grid = Grid(domain.box)
     task = _delayed(partial(_make_part, read, domain, grid), pure=False)
     parts = _persist(*(task(*source) for source in sources))
-    sizes, digests, dropped = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
+    sizes, digests, dropped, notes = zip(*_compute(*map(_delayed(_summary), parts)), strict=True)
     *firsts, rows = accumulate(sizes, initial=0)
     points = ClusterPoints(grid, by_person, rows, parts, digests, tuple(firsts))
-    return Intake(domain, points, sum(dropped, Counter()))
+    return Intake.of(domain, points, dropped), notes
+
+
+def _without_note(
+    read: Callable[..., Iterable[Batch]], *source: Any
+) -> tuple[Iterable[Batch], None]:
+    return read(*source), None
 
 
 def _make_part(
-    read: Callable[..., Iterable[Batch]], domain: Domain, grid: Grid, *source: Any
+    read: Callable[..., tuple[Iterable[Batch], Any]], domain: Domain, grid: Grid, *source: Any
 ) -> _Part:
-    made = [to_block(domain, grid, part) for batch in read(*source) for part in cut_up(batch)]
+    batches, note = read(*source)
+    made = [to_block(domain, grid, part) for batch in batches for part in cut_up(batch)]
     digest = hashlib.sha256()
     for block, _ in made:
         digest.update(np.int64(len(block)).tobytes())
         digest.update(block.axes.data)
         digest.update(b"" if block.person is None else block.person.data)
         digest.update(b"" if block.group is None else block.group.data)
-    return _Part(
-        [block for block, _ in made], digest.digest(), sum((d for _, d in made), Counter())
-    )
+    dropped = Dropped.joined([lost for _, lost in made])
+    return _Part([block for block, _ in made], digest.digest(), dropped, note)
 
 
-def _summary(part: _Part) -> tuple[int, bytes, Counter[Reason]]:
-    return sum(map(len, part.blocks)), part.digest, part.dropped
+def _summary(part: _Part) -> tuple[int, bytes, Dropped, Any]:
+    return sum(map(len, part.blocks)), part.digest, part.dropped, part.note
 
 
 def _numbered(part: _Part, first: int) -> Sequence[Block]:
@@ -191,4 +211,4 @@ def _take(part: int, grid: Grid, by_person: bool, cut: _Checked, digest: bytes) 
     """One part of a partition. If it was rebuilt from other rows, it has no digest."""
     same, pieces = cut
     own = (each[part] for each in pieces or () if part in each)
-    return _Part(list(joined(own, grid, by_person)), digest if same else b"", Counter())
+    return _Part(list(joined(own, grid, by_person)), digest if same else b"", Dropped.joined([]))

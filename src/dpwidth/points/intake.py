@@ -1,7 +1,7 @@
 """From the user's rows to grid points. Each row is kept, dropped and rounded on its own."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from dpwidth.native import in_parallel, kernel
 from dpwidth.points.batches import Batch, as_floats
 from dpwidth.points.disk import gather
 from dpwidth.points.grid import Grid
+from dpwidth.points.row_counts import RowCounts
 from dpwidth.points.store import Block, MemoryPoints, Points
 from dpwidth.terms.arrays import Column
 from dpwidth.terms.bounds import Domain
@@ -37,6 +38,19 @@ class Reason(NamedTuple):
     column: int | None = None
 
 
+class Dropped(NamedTuple):
+    """The count of some dropped rows by their first fault, and whose rows had a bad coordinate."""
+
+    reasons: Counter[Reason]
+    strays: RowCounts
+
+    @classmethod
+    def joined(cls, parts: Sequence["Dropped"]) -> "Dropped":
+        """Those of all the parts."""
+        reasons = sum((part.reasons for part in parts), Counter[Reason]())
+        return cls(reasons, RowCounts.joined([part.strays for part in parts]))
+
+
 @dataclass(frozen=True)
 class Intake:
     """The kept rows, and for the data holder alone the count of the others by their first fault."""
@@ -47,6 +61,28 @@ class Intake:
     #: The groups to release, if each row was read with its own.
     grouping: Grouping | None = None
     origin: Origin = field(default_factory=Origin)
+    #: Whose rows were dropped for a coordinate, if there are ids.
+    strays: RowCounts = field(default_factory=RowCounts.of)
+
+    @classmethod
+    def of(cls, domain: Domain, points: Points, parts: Sequence[Dropped]) -> "Intake":
+        """With what was dropped from each part of the rows."""
+        reasons, strays = Dropped.joined(parts)
+        return cls(domain, points, reasons, strays=strays)
+
+    def main_fault(self) -> Reason | None:
+        """The commonest fault, if so much was dropped that the table was probably misread.
+
+        That is so if most people lost most of their rows, or most rows are no one's.
+        """
+        faults = Counter({why: n for why, n in self.dropped.items() if why.column is not None})
+        if self.dropped[Reason("no id")] > self.points.rows + faults.total():
+            return Reason("no id")
+        if self.points.by_person:
+            is_misread = self.strays.outnumber(self.points)
+        else:
+            is_misread = faults.total() > self.points.rows
+        return faults.most_common(1)[0][0] if is_misread else None
 
 
 def take_in_whole(batch: Batch, domain: Domain) -> Intake:
@@ -59,21 +95,21 @@ def take_in_whole(batch: Batch, domain: Domain) -> Intake:
     rooms = np.split(np.empty(ends[-1], np.int32), ends[:-1])
     made = in_parallel(lambda i: to_block(domain, grid, parts[i], rooms[i]), range(len(parts)))
     blocks, dropped = zip(*made, strict=True)
-    return Intake(domain, MemoryPoints.of(grid, blocks), sum(dropped, Counter()))
+    return Intake.of(domain, MemoryPoints.of(grid, blocks), dropped)
 
 
 def take_in_batches(batches: Iterable[Batch], domain: Domain) -> Intake:
     """Round rows as a reader yields them. It must yield a batch, if only an empty one."""
-    grid, dropped = Grid(domain.box), Counter[Reason]()
+    grid, dropped = Grid(domain.box), list[Dropped]()
 
     def blocks() -> Iterator[Block]:
         for batch in batches:
             for part in cut_up(batch):
-                block, reasons = to_block(domain, grid, part)
-                dropped.update(reasons)
+                block, lost = to_block(domain, grid, part)
+                dropped[:] = [Dropped.joined([*dropped, lost])]
                 yield block
 
-    return Intake(domain, gather(grid, blocks()), dropped)
+    return Intake.of(domain, gather(grid, blocks()), dropped)
 
 
 def cut_up(batch: Batch, size: int | None = None) -> list[Batch]:
@@ -85,8 +121,8 @@ def cut_up(batch: Batch, size: int | None = None) -> list[Batch]:
 
 def to_block(
     domain: Domain, grid: Grid, batch: Batch, room: NDArray[np.int32] | None = None
-) -> tuple[Block, Counter[Reason]]:
-    """The batch's kept rows on the grid, and the count of its dropped rows.
+) -> tuple[Block, Dropped]:
+    """The batch's kept rows on the grid, and what was dropped.
 
     The coordinates are written to `room` if it is given, which has a place for each cell.
     """
@@ -103,6 +139,7 @@ def to_block(
     with np.errstate(all="ignore"):
         columns = domain.admitted([as_floats(column) for column in batch.columns])
     spans, tile = [_spanned(column) for column in columns], np.empty(_TILE)
+    strays = [np.empty(0, np.intp)]
     # Once even with no rows, so that the kernel is loaded whatever the rows are.
     for start in range(0, max(rows, 1), _PIECE_ROWS):
         piece = slice(start, start + _PIECE_ROWS)
@@ -111,6 +148,7 @@ def to_block(
             if _round(values[start * stride :], stride, *scale, tile, axes[axis, piece]):
                 bad = start + np.flatnonzero((axes[axis, piece] == int(_BAD)) & keep[piece])
                 keep[bad] = False
+                strays.append(bad)
                 outside = int(np.count_nonzero(np.isfinite(columns[axis][bad])))
                 dropped[Reason("missing", axis)] += len(bad) - outside
                 dropped[Reason("outside", axis)] += outside
@@ -121,7 +159,8 @@ def to_block(
             room[: axes.size] = axes.ravel()
             axes = room[: axes.size].reshape(axes.shape)
     group = None if batch.group is None else batch.group[keep]
-    return Block(axes, person, group=group), +dropped
+    owners = RowCounts.of(None if batch.ids is None else batch.ids.keys[np.concatenate(strays)])
+    return Block(axes, person, group=group), Dropped(+dropped, owners)
 
 
 def _spanned(column: Column) -> tuple[Column, int]:
