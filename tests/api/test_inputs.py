@@ -1,4 +1,4 @@
-"""Whatever the rows hold, the result is an ordinary release. Warnings are errors here.
+"""Whatever numbers the rows hold, the result is an ordinary release. Warnings are errors here.
 
 Each seeded check of the guarantee would fail for at most a share β = 0.001 of seeds.
 """
@@ -77,7 +77,7 @@ def test_masked_and_unreadable_cells_are_as_if_absent():
     masked = np.ma.array(np.vstack([STRIP, ALONG]))
     masked[len(STRIP) :, 0] = np.ma.masked
     assert dpwidth.slab(masked, SQUARE, 1, seed=1) == clean
-    cells = [None, "text", 10**400, 1j, Decimal("sNaN"), np.timedelta64(1, "s")]
+    cells = [None, 10**400, Decimal("sNaN")]
     objects = np.array(STRIP.tolist() + [[cell, 0] for cell in cells], dtype=object)
     assert dpwidth.slab(objects, SQUARE, 1, seed=1) == clean
 
@@ -137,11 +137,12 @@ def test_the_least_epsilon():
     assert_promise_kept(STRIP, SQUARE, 0.01, 0.001)
 
 
-@pytest.mark.parametrize("bad", ["n/a", 1j, None])
-def test_each_cell_of_a_list_is_judged_alone(bad):
+def test_a_list_may_have_gaps_but_no_text():
     terms = {"bounds": [(0, 1), (0, 1)], "epsilon": 1e6, "seed": 0}
     clean = dpwidth.slab([[0.1, 0.2], [0.7, 0.5]], **terms)
-    assert dpwidth.slab([[0.1, 0.2], [0.3, bad], ["0.7", 0.5]], **terms) == clean
+    assert dpwidth.slab([[0.1, 0.2], [0.3, None], [0.7, 0.5]], **terms) == clean
+    with pytest.raises(TypeError, match="holds text"):
+        dpwidth.slab([[0.1, 0.2], ["0.7", 0.5]], **terms)
 
 
 def test_an_error_does_not_tell_the_number_of_rows():

@@ -6,7 +6,6 @@ import enum
 import random
 from decimal import Decimal
 from fractions import Fraction
-from pathlib import PurePath
 from uuid import UUID
 
 import numpy as np
@@ -26,6 +25,7 @@ Badge = dataclasses.make_dataclass("Badge", ["a", "b"])
 
 PEOPLE = [
     [7, 7.0, "7", "7.0", "007", "+7", " 7\u00a0", "７", "7,0", "0.7e1", b"7", Decimal("7.00"), [7]],
+    [31, "0x1F", "0X001f"],
     [-7, "-7", "-007", "-7.0", np.int8(-7), np.float16(-7), Fraction(-7), -7 + 0j],
     [0, -0.0, "-0", "000", False, "FALSE", Decimal("0e9999999")],
     [1, True, np.True_, "True"],
@@ -55,7 +55,7 @@ PEOPLE = [
     [("a", 1)],
     [("1a", "b")],
     [{1, 2}, frozenset([2.0, 1])],
-    [PurePath("a/b"), PurePath("a//b")],
+    [datetime.time(9, 30), "09:30:00"],
 ]
 ENDLESS = []
 ENDLESS.append(ENDLESS)
@@ -82,7 +82,7 @@ def test_what_is_no_id():
 
 def test_the_quick_ways_give_the_keys_of_the_rule():
     rng = random.Random(0)
-    pieces = [*"0079-+.,eEaf @\t\\'é\0", "inf", "2020-01-02", "T12", "12345678", *ids.WORDS]
+    pieces = [*"0079-+.,eEaf @\t\\'é\0", "inf", "0x", "2020-01-02", "T12", "12345678", *ids.WORDS]
     texts = ["".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(8000)]
     for alphabet in (range(256), range(128), b"abc\xc3\xa9", b"\x12\x34\x98\x00"):
         for _ in range(300):
@@ -142,6 +142,7 @@ def test_a_missing_part_or_cell_drops_its_rows_alone(column):
         ["1.23457E+11"],
         np.float32([2**24]),
         np.float16([2048]),
+        np.float16([7.1]),
         np.rec.fromarrays([np.float32([2**24]), [1]]),
         pd.Series([2**60, None])[:1],
         pd.Series([2**24], dtype="Float32"),

@@ -18,7 +18,7 @@ import pytest
 from dpwidth.points.passes.extremes import every_row
 from dpwidth.readers import id_numbers, ids
 
-from support.routes import IN_MEMORY, ROUTES, WHO, UnwritableError, X, Y
+from support.routes import IN_MEMORY, ROUTES, TYPED, WHO, UnwritableError, X, Y
 
 RNG = np.random.default_rng(0)
 CROWDS = {
@@ -31,6 +31,10 @@ CROWDS = {
     "bytes": [b"ann", "Zoë".encode(), b"7"],
     "UUIDs": [UUID(bytes=RNG.bytes(16)) for _ in range(3)],
     "days": [datetime.datetime(2020, 1, day) for day in (1, 2, 3)],
+    "hexadecimal": ["0x1F", "0x20", "0xab"],
+    "times": ["09:30", "10:00", "23:59"],
+    "days, day first": ["13/01/2020", "14/01/2020", "15/01/2020"],
+    "answers": [("yes", "a"), ("no", "a"), ("yes", "b")],
     "pairs": [(1, 2), (2, 1), (1, 3)],
     "records": [{"site": "a", "n": 1}, {"site": "a", "n": 2}, {"site": "b", "n": 1}],
 }
@@ -46,7 +50,8 @@ ODD_CELLS = [20.5, None, "<5", "", "NA", "1,5", "1,234", "Total", float("inf"), 
 ODD_CELLS += ['"', X, Y, "41.8N"]
 CASES = list(product(CROWDS, ODD_IDS))
 NOT_WRITTEN = object()
-STOPS = ("could split a person", "a field that few rows fill", "may be decimal")
+NUMBERS = [20.5, None, float("inf"), 2**62 + 1, 10**30]
+STOPS = ("could split a person", "a field that few rows fill", "holds text")
 
 
 def columns_of(rows):
@@ -62,9 +67,10 @@ def parsed(route, rows, folder):
         return NOT_WRITTEN
     try:
         found = every_row(read().points)
-    except ValueError as error:
-        # In memory, only a doubtful id or decimal mark may stop a run.
-        if route in IN_MEMORY and not any(cause in str(error) for cause in STOPS):
+    except (TypeError, ValueError) as error:
+        # In memory, only a doubtful id or text among the coordinates may stop a run.
+        is_free = route not in IN_MEMORY and isinstance(error, ValueError)
+        if not (is_free or any(cause in str(error) for cause in STOPS)):
             raise
         return None
     people = {}
@@ -76,15 +82,17 @@ def parsed(route, rows, folder):
 def compare(route, cases, folder, wanted):
     """Check cases until `wanted` have been read on both sides, and return how many were."""
     rng, before, compared = random.Random(route), {}, 0
-    for crowd, odd in cases:
+    for number, (crowd, odd) in enumerate(cases, 1):
         rows = [(30.5 + n, who, 1.25 + n) for n, who in enumerate(CROWDS[crowd] * 4)]
         if crowd not in before:
             before[crowd] = parsed(route, rows, folder)
         if not isinstance(without := before[crowd], dict):
             continue
         assert [points.total() for points in without.values()] == [4, 4, 4], crowd
+        # Text stops a run on a frame, which leaves the id untried.
+        cells = NUMBERS if route in TYPED and number % 5 else ODD_CELLS
         # Two rows, both in one of the two files, the first of them on top.
-        rows[0:0] = [(rng.choice(ODD_CELLS), odd, rng.choice(ODD_CELLS))]
+        rows[0:0] = [(rng.choice(cells), odd, rng.choice(cells))]
         rows[2:2] = [(50.5, odd, 20.5)]
         rows[4:4] = [(51.5, odd, 21.5)]
         if isinstance(added := parsed(route, rows, folder), dict):
@@ -109,10 +117,17 @@ def test_one_person_changes_no_one_else(route, tmp_path):
     [
         ("pandas", "long integers", None, (id_numbers, "exact_below", lambda _: 2**99)),
         ("CSV by pandas", "fractions", "x", (id_numbers, "_float", lambda x: f"{x:.3f}{id(x)}")),
-        ("Arrow table", "days", "x", (ids, "_moment", lambda *parts: None)),
-        ("lists", "pairs", (9, float("nan")), (ids, "_parts", lambda _: [object()])),
+        ("Parquet", "days", "x", (ids, "_moment", lambda *parts: None)),
+        ("CSV by Arrow", "hexadecimal", "x", (id_numbers, "is_numeral", lambda _: None)),
+        ("lists", "pairs", (9, float("nan")), (ids, "parts_of", lambda _: [object()])),
     ],
-    ids=["rounded ids pass", "a key is not its value's", "text stays as typed", "parts are lost"],
+    ids=[
+        "rounded ids pass",
+        "a key is not its value's",
+        "text stays as typed",
+        "hexadecimal stays text",
+        "parts are lost",
+    ],
 )
 def test_a_planted_fault_is_caught(route, crowd, odd, fault, tmp_path, monkeypatch):
     compare(route, [(crowd, odd)], tmp_path, 1)

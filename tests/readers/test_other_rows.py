@@ -30,7 +30,7 @@ BACKENDS = [{"dtype_backend": "numpy_nullable"}, {"dtype_backend": "pyarrow"}]
 
 def read(path, person=None, where=(), columns="xy", **options):
     conditions = [*map(Condition.parsed, where)]
-    reading = Reading(str(path), list(columns), person, ReadOptions(**options), conditions)
+    reading = Reading(str(path), list(columns), person or "row", ReadOptions(**options), conditions)
     tables = ([*b.columns, *([b.ids.keys] if person else [])] for b in reading.batches())
     return [row for table in tables for row in zip(*table, strict=True)]
 
@@ -70,73 +70,53 @@ def test_false_is_no_number_in_a_file_of_cells(tmp_path):
 def test_dask_may_not_cast_all_to_the_first_files_truth_values(row, options, tmp_path):
     (tmp_path / "0.csv").write_text(f"x,y,who\n{row}\n")
     (tmp_path / "1.csv").write_text("x,y,who\n10,3,7\n")
-    with pytest.raises(ValueError, match="for True and False"):
-        take_in(dd.read_csv(tmp_path / "*.csv", **options), NAMED, "who")
-    take_in(dd.read_csv(tmp_path / "*.csv", dtype={"x": str, "who": str}), NAMED, "who")
+    frame = dd.read_csv(tmp_path / "*.csv", **options)
+    for points in (frame, frame.persist()):
+        with pytest.raises(TypeError, match="is Boolean"):
+            take_in(points, NAMED, "who")
+    stated = dd.read_csv(tmp_path / "*.csv", dtype={"x": float, "who": str})
+    assert taken(stated, NAMED, "who") == taken([[1, 2], [10, 3]], LISTED)
 
 
-@pytest.mark.parametrize(
-    "use",
-    [
-        lambda frame: frame[frame.ok == 1][["x", "y"]],
-        lambda frame: frame[["ok", "y"]].optimize(),
-        lambda frame: frame[["ok", "y"]].astype(float).to_dask_array(),
-    ],
-)
-def test_dasks_cast_is_found_behind_later_steps(use, tmp_path):
-    (tmp_path / "0.csv").write_text("x,y,ok\n1,3,True\n")
-    (tmp_path / "1.csv").write_text("x,y,ok\n10,50,1\n20,51,2\n")
-    with pytest.raises(ValueError, match="takes 'ok' for True and False"):
-        take_in(use(dd.read_csv(tmp_path / "*.csv")), LISTED)
+def test_dasks_cast_is_refused_in_a_series_or_an_array(tmp_path):
+    (tmp_path / "0.csv").write_text("x,y\nTrue,3.5\n")
+    (tmp_path / "1.csv").write_text("x,y\n10,50\n")
+    frame, line = dd.read_csv(tmp_path / "*.csv"), Domain.checked([(0, 99)])
+    for points, domain in [(frame.x, line), (frame.x.values, line), (frame.values, LISTED)]:
+        with pytest.raises(TypeError, match="is Boolean"):
+            take_in(points, domain)
 
 
-def test_dask_reads_honest_truth_values_and_a_series(tmp_path):
-    (tmp_path / "0.csv").write_text("lon,y,seen,unused\n1,2,true,true\n3,4,false,true\n")
-    (tmp_path / "1.csv").write_text("lon,y,seen,unused\n5,6,true,\n")
+def test_dask_reads_a_series_and_passes_over_other_truth_values(tmp_path):
+    (tmp_path / "0.csv").write_text("lon,y,seen\n1,2,true\n3,4,false\n")
+    (tmp_path / "1.csv").write_text("lon,y,seen\n5,6,true\n")
     frame = dd.read_csv(tmp_path / "*.csv", include_path_column=True).rename(columns={"lon": "x"})
     assert taken(frame[frame.seen], NAMED, "path") == taken([[1, 2], [5, 6]], LISTED)
     line = Domain.checked([(0, 9)])
-    assert taken(frame.x, line) == taken([1, 3, 5], line)
+    assert taken(frame.x, line) == taken(frame[["x"]], line) == taken([1, 3, 5], line)
 
 
-@pytest.mark.parametrize("options", BACKENDS)
-def test_dask_reads_nullable_truth_values_with_gaps(options, tmp_path):
-    (tmp_path / "0.csv").write_text("x,y\nTrue,2\n")
-    (tmp_path / "1.csv").write_text("x,y\n,3\nFalse,4\n")
-    frame = dd.read_csv(tmp_path / "*.csv", **options)
-    assert taken(frame, NAMED) == taken([[1, 2], [0, 4]], LISTED)
-
-
-def test_a_dask_frame_from_memory_takes_a_list_of_bounds():
-    rows = pd.DataFrame({"x": [1.0, 3.0], "y": [2.0, 4.0]})
-    for frame in (dd.from_pandas(rows, 2), dd.from_array(rows.to_numpy())):
-        assert taken(frame, LISTED) == taken(frame.dropna(), LISTED) == taken(rows, LISTED)
-
-
-@pytest.mark.parametrize("format", ["csv", "parquet"])
-def test_a_list_of_bounds_does_not_go_by_the_first_files_order(format, tmp_path):
-    def load(name, **columns):
-        getattr(pd.DataFrame(columns), f"to_{format}")(tmp_path / f"{name}.{format}", index=False)
-        return getattr(dd, f"read_{format}")(tmp_path / f"*.{format}").drop(columns="note")
-
-    load("b", x=[1], y=[50], note=0)
-    assert taken(load("c", note=0, x=[2], y=[51]), LISTED) == taken([[1, 50], [2, 51]], LISTED)
-    frame = load("a", y=[60], x=[3], note=0)
+def test_a_list_of_bounds_does_not_go_by_the_first_files_order(tmp_path):
+    pd.DataFrame({"y": [60], "x": [3]}).to_parquet(tmp_path / "a.parquet")
+    pd.DataFrame({"x": [1], "y": [50]}).to_parquet(tmp_path / "b.parquet")
     with pytest.raises(ValueError, match="give bounds as a dict"):
-        take_in(frame, LISTED)
-    assert taken(frame[["x", "y"]].dropna(), LISTED) == taken([[1, 50], [2, 51], [3, 60]], LISTED)
+        take_in(dd.read_parquet(tmp_path), LISTED)
+    rows = np.array([[1, 50], [3, 60]])
+    assert taken(dd.read_parquet(tmp_path), NAMED) == taken(dd.from_array(rows), LISTED)
 
 
-def test_dask_may_not_read_a_file_in_the_first_files_order(tmp_path):
+def test_dask_may_not_read_a_file_under_the_first_files_header(tmp_path):
     (tmp_path / "bob.csv").write_text("x,y\n" + "1.0,50.0\n" * 12)
-    take_in(dd.read_csv(tmp_path / "*.csv", blocksize=50), LISTED)
+    bob = taken(dd.read_csv(tmp_path / "*.csv", blocksize=50), NAMED)
     (tmp_path / "ann.csv").write_text("y,x\n60.0,2.0\n")
-    with pytest.raises(ValueError, match="different headers"):
-        take_in(dd.read_csv(tmp_path / "*.csv", blocksize=50), NAMED)
-    whole = dd.read_csv(tmp_path / "*.csv", blocksize=None)
-    take_in(whole, NAMED)
-    with pytest.raises(ValueError, match="give bounds as a dict"):
-        take_in(whole, LISTED)
+    frame = dd.read_csv(tmp_path / "*.csv", blocksize=50)
+    for points in (frame, frame.persist()):
+        with pytest.raises(ValueError, match="different headers"):
+            take_in(points, NAMED)
+    picked = dd.read_csv(tmp_path / "*.csv", blocksize=None)[["x", "y"]]
+    assert taken(picked, NAMED) == [*bob, *taken([[2, 60]], LISTED)]
+    # An array has each file's own order, so Ann's header changes her rows alone.
+    assert taken(frame.values, LISTED) == [*bob, *taken([[60, 2]], LISTED)]
 
 
 def test_labelled_values_go_by_their_labels(tmp_path):

@@ -24,6 +24,7 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 import pyogrio
 import pyreadstat
@@ -115,7 +116,26 @@ def labelled(columns):
 
 
 def partitioned(columns):
-    parts = [pandas(half) for half in halves(columns)]
+    return dask_of(pandas, halves(columns))
+
+
+def loaded(load):
+    """Two CSV files, each typed by `load` on its own, and then joined as one frame."""
+
+    def route(columns, folder):
+        for number, half in enumerate(halves(columns)):
+            write_csv(half, folder / f"{number}.csv")
+        return partial(take_in, load(sorted(folder.glob("*.csv"))), DOMAIN, WHO)
+
+    return route
+
+
+def by_arrow(path):
+    return pa.csv.read_csv(path).to_pandas()
+
+
+def dask_of(load, sources):
+    parts = [load(source) for source in sources]
     with dask.config.set({"dataframe.convert-string": False}):
         return dd.from_map(lambda i: parts[i], range(2), meta=parts[0], enforce_metadata=False)
 
@@ -188,6 +208,12 @@ def write_pandas_csv(columns, path):
     """Read with inferred types and saved again, which turns 007 into 7 or 7.0."""
     write_csv(columns, path)
     pd.read_csv(path).to_csv(path, index=False)
+
+
+def write_arrows_reading(columns, path):
+    """Arrow makes numbers of hexadecimal, in the files that hold nothing else."""
+    write_csv(columns, path.with_name("rows.csv"))
+    pq.write_table(pa.csv.read_csv(path.with_name("rows.csv")), path)
 
 
 def write_json(columns, path):
@@ -343,12 +369,18 @@ IN_MEMORY = {
     "Arrow struct": table(lambda columns: arrow(columns).to_struct_array()),
     "xarray Dataset": table(lambda c: xr.Dataset({k: ("row", vector(v)) for k, v in c.items()})),
     "xarray DataArray": table(labelled),
+    "pandas, joined": loaded(lambda paths: pd.concat(map(pd.read_csv, paths))),
+    "Arrow's CSV, joined": loaded(lambda paths: pd.concat(map(by_arrow, paths))),
 }
-ROUTES = IN_MEMORY | {
+TYPED = IN_MEMORY | {
     "Dask frame": table(partitioned),
+    "Dask of Arrow's CSV": loaded(partial(dask_of, by_arrow)),
     "Dask array": beside(list, lambda rows: da.from_array(np.array(rows, object), chunks=(5, 2))),
+}
+ROUTES = TYPED | {
     "CSV": files("csv", write_csv),
     "CSV by pandas": files("csv", write_pandas_csv),
+    "CSV by Arrow": files("parquet", write_arrows_reading),
     "CSV, zipped": files("zip", write_zipped_csv),
     "CSV, wide": files("csv", lines("{},{},{}" + ",n" * 600)),
     "CSV, sifted": files("csv", write_csv, where=[Condition(WHO, False, "x")]),

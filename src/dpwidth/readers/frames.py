@@ -1,11 +1,11 @@
 """Arrays and tables in memory as plain columns and ids.
 
-What a cell becomes depends on that cell alone, and a cell that is not a number becomes NaN. Columns
-that have names are matched by them, and rows that have labels by those, or else refused.
+Coordinates are numbers and ids have one type, or else they are refused. Columns that have names
+are matched by them, and rows that have labels by those.
 """
 
+import os
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from dpwidth.points.batches import Batch, Ids, as_floats
 from dpwidth.readers import id_columns
 from dpwidth.readers.geometries import frame_lonlat, is_geoframe
 from dpwidth.readers.id_keys import as_labels
+from dpwidth.readers.id_types import IdType, read_people
 from dpwidth.readers.labels import (
     are_alike_series,
     in_order_of,
@@ -31,12 +32,17 @@ from dpwidth.terms.globe.names import names_geometry
 _NAME_THEM = "give bounds as a dict from column name to (low, high) to pick the columns"
 
 
-def read_batch(points: Any, domain: Domain, keyed: dict[str, Any]) -> Batch:
-    """All the rows. `keyed` has the arguments "person" and "by", if given; "by" becomes a label."""
+def read_batch(
+    points: Any, domain: Domain, keyed: dict[str, Any], types: set[IdType] | None = None
+) -> Batch:
+    """All the rows. `keyed` has the arguments "person" and "by", if given; "by" becomes a label.
+
+    `types` gains those of the ids, for a caller that has more rows elsewhere.
+    """
     others = [ids for ids in keyed.values() if isinstance(ids, str)]
     columns = bounded_columns(points, domain, others)
     found = {
-        argument: read_ids(points, ids, len(columns[0]), domain.columns, argument, others)
+        argument: read_ids(points, ids, len(columns[0]), domain.columns, argument, others, types)
         for argument, ids in keyed.items()
     }
     return Batch(columns, found.pop("person", None), tuple(found.values()))
@@ -72,6 +78,8 @@ def raw_columns(
 
     A table gives the columns in `names`, or else all but `others`. An array gives all it has.
     """
+    if isinstance(points, str | os.PathLike):
+        raise TypeError("only a call that releases reads a file by its path: load the table first")
     points = collected(points)
     table = _table(points, names, bool(others))
     if table is None:
@@ -97,6 +105,7 @@ def read_ids(
     names: Sequence[str] | None = None,
     argument: str = "person",
     others: Sequence[str] = (),
+    types: set[IdType] | None = None,
 ) -> Ids:
     """An argument such as `person`: a column's name or one id a row. `names` are the bounds'."""
     table = _table(points, names, by_name=True) if isinstance(person, str) else as_table(points)
@@ -105,8 +114,14 @@ def read_ids(
             raise TypeError(f"{argument} names a column, but points is not a table: pass the ids")
         person = table.get(person, argument)
     columns = _labelled(points, table, names, others, person)
-    with as_labels() if argument == "by" else nullcontext():
-        ids = in_order_of(columns, person, id_columns.read(person, argument), argument)
+    if argument == "by":
+        with as_labels():
+            ids = id_columns.read(person, argument)
+    else:
+        ids, found = read_people(person)
+        if types is not None:
+            types.update(found)
+    ids = in_order_of(columns, person, ids, argument)
     if len(ids.keys) != rows:
         raise ValueError(id_columns.ONE_ID_A_ROW.format(argument))
     return ids

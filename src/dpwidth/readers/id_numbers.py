@@ -16,11 +16,16 @@ import numpy as np
 NUMERAL = (
     r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*|,0)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
     r"|[0-9],[0-9]+[eE][+-]?[0-9]{1,4}|(?i:inf|infinity))"
+    r"|0[xX][0-9a-fA-F]{1,16}"
 )
 
 _ROUNDED = (
     "some ids are floats too large to be exact, which could split a person: store and read them "
     "as integers or text"
+)
+_HALVED = (
+    "some ids are fractions in half precision, which keeps three digits and could split a person: "
+    "store and read them as text"
 )
 _ROUNDED_BY_EXCEL = (
     "some ids are long numbers that a spreadsheet has rounded, which could split a person: enter "
@@ -70,11 +75,15 @@ def of_value(number: Any, floats: Any) -> str | None:
     limit = exact_below(floats if type(real) is float else type(real))
     if np.isfinite(real) and abs(real) >= limit:
         raise RoundedError(_ROUNDED, int(real))
+    if limit == exact_below(np.float16) and np.isfinite(real) and not real.is_integer():
+        raise RoundedError(_HALVED, int(real))
     return str(int(real)) if real.is_integer() else _float(float(real))
 
 
 def of_numeral(text: str) -> str | None:
     """The spelling of text that `is_numeral`. Only a float is written with a point, or e+."""
+    if text[:2] in ("0x", "0X"):
+        return str(int(text, 16))
     number = Decimal(text.replace(",", "."))
     size = number.copy_abs()
     if "E+" in text and size >= _EXCEL_PLAIN_BELOW:

@@ -2,11 +2,11 @@
 
 Every id has one *spelling*, which depends on its value alone, and ids with one spelling are one
 person. Loaders and writers pick a column's type from all its rows, so that one row can turn another
-person's 7 into 7.0 or "7", in one file or partition and not in the next. Whatever they can turn
-into each other therefore has one spelling. Where they lose digits, no spelling helps, and the ids
-are refused.
+person's 7 into 7.0 or "7", in one file and not in the next. These therefore have one spelling.
+Where digits are lost, no spelling helps, and the ids are refused.
 
-`id_keys` makes keys of spellings, and `id_columns` takes ids out of arrays and series.
+`id_keys` makes keys of spellings, `id_columns` takes ids out of arrays and series, and `id_types`
+refuses those that a loader has given two types.
 
 >>> {spelling(cell) for cell in (7, 7.0, " 007", "7.0", b"7", np.float32(7))}
 {'7'}
@@ -28,6 +28,7 @@ from uuid import UUID
 import numpy as np
 
 from dpwidth.readers import id_numbers
+from dpwidth.readers.libraries import null_types
 
 # What programs write for an absent value. As an id, it would split a person in two.
 _ABSENT = """. NA N/A n/a <NA> NULL null NaN nan -NaN -nan NaT None \\N #N/A #NA #REF! #VALUE!
@@ -44,7 +45,7 @@ MOMENT = (
     r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ]([0-9]{2}(?::[0-9]{2}){0,2})(\.[0-9]+)?"
     r" ?(Z|[+-][0-9:]+)?)?"
 )
-#: How the spelling of an object starts if it holds in this process only. No text's has a NUL.
+#: All objects of other classes have this spelling, which is no text's. `id_types` tells them apart.
 LOCAL = "\0"
 
 _SPACES = " \t\r\n\u200b\u200e\u200f\ufeff"
@@ -67,7 +68,7 @@ def has_null_field(cell: Any) -> bool:
     if isinstance(cell, Mapping) and 0 < sum(part is None for part in cell.values()) < len(cell):
         return True
     try:
-        return any(map(has_null_field, _parts(cell) or ()))
+        return any(map(has_null_field, parts_of(cell) or ()))
     except RecursionError:
         return False
 
@@ -83,18 +84,19 @@ def _spelled(cell: Any, floats: Any) -> str | None:
         return _time(cell)
     if isinstance(cell, numbers.Number | np.bool_):
         return _number(id_numbers.of_value(cell, floats))
-    if cell is None or cell is np.ma.masked:
+    if isinstance(cell, datetime.time):
+        return cell.isoformat()
+    if isinstance(cell, null_types()):
         return None
-    parts = _parts(cell)
+    parts = parts_of(cell)
     if parts is None:
-        return _object(cell)
+        return LOCAL
     spelled = [_spelled(part, floats) for part in parts]
     if not spelled or None in spelled:
         return None
     if len(spelled) == 1:
         return spelled[0]
-    text = json.dumps(sorted(map(str, spelled)) if isinstance(cell, Set) else spelled)
-    return LOCAL * any(str(part).startswith(LOCAL) for part in spelled) + text
+    return json.dumps(sorted(map(str, spelled)) if isinstance(cell, Set) else spelled)
 
 
 def _text(text: str) -> str | None:
@@ -156,7 +158,7 @@ def _moment(day: str, time: str | None, fraction: str | None, zone: str | None) 
         return None
 
 
-def _parts(cell: Any) -> Iterable[Any] | None:
+def parts_of(cell: Any) -> Iterable[Any] | None:
     """The parts of a composite id. Named ones go by name, since JSON gives them in any order."""
     if isinstance(cell, np.void | np.ma.mvoid):
         names = cell.dtype.names
@@ -165,16 +167,8 @@ def _parts(cell: Any) -> Iterable[Any] | None:
         return [cell[name] for name in sorted(cell, key=str)]
     if isinstance(cell, np.ndarray):
         return list(cell.flat)
-    if dataclasses.is_dataclass(cell) and not isinstance(cell, type) and cell.__hash__ is None:
-        return _parts(
+    if dataclasses.is_dataclass(cell) and type(cell).__hash__ is None:
+        return parts_of(
             {f.name: getattr(cell, f.name) for f in dataclasses.fields(cell) if f.compare}
         )
     return cell if isinstance(cell, tuple | list | Set) else None
-
-
-def _object(cell: Any) -> str | None:
-    """Equal objects have one hash. One with none, or unequal to itself as NA is, is no id."""
-    try:
-        return f"{LOCAL}{hash(cell)}" if cell == cell else None
-    except Exception:  # These are the object's own methods, and no cell may raise.
-        return None

@@ -26,6 +26,7 @@ BOUNDS = {"x": (-10, 10), "y": (-10, 10)}
         ([np.nan, 1.0], [np.nan, 2.5], [np.nan, np.inf]),
         ([Decimal("1.5"), Decimal(2)], [Decimal("1.50"), 2], [1.5, Decimal(3)]),
         ([Decimal("1e5000"), 1], [2], pd.Series([10**5000, 2], dtype=object)),
+        ([2**60, 2**61], [2**60, 2**62 + 1], [2**61]),
         ([b"a", b"b"], [b"a", None], [b"\xff"]),
         ([UUID(int=1), UUID(int=2)], [UUID(int=1)], [UUID(int=3)]),
         (["a", "b"], [np.nan], ["c"]),
@@ -48,7 +49,8 @@ def test_a_partition_does_not_change_who_is_one_person(ids):
         ([2**60, None], ValueError, "floats too large"),
         (np.float32([2**24]), ValueError, "floats too large"),
         ([object()], TypeError, "convert the ids to text"),
-        ([(1, object())], TypeError, "convert the ids to text"),
+        ([(1, object())], TypeError, "convert it to text"),
+        ([True], TypeError, "is Boolean"),
     ],
 )
 def test_ids_that_partitions_could_spell_differently_are_refused(ids, error, cause):
@@ -65,12 +67,37 @@ def test_ids_that_partitions_could_spell_differently_are_refused(ids, error, cau
         (UUID(int=1), str(UUID(int=1))),
         ((1, 2), [1.0, "2"]),
         (pd.Timestamp(0, tz="Asia/Tokyo"), "1970-01-01"),
-        (pd.Timedelta(1), np.timedelta64(1, "ns")),
+        (UUID(int=2**99).bytes, str(UUID(int=2**99))),
+        (31, "0x1F"),
+        (pd.Timestamp("2020-01-13"), "13/01/2020"),
+        (7.1, "x"),
     ],
 )
-def test_an_id_of_two_kinds_is_one_person(one, other):
-    points = in_partitions([[one], [one], [other]])
-    assert (points.rows, count_people(points, 10)) == (3, 1)
+def test_ids_of_two_types_are_refused(one, other):
+    with pytest.raises(TypeError, match="across its partitions, holds both"):
+        in_partitions([[one], [one], [other]])
+
+
+def test_parquet_files_that_store_ids_in_two_types_are_refused(tmp_path):
+    for name, who in {"0": UUID(int=2**127).bytes, "1": str(UUID(int=2**127))}.items():
+        pd.DataFrame({"x": [0.0], "y": 0.0, "who": who}).to_parquet(tmp_path / f"{name}.parquet")
+    with pytest.raises(TypeError, match="both bytes and text"):
+        take_in(dd.read_parquet(tmp_path), Domain.checked(BOUNDS), "who")
+
+
+@pytest.mark.parametrize(
+    "ids", [np.int64([2**60 + 1, -(2**61) - 3]), np.uint64([2**63 + 2**62 + 1000])]
+)
+def test_ids_that_were_rounded_and_cast_back_are_refused(ids):
+    with pytest.raises(ValueError, match="long ids rounded"):
+        in_partitions([ids, ids.astype(float).astype(ids.dtype), ids])
+
+
+def test_dates_that_dask_parsed_and_cast_back_to_text_are_refused(tmp_path):
+    (tmp_path / "0.csv").write_text("x,y,who\n0,0,01/13/2020\n0,0,unknown\n")
+    (tmp_path / "1.csv").write_text("x,y,who\n0,0,01/13/2020\n")
+    with pytest.raises(TypeError, match="ISO dates or times and other text"):
+        take_in(dd.read_csv(tmp_path / "*.csv", parse_dates=["who"]), Domain.checked(BOUNDS), "who")
 
 
 def test_a_worker_that_hashes_otherwise_is_refused(monkeypatch):

@@ -1,68 +1,96 @@
-"""A Dask array or data frame, rounded to the grid where its partitions are."""
+"""A Dask array or data frame, rounded to the grid where its partitions are.
 
+Dask takes a frame's columns and types from its first rows, which may be one person's. What that
+could change without a trace in the partitions is refused by its form.
+"""
+
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from dpwidth.points.batches import Batch
-from dpwidth.points.cluster import take_in_parts
+from dpwidth.points.cluster import take_in_noted
 from dpwidth.points.intake import Intake
 from dpwidth.readers.dask.partitions import partitions
-from dpwidth.readers.dask.truth_values import refuse_lossy_cast
+from dpwidth.readers.dask.rounding import refuse_hidden_rounding
 from dpwidth.readers.frames import read_batch
 from dpwidth.readers.groups import Listing
-from dpwidth.readers.id_keys import edition, shared_with
+from dpwidth.readers.id_keys import edition, refuse_other_edition
+from dpwidth.readers.id_types import NUMBERS, IdType, refuse_mixed
 from dpwidth.terms.bounds import Domain
-
-_OTHER_ORDER = (
-    "the partitions of points differ in their columns or in the order of those: give bounds as a "
-    "dict from column name to (low, high)"
-)
 
 
 def take_in_collection(
     collection: Any, domain: Domain, keyed: dict[str, Any], listing: Listing | None
 ) -> Intake:
     """The collection's rows, kept by Dask. `keyed` is as in `read_batch`."""
-    order, names = None, []
+    header = None
     if hasattr(collection, "columns") and collection.ndim == 2:
-        from dpwidth.readers.dask.first_file import has_first_files_order, refuse_other_headers
-
-        refuse_other_headers(collection)
-        others = [ids for ids in keyed.values() if isinstance(ids, str)]
-        if not domain.columns:
-            order = [name for name in collection.columns if name not in others]
-            if has_first_files_order(collection, order):
-                raise ValueError(_OTHER_ORDER)
-        names = [*(domain.columns or order or ()), *others]
-    refuse_lossy_cast(collection, names)
-    sources = partitions(collection, keyed)
-    if not keyed:
-        return take_in_parts(domain, partial(_read, domain, order), sources, by_person=False)
-    read = partial(_read_keyed, domain, order, edition(), tuple(keyed), listing)
-    return take_in_parts(domain, read, sources, by_person="person" in keyed)
-
-
-def _read(domain: Domain, order: list[Any] | None, table: Any) -> list[Batch]:
-    _refuse_other_order(table, order, ())
-    return [read_batch(table, domain, {})]
+        header = list(collection.columns)
+        _refuse_first_rows_form(collection, domain, keyed)
+    else:
+        _refuse_truth_values(collection.dtype, "points")
+    drivers = edition() if keyed else None
+    read = partial(_read, domain, header, drivers, tuple(keyed), listing)
+    intake, notes = take_in_noted(domain, read, partitions(collection, keyed), "person" in keyed)
+    types = set[IdType]().union(*notes)
+    refuse_mixed(types, "person, across its partitions,")
+    if any(kind.is_foreign for kind in types):
+        raise TypeError(
+            "some ids are objects that each worker could tell apart in its own way, which could "
+            "split a person: convert the ids to text"
+        )
+    if header is not None and IdType((), NUMBERS) in types:
+        refuse_hidden_rounding(intake.points)
+    return intake
 
 
-def _read_keyed(
+def _refuse_first_rows_form(frame: Any, domain: Domain, keyed: dict[str, Any]) -> None:
+    others = [ids for ids in keyed.values() if isinstance(ids, str)]
+    names: Sequence[Any] = domain.columns or [n for n in frame.columns if n not in others]
+    if not domain.columns and len(names) > 1 and any(isinstance(name, str) for name in names):
+        raise ValueError(
+            "a Dask data frame has its first file's order of columns, which may be one person's: "
+            "give bounds as a dict from column name to (low, high)"
+        )
+    for name, dtype in frame.dtypes.items():
+        if name in names or name in others:
+            _refuse_truth_values(dtype, f"column {name!r} of points")
+
+
+def _refuse_truth_values(dtype: Any, label: str) -> None:
+    if dtype.kind == "b":
+        raise TypeError(
+            f"{label} is Boolean, and if the first rows are, Dask casts all others to True or "
+            "False, whatever they hold: pass the file's path, which is read cell by cell, or load "
+            "the column with dtype=float for a coordinate and dtype=str for ids or groups"
+        )
+
+
+def _read(
     domain: Domain,
-    order: list[Any] | None,
-    drivers: tuple[str, int],
+    header: list[Any] | None,
+    drivers: tuple[str, int] | None,
     arguments: tuple[str, ...],
     listing: Listing | None,
     table: Any,
     *ids: Any,
-) -> list[Batch]:
-    _refuse_other_order(table, order, ids)
-    with shared_with(drivers):
-        batch = read_batch(table, domain, dict(zip(arguments, ids, strict=True)))
-    return [batch if listing is None else listing.placed(batch)]
-
-
-def _refuse_other_order(table: Any, order: list[Any] | None, others: tuple[Any, ...]) -> None:
-    """The frame's `order` is its first partition's, so to impose it could swap everyone else's."""
-    if order is not None and [name for name in table.columns if name not in others] != order:
-        raise ValueError(_OTHER_ORDER)
+) -> tuple[list[Batch], set[IdType]]:
+    if drivers is not None:
+        refuse_other_edition(drivers)
+    if header is not None and list(table.columns) != header:
+        # Only a file's first block is read under its own header.
+        raise ValueError(
+            "the partitions of points have different headers, and Dask may have read parts of one "
+            "file under another's: pass the files' path, or give read_csv blocksize=None and then "
+            "pick the columns by name"
+        )
+    if isinstance(table, np.ndarray) and table.dtype == object:
+        # An array that is made from a frame with a Boolean column has no Boolean type.
+        for kind in {bool, np.bool_}.intersection(map(type, table.flat)):
+            _refuse_truth_values(np.dtype(kind), "a column of points")
+    types = set[IdType]()
+    batch = read_batch(table, domain, dict(zip(arguments, ids, strict=True)), types)
+    return [batch if listing is None else listing.placed(batch)], types

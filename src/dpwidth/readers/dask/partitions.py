@@ -1,13 +1,12 @@
 """A Dask array or data frame as partitions, each with the ids of its own rows."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import dask.array
 import numpy as np
 from dask.base import is_dask_collection
-from dask.task_spec import Task
 
 from dpwidth.readers.frames import read_ids
 
@@ -24,22 +23,20 @@ def partitions(collection: Any, keyed: dict[str, Any]) -> list[tuple[Any, ...]]:
     is_array = isinstance(collection, dask.array.Array)
     if is_array and collection.ndim not in (1, 2):
         raise ValueError(f"points must have shape (n, d), not {collection.ndim} axes")
+    from_frame = is_array and _is_from_a_frame(collection)
     if is_array and collection.ndim == 2:
         collection = _rechunk(collection, {1: -1})
     apart = {}
     for argument, ids in keyed.items():
-        if isinstance(ids, str) and not is_array:
-            from dpwidth.readers.dask.stored_types import refuse_hidden_rounding
-
-            refuse_hidden_rounding(collection, ids)
-        elif not is_array:
+        if isinstance(ids, str):
+            continue
+        if not is_array:
             # Dask computes a frame and its column apart, and may order their rows differently.
             raise TypeError(
                 f"for a Dask data frame, {argument} must be the name of one of its columns"
             )
-        elif not isinstance(ids, str):
-            paired = _paired(collection, ids, argument)
-            apart[argument] = np.ravel(paired.to_delayed(optimize_graph=False))
+        paired = _paired(collection, ids, argument, from_frame)
+        apart[argument] = np.ravel(paired.to_delayed(optimize_graph=False))
     # Left as they are, the graphs compute whatever they have in common once.
     parts = np.ravel(collection.to_delayed(optimize_graph=not apart))
     return [
@@ -48,12 +45,12 @@ def partitions(collection: Any, keyed: dict[str, Any]) -> list[tuple[Any, ...]]:
     ]
 
 
-def _paired(array: Any, person: Any, argument: str) -> Any:
+def _paired(array: Any, person: Any, argument: str, from_frame: bool) -> Any:
     """The ids as a Dask array, in the chunks of the rows of `array`."""
     if is_dask_collection(person) and not isinstance(person, dask.array.Array):
         raise TypeError(f"a Dask series may not be in the order of an array's rows: {_USE_A_FRAME}")
     # Each array made from a frame has its own copy of the frame's steps, shuffles included.
-    if any(_is_from_a_frame(a) for a in (array, person) if is_dask_collection(a)):
+    if from_frame or (is_dask_collection(person) and _is_from_a_frame(person)):
         raise ValueError(
             "an array that is made from a Dask data frame may order its rows differently from "
             f"their ids: {_USE_A_FRAME}"
@@ -71,20 +68,5 @@ def _paired(array: Any, person: Any, argument: str) -> Any:
 
 
 def _is_from_a_frame(array: Any) -> bool:
-    """An array that was persisted has lost its steps, and keeps only the name of the last."""
-    names = map(str, array.dask.layers)
-    calls = (step.func if isinstance(step, Task) else step for step in steps(dict(array.dask)))
-    modules = (str(getattr(call, "__module__", "")) for call in calls)
-    return any(map(_FRAME_TO_ARRAY.search, names)) or any(
-        module.startswith("dask.dataframe") for module in modules
-    )
-
-
-def steps(work: Any) -> Iterator[Any]:
-    """The tasks and functions in a graph. A fused task holds a graph of its own."""
-    if callable(work):
-        yield work
-    parts = work.args if isinstance(work, Task) else work
-    if isinstance(parts, dict | tuple):
-        for part in parts.values() if isinstance(parts, dict) else parts:
-            yield from steps(part)
+    """An array is named for its last step, even once it is persisted."""
+    return bool(_FRAME_TO_ARRAY.search(array.name))
