@@ -66,12 +66,18 @@ DEGENERATE = {
 
 
 @pytest.mark.parametrize("name", DEGENERATE)
-def test_degenerate_rows_give_a_finite_invertible_map(name):
+def test_degenerate_rows_give_an_invertible_map_or_too_few(name):
     points = DEGENERATE[name]
     found = dpwidth.fatten(points, [(-1, 1)] * 3, 10, seed=2)
     probes = block([1, 1, 1], 20)
-    assert np.isfinite(found.transform(probes)).all()
-    np.testing.assert_allclose(found.inverse_transform(found.transform(probes)), probes, atol=1e-13)
+    assert found.too_few == (len(points) < 10)
+    if found.too_few:
+        for move in (found.transform, found.inverse_transform):
+            with pytest.raises(ValueError, match="too few people"):
+                move(probes)
+    else:
+        back = found.inverse_transform(found.transform(probes))
+        np.testing.assert_allclose(back, probes, atol=1e-13)
     # The promise is about the rows within the bounds. The others are dropped.
     kept = (np.abs(points) <= 1).all(axis=1)
     assert (kept & ~found.box.contains(points)).sum() <= found.max_outside < 3000

@@ -19,8 +19,9 @@ class Box(Release):
 
     The rows of `axes` are orthonormal, thinnest first, with determinant +1. With probability at
     least 1 - `beta`, at most `max_outside` people have a point that is within the bounds but
-    outside the box; and each side is at most (1 + `gamma`) times the thinnest slab at right angles
-    to the sides found before it, plus `resolution`. It need not be the box of least volume.
+    outside the box; and each side is at most `growth` × ((1 + `gamma`) × w + `resolution`), where w
+    is the width of the thinnest slab at right angles to the sides found before it. It need not be
+    the box of least volume.
 
     With a `coverage` it holds at least `min_coverage` of the people, and there is no claim on its
     sides.
@@ -34,6 +35,8 @@ class Box(Release):
     high: Floats
     max_outside: int
     resolution: float
+    #: The most by which a side was stretched about its middle, so that the box holds enough people.
+    growth: float = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -117,8 +120,9 @@ class Fattening(Release):
         """The points in the cube's frame, as an (n, d) array; column 0 is the thinnest axis.
 
         Nothing is clipped or dropped. A row lands in [-1, 1]^d if the box contains it, and a row
-        with a missing value comes back as NaN.
+        with a missing value comes back as NaN. It raises ValueError if the release is `too_few`.
         """
+        self.refuse_too_few()
         with np.errstate(all="ignore"):
             return (_heights(self.box, points) - self.box.low) / self.box.widths * 2 - 1
 
@@ -126,6 +130,7 @@ class Fattening(Release):
         """Points of the cube's frame in the original coordinates, as an (n, d) array."""
         from dpwidth.readers.frames import read_columns
 
+        self.refuse_too_few()
         box = self.box
         columns = read_columns(points, None, len(box.axes))
         with np.errstate(all="ignore"):
@@ -135,6 +140,15 @@ class Fattening(Release):
             ]
         restored = np.column_stack([project(heights, components) for components in box.axes.T])
         return self.domain.unprojected(restored)
+
+    def refuse_too_few(self) -> None:
+        """Raise ValueError if the box may miss most of the people, and so is no fattening."""
+        if self.too_few or self.box.too_few:
+            raise ValueError(
+                "the fattening was made from too few people, so it may put most rows outside the "
+                "cube: make one from more people or fewer columns, or with a larger epsilon; "
+                "dpwidth plan says how many it needs"
+            )
 
 
 def _heights(box: Box, points: Any) -> Floats:
