@@ -76,8 +76,11 @@ def content(areas: Areas, suffix: str) -> bytes:
     columns = [list(map(_plain, column.to_pylist())) for column in areas.fields.values()]
     if suffix == ".csv":
         return spreadsheet.header(areas.fields) + spreadsheet.lines(columns)
-    rows = (dict(zip(areas.fields, row, strict=True)) for row in zip(*columns, strict=True))
-    return geojson.text(list(zip(in_degrees(areas.shapes, _ACROSS), rows, strict=True))).encode()
+    features = [
+        (shape, dict(zip(areas.fields, row, strict=True)))
+        for shape, *row in zip(in_degrees(areas.shapes, _ACROSS), *columns, strict=True)
+    ]
+    return geojson.text(features).encode()
 
 
 def _refuse_elsewhere(shapes: Any, domain: Domain) -> None:
