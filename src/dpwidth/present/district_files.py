@@ -72,7 +72,7 @@ def _read(path: Path, layer: str, encoding: str | None) -> Areas:
     fields = _fields(source, encoding, options) if len(info["fields"]) else {}
     if any(len(column) != len(ids) for column in fields.values()):
         raise ValueError(f"{path} lacks the fields of some districts: get a whole copy")
-    fields = _ids(ids, info["fid_column"], fields) | fields
+    fields = _ids(ids, info, fields) | fields
     return Areas(fields, geopandas.GeoSeries(shapes, crs=info["crs"]))
 
 
@@ -102,10 +102,11 @@ def _is_cut_short(path: Path) -> bool:
     return bool(2 * words > path.stat().st_size)
 
 
-def _ids(ids: Any, key: str, fields: dict[str, Any]) -> dict[str, Any]:
+def _ids(ids: Any, info: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
     """The features' own ids as a field, unless they only number the rows or are a field already."""
-    first = 1 if key else 0
-    numbering = key in ("", _ROW_NUMBERS) and (ids == first + np.arange(len(ids))).all()
-    if fields and (numbering or key in fields):
-        return {}
-    return {free_name(key or "id", fields): pyarrow.array(ids)}
+    key, places = info["fid_column"], np.arange(len(ids))
+    if key:
+        own = key not in fields and (key != _ROW_NUMBERS or (ids != places + 1).any())
+    else:
+        own = info["driver"].startswith("GeoJSON") and (ids != places).any()
+    return {free_name(key or "id", fields): pyarrow.array(ids)} if own or not fields else {}
