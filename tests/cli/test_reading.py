@@ -64,7 +64,7 @@ def test_where_is_counted_apart_and_must_keep_a_row(run, refused):
     kept = run("diameter STRIP --epsilon 1 --where who=p1 --where who=p2")
     assert "confidential: --where kept 10 of 4,000 rows" in kept.err
     assert kept.status == 0
-    none = run("diameter STRIP --epsilon 1 --where who=P1")
+    none = run("diameter STRIP --epsilon 1 --where who=q1")
     assert (none.out, "no row meets --where" in none.err) == ("", True)
 
 

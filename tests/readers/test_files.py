@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from dpwidth.readers.files import Reading
-from dpwidth.readers.id_keys import one_by_one
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.readers.where import Condition
 
@@ -68,7 +67,7 @@ def test_labels_stay_with_their_rows(tmp_path):
     where = [Condition.parsed("visible=true")]
     [batch] = Reading(str(path), ["x"], "code", where=where, labels=["kind"]).batches()
     [kinds] = batch.labels
-    assert kinds.keys.tolist() == one_by_one(["fox", "owl", "a=b"]).keys.tolist()
+    assert kinds.texts.tolist() == ["fox", " owl ", "a=b"]
     assert batch.ids.missing.tolist() == [False, True, False]
 
 

@@ -23,13 +23,33 @@ class Ids(NamedTuple):
         return Ids(self.keys[chosen], self.missing[chosen])
 
 
+class Cells(NamedTuple):
+    """A file's column that is compared with listed values: as ids, and as it was written."""
+
+    ids: Ids
+    #: The cells that are text, and None for the others.
+    texts: NDArray[np.object_]
+    is_text: NDArray[np.bool_]
+    #: Where a code such as "Refused" is one that the file declares missing.
+    declared_missing: NDArray[np.bool_]
+
+    def rows(self, chosen: slice | NDArray[np.bool_]) -> "Cells":
+        """Those of some of the rows."""
+        return Cells(
+            self.ids.rows(chosen),
+            self.texts[chosen],
+            self.is_text[chosen],
+            self.declared_missing[chosen],
+        )
+
+
 class Batch(NamedTuple):
     """Consecutive rows as they were read: one array for each column of the bounds."""
 
     columns: Sequence[NDArray[Any]]
     ids: Ids | None
-    #: Further columns that were asked for, each read as ids are.
-    labels: tuple[Ids, ...] = ()
+    #: Further columns that were asked for: a frame's as ids, and a file's as cells.
+    labels: tuple[Ids | Cells, ...] = ()
     #: Each row's place in the list of groups, or -1 if its group is not listed.
     group: NDArray[np.int32] | None = None
 

@@ -20,7 +20,7 @@ from dpwidth.readers.where import Condition, Sieve
 
 @dataclass(frozen=True)
 class Reading:
-    """What is wanted of a source. Each of `labels` is one more column, read as ids are.
+    """What is wanted of a source. Each of `labels` is one more column, to be compared.
 
     With no `person`, a source is refused unless it is one table of just the `columns`.
     """
@@ -49,31 +49,38 @@ class Reading:
         if self.is_unstated and (count := len(tables.source_files(self.source))) > 1:
             raise unstated_unit((), count, command=True)
 
+    def sieve(self) -> Sieve:
+        """A new one, for `where`."""
+        return Sieve(self.where, self.columns, self.person)
+
     def batches(self, tally: Counter[str] | None = None) -> Generator[Batch]:
         """The rows in order, in 1 or more batches. `tally` counts the rows "left out"."""
         self.refuse_several()
+        sieve, ways = self.sieve(), set[str]()
         with Workspace() as space:
-            reader, ways = _Reader(self, space, Counter() if tally is None else tally), set[str]()
+            reader = _Reader(self, space, sieve, Counter() if tally is None else tally)
             if self.person not in BY_PATH or self.source == STANDARD_INPUT:
                 yield from reader.of_source(self.source, ways)
-                return
-            with tables.steady_files(self.source) as paths:
-                for path in paths:
-                    yield from reader.of_file(path, ways)
+            else:
+                with tables.steady_files(self.source) as paths:
+                    for path in paths:
+                        yield from reader.of_file(path, ways)
+        sieve.refuse_near_miss()
 
-    def of_file(self, path: Path, ways: set[str]) -> Generator[Batch]:
+    def of_file(self, path: Path, ways: set[str], sieve: Sieve) -> Generator[Batch]:
         """The rows of one of the source's files, whose format is chosen by that file alone.
 
         `ways` holds where other files' ids are from, "column" or "elsewhere", and gains its own.
         """
         with Workspace() as space:
-            yield from _Reader(self, space, Counter()).of_file(path, ways)
+            yield from _Reader(self, space, sieve, Counter()).of_file(path, ways)
 
 
 class _Reader:
-    def __init__(self, reading: Reading, space: Workspace, tally: Counter[str]) -> None:
-        self.reading, self.space, self.tally = reading, space, tally
-        self.sieve = Sieve(reading.where, reading.columns)
+    def __init__(
+        self, reading: Reading, space: Workspace, sieve: Sieve, tally: Counter[str]
+    ) -> None:
+        self.reading, self.space, self.sieve, self.tally = reading, space, sieve, tally
 
     def of_file(self, path: Path, ways: set[str]) -> Iterator[Batch]:
         person = self.reading.person
@@ -88,7 +95,7 @@ class _Reader:
 
     def of_source(self, source: str, ways: set[str]) -> Iterator[Batch]:
         person, labels = self.reading.person, self.reading.labels
-        for batch in self._read(source, [*labels, *self.sieve.labels]):
+        for batch in self._read(source, [*labels, *self.sieve.matchers]):
             if source == STANDARD_INPUT and batch.ids is None and person in BY_PATH:
                 raise ValueError(
                     f"standard input has no column {person!r}, and is no {person}: name the files"

@@ -8,7 +8,7 @@ go to `ids.spelling`. So it can be slow by mistake, but a gap in it misreads no 
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -28,7 +28,6 @@ _NOT_TEXT = "(?i)(?:[^-].-?)*(?:[0-7].-?[ab]|[c-f].-?[^89ab-]).*"
 # The longest integer of 64 bits has 20 signs, and the shortest text of a UUID has 32.
 _INTEGER_SIGNS, _UUID_SIGNS = 20, 32
 
-_shared: ContextVar[bool] = ContextVar("shared", default=False)
 _labels: ContextVar[bool] = ContextVar("labels", default=False)
 
 
@@ -41,6 +40,9 @@ class IdColumn(NamedTuple):
     decode: Callable[[Any], Any] | None = None
     floats: Any = np.float64
     is_nested: bool = False
+    #: The cell if it is text, else NULL; and whether it is a code that is declared missing.
+    text: str = "NULL"
+    declared_missing: str = "false"
 
     def select(self, source: str, others: Iterable[str] = ()) -> str:
         """A query for the `others`, which must be named, and the two columns that `read` takes."""
@@ -76,7 +78,7 @@ def text_column(cell: str) -> IdColumn:
         WHEN {like("[!-~](?:[ -~]*[!-~])?")}
             THEN CASE WHEN NOT {like(_SPECIAL)} THEN hash({cell}) END
         END"""
-    return IdColumn(key, cell)
+    return IdColumn(key, cell, text=cell)
 
 
 def integer_column(cell: str) -> IdColumn:
@@ -168,6 +170,16 @@ def refuse_rounded_labels(cells: Ids, rounded: NDArray[np.int64], column: str) -
         )
 
 
+def places_of(cells: Ids, listed: Mapping[int, int]) -> NDArray[np.int32]:
+    """For each cell, the place that is listed for its key, or -1."""
+    places = np.full(len(cells.keys), -1, np.int32)
+    if listed:
+        keys, found = np.array(sorted(listed.items()), np.int64).T
+        nearest = np.searchsorted(keys[:-1], cells.keys)
+        np.copyto(places, found[nearest], where=(keys[nearest] == cells.keys) & ~cells.missing)
+    return places
+
+
 def refuse_sparse_field(cells: Any, found: Ids) -> Ids:
     """`found`, the ids in `cells`, which may be structs: those have every key of any row."""
     rows = np.flatnonzero(found.missing).tolist()
@@ -203,23 +215,7 @@ def refuse_other_edition(drivers: tuple[str, int]) -> None:
         )
 
 
-@contextmanager
-def shared_with(drivers: tuple[str, int]) -> Iterator[None]:
-    """Within it, ids are refused unless every worker would give them the same keys."""
-    refuse_other_edition(drivers)
-    token = _shared.set(True)
-    try:
-        yield
-    finally:
-        _shared.reset(token)
-
-
 def _keys(spellings: list[str]) -> NDArray[np.int64]:
-    if _shared.get() and any(text.startswith(ids.LOCAL) for text in spellings):
-        raise TypeError(
-            "some ids are objects that each worker could tell apart in its own way, which could "
-            "split a person: convert the ids to text"
-        )
     values = [_integer(text) for text in spellings]
     keys = np.array([value or 0 for value in values], np.uint64)
     if hashed := [place for place, value in enumerate(values) if value is None]:

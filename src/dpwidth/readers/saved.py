@@ -7,7 +7,7 @@ from typing import Any
 
 from dpwidth.points.intake import Intake, take_in_batches
 from dpwidth.readers.files import Reading
-from dpwidth.readers.groups import Listing, placed
+from dpwidth.readers.groups import FileListing, placed
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.groups import Grouping
@@ -26,7 +26,7 @@ def take_in_saved(
         )
     if not isinstance(person, str | None) or (grouping is not None and grouping.by is None):
         raise TypeError("for a file, person and by must each be the name of one of its columns")
-    listing = None if grouping is None else Listing.of(grouping)
+    listing = None if grouping is None else FileListing(grouping)
     reading = Reading(
         os.path.expanduser(path),
         domain.columns,
@@ -38,6 +38,8 @@ def take_in_saved(
         # Closing a reader removes its temporary copy of the rows.
         with closing(reading.batches()) as batches:
             intake = take_in_batches(placed(batches, listing), domain)
+        if listing is not None:
+            listing.refuse_near_miss()
     except ValueError as error:
         if " --" in str(error):
             error.add_note(_FLAGS)

@@ -6,8 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.batches import Batch, as_floats
-from dpwidth.readers.id_keys import one_by_one, refuse_rounded_labels, rounded_keys
+from dpwidth.points.batches import Batch, Cells, as_floats
+from dpwidth.readers.id_numbers import is_numeral
+from dpwidth.readers.ids import spelling
+from dpwidth.readers.matching import Matcher, plain
 from dpwidth.readers.tables.cells import read_numbers
 from dpwidth.readers.tables.names import fold
 
@@ -34,35 +36,59 @@ class Condition(NamedTuple):
 class Sieve:
     """A row passes if, in each column, it has one of any wanted values and no unwanted one.
 
-    A column of the bounds is compared as numbers. Any other is compared as ids are.
+    A column of the bounds is compared as numbers, and the person's as ids are, so that an opt-out
+    takes all of a person's rows. So is any other, but fractions and words like NA go by their text.
     """
 
-    def __init__(self, conditions: Sequence[Condition], columns: Sequence[str]) -> None:
+    def __init__(
+        self, conditions: Sequence[Condition], columns: Sequence[str], person: str | None
+    ) -> None:
         self._numbers: dict[tuple[int, bool], list[float]] = {}
-        self._texts: dict[tuple[str, bool], list[str]] = {}
+        self._tests: dict[str, list[Condition]] = {}
         folded = [fold(column) for column in columns]
-        for column, equal, value in conditions:
+        # The first value that matches a cell counts, so the unwanted go first.
+        for condition in sorted(conditions, key=lambda condition: condition.equal):
+            column, equal, value = condition
             if fold(column) in folded:
                 axis = columns.index(column) if column in columns else folded.index(fold(column))
                 self._numbers.setdefault((axis, equal), []).extend(_numbers(column, value))
             else:
-                self._texts.setdefault((column, equal), []).append(value)
-        #: The further columns that `passes` needs, as a batch's last labels.
-        self.labels = list(dict.fromkeys(column for column, _ in self._texts))
-        self._ids = {test: one_by_one(values) for test, values in self._texts.items()}
-        self._rounded = {test: rounded_keys(values) for test, values in self._texts.items()}
+                self._tests.setdefault(column, []).append(condition)
+        #: One for each further column that `passes` needs, as a batch's last labels.
+        self.matchers: dict[str, Matcher] = {}
+        for column, tests in self._tests.items():
+            is_person = person is not None and fold(column) == fold(person)
+            values = [test.value for test in tests]
+            literal = [not is_person and _is_fraction(plain(value)) for value in values]
+            self.matchers[column] = Matcher(values, literal, f"--where's {column!r}")
 
     def passes(self, batch: Batch) -> NDArray[np.bool_]:
         """For each row, whether it meets the conditions."""
         keep = np.ones(len(batch.columns[0]), np.bool_)
         for (axis, equal), numbers in self._numbers.items():
             keep &= np.isin(as_floats(batch.columns[axis]), numbers) == equal
-        for (column, equal), values in self._ids.items():
-            cells = batch.labels[self.labels.index(column) - len(self.labels)]
-            refuse_rounded_labels(cells, self._rounded[column, equal], f"--where's {column!r}")
-            listed = np.isin(cells.keys, values.keys[~values.missing])
-            keep &= np.where(cells.missing, values.missing.any(), listed) == equal
+        labels = batch.labels[len(batch.labels) - len(self.matchers) :]
+        for (column, matcher), cells in zip(self.matchers.items(), labels, strict=True):
+            assert isinstance(cells, Cells)
+            wanted = [test.equal for test in self._tests[column]]
+            keep &= np.array([*wanted, not any(wanted)])[matcher.places(cells)]
         return keep
+
+    def refuse_near_miss(self) -> None:
+        """Raise if a value has matched no cell so far, and other cells look like it."""
+        for column, matcher in self.matchers.items():
+            if near := matcher.near_miss():
+                value, cell = near
+                raise ValueError(
+                    f"--where finds no {value!r} in {column!r}, so nothing was spent "
+                    f"(confidential: some rows have {cell!r}): give it as the table writes it, or "
+                    "leave the condition out"
+                )
+
+
+def _is_fraction(value: str) -> bool:
+    """1.10 may be another code than 1.1, whereas writers turn 99 into 99.0, and 007 into 7."""
+    return bool(is_numeral(value)) and "." in (spelling(value) or "")
 
 
 def _numbers(column: str, value: str) -> list[float]:

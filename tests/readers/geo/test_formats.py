@@ -112,7 +112,7 @@ def test_where_labels_and_person_file_work_in_each_format(name, tmp_path):
     places, people = joined(batches)
     np.testing.assert_allclose(places, PLACES[[0, 1, 3] * 2])
     assert people == [0, 0, 0, 1, 1, 1]
-    assert joined(batch._replace(ids=batch.labels[0]) for batch in batches)[1] == [0, 1, -1] * 2
+    assert joined(b._replace(ids=b.labels[0].ids) for b in batches)[1] == [0, 1, -1] * 2
 
 
 def test_a_fraction_is_one_id_in_single_and_double_precision(tmp_path):

@@ -1,6 +1,10 @@
 """Parquet's own geometry type, real columns beside a geometry, and folders."""
 
+import json
+
 import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from support.geo import FRAME, PLACES, read, read_any
@@ -53,3 +57,13 @@ def test_a_folder_named_key_and_value_adds_a_field(tmp_path):
         (tmp_path / folder).mkdir(parents=True)
         FRAME[:1].to_parquet(tmp_path / folder / "part.parquet")
     assert read_any(tmp_path, "bird")[1] == [0, 0, 1, -1]
+
+
+@pytest.mark.parametrize("version", [{"schema_version": "0.1.0"}, {"version": "0.4.0"}])
+def test_early_versions_are_read_with_or_without_real_columns(version, tmp_path):
+    column = {"encoding": "WKB", "crs": FRAME.crs.to_wkt(), "geometry_type": "Point"}
+    about = {"geo": json.dumps(version | {"primary_column": "g", "columns": {"g": column}})}
+    shapes = {"g": FRAME.geometry.to_wkb().tolist()}
+    for more in ({}, {"longitude": PLACES[:, 0], "latitude": PLACES[:, 1]}):
+        pq.write_table(pa.table(shapes | more, metadata=about), tmp_path / "a.parquet")
+        assert read_any(tmp_path / "a.parquet") == pytest.approx(PLACES)

@@ -51,3 +51,16 @@ def test_a_kmz_is_its_kml(tmp_path):
         archive.writestr("doc.kml", kml(mark("1,2")))
         archive.writestr("images/icon.png", "")
     assert read_any(tmp_path / "a.kmz").tolist() == [[1, 2]]
+
+
+def test_gdals_kmz_has_a_file_for_each_layer(tmp_path):
+    link = "<NetworkLink><Link><href>layers/a.kml</href></Link></NetworkLink>"
+    with zipfile.ZipFile(path := tmp_path / "a.kmz", "w") as archive:
+        archive.writestr("doc.kml", kml(link))
+        archive.writestr("layers/a.kml", kml(mark("\n  1,2,0\n")))
+    assert read_any(path).tolist() == [[1, 2]]
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("layers/b.kml", kml(mark("3,4")))
+    with pytest.raises(ValueError, match="its layers are 'a', 'b': pick one with --layer"):
+        read(path)
+    assert read(path, layer="b").tolist() == [[3, 4]]

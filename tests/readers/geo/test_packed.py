@@ -72,7 +72,7 @@ def test_a_wrong_cpg_is_overruled_by_the_encoding(tmp_path):
 def test_an_archive_of_several_things_needs_one_picked(tmp_path):
     FRAME.to_file(tmp_path / "homes.shp")
     FRAME[:1].to_file(tmp_path / "shops.shp")
-    (tmp_path / "notes.txt").touch()
+    (tmp_path / "README.txt").touch()
     (tmp_path / "rows.csv").touch()
     assert read_any(zipped(tmp_path, "homes.*", "*.txt")) == pytest.approx(PLACES)
     with pytest.raises(ValueError, match=r"homes\.shp' and 'export/rows\.csv'"):

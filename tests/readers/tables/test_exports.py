@@ -120,7 +120,7 @@ def test_twenty_thousand_columns(save, rows):
     [
         {"0012345-240101.csv": PLAIN.replace(",", "\t")},
         {"a/t.txt": PLAIN, "README.txt": "Read me", "__MACOSX/a/._t.txt": "\0"},
-        {"occurrence.txt": PLAIN, "verbatim.txt": "x,y\n0,0\n", "meta.xml": "<archive/>"},
+        {"citations_2024.csv": PLAIN, "LICENSE": "MIT", "codebook.pdf": "%PDF-"},
         {"t.csv.bz2": bz2.compress(PLAIN.encode())},
         {"t.parquet": pd.read_csv(io.StringIO(PLAIN)).to_parquet()},
         {"t.jsonl": pd.read_csv(io.StringIO(PLAIN)).to_json(orient="records", lines=True)},
@@ -135,6 +135,34 @@ def test_a_zip_of_two_tables_or_half_of_one_is_refused(save, refusal):
     both = zipped({"a.csv": PLAIN, "b.csv": PLAIN})
     assert "'a.csv', 'b.csv', not one table" in refusal(save(both, "t.zip"))
     assert "whole" in refusal(save(both[:60], "t.zip"))
+
+
+@pytest.mark.parametrize(
+    "name", ["citations_2024.csv", "readme.csv", "rights.txt", "a.csv.gz", "a"]
+)
+def test_no_table_in_a_zip_is_taken_for_a_note(save, refusal, name):
+    both = zipped({name: PLAIN, "stations.csv": PLAIN})
+    assert f"'{name}', 'stations.csv', not one table" in refusal(save(both, "t.zip"))
+
+
+@pytest.mark.parametrize("header", ["x\tnote\ty\n", ""])
+def test_a_darwin_core_archive_is_read_as_it_describes_itself(save, rows, refusal, header):
+    meta = f"""<archive xmlns="http://rs.tdwg.org/dwc/text/">
+        <core encoding="ISO-8859-1" fieldsTerminatedBy="\\t" fieldsEnclosedBy=""
+            ignoreHeaderLines="{len(header.splitlines())}">
+          <files><location>event.txt</location></files>
+          <field index="0" term="http://example.org/x"/><field index="2" term="http://example.org/y"/>
+        </core>
+        <extension><files><location>occurrence.txt</location></files></extension></archive>"""
+    files = {"a/meta.xml": meta, "a/occurrence.txt": "x,y\n0,0\n"}
+    events = f'{header}1.5\t"Zoë\t-2\n3.25\t"\t4000\n'.encode("latin-1")
+    assert rows(save(zipped(files | {"a/event.txt": events}), "t.zip")) == ROWS
+    assert "names 'a/event.txt', which it lacks" in refusal(save(zipped(files), "t.zip"))
+
+
+def test_a_json_list_that_is_cut_short_after_a_record_is_refused(save, refusal):
+    for end in ("", ",", ",\n"):
+        assert "never ends" in refusal(save('[{"x": 1, "y": 2}' + end, "t.json"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])

@@ -7,6 +7,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from dpwidth.readers.id_keys import one_by_one
 from dpwidth.readers.id_numbers import refuse_shortened
 
 TABLE = pd.DataFrame({"Y": [0.0, 2.5, np.nan], "X": ["1.5", "<5", "3"], "id": [7.0, np.nan, 8.0]})
@@ -80,3 +81,22 @@ def test_a_transport_file_in_another_encoding_is_read_once_that_is_named(tmp_pat
         keys(path)
     one, other, again = keys(path, encoding="cp1252")
     assert one == again != other
+    for name in ("latin_1", "iso8859_15", "mac_roman"):
+        assert len({*keys(path, encoding=name)}) == 2
+
+
+def test_utf_8_overrules_the_encoding_that_a_file_declares(tmp_path, keys):
+    TABLE.assign(id="Zo??").to_stata(path := tmp_path / "a.dta", version=114)
+    path.write_bytes(path.read_bytes().replace(b"Zo??", "Zoë".encode()))
+    [right] = one_by_one(["Zoë"]).keys.tolist()
+    assert keys(path, encoding="utf-8")[0] == keys(path, encoding="utf_8_sig")[0] == right
+    assert keys(path)[0] != right
+
+
+@pytest.mark.parametrize(("name", "cut"), [("a.xpt", 240), ("a.XPT", 80), ("a.dta", 30)])
+def test_a_file_that_is_cut_where_its_reader_would_not_notice(name, cut, tmp_path, rows, refusal):
+    table = pd.DataFrame({"x": np.arange(100.0), "y": 2.0, "z": 3.0})
+    WRITERS[name](table, path := tmp_path / name)
+    assert len(rows(path)) == 100
+    path.write_bytes(path.read_bytes()[:-cut])
+    assert "get a whole copy" in refusal(path)

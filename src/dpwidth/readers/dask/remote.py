@@ -10,12 +10,14 @@ from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake
 from dpwidth.readers import geo
 from dpwidth.readers.files import Reading
-from dpwidth.readers.groups import Listing, placed
+from dpwidth.readers.groups import FileListing, placed
 from dpwidth.readers.id_keys import edition, refuse_other_edition
+from dpwidth.readers.matching import Matcher, Sighting
 from dpwidth.readers.tables import source_files, steady_files
 from dpwidth.readers.tables.options import STAND_INS
 from dpwidth.readers.tables.sources import format_of
 from dpwidth.readers.unit import ROW
+from dpwidth.readers.where import Sieve
 from dpwidth.terms.bounds import Domain
 
 _WAIT_SECONDS = 10
@@ -23,7 +25,7 @@ _WAIT_SECONDS = 10
 
 @contextmanager
 def on_cluster(
-    address: str, reading: Reading, domain: Domain, listing: Listing | None = None
+    address: str, reading: Reading, domain: Domain, listing: FileListing | None = None
 ) -> Iterator[Intake]:
     """The rows of a Parquet file, folder or glob, kept on the cluster until the block ends.
 
@@ -58,15 +60,51 @@ def on_cluster(
             files = [(str(path.absolute()),) for path in paths]
             by_row = reading.person is None or (reading.person == ROW and "column" not in ways)
             intake = take_in_parts(domain, read, files, not by_row)
+            _look_for_values(client, reading, listing, paths)
         yield intake
 
 
 def _read(
-    reading: Reading, listing: Listing | None, ways: set[str], drivers: tuple[str, int], path: str
+    reading: Reading,
+    listing: FileListing | None,
+    ways: set[str],
+    drivers: tuple[str, int],
+    path: str,
 ) -> Iterable[Batch]:
     if reading.person is not None or reading.where or reading.labels:
         refuse_other_edition(drivers)
-    return placed(reading.of_file(Path(path), set(ways)), listing)
+    return placed(reading.of_file(Path(path), set(ways), reading.sieve()), listing)
+
+
+def _look_for_values(
+    client: Any, reading: Reading, listing: FileListing | None, paths: Sequence[Path]
+) -> None:
+    """Note what the workers saw of the listed values. Files are read again until all are found."""
+    sieve, step = reading.sieve(), sum(client.nthreads().values())
+    matchers = _matchers(sieve, listing)
+    for start in range(0, len(paths), step):
+        if not any(matcher.unseen() for matcher in matchers):
+            break
+        some = [path.absolute() for path in paths[start : start + step]]
+        look = partial(_sightings, reading, listing)
+        for found in client.gather(client.map(look, some, pure=False)):
+            for matcher, sightings in zip(matchers, found, strict=True):
+                matcher.sightings |= sightings
+    sieve.refuse_near_miss()
+
+
+def _sightings(reading: Reading, listing: FileListing | None, path: Path) -> list[set[Sighting]]:
+    sieve = reading.sieve()
+    for _ in placed(reading.of_file(path, set(), sieve), listing):
+        pass
+    return [matcher.sightings for matcher in _matchers(sieve, listing)]
+
+
+def _matchers(sieve: Sieve, listing: FileListing | None) -> list[Matcher]:
+    return [
+        *sieve.matchers.values(),
+        *([listing.matcher] if isinstance(listing, FileListing) else []),
+    ]
 
 
 def _ways(reading: Reading, paths: Sequence[Path]) -> set[str]:
@@ -76,7 +114,7 @@ def _ways(reading: Reading, paths: Sequence[Path]) -> set[str]:
     """
     ways = set[str]()
     for path in paths if reading.person in (*STAND_INS, None) else ():
-        for _ in reading.of_file(path, ways):
+        for _ in reading.of_file(path, ways, reading.sieve()):
             if ways:
                 return ways
     return ways

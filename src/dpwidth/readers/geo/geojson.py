@@ -27,11 +27,12 @@ _GEOMETRIES = re.compile("(Multi)?(Point|LineString|Polygon)|GeometryCollection"
 
 def read(data: bytes, wanted: Wanted) -> Rows:
     """One row a feature. A field is a property, or else a member of the feature, such as "id"."""
+    encoding = wanted.encoding or "utf-8"
     try:
-        documents = list(_documents(data.decode(wanted.encoding)))
+        documents = list(_documents(data.decode(encoding)))
     except UnicodeError as error:
-        advice = encoding_advice(error, wanted.encoding)
-        raise ValueError(f"it is not {wanted.encoding} text: {advice}") from None
+        advice = encoding_advice(error, encoding)
+        raise ValueError(f"it is not {encoding} text: {advice}") from None
     except (ValueError, RecursionError) as error:
         near = f" near line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise ValueError(f"it is not valid JSON{near}: save it again as GeoJSON") from None

@@ -7,6 +7,7 @@ from pathlib import Path
 from dpwidth.readers.geo.rows import BATCH_ROWS, NO_CRS, Rows, Wanted, field_named
 from dpwidth.readers.geo.shapefile import refuse_unlike_parts
 from dpwidth.readers.geometries import lonlat_of_wkb
+from dpwidth.readers.tables.encodings import iconv_name
 from dpwidth.readers.tables.names import shown
 
 #: Each format's name in a message, and its first bytes.
@@ -31,7 +32,7 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Rows]:
     if format == "shp":
         refuse_unlike_parts(path, needs_fields=bool(wanted.among(()).keyed))
     # A shapefile's .cpg names its encoding, unless the user does.
-    encoding = wanted.encoding if format == "shp" and wanted.encoding != "utf-8" else None
+    encoding = iconv_name(wanted.encoding) if format == "shp" and wanted.encoding else None
     damaged = ValueError(f"it is not {kind}, or is damaged: save it again")
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -14,21 +14,25 @@ from dpwidth.readers.tables import archives, steady_files
 from dpwidth.readers.tables.names import shown
 from dpwidth.readers.tables.text import LONGEST_LINE, open_bytes, too_long
 
+#: The formats in which each layer is a member of the archive.
+LAYERED = ("shp", "kml")
 _PARTS = {"shp": (".shx", ".dbf", ".prj", ".cpg")}
 _ANY_PART = ".[sSdDpPcC][hHbBrRpP][pPxXfFjJgG]"
-_TABLES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
 # JSON and XML may be all on one line, so the end of an object or a tag counts as a line's.
 _UNBROKEN_START = re.compile(rb"[^\n}>]*")
 _BLOCK = 2**20
 
 
 def member_of(path: Path, format: str, layer: str | None, *, stated: bool) -> PurePosixPath | None:
-    """The archive's one file in `format`, or None if it is none. `layer` picks a shapefile."""
+    """The archive's one file in `format`, or None if it is none. `layer` picks among them."""
     if not path.is_file() or not archives.is_archive(path):
         return None
     every = archives.members(path)
     found = [name for name in every if named_format(name) == format] or every
-    if format == "shp" and (layer is not None or len(found) > 1):
+    if format == "kml" and len(found) > 1:
+        # GDAL's doc.kml only links to a file for each layer.
+        found = [n for n in found if n.name != "doc.kml" or b"Placemark" in text_bytes(path, n)]
+    if format in LAYERED and (layer is not None or len(found) > 1):
         stems = [name.stem for name in found]
         if stems.count(layer or "") != 1:
             raise ValueError(
@@ -36,10 +40,11 @@ def member_of(path: Path, format: str, layer: str | None, *, stated: bool) -> Pu
             )
         return found[stems.index(layer or "")]
     if not stated and path.suffix.lower() != ".kmz":
-        found = [name for name in every if named_format(name) or name.suffix.lower() in _TABLES]
+        found = [name for name in every if named_format(name) or archives.may_be_table(name)]
     if len(found) != 1:
         listed = " and ".join(shown(str(name)) for name in found[:2]) or "nothing"
-        raise ValueError(f"the archive holds {listed}: unpack it, and name a file or a glob")
+        pick = "" if stated else f", or give --format {format} for its geometries"
+        raise ValueError(f"the archive holds {listed}: unpack it and name one file{pick}")
     return found[0]
 
 

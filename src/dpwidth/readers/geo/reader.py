@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from dpwidth.points.batches import Batch
-from dpwidth.readers import id_columns
 from dpwidth.readers.geo import geojson, geoparquet, layers, markup, packed
 from dpwidth.readers.geo.formats import format_of
 from dpwidth.readers.geo.properties import refuse_two_places
@@ -27,13 +26,13 @@ def read_batches(
     lonlat: bool,
     format: str | None = None,
     layer: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     labels: Sequence[str] = (),
     alone: bool = False,
 ) -> Iterator[Batch]:
     """The points of a file or a glob; at least one batch. A ValueError may come at any time.
 
-    Each of `labels` is one more field, read as the person's is. `alone` is as in a `Request`.
+    Each of `labels` is one more field, to be compared. `alone` is as in a `Request`.
     """
     if not (lonlat and names_geometry(columns)):
         raise ValueError(
@@ -50,7 +49,7 @@ def read_batches(
                 for rows in _read(path, wanted):
                     places |= rows.places
                     refuse_two_places(places)
-                    yield rows.request.batch(rows.columns, map(id_columns.read, rows.cells))
+                    yield rows.request.batch(rows.columns, rows.cells)
             except ValueError as error:
                 raise reworded(error, f"cannot read {path}: {error}") from None
             except (*DAMAGE, OSError) as error:
@@ -70,10 +69,12 @@ def _read(path: Path, wanted: Wanted) -> Iterator[Rows]:
             "give --format geoparquet or --format geojson to read its geometries"
         )
     member = packed.member_of(path, format, wanted.layer, stated=stated is not None)
-    if format == "shp" and member is not None:
+    if format in packed.LAYERED and member is not None:
         wanted = wanted._replace(layer=None)
     if wanted.layer is not None and format != "gpkg":
-        raise ValueError("only a GeoPackage or a zip of shapefiles has layers: leave --layer out")
+        raise ValueError(
+            "only GeoPackage, KMZ and zipped shapefiles have layers: leave --layer out"
+        )
     if format in _TEXT_READERS:
         yield _TEXT_READERS[format](packed.text_bytes(path, member), wanted)
     elif format == "geoparquet":

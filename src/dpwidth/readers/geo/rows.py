@@ -19,7 +19,7 @@ class Wanted(NamedTuple):
 
     request: Request
     layer: str | None
-    encoding: str
+    encoding: str | None
 
     def among(self, fields: Sequence[str]) -> Request:
         """The request for a file with these fields. One named as a bound repeats the geometry."""

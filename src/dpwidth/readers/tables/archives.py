@@ -1,16 +1,20 @@
 """A zip archive that holds one table."""
 
+import re
 import shutil
 import zipfile
 from pathlib import Path, PurePosixPath
 
+from dpwidth.readers.tables.darwin import Core
 from dpwidth.readers.tables.names import shown
 
-_NOTES = ("readme", "license", "licence", "citation", "rights", "codebook")
-_TABLES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".npy"}
-_TABLES |= {".xpt", ".sas7bdat", ".dta", ".sav", ".zsav", ".por"}
-# Notes and metadata go by these too, so they count only where there is none of the above.
-_PERHAPS_TABLES = {".txt", ".dat", ".json"}
+_TABLES = {".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data", ".json", ".jsonl", ".ndjson"}
+_TABLES |= {".parquet", ".parq", ".pq", ".npy", ".xlsx", ".xlsm", ".xls", ".ods", ".gz", ".bz2"}
+_TABLES |= {".xz", ".zip", ".xpt", ".sas7bdat", ".dta", ".sav", ".zsav", ".por", ""}
+# Only these very names: citations_2024.csv or licences.txt may well be the table.
+_NOTES = re.compile(
+    r"(readme|licen[sc]e|citation|(.*\.)?version)(\.txt)?|(datapackage|metadata)\.json"
+)
 _MOST_LISTED = 5
 
 
@@ -30,19 +34,32 @@ def members(path: Path) -> list[PurePosixPath]:
     return [n for n in names if "__MACOSX" not in n.parts and not n.name.startswith((".", "~$"))]
 
 
+def may_be_table(name: PurePosixPath) -> bool:
+    """Whether a member's name leaves open that it holds rows."""
+    return name.suffix.lower() in _TABLES and not _NOTES.fullmatch(name.name.lower())
+
+
+def darwin_cores(path: Path) -> dict[PurePosixPath, Core]:
+    """The main tables that a Darwin Core meta.xml names."""
+    every, found = members(path), {}
+    for meta in (name for name in every if name.name == "meta.xml"):
+        with open_member(path, meta) as file:
+            if core := Core.described_in(file):
+                found |= {meta.parent / name: core for name in core.files}
+    for name in found.keys() - every:
+        raise ValueError(f"its meta.xml names {shown(str(name))}, which it lacks: get a whole copy")
+    return found
+
+
 def sole_table(path: Path) -> PurePosixPath:
-    """The one table among the archive's files, known by their names alone."""
+    """The one table among the archive's files. No table's rows have a say in it."""
     every = members(path)
-    # A Darwin Core archive repeats its occurrences in verbatim.txt.
-    core = [n for n in every if n.name == "occurrence.txt" and n.with_name("meta.xml") in every]
-    names = [name for name in every if not name.name.lower().startswith(_NOTES)] or every
-    kinds = [[n for n in names if n.suffix.lower() in kind] for kind in (_TABLES, _PERHAPS_TABLES)]
-    found = core or kinds[0] or kinds[1] or names
+    found = [*darwin_cores(path)] or [*filter(may_be_table, every)] or every
     if len(found) != 1:
         listed = ", ".join(shown(str(name)) for name in found[:_MOST_LISTED]) or "nothing"
         more = f" and {len(found) - _MOST_LISTED} more" if len(found) > _MOST_LISTED else ""
         raise ValueError(
-            f"the archive holds {listed}{more}, not one table: unpack it, and name a file or a glob"
+            f"the archive holds {listed}{more}, not one table: unpack it, and name the one to read"
         )
     return found[0]
 

@@ -45,20 +45,19 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         # All that is left for DuckDB to turn down is a row's count of cells, which is judged below.
         with suppress(SurplusCellsError, duckdb.InvalidInputException):
             if _is_regular(path, top, job.request):
-                return read_rows(path, layout, job, parallel=True)
+                return _read_rows(path, layout, job, parallel=True)
             has_breaks = _copy_regular(path, top, job.request, copy)
-            return read_rows(copy, layout._replace(start=1), job, parallel=not has_breaks)
+            return _read_rows(copy, layout._replace(start=1), job, parallel=not has_breaks)
     layout = _copy_wanted(path, top, request, copy)
-    return read_rows(copy, layout, job._replace(request=request._replace(alone=False)))
+    return _read_rows(copy, layout, job._replace(request=request._replace(alone=False)))
 
 
-def read_rows(path: Path, layout: Layout, job: Job, *, parallel: bool = False) -> Iterator[Batch]:
-    """The rows of a plain UTF-8 file of RFC 4180. `parallel` needs each record on one line."""
-    return fetch(_scan(path, layout, job, parallel=parallel), job)
+def _read_rows(path: Path, layout: Layout, job: Job, *, parallel: bool = False) -> Iterator[Batch]:
+    return fetch(scan_of(path, layout, job, parallel=parallel), job)
 
 
 def _top(path: Path, request: Request) -> tuple[Top, Request]:
-    with open_text(path, request.options.encoding) as text:
+    with open_text(path, request.options.codec) as text:
         found = blocks(text, request.options.skip)
         head = list(islice((s for _, block in found for s in block.split("\n")[:-1]), HEAD_LINES))
     try:
@@ -71,7 +70,7 @@ def _top(path: Path, request: Request) -> tuple[Top, Request]:
 
 def _refuse_first_row(path: Path, top: Top, request: Request) -> None:
     """A column without a name is seldom empty at the top, so the rest need not be read."""
-    with open_text(path, request.options.encoding) as text:
+    with open_text(path, request.options.codec) as text:
         next(Body(text, top, request).rows(), None)
 
 
@@ -79,9 +78,9 @@ def _is_regular(path: Path, top: Top, request: Request) -> bool:
     """Whether DuckDB can read the file where it lies."""
     options = request.options
     # DuckDB counts records where we count lines, so it is left to skip a lone header at most.
-    if options.skip or top.layout.start > 1 or not is_plain(path, options.encoding):
+    if options.skip or top.layout.start > 1 or not is_plain(path, options.codec):
         return False
-    with open_text(path, options.encoding) as text:
+    with open_text(path, options.codec) as text:
         body = Body(text, top, request)
         return (
             body.dialect.is_regular(top.header + "\n")
@@ -93,7 +92,7 @@ def _is_regular(path: Path, top: Top, request: Request) -> bool:
 def _copy_regular(path: Path, top: Top, request: Request, target: Path) -> bool:
     """Write the rows below one line to skip, and tell whether some cell has several lines."""
     with (
-        open_text(path, request.options.encoding) as text,
+        open_text(path, request.options.codec) as text,
         target.open("w", encoding="utf-8", newline="") as file,
     ):
         body = Body(text, top, request)
@@ -107,7 +106,7 @@ def _copy_wanted(path: Path, top: Top, request: Request, target: Path) -> Layout
     layout = top.layout
     dialect = Dialect(layout.delimiter.replace(" ", "\t"), request.options.quotes)
     with (
-        open_text(path, request.options.encoding) as text,
+        open_text(path, request.options.codec) as text,
         target.open("w", encoding="utf-8", newline="") as file,
     ):
         # The label is never empty, so a row without the wanted cells still counts.
@@ -119,7 +118,8 @@ def _copy_wanted(path: Path, top: Top, request: Request, target: Path) -> Layout
     return Layout(dialect.delimiter, 0, count + 1, list(range(1, count + 1)))
 
 
-def _scan(path: Path, layout: Layout, job: Job, *, parallel: bool) -> Scan:
+def scan_of(path: Path, layout: Layout, job: Job, *, parallel: bool) -> Scan:
+    """The rows of a plain UTF-8 file of RFC 4180. `parallel` needs each record on one line."""
     # One column more than the header has catches an unquoted 1,234 and allows a closing delimiter.
     names = [f"c{index}" for index in range(layout.width + 1)]
     types = ", ".join(f"{name}: 'VARCHAR'" for name in names)

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
 
 from dpwidth.native import THREADS
-from dpwidth.points.batches import Batch
-from dpwidth.readers.id_keys import IdColumn, text_column
+from dpwidth.points.batches import Batch, Cells, Ids
+from dpwidth.readers.id_keys import IdColumn, as_labels, text_column
 from dpwidth.readers.tables import cells, degrees
 from dpwidth.readers.tables.codes import Labelling, Labellings
 from dpwidth.readers.tables.doubt import refuse_doubt
@@ -27,7 +27,7 @@ Connection = duckdb.DuckDBPyConnection
 
 # The lowest two bits of a row's flags are those of `degrees.Place.orders`.
 _BOTH_ORDERS, _UNUSUAL, _SURPLUS = 3, 4, 8
-_PART_ROWS = 2**21
+PART_ROWS = 2**21
 # Past this, DuckDB moves parsed rows to the scratch folder.
 _MEMORY = "768MB"
 
@@ -83,6 +83,8 @@ class Workspace(ExitStack):
         """What one file is read with. Its tables and its folder go when the block ends."""
         with _private_folder() as folder, self._database.cursor() as connection:
             connection.execute("SET enable_progress_bar = false")
+            # Geometries are not read here, and DuckDB refuses the metadata of GeoParquet 0.x.
+            connection.execute("SET enable_geoparquet_conversion = false")
             yield Job(request, connection, Path(folder), {})
 
 
@@ -145,19 +147,23 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
     for i, column in enumerate(keyed):
         inner.append(f"{column.key} AS key{i}")
         outputs.append(f"key{i}, CASE WHEN key{i} IS NULL THEN {column.value} END AS id{i}")
+    labels = range(len(keyed) - len(request.labels), len(keyed))
+    for i in labels:
+        outputs.append(f"CAST({keyed[i].text} AS VARCHAR) AS text{i}")
+        outputs.append(f"{keyed[i].declared_missing} AS declared{i}")
 
     def select(source: str) -> str:
         return f"SELECT {', '.join(outputs)} FROM (SELECT {', '.join(['*', *inner])} FROM {source})"
 
     def parts(query: Callable[[str], str], number: str, rows: int) -> Iterator[Batch]:
-        for start in range(0, max(rows, 1), _PART_ROWS):
-            stretch = f"WHERE {number} >= {start} AND {number} < {start + _PART_ROWS}"
+        for start in range(0, max(rows, 1), PART_ROWS):
+            stretch = f"WHERE {number} >= {start} AND {number} < {start + PART_ROWS}"
             table = run(query(stretch)).fetchnumpy()
-            ids = (
-                column.read({"key": table[f"key{i}"], "id": table[f"id{i}"]})
-                for i, column in enumerate(keyed)
+            yield Batch(
+                [np.asarray(table[f"v{i}"]) for i in range(len(numbers))],
+                None if request.person is None else _ids(keyed[0], table, 0),
+                tuple(_cells(keyed[i], table, i) for i in labels),
             )
-            yield request.batch([np.asarray(table[f"v{i}"]) for i in range(len(numbers))], ids)
 
     if scan.numbered is not None and not texts:
         return parts(lambda stretch: select(f"{scan.source} {stretch}"), *scan.numbered)
@@ -173,6 +179,19 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         columns = {name: value for name, value in named if value in texts}
         refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
     return parts("FROM parsed {}".format, "rowid", rows)
+
+
+def _ids(column: IdColumn, table: dict[str, Any], place: int) -> Ids:
+    return column.read({"key": table[f"key{place}"], "id": table[f"id{place}"]})
+
+
+def _cells(column: IdColumn, table: dict[str, Any], place: int) -> Cells:
+    with as_labels():
+        ids = _ids(column, table, place)
+    is_text = ~np.ma.getmaskarray(table[f"text{place}"])
+    texts = np.ma.getdata(table[f"text{place}"])
+    texts[~is_text] = None
+    return Cells(ids, texts, is_text, np.asarray(table[f"declared{place}"], np.bool_))
 
 
 def _number(cell: str, axis: int, scan: Scan, request: Request) -> str:

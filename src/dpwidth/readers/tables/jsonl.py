@@ -12,7 +12,7 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from dpwidth.points.batches import Batch, Ids
+from dpwidth.points.batches import Batch
 from dpwidth.readers.id_keys import IdColumn, text_column
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Job, Scan, SurplusCellsError, fetch, path_literal
@@ -27,6 +27,8 @@ from dpwidth.terms.globe.names import names_geometry
 _IS_FEATURE = "(record ->> 'type') IN ('Feature', 'FeatureCollection')"
 # Alone in the file, a record that lists others would be read as all of them.
 _MAY_LIST = r"CASE WHEN c0 IS NULL THEN regexp_matches(record, '(?s)\[.*\{') END"
+# Enough bytes to get past the spaces at either end of a file.
+_EDGE = 4096
 
 
 def read(path: Path, job: Job) -> Iterator[Batch]:
@@ -34,7 +36,7 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
     options = job.request.options
     if options.positions:
         raise ValueError("JSON keys have no order: leave out --column and name the keys")
-    with open_text(path, options.encoding) as text:
+    with open_text(path, options.codec) as text:
         plain = copy_rest(text, job.scratch / "rows.json")
     flaw = ""
     try:
@@ -60,7 +62,13 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
 
 def _form(path: Path) -> str:
     with path.open("rb") as file:
-        return "array" if file.read(4096).lstrip().startswith(b"[") else "unstructured"
+        if not file.read(_EDGE).lstrip().startswith(b"["):
+            return "unstructured"
+        file.seek(max(path.stat().st_size - _EDGE, 0))
+        # DuckDB would read the records that there are.
+        if not file.read().rstrip().endswith(b"]"):
+            raise ValueError("it is not valid JSON, since its list never ends: get a whole copy")
+    return "array"
 
 
 def _read(source: str, job: Job) -> Iterator[Batch]:
@@ -77,9 +85,8 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
     request = settled(request, list(keys.under("")))
     job = job._replace(request=request)
     if not keys.under("") and not some("true"):
-        nobody = Ids(np.empty(0, np.int64), np.empty(0, np.bool_))
         numbers = [np.empty(0) for _ in request.options.globe or request.columns]
-        return iter([request.batch(numbers, (nobody for _ in request.keyed))])
+        return iter([request.batch(numbers, [[] for _ in request.keyed])])
     places = [keys.pointers(name) for name in request.names]
     if request.alone:
         refuse_further(request, keys.besides(places[: len(request.columns)]))
@@ -111,7 +118,10 @@ def _read(source: str, job: Job) -> Iterator[Batch]:
 def _id_column(cell: str) -> IdColumn:
     key = text_column(f"({cell} ->> '$')").key
     plain = f"json_type({cell}) NOT IN ('ARRAY', 'OBJECT')"
-    return IdColumn(f"CASE WHEN {plain} THEN {key} END", f"CAST({cell} AS VARCHAR)", _decoded)
+    text = f"CASE WHEN json_type({cell}) = 'VARCHAR' THEN {cell} ->> '$' END"
+    return IdColumn(
+        f"CASE WHEN {plain} THEN {key} END", f"CAST({cell} AS VARCHAR)", _decoded, text=text
+    )
 
 
 def _decoded(text: str) -> Any:

@@ -1,13 +1,16 @@
 """What the data holder may say about a file's form, and what is wanted from the file."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.batches import Batch, Ids
+from dpwidth.points.batches import Batch, Cells
+from dpwidth.readers import id_columns
 from dpwidth.readers.id_keys import as_labels
 from dpwidth.readers.unit import ROW
 from dpwidth.terms.arrays import Ranges
@@ -27,7 +30,8 @@ class ReadOptions:
     format: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
-    encoding: str = "utf-8"
+    #: None is the one that the file declares, or else UTF-8.
+    encoding: str | None = None
     skip: int = 0
     header: bool = True
     quotes: bool = True
@@ -59,7 +63,7 @@ class ReadOptions:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}")
         try:
-            io.TextIOWrapper(io.BytesIO(), self.encoding)
+            io.TextIOWrapper(io.BytesIO(), self.codec)
         except LookupError:
             raise ValueError(
                 f"--encoding {self.encoding!r} is unknown: give a name such as cp1252 or utf-16"
@@ -70,6 +74,11 @@ class ReadOptions:
             if position < 1:
                 raise ValueError(f"--column counts from 1, but puts {name!r} at {position}")
 
+    @property
+    def codec(self) -> str:
+        """The encoding of a file that declares none."""
+        return "utf-8" if self.encoding is None else self.encoding
+
 
 class Request(NamedTuple):
     """The columns wanted from every file of a source, and how to read them."""
@@ -77,7 +86,7 @@ class Request(NamedTuple):
     columns: Sequence[str]
     person: str | None
     options: ReadOptions
-    #: Further columns to read as the person's is.
+    #: Further columns, to be compared with listed values.
     labels: Sequence[str] = ()
     #: Whether a table with any column besides `columns` is refused, since no person is stated.
     alone: bool = False
@@ -97,8 +106,24 @@ class Request(NamedTuple):
         """The names that a header must hold, since no --column places them."""
         return [name for name in self.names if name not in self.options.positions]
 
-    def batch(self, numbers: Sequence[NDArray[Any]], keyed: Iterator[Ids]) -> Batch:
-        """The batch of these columns of numbers, and the `keyed` columns, which are read here."""
-        people = None if self.person is None else next(keyed)
-        with as_labels():
-            return Batch(numbers, people, tuple(keyed))
+    def batch(self, numbers: Sequence[NDArray[Any]], keyed: Sequence[Any]) -> Batch:
+        """The batch of these columns of numbers, and of `keyed` columns that are in memory."""
+        people = None if self.person is None else id_columns.read(keyed[0])
+        return Batch(numbers, people, tuple(map(_cells, keyed[len(keyed) - len(self.labels) :])))
+
+
+def _cells(column: Any) -> Cells:
+    with as_labels():
+        ids = id_columns.read(column)
+    cells = column.to_pylist() if hasattr(column, "to_pylist") else column
+    texts = np.fromiter(map(_text, cells), object, len(ids.keys))
+    is_text = np.fromiter((text is not None for text in texts), np.bool_, len(texts))
+    return Cells(ids, texts, is_text, np.zeros_like(is_text))
+
+
+def _text(cell: Any) -> str | None:
+    """Some writers store text as plain bytes."""
+    if isinstance(cell, bytes):
+        with suppress(UnicodeDecodeError):
+            return cell.decode()
+    return str(cell) if isinstance(cell, str) else None

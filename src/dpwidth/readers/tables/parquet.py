@@ -76,8 +76,10 @@ def _id_column(cell: str, kind: str, *, halves: bool) -> IdColumn:
     if kind == "BLOB":
         # Some writers store text as plain bytes. The cast escapes all but visible ASCII.
         key = f"CASE WHEN NOT contains({text.value}, '\\') THEN {text.key} END"
-        return IdColumn(key, cell, bytes)
-    return text._replace(decode=Decimal) if kind.startswith("DECIMAL") else text
+        return IdColumn(key, cell, bytes, text=f"TRY(decode({cell}))")
+    if kind == "VARCHAR":
+        return text
+    return text._replace(text="NULL", decode=Decimal if kind.startswith("DECIMAL") else None)
 
 
 def _is_fraction(kind: str) -> bool:

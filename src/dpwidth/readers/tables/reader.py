@@ -51,7 +51,9 @@ def read_batches(
     if options.format not in (None, *FORMATS):
         raise ValueError(f"--format must be one of {', '.join(FORMATS)}, not {options.format!r}")
     if options.layer is not None:
-        raise ValueError("only a GeoPackage or a zip of shapefiles has layers: leave --layer out")
+        raise ValueError(
+            "only GeoPackage, KMZ and zipped shapefiles have layers: leave --layer out"
+        )
     request = Request(
         columns if options.point is None else [options.point], person, options, labels, alone
     )
@@ -68,9 +70,13 @@ def _read_file(path: Path | None, request: Request, space: Workspace) -> Iterato
     with _one_line(label, request.options), space.job(request) as job:
         file = _on_disk(path, job.scratch)
         format = request.options.format or format_of(file)
-        if format not in _STREAMED and archives.is_archive(file):
-            file = archives.unpack(file, archives.sole_table(file), job.scratch)
-        yield from _READERS[format](file, job)
+        if archives.is_archive(file):
+            table = archives.sole_table(file)
+            if core := archives.darwin_cores(file).get(table):
+                request = request._replace(options=core.applied(request.options, request.names))
+            if format not in _STREAMED:
+                file = archives.unpack(file, table, job.scratch)
+        yield from _READERS[format](file, job._replace(request=request))
         for name in request.keyed:
             space.labellings.add(name, job.labelled.get(name, Labelling()))
 
@@ -96,8 +102,8 @@ def _one_line(label: str, options: ReadOptions) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        advice = encoding_advice(error, options.encoding)
-        raise ValueError(f"{label} is not {options.encoding} text: {advice}") from None
+        advice = encoding_advice(error, options.codec)
+        raise ValueError(f"{label} is not {options.codec} text: {advice}") from None
     except ValueError as error:
         raise reworded(error, f"{label}: {error}") from None
     except DAMAGE as error:

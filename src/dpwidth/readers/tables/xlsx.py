@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from dpwidth.points.batches import Batch
+from dpwidth.readers.id_keys import text_column
 from dpwidth.readers.id_numbers import refuse_rounded_by_excel
-from dpwidth.readers.tables.delimited import read_rows
-from dpwidth.readers.tables.engine import Job, cause
+from dpwidth.readers.tables.delimited import scan_of
+from dpwidth.readers.tables.engine import Job, cause, fetch
 from dpwidth.readers.tables.formulas import awaits_calculation, refuse_formulas
 from dpwidth.readers.tables.further import refuse_filled
 from dpwidth.readers.tables.header import (
@@ -43,10 +44,15 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
             f"it is not a readable workbook ({cause(error)}): save it again as xlsx, without a "
             "password, or check --format"
         ) from None
-    count = len(request.names)
+    count, keyed = len(request.names) + len(request.keyed), len(request.keyed)
     request = request._replace(options=replace(request.options, quotes=True), alone=False)
     layout = Layout(",", 0, count + 1, list(range(1, count + 1)))
-    return read_rows(body, layout, job._replace(request=request))
+    job = job._replace(request=request)
+    scan = scan_of(body, layout, job, parallel=False)
+    # Each keyed cell is there twice, the second time only if it is text.
+    pairs = zip(scan.keyed[:keyed], scan.keyed[keyed:], strict=True)
+    columns = [text_column(str(cell))._replace(text=str(text)) for cell, text in pairs]
+    return fetch(replace(scan, keyed=columns), job)
 
 
 def _copy(path: Path, request: Request, target: Path, *, formulas: bool) -> tuple[Request, bool]:
@@ -149,7 +155,8 @@ def _write(
                 if request.person is not None:
                     refuse_rounded_by_excel(cells[len(request.columns)])
                 # The label is never empty, so a row without the wanted cells still counts.
-                writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks)])
+                texts = (cell if isinstance(cell, str) else "" for cell in cells[count:])
+                writer.writerow([_text(row[0]).strip() or "-", *map(_text, cells, marks), *texts])
     return len(filled) == len(layout.indices)
 
 
