@@ -181,7 +181,10 @@ class Table:
         str | None, _flag("CHAR", "What separates cells: a character, 'tab' or 'space'.")
     ] = None
     decimal: Annotated[str | None, _flag("MARK", "The decimal mark: '.' or ','.")] = None
-    encoding: Annotated[str, _flag("NAME", "The text's encoding.", "--encoding")] = "utf-8"
+    encoding: Annotated[
+        str | None,
+        _flag("NAME", "The text's encoding; else what the file declares, or UTF-8.", "--encoding"),
+    ] = None
     skip: Annotated[int, _flag("N", "Lines above the header.")] = 0
     no_header: Annotated[
         bool, _flag(None, "The first line is data; use --column.", "--no-header")
@@ -197,9 +200,9 @@ class Table:
         bool, _flag(None, "The header has no cell for the first column, as in R.", "--row-names")
     ] = False
     sheet: Annotated[str | None, _flag("NAME", "The sheet of a workbook.")] = None
-    layer: Annotated[str | None, _flag("NAME", "The layer of a GeoPackage or a zip archive.")] = (
-        None
-    )
+    layer: Annotated[
+        str | None, _flag("NAME", "The layer of a GeoPackage, a KMZ or a zip archive.")
+    ] = None
     column: Annotated[
         list[str] | None, _flag("NAME=NUMBER", "Name a column by its position, from 1.")
     ] = None
