@@ -84,7 +84,9 @@ def slab(
     row and flat data all give an ordinary release.
 
     Args:
-        points: An (n, d) array or a table with named columns, with 1 <= d <= 6.
+        points: An (n, d) array or a table with named columns, with 1 <= d <= 6. A coordinate
+            column must hold numbers, and the ids one type. Or the path of a file, a folder or a
+            glob, which is read as the command reads it.
         bounds: A public (low, high) pair a column, or a dict from column name to pair, which also
             picks the columns.
         epsilon: The privacy loss of this call, at least 0.001.

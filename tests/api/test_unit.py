@@ -154,3 +154,16 @@ def test_a_misspelt_bound_is_named_first():
 def test_what_releases_nothing_does_not_stop():
     slab = dpwidth.slab(PLAIN, BOUNDS, 1e4, seed=1)
     assert slab.contains(FULL).tolist() == slab.contains(PLAIN).tolist()
+
+
+def test_a_path_is_stopped_in_the_librarys_words(tmp_path):
+    FULL.to_csv(path := tmp_path / "full.csv", index=False)
+    with pytest.raises(ValueError, match=STOP):
+        width(path)
+    assert width(str(path), person="row") == width(PLAIN)
+    assert width(path, person="phone").person == "phone"
+    for name in ("ann", "bob"):
+        PLAIN.to_csv(tmp_path / f"trace-{name}.csv", index=False)
+    with pytest.raises(ValueError, match=r'is 2 files.*person="file"'):
+        width(tmp_path / "trace-*.csv")
+    assert width(tmp_path / "trace-*.csv", person="file").by_person

@@ -15,7 +15,7 @@ from dpwidth.points.intake import Intake, take_in_batches
 from dpwidth.points.passes.extremes import count_people
 from dpwidth.readers.dask.remote import on_cluster
 from dpwidth.readers.files import Reading
-from dpwidth.readers.groups import Listing, placed
+from dpwidth.readers.groups import FileListing, placed
 from dpwidth.readers.tables import ReadOptions, source_files
 from dpwidth.readers.tables.options import BY_PATH, POINT_ORDERS
 from dpwidth.readers.where import Condition
@@ -32,7 +32,7 @@ def taken_in(
     reading = reading_of(table, domain.columns or (), run_flags.person, domain, for_release=True)
     listing = None
     if grouping is not None:
-        reading, listing = replace(reading, labels=[str(grouping.by)]), Listing.of(grouping)
+        reading, listing = replace(reading, labels=[str(grouping.by)]), FileListing(grouping)
     with ExitStack() as stack:
         if run_flags.scheduler is None:
             # Closing a reader removes its temporary copy of the rows.
@@ -42,6 +42,8 @@ def taken_in(
             intake = stack.enter_context(on_cluster(run_flags.scheduler, reading, domain, listing))
         if not run_flags.keep_going:
             _refuse_slips(intake, reading, charged=run_flags.ledger is not None)
+            if listing is not None:
+                listing.refuse_near_miss()
         origin = Origin(
             person=reading.person if intake.points.by_person else None,
             where=tuple(dict.fromkeys(condition.column for condition in reading.where)),

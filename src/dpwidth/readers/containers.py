@@ -1,5 +1,6 @@
 """The way in for whatever a Python program passes as `points`."""
 
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -8,15 +9,23 @@ from dpwidth.readers.besides import stated_person
 from dpwidth.readers.frames import read_batch
 from dpwidth.readers.groups import Grouped, Listing
 from dpwidth.readers.named import collected, is_lazy
+from dpwidth.readers.unit import UnstatedUnitError
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.origin import Origin
 
 
 def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
-    """Round an array or a data frame, in memory or on Dask, to the domain's grid."""
+    """Round an array, a data frame in memory or on Dask, or a file, to the domain's grid."""
     by = grouping = None
     if isinstance(points, Grouped):
         points, by, grouping = points.points, points.by, points.grouping
+    if isinstance(points, str | os.PathLike):
+        from dpwidth.readers.saved import take_in_saved
+
+        try:
+            return take_in_saved(points, domain, person, grouping)
+        except UnstatedUnitError as error:
+            raise ValueError(error.in_python) from None
     if not (_is_dask(points) or is_lazy(points)):
         # A stream can be read only once.
         points = collected(points)
