@@ -165,21 +165,12 @@ def test_a_json_list_that_is_cut_short_after_a_record_is_refused(save, refusal):
         assert "never ends" in refusal(save('[{"x": 1, "y": 2}' + end, "t.json"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "latin-1", "utf-16"])
 @pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (NOISE, "binary"),
-        (gzip.compress(NOISE), "binary"),
-        (b"%PDF-1.7\n" + NOISE, "PDF"),
-        (b"SQLite format 3\0" + bytes(4000), "binary"),
-    ],
-    ids=["noise", "gzip", "PDF", "SQLite"],
+    "content", [NOISE, b"SQLite format 3\0" + bytes(4000)], ids=["noise", "zeros"]
 )
-def test_a_binary_file_is_offered_no_flag(save, refusal, content, cause, encoding):
-    message = refusal(save(content, "t.dat"), encoding=encoding)
-    assert cause in message
-    assert "--" not in message
+def test_a_binary_file_is_refused_in_any_encoding(save, refusal, content, encoding):
+    assert "if it is no text at all" in refusal(save(content, "t.dat"), encoding=encoding)
 
 
 def test_markup_is_not_offered_as_columns(save, refusal):

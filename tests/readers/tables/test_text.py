@@ -58,7 +58,7 @@ def test_every_form_gives_the_same_rows(save, rows, form):
     [
         ("x,y,é\n1.5,-2,\n3.25,4000,\n".encode("cp1252"), "--encoding", {"encoding": "cp1252"}),
         (PLAIN.encode("utf-16"), "--encoding utf-16", {"encoding": "utf-16"}),
-        (PLAIN.encode("utf-16-le"), "--encoding utf-16-le", {"encoding": "utf-16-le"}),
+        (PLAIN.encode("utf-16-le"), "name its encoding", {"encoding": "utf-16-le"}),
         ('x,y\n1.5,-2\n3.25,"4,000"\n', "--decimal '.'", {"decimal": "."}),
         ("x;y\n1,5;-2\n3,25;4.000\n", "--decimal ','", {"decimal": ","}),
         ("x,x,y\n0,1.5,-2\n0,3.25,4000\n", "--column x=2", {"positions": {"x": 2}}),

@@ -14,7 +14,7 @@ import numpy as np
 from dpwidth.readers.geo.properties import Fields, with_fields
 from dpwidth.readers.geo.rows import Rows, Wanted
 from dpwidth.readers.tables.names import fold
-from dpwidth.readers.tables.not_text import encoding_advice
+from dpwidth.readers.tables.not_text import undecodable
 from dpwidth.readers.value_cells import numbers_in_file
 from dpwidth.terms.arrays import Column
 
@@ -30,9 +30,8 @@ def read(data: bytes, wanted: Wanted) -> Rows:
     encoding = wanted.encoding or "utf-8"
     try:
         documents = list(_documents(data.decode(encoding)))
-    except UnicodeError as error:
-        advice = encoding_advice(error, encoding)
-        raise ValueError(f"it is not {encoding} text: {advice}") from None
+    except UnicodeError:
+        raise undecodable(encoding) from None
     except (ValueError, RecursionError) as error:
         near = f" near line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise ValueError(f"it is not valid JSON{near}: save it again as GeoJSON") from None

@@ -64,7 +64,7 @@ def _top(path: Path, request: Request) -> tuple[Top, Request]:
         find = partial(read_top, head, table_suffix(path))
         return with_person(find, lambda top: top.layout, request)
     except NoColumnError:
-        refuse_other_text("\n".join(head))
+        refuse_other_text("\n".join(head), request.options.codec)
         raise
 
 

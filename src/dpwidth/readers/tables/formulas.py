@@ -10,17 +10,15 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from dpwidth.readers.tables.workbook import main_part
+
 _STRICT = "{http://purl.oclc.org/ooxml/"
 
 
 def awaits_calculation(path: Path) -> bool:
     """Whether the workbook is so marked. openpyxl takes the mark for granted where it is absent."""
     with zipfile.ZipFile(path) as archive:
-        links = ElementTree.fromstring(archive.read("_rels/.rels"))
-        targets = {
-            link.get("Type", "").rpartition("/")[2]: link.get("Target", "") for link in links
-        }
-        book = ElementTree.fromstring(archive.read(targets["officeDocument"].lstrip("/")))
+        book = ElementTree.fromstring(archive.read(main_part(archive)))
     if book.tag.startswith(_STRICT):
         raise ValueError(
             "it is a Strict Open XML workbook, which is not read: save it as an Excel Workbook "

@@ -15,7 +15,7 @@ from dpwidth.readers.tables import archives, delimited, jsonl, npy, parquet, sta
 from dpwidth.readers.tables.codes import Labelling
 from dpwidth.readers.tables.engine import Job, Workspace, cause
 from dpwidth.readers.tables.names import reworded
-from dpwidth.readers.tables.not_text import encoding_advice
+from dpwidth.readers.tables.not_text import undecodable
 from dpwidth.readers.tables.options import FORMATS, ReadOptions, Request
 from dpwidth.readers.tables.sources import format_of, steady_files
 from dpwidth.readers.tables.text import DAMAGE
@@ -101,9 +101,8 @@ def _on_disk(path: Path | None, scratch: Path) -> Path:
 def _one_line(label: str, options: ReadOptions) -> Iterator[None]:
     try:
         yield
-    except UnicodeError as error:
-        advice = encoding_advice(error, options.codec)
-        raise ValueError(f"{label} is not {options.codec} text: {advice}") from None
+    except UnicodeError:
+        raise ValueError(f"{label}: {undecodable(options.codec)}") from None
     except ValueError as error:
         raise reworded(error, f"{label}: {error}") from None
     except DAMAGE as error:

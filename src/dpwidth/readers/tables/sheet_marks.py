@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import ZipFile
+
+from dpwidth.readers.tables.workbook import sheet_part
 
 _TAG = re.compile(rb"""<(?:\w+:)?(?:f[\s/>]|mergeCell\s[^>]*?ref\s*=\s*["']([^"']+))""")
 _BLOCK = 2**20
@@ -15,13 +19,12 @@ class Marks(NamedTuple):
     merged: dict[int, list[tuple[int, int]]]
 
 
-def marks_of(sheet: Any) -> Marks:
+def marks_of(path: Path, title: str) -> Marks:
     """From a search of the sheet's XML, which costs a small part of parsing it."""
     from openpyxl.utils import range_boundaries  # type: ignore[import-untyped, unused-ignore]
 
     found, rest = set[bytes](), b""
-    # A read-only sheet has no public way to either.
-    with sheet._get_source() as source:
+    with ZipFile(path) as archive, archive.open(sheet_part(archive, title)) as source:
         while block := source.read(_BLOCK):
             # Without its zero bytes, a tag in UTF-16 is one in ASCII.
             whole, end, rest = (rest + block.replace(b"\0", b"")).rpartition(b">")

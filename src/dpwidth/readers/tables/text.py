@@ -15,7 +15,6 @@ from typing import Any, TextIO
 import numpy as np
 
 from dpwidth.readers.tables.archives import is_archive, open_member, sole_table
-from dpwidth.readers.tables.not_text import SAMPLE_BYTES, refuse_binary
 
 LONGEST_LINE = 2_000_000
 # At four bytes a character this is under the limit, so only a block's last line can pass it.
@@ -33,11 +32,11 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
 @contextmanager
 def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     """The file's lines, without a byte-order mark and each ending in \\n."""
-    with open_bytes(path, sole_table(path) if is_archive(path) else None) as file:
-        refuse_binary(file.read(SAMPLE_BYTES), encoding)
-        file.seek(0)
-        with io.TextIOWrapper(file, "utf-8-sig" if _utf8(encoding) else encoding) as text:
-            yield text
+    with (
+        open_bytes(path, sole_table(path) if is_archive(path) else None) as file,
+        io.TextIOWrapper(file, "utf-8-sig" if _utf8(encoding) else encoding) as text,
+    ):
+        yield text
 
 
 def blocks(text: TextIO, skip: int = 0) -> Iterator[tuple[int, str]]:

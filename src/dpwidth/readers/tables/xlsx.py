@@ -72,7 +72,7 @@ def _copy(path: Path, request: Request, target: Path, *, formulas: bool) -> tupl
     ):
         find = partial(_choose, book.worksheets)
         (sheet, layout), request = with_person(find, lambda found: found[1], request)
-        marks = marks_of(sheet)
+        marks = marks_of(path, sheet.title)
         # Cells that know their type are much slower to get than values.
         checked = layout.indices if formulas and marks.has_formulas else ()
         start = request.options.skip + layout.start
