@@ -119,6 +119,7 @@ def test_a_shapefile_that_names_no_encoding_is_utf_8_or_asks(count, error):
     shapefile(names, "cp1252")
     assert "--encoding" in error("d.shp")
     assert "--encoding" in error("d.shp --encoding nonsense")
+    assert "--encoding" in error("d.shp --encoding utf-8")
     assert count("d.shp --encoding windows_1252")["name"] == names
 
 

@@ -31,7 +31,7 @@ def count(
 
     heatmap, too_few = _heatmap(saved)
     _check(out, heatmap, (_TABLE, *files.MAPS), saved, districts)
-    _deliver(counted(heatmap, read(districts, layer, encoding), too_few), out)
+    _deliver(counted(heatmap, read(districts, layer, _for_gdal(encoding)), too_few), out)
     if too_few:
         confide("the release has too few people to show a shape: go by people_low and people_high")
 
@@ -56,6 +56,17 @@ def sample(saved: Path, n: int | None, seed: int | None, out: Path) -> None:
             x, y = points[start : start + _BATCH].T
             file.write(spreadsheet.lines([x, y, np.ones(len(x), np.int64)]))
     confide(f"wrote {len(points):,} synthetic points to {out}")
+
+
+def _for_gdal(encoding: str | None) -> str | None:
+    from dpwidth.readers.tables.encodings import iconv_name
+
+    try:
+        return None if encoding is None else iconv_name(encoding)
+    except LookupError:
+        raise ValueError(
+            f"--encoding {encoding!r} is unknown: give a name such as cp1252"
+        ) from None
 
 
 def _heatmap(saved: Path) -> tuple[Heatmap, bool]:

@@ -32,12 +32,12 @@ class Areas(NamedTuple):
 
 
 def read(path: Path, layer: str | None, encoding: str | None) -> Areas:
-    """The districts in a file on this machine."""
+    """The districts in a file on this machine. `encoding` is a name that GDAL knows."""
     try:
         # GDAL warns of open rings, which are closed here, and of options meant for other formats.
         with warnings.catch_warnings(action="ignore"):
             return _read(path, _chosen(path, layer), encoding)
-    except (UnicodeError, LookupError, pyarrow.ArrowInvalid):
+    except (UnicodeError, pyarrow.ArrowInvalid):
         raise ValueError(
             f"the text in {path} is not {encoding or 'UTF-8'}: name its encoding, such as "
             "--encoding cp1252"
@@ -77,18 +77,10 @@ def _read(path: Path, layer: str, encoding: str | None) -> Areas:
 
 
 def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Any]:
-    # GDAL has other names for encodings than Python, so it is asked for one letter a byte.
-    bytewise = encoding and "ISO-8859-1"
-    _, table = pyogrio.read_arrow(source, read_geometry=False, encoding=bytewise, **options)
+    _, table = pyogrio.read_arrow(source, read_geometry=False, encoding=encoding, **options)
     table.validate(full=True)
-
-    def decoded(text: str) -> str:
-        return text.encode("latin-1").decode(encoding) if encoding and text else text
-
     fields: dict[str, Any] = {}
-    for name, column in zip(map(decoded, table.column_names), table.columns, strict=True):
-        if encoding and pyarrow.types.is_string(column.type):
-            column = pyarrow.array(map(decoded, column.to_pylist()), column.type)
+    for name, column in zip(table.column_names, table.columns, strict=True):
         fields[free_name(name, fields) if name in fields else name] = column
     return fields
 
