@@ -67,14 +67,14 @@ def killing_a_worker(client, first=lambda: None):
     return progress.watching(watch), killed
 
 
-@pytest.mark.parametrize("person", [None, "who"])
+@pytest.mark.parametrize("person", ["row", "who"])
 @pytest.mark.parametrize("kind", ["slab", "outline"])
 def test_spilled_rows_give_the_same_release(table, monkeypatch, kind, person):
     monkeypatch.setattr(disk, "MOST_BYTES", 50_000)
     ids = read_ids(table, "who", len(table))
     batches = (
         Batch(
-            [table.x.values[cut], table.y.values[cut]], person and type(ids)(*(a[cut] for a in ids))
+            [table.x.values[cut], table.y.values[cut]], None if person == "row" else ids.rows(cut)
         )
         for cut in np.array_split(np.arange(len(table)), 9)
     )
@@ -88,12 +88,12 @@ def test_spilled_rows_give_the_same_release(table, monkeypatch, kind, person):
 @pytest.mark.parametrize(
     ("kind", "person"),
     [
-        ("slab", None),
+        ("slab", "row"),
         ("width", "who"),
-        ("box", None),
+        ("box", "row"),
         ("fatten", "who"),
-        ("diameter", None),
-        ("outline", None),
+        ("diameter", "row"),
+        ("outline", "row"),
         ("describe", "who"),
     ],
 )
@@ -104,7 +104,7 @@ def test_a_cluster_gives_the_same_release(table, client, kind, person):
     assert there == here
 
 
-@pytest.mark.parametrize(("kind", "person"), [("slab", "who"), ("box", None)])
+@pytest.mark.parametrize(("kind", "person"), [("slab", "who"), ("box", "row")])
 def test_a_cluster_gives_the_same_release_at_a_coverage(table, client, kind, person):
     release, terms = getattr(dpwidth, kind), TERMS | {"coverage": 0.9, "person": person}
     assert release(dd.from_pandas(table, npartitions=3), **terms) == release(table, **terms)
@@ -134,7 +134,7 @@ def received(monkeypatch):
     return fetched
 
 
-@pytest.mark.parametrize("person", [None, "who"])
+@pytest.mark.parametrize("person", ["row", "who"])
 @pytest.mark.parametrize("kind", ["slab", "diameter", "describe"])
 def test_only_extreme_rows_and_counts_reach_the_driver(received, kind, person):
     # In a square, one step of a sweep passes thousands of people.
@@ -149,8 +149,9 @@ def test_only_extreme_rows_and_counts_reach_the_driver(received, kind, person):
     ).number
     assert table[["x", "y"]].iloc[numbers].abs().max(axis=1).min() > 7
     assert len(np.unique(numbers)) < size / 20
-    others = [leaf for leaf in received if not isinstance(leaf, Rows | bytes)]
-    assert all(np.asarray(leaf).dtype.kind in "bi" for leaf in others)
+    others = [leaf for leaf in received if not isinstance(leaf, Rows | bytes | set)]
+    assert all(leaf <= {((), "numbers")} for leaf in received if isinstance(leaf, set))
+    assert all(np.asarray(leaf).dtype.kind in "biu" for leaf in others if np.size(leaf))
     # A description also fetches its heat map's counts, and its outline's sample.
     assert max(map(np.size, others)) < (size / 4 if kind == "describe" else 1000)
 
@@ -202,7 +203,7 @@ def test_a_source_that_changes_stops_the_run(table, client, tmp_path):
     write(0)
     watching, _ = killing_a_worker(client, first=lambda: write(0.5))
     with watching, pytest.raises(SourceChangedError):
-        dpwidth.slab(dd.from_map(pd.read_parquet, paths), **TERMS)
+        dpwidth.slab(dd.from_map(pd.read_parquet, paths), person="row", **TERMS)
 
 
 def test_the_command_reads_parquet_on_a_cluster(table, cluster, tmp_path):

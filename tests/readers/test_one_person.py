@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 from dpwidth.points.passes.extremes import every_row
-from dpwidth.readers import id_numbers, ids
+from dpwidth.readers import id_numbers, id_types, ids
 
 from support.routes import IN_MEMORY, ROUTES, TYPED, WHO, UnwritableError, X, Y
 
@@ -117,14 +117,14 @@ def test_one_person_changes_no_one_else(route, tmp_path):
     [
         ("pandas", "long integers", None, (id_numbers, "exact_below", lambda _: 2**99)),
         ("CSV by pandas", "fractions", "x", (id_numbers, "_float", lambda x: f"{x:.3f}{id(x)}")),
-        ("Parquet", "days", "x", (ids, "_moment", lambda *parts: None)),
+        ("pandas, dates", "days, day first", "x", (id_types, "refuse_mixed", lambda *_: None)),
         ("CSV by Arrow", "hexadecimal", "x", (id_numbers, "is_numeral", lambda _: None)),
         ("lists", "pairs", (9, float("nan")), (ids, "parts_of", lambda _: [object()])),
     ],
     ids=[
         "rounded ids pass",
         "a key is not its value's",
-        "text stays as typed",
+        "two types pass",
         "hexadecimal stays text",
         "parts are lost",
     ],

@@ -130,6 +130,10 @@ def loaded(load):
     return route
 
 
+def with_dates(path):
+    return pd.read_csv(path, parse_dates=[WHO], date_format="%d/%m/%Y")
+
+
 def by_arrow(path):
     return pa.csv.read_csv(path).to_pandas()
 
@@ -370,6 +374,7 @@ IN_MEMORY = {
     "xarray Dataset": table(lambda c: xr.Dataset({k: ("row", vector(v)) for k, v in c.items()})),
     "xarray DataArray": table(labelled),
     "pandas, joined": loaded(lambda paths: pd.concat(map(pd.read_csv, paths))),
+    "pandas, dates": loaded(lambda paths: pd.concat(map(with_dates, paths))),
     "Arrow's CSV, joined": loaded(lambda paths: pd.concat(map(by_arrow, paths))),
 }
 TYPED = IN_MEMORY | {

@@ -45,8 +45,8 @@ MOMENT = (
     r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ]([0-9]{2}(?::[0-9]{2}){0,2})(\.[0-9]+)?"
     r" ?(Z|[+-][0-9:]+)?)?"
 )
-#: All objects of other classes have this spelling, which is no text's. `id_types` tells them apart.
-LOCAL = "\0"
+# All objects of other classes have this spelling, which is no text's. `id_types` tells them apart.
+_OTHER = "\0"
 
 _SPACES = " \t\r\n\u200b\u200e\u200f\ufeff"
 _UUID_TEXT, _MOMENT = re.compile(UUID_TEXT), re.compile(MOMENT)
@@ -90,7 +90,7 @@ def _spelled(cell: Any, floats: Any) -> str | None:
         return None
     parts = parts_of(cell)
     if parts is None:
-        return LOCAL
+        return _OTHER
     spelled = [_spelled(part, floats) for part in parts]
     if not spelled or None in spelled:
         return None
