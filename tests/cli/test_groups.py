@@ -65,6 +65,9 @@ def test_a_cluster_gives_it_too(run, table):
     with local_cluster(processes=False) as cluster:
         address = cluster.scheduler_address
         out = run(f"width parts {TERMS} {BY} --person who --json --scheduler {address}").out
+        line = f"width parts {TERMS} --person who --scheduler {address}"
+        assert "some have 'a'" in run(f"{line} --by kind --group 7 --group A").err
+        assert "some rows have 'other'" in run(f"{line} --where kind!=Other").err
     assert json.loads(out) == expected(table)
 
 
@@ -109,7 +112,8 @@ def test_where_and_by_work_together(run, table):
         ("--by kind --groups wide.txt", "wide.txt is not UTF-8 text"),
         ("--by kind --groups empty.txt", "the list of groups is empty"),
         ("--by kind --groups list.json --out list.json", "would overwrite an input"),
-        ("--by kind --group A", "no row is in a listed group, so nothing was spent"),
+        ("--by kind --group b", "no row is in a listed group, so nothing was spent"),
+        ("--by kind --group a --group 7.0", "(confidential: some have '7')"),
         (f"{BY} --out widths.geojson", "a width is a number"),
     ],
 )

@@ -56,8 +56,8 @@ class Listing(NamedTuple):
 
     def placed(self, batch: Batch) -> Batch:
         """A batch whose one label names each row's group, with the groups' places instead."""
-        [label] = batch.labels
-        cells = label if isinstance(label, Ids) else label.ids
+        [cells] = batch.labels
+        assert isinstance(cells, Ids)
         refuse_rounded_labels(cells, self.rounded, self.column)
         places = places_of(cells, self.places)
         places[cells.missing] = self.blank

@@ -101,10 +101,7 @@ def _sightings(reading: Reading, listing: FileListing | None, path: Path) -> lis
 
 
 def _matchers(sieve: Sieve, listing: FileListing | None) -> list[Matcher]:
-    return [
-        *sieve.matchers.values(),
-        *([listing.matcher] if isinstance(listing, FileListing) else []),
-    ]
+    return [*sieve.matchers.values(), *([] if listing is None else [listing.matcher])]
 
 
 def _ways(reading: Reading, paths: Sequence[Path]) -> set[str]:
