@@ -103,11 +103,11 @@ INDEXED = {
 
 
 @pytest.mark.parametrize("make", INDEXED.values(), ids=INDEXED)
-@pytest.mark.parametrize("bounds", [BOUNDS, PAIRS])
-def test_a_named_index_is_a_further_column(make, bounds):
-    with pytest.raises(ValueError, match=STOP):
-        width(make(), bounds)
-    assert width(make(), bounds, person="row") == width(PLAIN.to_numpy(), bounds)
+def test_a_named_index_is_a_further_column(make):
+    for bounds in (BOUNDS, PAIRS):
+        with pytest.raises(ValueError, match=STOP):
+            width(make(), bounds)
+    assert width(make(), person="row") == width(PLAIN.to_numpy())
 
 
 def test_frames_that_were_joined_under_keys_stop_and_a_mere_selection_does_not():

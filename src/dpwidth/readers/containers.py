@@ -9,7 +9,7 @@ from dpwidth.readers.besides import stated_person
 from dpwidth.readers.frames import read_batch
 from dpwidth.readers.groups import Grouped, Listing
 from dpwidth.readers.named import collected, is_lazy
-from dpwidth.readers.unit import UnstatedUnitError
+from dpwidth.readers.unit import ASKING, with_keyword
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.origin import Origin
 
@@ -24,8 +24,10 @@ def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
 
         try:
             return take_in_saved(points, domain, person, grouping)
-        except UnstatedUnitError as error:
-            raise ValueError(error.in_python) from None
+        except ValueError as error:
+            if ASKING in str(error):
+                raise ValueError(with_keyword(str(error))) from None
+            raise
     if not (_is_dask(points) or is_lazy(points)):
         # A stream can be read only once.
         points = collected(points)

@@ -1,19 +1,15 @@
 """The unit of privacy is stated, never assumed. The stop for an input that leaves it open."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 #: As `person`, it says that each row is a different person. A column of this name wins.
 ROW = "row"
+#: These words mark the stop, whatever a reader puts before its message.
+ASKING = "so say what one person is"
 
 _MOST_SHOWN = 6
-
-
-class UnstatedUnitError(ValueError):
-    """The input may hold several rows of a person. The readers of files word it for the command."""
-
-    #: The same message, with the library's keyword for the command's flag.
-    in_python: str
 
 
 def unstated_unit(others: Sequence[Any], files: int = 1, *, command: bool) -> ValueError:
@@ -24,24 +20,21 @@ def unstated_unit(others: Sequence[Any], files: int = 1, *, command: bool) -> Va
         files: How many files it has.
         command: Whether to offer the command's flags, or else the library's keyword.
     """
-    error = UnstatedUnitError(_message(others, files, command))
-    error.in_python = _message(others, files, command=False)
-    return error
-
-
-def _message(others: Sequence[Any], files: int, command: bool) -> str:
     causes = [f"is {files:,} files"] if files > 1 else []
     if others:
         shown = [f"{name!r:.40}" for name in others[:_MOST_SHOWN]]
         shown += ["..."] * (len(others) > _MOST_SHOWN)
         causes.append(f"has columns besides those of the bounds ({', '.join(shown)})")
-    by_id, by_file, by_row = (
-        f"--person {value}" if command else f'person="{value}"' for value in ("COLUMN", "file", ROW)
-    )
-    offers = [f"{by_id} to protect all the rows of an id together"]
+    offers = ["--person COLUMN to protect all the rows of an id together"]
     if files > 1:
-        offers.append(f"{by_file} if each file is one person")
-    return (
-        f"the input {' and '.join(causes)}, so say what one person is: give {', '.join(offers)}, "
-        f"or {by_row} if each row is a different person"
+        offers.append("--person file if each file is one person")
+    message = (
+        f"the input {' and '.join(causes)}, {ASKING}: give {', '.join(offers)}, "
+        f"or --person {ROW} if each row is a different person"
     )
+    return ValueError(message if command else with_keyword(message))
+
+
+def with_keyword(message: str) -> str:
+    """A message that offers the command's flag --person, with the library's keyword instead."""
+    return re.sub(r"--person (\w+)", r'person="\1"', message)
