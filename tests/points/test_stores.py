@@ -16,6 +16,7 @@ from distributed import Client
 
 import dpwidth
 from dpwidth import SourceChangedError, progress
+from dpwidth.points import cluster as on_workers
 from dpwidth.points import disk
 from dpwidth.points.batches import Batch
 from dpwidth.points.intake import take_in_batches
@@ -123,14 +124,14 @@ def leaves(value):
 @pytest.fixture
 def received(monkeypatch):
     """Everything that the driver fetches from the workers."""
-    fetched, compute = [], dpwidth.points.cluster._compute
+    fetched, compute = [], on_workers._compute
 
     def recording(*tasks):
         results = compute(*tasks)
         fetched.extend(leaves(results))
         return results
 
-    monkeypatch.setattr(dpwidth.points.cluster, "_compute", recording)
+    monkeypatch.setattr(on_workers, "_compute", recording)
     return fetched
 
 
