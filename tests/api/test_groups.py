@@ -36,6 +36,7 @@ def table():
 
 
 def widths(points, bounds=BOUNDS, epsilon=1, by="kind", groups=LISTED, **keywords):
+    keywords.setdefault("person", "row")
     return by_group(
         dpwidth.width, points, bounds, epsilon, by=by, groups=groups, seed=1, **keywords
     )
@@ -52,7 +53,8 @@ def counts(cells, groups, **keywords):
 )
 def test_every_call_gives_one_release_for_each_group_for_one_charge(table, name, tmp_path):
     budget, call = Budget(2), getattr(dpwidth, name)
-    found = by_group(call, table, BOUNDS, 2, by="kind", groups=LISTED[1:], budget=budget, seed=1)
+    terms = {"by": "kind", "groups": LISTED[1:], "person": "row"}
+    found = by_group(call, table, BOUNDS, 2, **terms, budget=budget, seed=1)
     assert (budget.remaining, found.epsilon, found.adjacency) == (0, 2, "replace")
     assert {name: each.too_few for name, each in found.items()} == {
         "east": False,
@@ -215,7 +217,8 @@ def test_the_call_must_be_one_that_releases(table):
         with pytest.raises(TypeError, match="call must"):
             by_group(call, table, BOUNDS, 1, by="kind", groups=LISTED)
     svt = partial(dpwidth.width, method="svt")
-    assert by_group(svt, table, BOUNDS, 1, by="kind", groups=["east"])["east"].method == "svt"
+    found = by_group(svt, table, BOUNDS, 1, by="kind", groups=["east"], person="row")
+    assert found["east"].method == "svt"
 
 
 def test_the_stored_release_opens():

@@ -1,5 +1,6 @@
 """Awkward exports give the release of their clean twins, with the flag that a message names."""
 
+import json
 import re
 from pathlib import Path
 
@@ -40,7 +41,8 @@ def test_the_first_message_leads_to_the_twins_release(run, export):
     flag = re.search(r"--no-quotes|--(point|where) ('.*'|\w+)|$", first.err)[0]
     twin = run(f"diameter twin.csv {GLOBE} --person row")
     assert twin.status == 0
-    assert run(f"diameter export.csv {GLOBE} --person row {flag}").out == twin.out
+    mended = json.loads(run(f"diameter export.csv {GLOBE} --person row {flag}").out)
+    assert mended | {"where": []} == json.loads(twin.out)
 
 
 def test_a_pile_at_zero_is_told_before_the_charge(run, ledger, monkeypatch):

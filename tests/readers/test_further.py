@@ -10,6 +10,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+import dpwidth
 from dpwidth.readers.dask.remote import on_cluster
 from dpwidth.readers.files import Reading
 from dpwidth.readers.tables import ReadOptions
@@ -69,6 +70,12 @@ def test_only_a_table_of_just_the_bounded_columns_needs_no_person(suffix, tmp_pa
     assert "('device')" in stop(path := saved("b", device=7))
     assert read(path, "row") == ROWS
     assert read(saved("c", row=7), "row") == (ROWS, [7, 7])
+
+
+def test_the_library_is_asked_in_its_own_words(tmp_path):
+    TABLE.assign(device=7).to_csv(path := tmp_path / "a.csv", index=False)
+    with pytest.raises(ValueError, match=r"'device'.* person=\"row\""):
+        dpwidth.width(path, dict.fromkeys(NAMES, (0, 9)), 1)
 
 
 def test_the_columns_of_by_and_where_are_further_ones(tmp_path):

@@ -41,7 +41,7 @@ def may_be_table(name: PurePosixPath) -> bool:
 
 def darwin_cores(path: Path) -> dict[PurePosixPath, Core]:
     """The main tables that a Darwin Core meta.xml names."""
-    every, found = members(path), {}
+    every, found = members(path), dict[PurePosixPath, Core]()
     for meta in (name for name in every if name.name == "meta.xml"):
         with open_member(path, meta) as file:
             if core := Core.described_in(file):

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import IO, NamedTuple, Self
+from io import BufferedIOBase
+from typing import NamedTuple, Self
 from xml.etree import ElementTree
 
 from dpwidth.readers.tables.names import fold
@@ -17,7 +18,7 @@ class Core(NamedTuple):
     element: ElementTree.Element
 
     @classmethod
-    def described_in(cls, file: IO[bytes]) -> Self | None:
+    def described_in(cls, file: BufferedIOBase) -> Self | None:
         """None if the file is some other XML."""
         try:
             element = ElementTree.fromstring(file.read(_MOST_BYTES)).find("{*}core")
