@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Sequence
 
 from dpwidth.readers.tables.options import Request
-from dpwidth.readers.unit import UnstatedUnitError
 
 _MOST_LISTED = 40
 _LONGEST_SHOWN = 40
@@ -21,12 +20,7 @@ class SharedNameError(ValueError):
 
 
 def reworded(error: ValueError, message: str) -> ValueError:
-    """An error with this message, which is for want of a column if `error` was.
-
-    The question of what a person is stays as it is, since the library words it for itself.
-    """
-    if isinstance(error, UnstatedUnitError):
-        return error
+    """An error with this message, which is for want of a column if `error` was."""
     return (NoColumnError if isinstance(error, NoColumnError) else ValueError)(message)
 
 
