@@ -104,20 +104,11 @@ def test_the_users_axes_get_the_panel_and_its_warnings(size, kind):
     figure = Figure()
     first, second = figure.subplots(2)
     second.set_title("$x^2$")
-    assert releases(size, seeded=True, too_few=True)[kind].plot(ax=first) is figure
-    assert first.patches
+    assert releases(size, seeded=True)[kind].plot(ax=first) is figure
+    assert any(patch.get_fill() for patch in first.patches)
     assert not second.patches
     assert second.title.get_parse_math()
-    notes = " ".join(text.get_text() for text in first.texts)
-    assert "NOT PRIVATE" in notes
-    assert "Too few people" in notes
-
-
-def test_too_few_people_is_said_across_the_picture():
-    text = words(releases(2, too_few=True)["box"])
-    assert "Too few people to show a shape" in text
-    assert "A box of" not in text
-    assert "Too few people" not in words(releases(2)["box"])
+    assert "NOT PRIVATE" in " ".join(text.get_text() for text in first.texts)
 
 
 def test_what_is_not_axes_is_refused():

@@ -49,10 +49,14 @@ def test_a_length_in_a_promise_is_rounded_up():
     assert [at_most(x) for x in (0.05203, 0.052, 1.01e-6)] == ["0.053", "0.052", "1.1e-06"]
 
 
-def test_a_planar_slab_names_its_slope(strip):
-    release = dpwidth.slab(strip, {"x": (-1, 1), "y": (-1, 1)}, 1, seed=1)
-    [slope] = [line for line in sentences(release) if "degrees" in line]
-    assert float(slope.split()[3]) == pytest.approx(30, abs=0.2)
+def test_a_slab_has_an_angle_only_if_its_columns_units_agree(strip):
+    bounds = {"x": (-1, 1), "y": (-1, 1)}
+    text = dpwidth.slab(strip, bounds, 1, scale=[1, 1], seed=1).summary()
+    assert float(re.search(r"(\S+) degrees", text)[1]) == pytest.approx(30, abs=0.2)
+    text = dpwidth.slab(strip, bounds, 1, seed=1).summary()
+    assert "degrees" not in text
+    slope = re.search(r"y changes by (\S+) for each 1 of x", text)[1]
+    assert float(slope) == pytest.approx(np.tan(np.pi / 6), abs=0.005)
 
 
 def test_a_scaled_slab_names_its_units_and_its_slope_in_the_users_own(strip):
@@ -73,8 +77,3 @@ def test_the_sentences_name_the_adjacency(strip):
     release = dpwidth.width(strip, [(-1, 1)] * 2, 0.3, adjacency="add-remove", seed=1)
     assert "Against being replaced by another, epsilon is 0.6." in release.summary()
     assert "added or removed" in caption(release)
-
-
-def test_too_few_people_give_no_finding(strip):
-    text = dpwidth.box(strip[:20], [(-1, 1)] * 2, 1, coverage=0.9, seed=1).summary()
-    assert ("too few rows" in text, "Found" in text, "<=" in text) == (True, False, False)

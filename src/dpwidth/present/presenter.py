@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 R = TypeVar("R", bound=Release)
+Role = Literal["area", "frame", "contour"]
 
 #: The most parts that are drawn. A picture of more would be many metres long.
 MOST_PANELS = 120
@@ -33,10 +34,10 @@ class Shape:
     #: A Shapely polygon or several, with holes or without; or lines.
     geometry: Any
     #: An "area" is the finding; a "frame" is what it was found in; a "contour" is one of a series.
-    role: Literal["area", "frame", "contour"] = "area"
+    role: Role = "area"
     #: Its feature's properties. With None it is drawn, but left out of GeoJSON.
     properties: dict[str, Any] | None = None
-    #: Whether it ends at the bounds.
+    #: Whether its feature ends at the bounds. In a picture every shape does.
     clip: bool = False
 
 
@@ -123,6 +124,11 @@ class Presenter(ABC, Generic[R]):
     def planar(self) -> bool:
         """Whether its picture is made of its shapes and cells."""
         return self.mappable and self.release.domain.dimension == 2
+
+    @property
+    def blank(self) -> bool:
+        """Whether its picture must show no shape, since that would be noise."""
+        return self.release.too_few
 
     def draw(self, axes: "Axes") -> None:
         """Unless it is planar, draw the main panel."""

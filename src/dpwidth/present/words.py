@@ -1,11 +1,11 @@
 """The phrases that presenters share."""
 
 import math
-from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 
-from dpwidth.releases import Plan, Release
+from dpwidth.releases import Plan, Release, printing
+from dpwidth.releases.lengths import distorted
 
 
 def who(release: Release) -> str:
@@ -48,6 +48,8 @@ def near_best(terms: Release | Plan, resolution: float, best: str) -> str:
 
 
 def length_unit(terms: Release | Plan) -> str:
+    if isinstance(terms, Release) and distorted(terms.domain):
+        return " m on the map"
     return " m" if (terms.lonlat if isinstance(terms, Plan) else terms.domain.plane) else ""
 
 
@@ -96,13 +98,38 @@ def length(release: Release, length: float) -> str:
     return f"{length:,.0f} m" if length >= 1000 else f"{length:.4g} m"
 
 
+def on_the_ground(release: Release, least: float, most: float) -> str:
+    """A length that a distorted plane leaves between two ends, in metres on the ground."""
+    ends = dict.fromkeys(printing.length_text(end, release.domain) for end in (least, most))
+    return f"{' to '.join(ends)} on the ground"
+
+
+def anywhere(release: Release, length: float) -> str | None:
+    """On a distorted plane, what a length that has no place may come to on the ground."""
+    if release.domain.plane is None or not distorted(release.domain):
+        return None
+    least, most = release.domain.plane.ground.scale_range()
+    return on_the_ground(release, least * length, most * length)
+
+
+def interval(low: float, high: float) -> str:
+    """Two ends, with enough digits to give the distance between them to about three."""
+    if low == high:
+        return f"{low:z.6g}"
+    size = math.log10(max(-low, high))
+    shown = min(17, 3 + max(0, math.ceil(size - math.log10(high - low))))
+    # Whole numbers are written out.
+    plain = max(shown, 9)
+    return " to ".join(f"{float(f'{end:.{shown}g}'):z.{plain}g}" for end in (low, high))
+
+
 def area(release: Release, area: float) -> str:
     """An area to three digits, with its unit."""
     unit = " square units"
     if release.domain.plane is not None:
         area, unit = (area / 1e6, " km²") if area >= 1e6 else (area, " m²")
-    rounded = float(f"{area:.3g}")
-    return f"{rounded:,.0f}{unit}" if 100 <= rounded < 1e9 else f"{rounded:g}{unit}"
+    area = float(f"{area:.3g}")
+    return f"{area:,.0f}{unit}" if 100 <= area < 1e9 else f"{area:g}{unit}"
 
 
 def heading(subject: str, bearing: float | None) -> list[str]:
@@ -111,30 +138,12 @@ def heading(subject: str, bearing: float | None) -> list[str]:
     return [f"{subject} runs at a compass bearing of {round(bearing, 1) % 180:.1f} degrees."]
 
 
-def between(release: Release, direction: Iterable[float], low: float, high: float) -> str:
-    """A slab as an inequality in the user's own units. Its ends are moved out by what rounding the
-    weights can do, so that it holds every row within the bounds that the slab holds."""
-    shown, scale = digits(release, high - low), release.scale or [1] * release.domain.dimension
-    terms, error = [], Fraction(0)
-    columns = zip(direction, scale, names(release), release.bounds, strict=True)
-    for component, unit, name, ends in columns:
-        weight = Fraction(component) / Fraction(unit)
-        text = f"{abs(component) / unit:.{shown}g}"
-        # The second part is for the floats in the slab's own sum and in the reader's.
-        off = abs(Fraction(text) - abs(weight)) + abs(weight) / 2**49
-        error += off * Fraction(max(-ends[0], ends[1]))
-        terms.append(f"{'-' if weight < 0 else '+'} {text} * {name}")
-    terms[0] = terms[0][2:] if terms[0][0] == "+" else f"-{terms[0][2:]}"
-    bottom = _rounded(Fraction(low) - error, shown, ROUND_FLOOR)
-    return f"{bottom} <= {' '.join(terms)} <= {_rounded(Fraction(high) + error, shown)}"
-
-
 def at_most(length: float) -> str:
     """A length in a promise, rounded up to two digits."""
-    return _rounded(Fraction(repr(length)), 2)
+    return rounded(Fraction(repr(length)), 2)
 
 
-def _rounded(value: Fraction, shown: int, rounding: str = ROUND_CEILING) -> str:
+def rounded(value: Fraction, shown: int, rounding: str = ROUND_CEILING) -> str:
     number = Context(prec=shown, rounding=rounding).divide(value.numerator, value.denominator)
     return f"{float(number):.{shown}g}"
 
@@ -148,4 +157,4 @@ def digits(release: Release, width: float) -> int:
 
 
 def names(release: Release) -> tuple[str, ...]:
-    return release.columns or tuple(f"column_{i + 1}" for i in range(release.domain.dimension))
+    return printing.names(release.domain)

@@ -3,17 +3,24 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+import numpy as np
+
+from dpwidth.releases import lengths, spread
 from dpwidth.releases.base import Release
 from dpwidth.releases.box import Box
 from dpwidth.releases.diameter import Diameter
 from dpwidth.releases.heatmap import Heatmap
 from dpwidth.releases.outline import Density, Outline
+from dpwidth.releases.printing import length_text, listed, names
 from dpwidth.releases.region import Region
-from dpwidth.terms.bounds import Domain
 
-#: From this aspect ratio up the data are called thin.
+# From this elongation up the data are called thin. Two columns reach it at a correlation of ±0.8.
 _THIN = 3
+# A column with no spread is constant if its bounds are this many resolutions wide. In narrower
+# ones, the release may be too coarse to see its spread.
+_FINE = 100
 #: How each name ends the sentence "It looks ...".
 LOOKS = {
     "rectangle": "like a rectangle",
@@ -37,7 +44,7 @@ class Description(Release):
     """
 
     kind = "description"
-    headline = ("count", "aspect", "bearing", "looks_like")
+    headline = ("count", "elongation", "correlation", "looks_like")
 
     count: int
     count_error: int
@@ -58,9 +65,39 @@ class Description(Release):
 
     @property
     def aspect(self) -> float:
-        """The box's longest side over its shortest. From 3 up the shape is called thin."""
+        """The box's longest side over its shortest. It changes with the columns' units, as does
+        `bearing`; `elongation` and `correlation` do not."""
         sides = self.box.high - self.box.low
         return float(sides.max() / sides.min())
+
+    @property
+    def elongation(self) -> float | None:
+        """How many times longer than thick the shape is. From 3 up it is called thin.
+
+        With `lonlat` or `scale` that is the ratio of the box's sides. Otherwise each column is
+        first divided by its own standard deviation within the box. It is None if there are too few
+        people, or if a column has no spread to divide by.
+        """
+        if self._shapeless:
+            return None
+        if lengths.units_agree(self.domain):
+            sides = lengths.sides(self.box)
+            return float(sides.max() / sides.min())
+        if len(spread.unresolved(self.box)):
+            return None
+        return float(np.linalg.cond(spread.standardised(self.box, self.density)))
+
+    @property
+    def correlation(self) -> float | None:
+        """In 2-D and off the globe, the estimated correlation of the columns within the box.
+
+        It is None if there are too few people, or if a column has no spread.
+        """
+        planar = self.domain.dimension == 2 and self.domain.plane is None
+        if not planar or self._shapeless or len(spread.unresolved(self.box)):
+            return None
+        first, second = spread.standardised(self.box, self.density).T
+        return float(np.clip(first @ second, -1, 1))
 
     @property
     def bearing(self) -> float | None:
@@ -84,44 +121,86 @@ class Description(Release):
         stretching. It is None if the density, from which it is read, leaves a doubt."""
         from dpwidth.maps.likeness import likeness
 
-        if self.density is None or self.too_few:
+        if self.density is None or self._shapeless or self.density.too_few:
             return None
         return likeness(self.density.counts, self.density.noise, self.count)
+
+    @property
+    def thinness(self) -> str | None:
+        """The words "thin" or "not thin", or None if the release cannot tell."""
+        if self._shapeless or self.domain.dimension == 1:
+            return None
+        if (elongation := self.elongation) is None:
+            return "thin" if self._constant else None
+        return "thin" if elongation >= _THIN else "not thin"
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"aspect": self.aspect, "bearing": self.bearing}
 
     def in_brief(self) -> str:
         """What was found, in a few sentences."""
         who = "people" if self.by_person else "rows"
         count = f"About {self.count:,} {who} (±{self.count_error:,})."
-        if self.too_few or self.count <= self.box.max_outside:
+        if self._shapeless:
             return f"{count} That is too few to show a shape at this ε."
-        across = length_text(self.diameter.diameter, self.domain)
         if self.domain.dimension == 1:
-            return f"{count} They span about {across}."
-        aspect = f"{self.aspect:,.0f}" if self.aspect >= 100 else f"{self.aspect:.1f}"
-        shape = "thin" if self.aspect >= _THIN else "fat"
-        found = f"The shape is {shape}, with aspect ratio {aspect} : 1 and diameter {across}."
-        if self.looks_like is not None:
-            found += f" It looks {LOOKS[self.looks_like]}."
-        return f"{count} {found} {self._heading()}"
+            spans = [] if self.diameter.too_few else [f"They span about {self._diameter()}."]
+            return " ".join([count, *spans])
+        looks = [] if self.looks_like is None else [f"It looks {LOOKS[self.looks_like]}."]
+        if not lengths.units_agree(self.domain):
+            return " ".join([count, self._free_of_units(), *looks])
+        across = "" if self.diameter.too_few else f" and diameter {self._diameter()}"
+        found = f"The shape is {self.thinness}, with aspect ratio {self._ratio()} : 1{across}."
+        return " ".join([count, found, *looks, self._heading()])
+
+    @property
+    def _shapeless(self) -> bool:
+        return self.too_few or self.box.too_few or self.count <= self.box.max_outside
+
+    @property
+    def _constant(self) -> list[int]:
+        sides, least = np.ptp(self.domain.box, axis=1), _FINE * self.box.resolution
+        return [i for i in spread.unresolved(self.box).tolist() if sides[i] > least]
+
+    def _ratio(self) -> str:
+        ratio = self.elongation or 1
+        return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.1f}"
+
+    def _diameter(self) -> str:
+        diagonal = math.hypot(*(high - low for low, high in self.domain.box))
+        # On a distorted plane it has about the scale of the box's long side.
+        scale = lengths.sides(self.box).max() / self.box.widths.max()
+        text = length_text(min(self.diameter.diameter, diagonal) * scale, self.domain)
+        return f"about {text} on the ground" if lengths.distorted(self.domain) else text
+
+    def _free_of_units(self) -> str:
+        columns, found = names(self.domain), f"The shape is {self.thinness}"
+        if self._constant:
+            return (
+                f"{found}: it is all but constant in {listed(columns[i] for i in self._constant)}."
+            )
+        if self.thinness is None:
+            lost = listed(columns[i] for i in spread.unresolved(self.box))
+            return (
+                f"The columns' units are too far apart to show any spread in {lost}, or whether "
+                "the shape is thin: give --scale bounds (scale='bounds' in Python)."
+            )
+        if (correlation := self.correlation) is None:
+            return f"{found}: with each column standardised, its elongation is {self._ratio()}."
+        size = f"about {correlation:z.{1 if abs(correlation) < 0.7 else 2}f}"
+        if abs(correlation) > 0.995:
+            size = "over 0.99" if correlation > 0 else "under -0.99"
+        return f"{found}: within its box, {listed(columns)} have a correlation of {size}."
 
     def _heading(self) -> str:
-        if self.aspect < 1 + 4 * self.gamma:
+        if (self.elongation or 1) < 1 + 4 * self.gamma:
             return "No axis is clearly the longest."
-        names = self.columns or [f"column {i + 1}" for i in range(self.domain.dimension)]
+        columns = names(self.domain)
         if self.domain.plane is not None and self.bearing is None:
             return "Its centre is off the map."
         if self.bearing is None:
-            nearest = names[int(abs(self.box.axes[-1]).argmax())]
+            nearest = columns[int(abs(self.box.axes[-1]).argmax())]
             return f"Its long axis is nearest to that of {nearest}."
         degrees = round(self.bearing) % 180
-        zero = f"the axis of {names[1]}" if self.domain.plane is None else "north"
+        zero = f"the axis of {columns[1]}" if self.domain.plane is None else "north"
         return f"Its long axis has bearing {degrees}°, clockwise from {zero}."
-
-
-def length_text(length: float, domain: Domain) -> str:
-    """A length to three digits, with its unit if that is known."""
-    unit = "" if domain.plane is None else " m"
-    if unit and length >= 1000:
-        length, unit = length / 1000, " km"
-    rounded = float(f"{length:.3g}")
-    return f"{rounded:,.0f}{unit}" if 100 <= rounded < 1e9 else f"{rounded:g}{unit}"

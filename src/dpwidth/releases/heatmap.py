@@ -93,7 +93,9 @@ class Heatmap(Release):
         """For each share, the densest area that holds it: a Shapely MultiPolygon on the plane.
 
         The shares are of the smoothed map's people. For a promise about real ones, use `region`.
+        A map that is `too_few` refuses, as it does `sample`.
         """
+        self._check_enough("contours")
         if isinstance(shares, str) or not np.iterable(shares):
             raise TypeError("shares must be a list of shares, such as [0.5, 0.95]")
         wanted = np.array([float(exact(share, "each share")) for share in shares])
@@ -103,6 +105,8 @@ class Heatmap(Release):
 
     def count_in(self, polygons: Any) -> "Counts":
         """The estimated people in each polygon, with its error. See `Counts`.
+
+        The limits hold for a map that is `too_few` as well, and are then far apart.
 
         Args:
             polygons: A Shapely polygon, several, or a GeoPandas series or frame, in the
@@ -120,6 +124,7 @@ class Heatmap(Release):
         from dpwidth.maps.synthetic import synthetic
         from dpwidth.privacy.randomness import Randomness
 
+        self._check_enough("synthetic points")
         n = self.count if n is None else checked_count(n, "n")
         if n > MOST_SAMPLED:
             raise ValueError(f"one call draws at most {MOST_SAMPLED:,} points, not {n:,}")
@@ -132,6 +137,13 @@ class Heatmap(Release):
         from dpwidth.maps.sketch import Sketch
 
         return Sketch(self.domain, self._windows, Tiling(self.depths), self.people, self.noise)
+
+    def _check_enough(self, wanted: str) -> None:
+        if self.too_few:
+            raise ValueError(
+                f"this heat map has too few people, so its {wanted} would be noise: release one "
+                "of more people or at a larger epsilon ('dpwidth plan' says how many it takes)"
+            )
 
     @cached_property
     def _areas(self) -> Floats:

@@ -23,6 +23,7 @@ from dpwidth.present.drawing.sheet import (
 from dpwidth.present.drawing.style import NAVY, SHAPES, TINT, heading, plain
 from dpwidth.present.presenter import Shape
 from dpwidth.present.words import printable
+from dpwidth.releases.lengths import distorted
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 
@@ -31,6 +32,8 @@ _LONGEST_NAME = 40
 _PLAIN_DIGITS = 12
 # A panel shows true angles unless what it shows is this many times as long as it is wide.
 _MOST_STRETCH = 2.5
+# A view passes the bounds by this share of its size, which shows their edge and no tick beyond.
+_BEYOND = 0.02
 
 
 def power_of_ten(size: float) -> float:
@@ -41,7 +44,7 @@ def power_of_ten(size: float) -> float:
 
 def unit_name(domain: Domain) -> str:
     if domain.plane is not None:
-        return "metres"
+        return "metres on the map" if distorted(domain) else "metres"
     return "the columns' units" if domain.scale is None else "units of the scale"
 
 
@@ -67,6 +70,13 @@ class View:
         steps = powers / np.array(domain.scale or 1.0)
         return cls(names, powers, steps, np.array(domain.bounds) / powers[:, None])
 
+    def around(self, points: Floats, columns: tuple[int, ...]) -> Floats:
+        """The corners of a view of points in these columns. It ends just beyond the bounds."""
+        limits, (low, high) = padded(points), self.bounds[list(columns)].T
+        room = _BEYOND * (limits[1] - limits[0])
+        low, high = np.minimum(low, points.min(axis=0)), np.maximum(high, points.max(axis=0))
+        return np.asarray(limits.clip(low - room, high + room))
+
     def dress(self, axes: Axes, pair: tuple[int, int], limits: Floats) -> None:
         """Label a panel of two columns, set its limits, and mark the bounds."""
         (left, right), (bottom, top) = self.bounds[list(pair)]
@@ -89,14 +99,20 @@ class View:
         }
         return panels, picture.add_subplot(grid[: size // 2, size - size // 2 :])
 
+    def blank(self, axes: Axes) -> None:
+        """The bounds of the first column, or of the first two, with nothing in them."""
+        if len(self.names) > 1:
+            self.dress(axes, (0, 1), self.around(self.bounds[:2].T, (0, 1)))
+        else:
+            self._line(axes, self.bounds[0])
+
     def interval(self, axes: Axes, ends: Floats, *, close: bool = False) -> None:
-        """The interval with these ends on the plane, within the bounds or close up."""
+        """The part within the bounds of the interval with these ends on the plane."""
         low, high = np.sort(ends.ravel()) / self.steps[0]
-        plain(axes)
-        axes.axvspan(low, high, facecolor=TINT, edgecolor=NAVY)
-        axes.vlines(self.bounds[0], 0, 1, **BOUNDS_LOOK)
-        shown = np.array([low, high] if close else [low, high, *self.bounds[0]])
-        axes.set(xlim=padded(shown), ylim=(0, 1), yticks=[], xlabel=self.names[0])
+        kept = np.clip([low, high], *self.bounds[0])
+        if low <= kept[0] and kept[1] <= high:
+            axes.axvspan(*kept, facecolor=TINT, edgecolor=NAVY)
+        self._line(axes, kept if close else self.bounds[0])
 
     def intervals(self, picture: Figure, ends: Floats) -> float:
         """Both views of an interval. Returns the height needed."""
@@ -104,6 +120,12 @@ class View:
             self.interval(axes, ends, close=close)
             heading(axes, "Close up" if close else "Within the bounds")
         return 2.6
+
+    def _line(self, axes: Axes, shown: Floats) -> None:
+        plain(axes)
+        axes.vlines(self.bounds[0], 0, 1, **BOUNDS_LOOK)
+        limits = self.around(shown[:, None], (0,))[:, 0]
+        axes.set(xlim=limits, ylim=(0, 1), yticks=[], xlabel=self.names[0])
 
 
 def tidy(panels: dict[tuple[int, int], Axes]) -> float:
@@ -120,7 +142,7 @@ class Columns(Sheet):
     def __init__(self, domain: Domain, points: Floats | None, basemap: Any, also: Floats) -> None:
         self.domain, self.view, self.basemap = domain, View.of(domain), basemap
         shown = self.view.bounds.T if points is None else self.placed(points)
-        tight = padded(np.concatenate([shown, also]))
+        tight = self.view.around(np.concatenate([shown, also]), (0, 1))
         self.limits, self.ratio = tight, 0.7
         across, up = np.log(self.limits[1] - self.limits[0]) + np.log(self.view.steps)
         if abs(across - up) < math.log(_MOST_STRETCH):

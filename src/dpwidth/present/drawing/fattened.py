@@ -8,12 +8,14 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 
+from dpwidth.maps.ground import within_bounds
 from dpwidth.present.draping import visible
 from dpwidth.present.drawing import style
 from dpwidth.present.drawing.columns import power_of_ten, unit_name
 from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.sheet import Sheet, padded
 from dpwidth.present.presenter import Shape
+from dpwidth.releases.lengths import distorted
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 
@@ -47,18 +49,26 @@ class Fattened(Sheet):
         self.origin = self.origin + np.array([low[0], low[1] + lengths[1] / 2]) @ self.turn
         #: The middles of the rectangle's short sides, on the plane.
         self.ends = np.array([self.origin, self.origin + lengths[0] * along])
-        units = [_unit(domain, length or lengths[0]) for length in lengths]
-        self.steps, self.units = np.array([size for size, _ in units]), [name for _, name in units]
+        lengths = np.where(lengths > 0, lengths, lengths[0])
+        scales = self._ground_scales(lengths)
+        sizes, self.units = zip(*(_unit(domain, each) for each in lengths * scales), strict=True)
+        self.steps = np.array(sizes) / scales
         self.limits = padded(self.placed(points)) * [1, 1.25]
+
+    def _ground_scales(self, lengths: Floats) -> Floats:
+        """What a unit along and a unit across come to on the ground, where the plane distorts."""
+        if self.domain.plane is None or not distorted(self.domain):
+            return np.ones(2)
+        middle = self.turn @ self.ends.mean(axis=0)
+        ground = self.domain.plane.ground
+        return ground.sides(self.turn, middle - lengths / 2, middle + lengths / 2) / lengths
 
     def placed(self, points: Floats) -> Floats:
         return np.asarray((points - self.origin) @ self.turn.T / self.steps)
 
     def on_plane(self, places: Floats) -> Floats:
         points = self.origin + (places * self.steps) @ self.turn
-        low, high = np.transpose(self.domain.box)
-        within = ((low <= points) & (points <= high)).all(axis=1, keepdims=True)
-        return np.where(within, points, np.nan)
+        return np.where(within_bounds(self.domain, points)[:, None], points, np.nan)
 
     def traced(self, shape: Shape) -> Trace:
         return Trace.of(shapely.transform(visible(shape, self.domain), self.placed))

@@ -16,10 +16,12 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
+from dpwidth.maps.ground import rectangle
 from dpwidth.present.drawing import style
 from dpwidth.present.drawing.sheet import BOUNDS_LOOK, Sheet
 from dpwidth.present.presenter import Cells, Shape
 from dpwidth.present.words import printable
+from dpwidth.terms.bounds import Domain
 
 # Roles differ in weight and dashes, so that none is told by its colour alone.
 _FRAME: dict[str, Any] = {"color": style.MUTED, "linewidth": 0.9, "linestyle": (0, (5, 2.5))}
@@ -43,7 +45,9 @@ def colour_scale(layers: Sequence[Cells]) -> Normalize | None:
     return LogNorm(low, high) if high > _WIDE * low else Normalize(low, high)
 
 
-def draw_cells(axes: Axes, sheet: Sheet, cells: Cells, scale: Normalize, small: bool) -> None:
+def draw_cells(
+    axes: Axes, sheet: Sheet, cells: Cells, scale: Normalize, domain: Domain, small: bool
+) -> None:
     if not (cells.values >= cells.floor).any():
         return
     floor, _ = _span(cells)
@@ -73,6 +77,8 @@ def draw_cells(axes: Axes, sheet: Sheet, cells: Cells, scale: Normalize, small: 
     # Smoothed edges would leave a pale seam between neighbours.
     mesh = PolyCollection(list(rings[shown]), facecolors=colours, linewidths=0, antialiaseds=False)
     axes.add_collection(mesh, autolim=False).set(zorder=style.CELLS, rasterized=True)
+    bounds = sheet.traced(Shape(label="bounds", geometry=rectangle(domain), clip=True))
+    mesh.set_clip_path(bounds.inside, axes.transData)
 
 
 def draw_shapes(axes: Axes, sheet: Sheet, shapes: Sequence[Shape], fill: bool) -> list[Artist]:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from dpwidth.present import atlas
 from dpwidth.present.drawing import layers, style
+from dpwidth.present.drawing.blank import draw_panel
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Room
 from dpwidth.present.drawing.planar import KEY, Scene, common_view
 from dpwidth.present.presenter import Part, Presenter, presenter
@@ -79,9 +80,7 @@ def _draw_scenes(
     scenes, entries = [Scene.of(one) for one in shown], []
     sheet, scale = common_view(scenes, basemap)
     for panel, scene in zip(axes, scenes, strict=True):
-        # A shape made of noise would be read as a finding, beside those that are.
-        drawn = Scene(scene.release, [], None) if scene.release.too_few else scene
-        entries += drawn.draw(panel, sheet, scale, small=True)
+        entries += scene.draw(panel, sheet, scale, small=True)
     if sheet.has_atlas:
         credit = {"size": style.SMALL - 2, "color": style.MUTED, "ha": "right", "va": "top"}
         style.note(axes[-1], 0.99, 0.99, atlas.CREDIT, **credit)
@@ -92,12 +91,9 @@ def _draw_scenes(
 def _draw_apart(axes: Sequence[Axes], shown: Sequence[Presenter[Any]]) -> None:
     """Let each draw itself, and then give all the widest limits."""
     for panel, one in zip(axes, shown, strict=True):
-        one.draw(panel)
+        draw_panel(panel, one)
         panel.locator_params(axis="x", nbins=4)
-        if one.release.too_few:
-            for noise in (*panel.patches, *panel.collections, *panel.texts):
-                noise.remove()
-    telling = [panel for panel, one in zip(axes, shown, strict=True) if not one.release.too_few]
+    telling = [panel for panel, one in zip(axes, shown, strict=True) if not one.blank]
     limits = np.array([[panel.get_xbound(), panel.get_ybound()] for panel in telling or axes])
     for panel in axes:
         panel.set_xbound(limits[:, 0].min(), limits[:, 0].max())
@@ -107,7 +103,7 @@ def _draw_apart(axes: Sequence[Axes], shown: Sequence[Presenter[Any]]) -> None:
 def _label(axes: Sequence[Axes], parts: Sequence[Part], columns: int) -> None:
     for place, (panel, part) in enumerate(zip(axes, parts, strict=True)):
         style.heading(panel, part.title, _LETTERS_ACROSS // columns)
-        if part.release.too_few:
+        if presenter(part.release).blank:
             style.stamp_too_few(panel)
         if place % columns:
             panel.set_ylabel("")

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from dpwidth.present.basemap import boundaries
 from dpwidth.present.drawing import multiples, planar, style
+from dpwidth.present.drawing.blank import draw_panel
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page
 from dpwidth.present.drawing.svg import svg
 from dpwidth.present.presenter import MOST_PANELS, headline, presenter
@@ -22,7 +23,7 @@ from dpwidth.releases.base import SEEDED_WARNING
 FORMATS = ("png", "svg")
 
 # In inches.
-_LINE = 0.165
+_LINE, _BLANK = 0.165, 2.4
 _DPI = 200
 # The letters of the title and of the caption that fit on a line.
 _TITLE_LETTERS, _CAPTION_LETTERS = 84, 122
@@ -48,9 +49,12 @@ def figure(release: Release, basemap: Any = None, *, captioned: bool = True) -> 
             multiples.lay_out(page, parts, basemap)
         elif shown.planar:
             planar.lay_out(page, shown, basemap)
+        elif shown.blank:
+            draw_panel(picture.subplots(), shown)
+            page.height = _BLANK
         else:
             page.height = shown.panels(picture)
-        if release.too_few and not parts:
+        if shown.blank and not parts:
             style.stamp_too_few(picture.axes[0])
         head = textwrap.wrap(headline(release), _TITLE_LETTERS)
         foot = textwrap.wrap(printable(caption(release)), _CAPTION_LETTERS)
@@ -70,8 +74,8 @@ def draw(release: Release, axes: Axes, basemap: Any = None) -> Any:
         elif shown.planar:
             planar.draw(axes, shown, basemap)
         else:
-            shown.draw(axes)
-        if release.too_few and not parts:
+            draw_panel(axes, shown)
+        if shown.blank and not parts:
             style.stamp_too_few(axes)
         if release.seeded:
             looks = {"color": style.WARNING, "weight": "bold", "size": style.SMALL, "va": "top"}

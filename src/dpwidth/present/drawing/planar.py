@@ -36,17 +36,14 @@ class Scene:
 
     @classmethod
     def of(cls, shown: Presenter[Any]) -> Self:
-        if shown.release.too_few:
-            # Colour would make noise look like a finding.
-            faint = [replace(shape, role="frame") for shape in shown.shapes()]
-            return cls(shown.release, faint, None)
-        return cls(shown.release, shown.shapes(), shown.cells())
+        if shown.blank:
+            return cls(shown.release, [], None)
+        shapes = [replace(shape, clip=True) for shape in shown.shapes()]
+        return cls(shown.release, shapes, shown.cells())
 
     def points(self) -> Floats:
-        """Points of the plane that a view must take in. With too few people there are none."""
+        """Points of the plane that a view must take in."""
         domain, found = self.release.domain, [np.empty((0, 2))]
-        if self.release.too_few:
-            return found[0]
         for shape in self.shapes:
             geometry = visible(shape, domain)
             if domain.plane is not None and geometry.length:
@@ -63,7 +60,7 @@ class Scene:
         """Draw it on a sheet, and give the entries of its key."""
         sheet.dress(axes, small=small)
         if self.cells is not None and scale is not None:
-            layers.draw_cells(axes, sheet, self.cells, scale, small)
+            layers.draw_cells(axes, sheet, self.cells, scale, self.release.domain, small)
         return layers.draw_shapes(axes, sheet, self.shapes, fill=self.cells is None)
 
 

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dpwidth.present.drawing.columns import View, tidy, unit_name
-from dpwidth.present.drawing.sheet import padded
 from dpwidth.present.drawing.style import BLUE, FAINT, NAVY, NORMAL, TINT, bars, note
 from dpwidth.releases import Diameter, Slab, Width
+from dpwidth.releases.printing import zeroed
 from dpwidth.terms.arrays import Floats
 
 
@@ -29,7 +29,7 @@ def slab(picture: Figure, release: Slab) -> float:
     panels, spare = view.pairs(picture)
     for pair, axes in panels.items():
         point = _section(axes, view, release, pair)
-    rows = [f"{name} = {place:.4g}" for name, place in zip(view.names, point, strict=True)]
+    rows = [f"{name} = {place:z.4g}" for name, place in zip(view.names, point, strict=True)]
     spare.set_axis_off()
     words = "\n".join(["Each panel cuts the slab,", "with the other columns held at", *rows])
     note(spare, 0, 1, words, va="top", linespacing=1.6)
@@ -43,7 +43,7 @@ def first_panel(axes: Axes, release: Slab) -> None:
         view.interval(axes, _ends(release))
         return
     point = _section(axes, view, release, (0, 1))
-    rows = [f"at {name} = {place:.4g}" for name, place in zip(view.names, point, strict=True)]
+    rows = [f"at {name} = {place:z.4g}" for name, place in zip(view.names, point, strict=True)]
     note(axes, 0.98, 0.02, "\n".join(rows[2:]), ha="right", va="bottom", size=NORMAL - 1)
 
 
@@ -52,19 +52,21 @@ def _ends(release: Slab) -> Floats:
 
 
 def _section(axes: Axes, view: View, release: Slab, pair: tuple[int, int]) -> Floats:
-    """A slab's shadow covers the plane, so this cuts it through one point, which it returns."""
+    """A slab's shadow covers the plane, so this cuts it through one point, and returns that
+    point as it is printed."""
     normal = release.direction * view.steps
     size = abs(normal).max()
     normal, ends = normal / size, np.array([release.low, release.high]) / size
     centre, halves = view.bounds.mean(axis=1), np.ptp(view.bounds, axis=1) / 2
     part = np.clip((ends.mean() - centre @ normal) / (abs(normal) @ halves), -1, 1)
     point, both = centre + part * np.sign(normal) * halves, list(pair)
+    rounded = zeroed(point * view.steps, release.resolution, 2 * halves * view.steps) / view.steps
     (west, east), (south, north) = view.bounds[both]
     corners = np.array([[west, south], [east, south], [east, north], [west, north]])
     band = _between(corners, normal[both], *(ends - point @ normal + point[both] @ normal[both]))
     axes.fill(*band.T, facecolor=TINT, edgecolor=NAVY)
-    view.dress(axes, pair, padded(corners))
-    return np.asarray(point)
+    view.dress(axes, pair, view.around(corners, pair))
+    return np.asarray(rounded)
 
 
 def _between(polygon: Floats, normal: Floats, low: float, high: float) -> Floats:

@@ -82,7 +82,7 @@ def literal(root: Artist) -> Iterator[None]:
 
 def number(value: float) -> str:
     """A value on a scale."""
-    return f"{value:,.12g}" if 1e-4 <= abs(value) < 1e7 else f"{value:.3g}"
+    return f"{value:,.12g}" if 1e-4 <= abs(value) < 1e7 else f"{value:z.3g}"
 
 
 def bars(axes: Axes, lengths: dict[str, float], colours: list[str], unit: str) -> None:

@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING
 
 from dpwidth.present import words
+from dpwidth.present.extent import ranges
+from dpwidth.present.inequalities import between
 from dpwidth.present.presenter import Presenter, Shape, hull
 from dpwidth.present.properties import guaranteed
-from dpwidth.releases import Box
-from dpwidth.releases.description import length_text
+from dpwidth.releases import Box, lengths
+from dpwidth.releases.printing import length_text, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,15 +22,24 @@ class BoxPresenter(Presenter[Box]):
         box = self.release
         if box.domain.plane is not None:
             lon, lat = box.domain.unprojected(box.corners.mean(axis=0, keepdims=True))[0]
+            sides = " by ".join(words.length(box, side) for side in lengths.sides(box))
             return [
-                f"a box of {' by '.join(words.length(box, width) for width in box.widths)}, "
-                f"around longitude {lon:.5f} and latitude {lat:.5f}.",
+                f"a box of {sides}{self._where()}, "
+                f"around longitude {lon:z.5f} and latitude {lat:z.5f}.",
                 *words.heading("Its long side", box.bearing),
             ]
+        faces = [between(box, *side) for side in zip(box.axes, box.low, box.high, strict=True)]
+        if len(faces) == 1:
+            return [f"a box of one column, which {self._spans()}. It is the points with", *faces]
         sides = " by ".join(f"{width:.4g}" for width in box.widths)
+        if box.scale is not None:
+            first = f"a box of {sides}, in scaled units, which {self._spans()}."
+            return [first, "It is the points with", *faces]
         return [
-            f"a box of {sides}, {words.in_units(box)}. It is the points with",
-            *(words.between(box, *side) for side in zip(box.axes, box.low, box.high, strict=True)),
+            f"a box of {len(faces)} columns, which {self._spans()}.",
+            "It is the points with",
+            *faces,
+            f"If the columns share a unit, its sides are {sides}.",
         ]
 
     def promises(self) -> list[str]:
@@ -43,10 +54,17 @@ class BoxPresenter(Presenter[Box]):
         ]
 
     def title(self) -> str:
-        return f"A box of {self.sides()}"
+        return f"A {self.name()}"
 
-    def sides(self) -> str:
-        return " × ".join(length_text(side, self.release.domain) for side in self.release.widths)
+    def name(self) -> str:
+        """The box in a few words. Sides in units that may differ are not set side by side."""
+        box = self.release
+        if box.domain.dimension == 1:
+            return f"box that {self._spans()}"
+        if not lengths.units_agree(box.domain):
+            return f"box of {listed(words.names(box))}"
+        sides = " × ".join(length_text(side, box.domain) for side in lengths.sides(box))
+        return f"box of {sides}{self._where()}"
 
     def short_promise(self) -> str:
         return words.held(self.release, self.release.max_outside, "the box")
@@ -54,6 +72,9 @@ class BoxPresenter(Presenter[Box]):
     def shapes(self) -> list[Shape]:
         box = self.release
         sides = dict(zip(("width", "length"), box.widths.tolist(), strict=True))
+        if lengths.distorted(box.domain):
+            ground = lengths.sides(box).tolist()
+            sides |= dict(zip(("ground_width", "ground_length"), ground, strict=True))
         properties = guaranteed(box, box.max_outside) | sides
         return [Shape(label="box", geometry=hull(box.corners), properties=properties)]
 
@@ -70,3 +91,11 @@ class BoxPresenter(Presenter[Box]):
         from dpwidth.present.drawing.box import box
 
         return box(picture, self.release)
+
+    def _where(self) -> str:
+        return " on the ground" if lengths.distorted(self.release.domain) else ""
+
+    def _spans(self) -> str:
+        spans = zip(words.names(self.release), ranges(self.release), strict=False)
+        each = [f"{name} {words.interval(*ends)}" for name, ends in spans]
+        return f"spans {listed(each)} within the bounds" if each else "misses the bounds"

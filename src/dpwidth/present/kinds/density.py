@@ -22,7 +22,7 @@ class DensityPresenter(Presenter[Density]):
         return [words.outside(self.release, self.release.box.max_outside, "the box", end=".")]
 
     def title(self) -> str:
-        return f"The density in a box of {BoxPresenter(self.release.box).sides()}"
+        return f"The density in a {BoxPresenter(self.release.box).name()}"
 
     def short_promise(self) -> str:
         return BoxPresenter(self.release.box).short_promise()

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from dpwidth.present import words
 from dpwidth.present.kinds.box import BoxPresenter
-from dpwidth.present.presenter import Cells, Presenter, Shape, presenter
-from dpwidth.releases import Box, Description, Outline, Region
+from dpwidth.present.presenter import Cells, Presenter, Role, Shape, presenter
+from dpwidth.releases import Box, Description, Outline, Region, Release, lengths
 from dpwidth.releases.description import LOOKS
+from dpwidth.releases.printing import length_text, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,9 +18,19 @@ if TYPE_CHECKING:
 class DescriptionPresenter(Presenter[Description]):
     def found(self) -> list[str]:
         whole = self.release
-        first, *rest = BoxPresenter(whole.box).found()
-        areas = [f"{presenter(part).title()}." for part in (whole.outline, whole.region) if part]
-        return [whole.in_brief(), f"There is {first}", *rest, *areas]
+        lines = [whole.in_brief()]
+        if not whole.box.too_few:
+            first, *rest = BoxPresenter(whole.box).found()
+            lines += [f"There is {first}", *rest]
+        if not (lengths.units_agree(whole.domain) or whole.diameter.too_few):
+            diameter = length_text(whole.diameter.diameter, whole.domain)
+            lines.append(f"If the columns share a unit, the diameter is {diameter}.")
+        for part in (whole.outline, whole.region):
+            if part is not None and part.too_few:
+                lines.append(f"There are too few {words.who(whole)} for the {part.kind}.")
+            elif part is not None:
+                lines.append(f"{presenter(part).title()}.")
+        return lines
 
     def promises(self) -> list[str]:
         whole, promises = self.release, []
@@ -31,40 +42,46 @@ class DescriptionPresenter(Presenter[Description]):
 
     def title(self) -> str:
         whole = self.release
-        sides = BoxPresenter(whole.box).sides()
-        looks = "" if whole.looks_like is None else f"; the shape looks {LOOKS[whole.looks_like]}"
-        return f"About {whole.count:,} {words.who(whole)} in a box of {sides}{looks}"
+        title = f"About {whole.count:,} {words.who(whole)}"
+        said = [] if whole.looks_like is None else [f"looks {LOOKS[whole.looks_like]}"]
+        if lengths.units_agree(whole.domain) and not whole.box.too_few:
+            title += f" in a {BoxPresenter(whole.box).name()}"
+        elif whole.thinness is not None:
+            said.insert(0, f"is {whole.thinness}")
+        return f"{title}; the shape {listed(said)}" if said else title
 
     def short_promise(self) -> str:
         whole = self.release
         parts = (whole.box, whole.outline, whole.region)
-        *others, last = (presenter(part).short_promise() for part in parts if part is not None)
-        return f"{', '.join(others)} and {last}" if others else last
+        return listed(presenter(part).short_promise() for part in parts if part is not None)
 
     def shapes(self) -> list[Shape]:
         whole = self.release
         shared = {
             "count": whole.count,
             "count_error": whole.count_error,
-            "diameter": whole.diameter.diameter,
+            "diameter": None if whole.diameter.too_few else whole.diameter.diameter,
             "looks_like": whole.looks_like,
             "total_epsilon": whole.epsilon,
+            "too_few": whole.too_few,
         }
-        parts = [replace(shape, role="frame") for shape in BoxPresenter(whole.box).shapes()]
-        if whole.outline is not None:
-            parts += presenter(whole.outline).shapes()
-        if whole.region is not None:
-            parts += [replace(shape, role="contour") for shape in presenter(whole.region).shapes()]
+        roles: dict[Role, Release | None]
+        roles = {"frame": whole.box, "area": whole.outline, "contour": whole.region}
         return [
-            replace(part, properties=part.properties | shared)
-            for part in parts
-            if part.properties is not None
+            replace(shape, role=role, properties=(shape.properties or {}) | shared)
+            for role, part in roles.items()
+            if part is not None and not part.too_few
+            for shape in presenter(part).shapes()
         ]
 
     def cells(self) -> Cells | None:
         shown = self.release.heatmap or self.release.density
-        cells = shown and presenter(shown).cells()
+        cells = None if shown is None or shown.too_few else presenter(shown).cells()
         return replace(cells, properties=None) if cells else None
+
+    @property
+    def blank(self) -> bool:
+        return self.release.too_few or (self.release.box.too_few and not self.planar)
 
     def draw(self, axes: "Axes") -> None:
         from dpwidth.present.drawing.box import first_panel

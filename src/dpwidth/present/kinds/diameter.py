@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from dpwidth.present import words
 from dpwidth.present.presenter import Presenter
 from dpwidth.releases import Diameter
-from dpwidth.releases.description import length_text
+from dpwidth.releases.printing import length_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +16,10 @@ class DiameterPresenter(Presenter[Diameter]):
     mappable = False
 
     def found(self) -> list[str]:
-        return [f"the diameter is {words.length(self.release, self.release.diameter)}."]
+        found = words.length(self.release, self.release.diameter)
+        if ground := words.anywhere(self.release, self.release.diameter):
+            found = f"{ground}, by where the {words.who(self.release)} are ({found} on the map)"
+        return [f"the diameter is {found}."]
 
     def promises(self) -> list[str]:
         diameter = self.release
@@ -27,7 +30,8 @@ class DiameterPresenter(Presenter[Diameter]):
         ]
 
     def title(self) -> str:
-        return f"Diameter {length_text(self.release.diameter, self.release.domain)}"
+        ground = words.anywhere(self.release, self.release.diameter)
+        return f"Diameter {ground or length_text(self.release.diameter, self.release.domain)}"
 
     def short_promise(self) -> str:
         interval = "along each direction tried, an interval this long"

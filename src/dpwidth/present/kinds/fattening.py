@@ -29,7 +29,7 @@ class FatteningPresenter(Presenter[Fattening]):
         return self._box.promises()
 
     def title(self) -> str:
-        return f"The fattening of a box of {self._box.sides()}"
+        return f"The fattening of a {self._box.name()}"
 
     def short_promise(self) -> str:
         return self._box.short_promise()

@@ -44,6 +44,8 @@ class HeatmapPresenter(Presenter[Heatmap]):
 
     def shapes(self) -> list[Shape]:
         heatmap = self.release
+        if heatmap.too_few:
+            return []
         shared, area = scalars(heatmap), heatmap.area_of
         return [
             Shape(

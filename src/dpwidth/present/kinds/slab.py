@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dpwidth.present import words
+from dpwidth.present.inequalities import between
 from dpwidth.present.presenter import Presenter, Shape, hull
 from dpwidth.present.properties import guaranteed
-from dpwidth.releases import Slab
-from dpwidth.releases.description import length_text
+from dpwidth.releases import Slab, lengths
+from dpwidth.releases.printing import length_text, printed
 from dpwidth.terms.arrays import Floats
 
 if TYPE_CHECKING:
@@ -23,13 +24,13 @@ class SlabPresenter(Presenter[Slab]):
     def found(self) -> list[str]:
         slab = self.release
         if slab.domain.plane is not None:
-            return [
-                f"a slab {words.length(slab, slab.width)} wide.",
-                *words.heading("It", slab.bearing),
-            ]
+            found = f"a slab {words.length(slab, slab.width)} wide"
+            if ground := lengths.ground_widths(slab):
+                found += f" on the map, which is {words.on_the_ground(slab, *ground)}"
+            return [f"{found}.", *words.heading("It", slab.bearing)]
         return [
             f"a slab {slab.width:.4g} wide, {words.in_units(slab)}. It is the points with",
-            words.between(slab, slab.direction, slab.low, slab.high),
+            between(slab, slab.direction, slab.low, slab.high),
             *_slope(slab),
         ]
 
@@ -44,7 +45,10 @@ class SlabPresenter(Presenter[Slab]):
     def title(self) -> str:
         slab = self.release
         heading = "" if slab.bearing is None else f", at bearing {round(slab.bearing) % 180}°"
-        return f"A slab of width {length_text(slab.width, slab.domain)}{heading}"
+        width = length_text(slab.width, slab.domain)
+        if ground := lengths.ground_widths(slab):
+            width = words.on_the_ground(slab, *ground)
+        return f"A slab of width {width}{heading}"
 
     def short_promise(self) -> str:
         return words.held(self.release, self.release.max_outside, "the slab")
@@ -52,6 +56,8 @@ class SlabPresenter(Presenter[Slab]):
     def shapes(self) -> list[Shape]:
         slab = self.release
         properties = guaranteed(slab, slab.max_outside)
+        if ground := lengths.ground_widths(slab):
+            properties |= {"least_ground_width": ground[0], "most_ground_width": ground[1]}
         return [Shape(label="slab", geometry=hull(_strip(slab)), properties=properties, clip=True)]
 
     def draw(self, axes: "Axes") -> None:
@@ -80,11 +86,15 @@ def _slope(slab: Slab) -> list[str]:
     if slab.domain.dimension != 2:
         return []
     first, second = words.names(slab)
-    degrees = round(math.degrees(math.atan2(-slab.direction[0], slab.direction[1])), 1) % 180
-    lines = [f"It runs at {degrees:.1f} degrees from the {first} axis, turning towards {second}."]
-    across, up = (slab.direction / (slab.scale or 1)).tolist()
-    if slab.scale is not None and up:
-        lines.append(f"Along it, {second} changes by {-across / up:.4g} for each 1 of {first}.")
+    across, up = (printed(slab, "direction") / (slab.scale or 1)).tolist()
+    lines = [f"Along it, {first} is constant."]
+    if up:
+        lines = [f"Along it, {second} changes by {-across / up:z.4g} for each 1 of {first}."]
+    if lengths.units_agree(slab.domain):
+        turn = round(math.degrees(math.atan2(-slab.direction[0], slab.direction[1])), 1) % 180
+        lines.insert(
+            0, f"It runs at {turn:.1f} degrees from the {first} axis, turning towards {second}."
+        )
     return lines
 
 

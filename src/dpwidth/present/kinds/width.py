@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from dpwidth.present import words
 from dpwidth.present.presenter import Presenter
 from dpwidth.releases import Width
-from dpwidth.releases.description import length_text
+from dpwidth.releases.printing import length_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +16,10 @@ class WidthPresenter(Presenter[Width]):
     mappable = False
 
     def found(self) -> list[str]:
-        return [f"the width is {words.length(self.release, self.release.width)}."]
+        found = words.length(self.release, self.release.width)
+        if ground := words.anywhere(self.release, self.release.width):
+            found = f"{ground}, by where the {words.who(self.release)} are ({found} on the map)"
+        return [f"the width is {found}."]
 
     def promises(self) -> list[str]:
         width = self.release
@@ -26,7 +29,8 @@ class WidthPresenter(Presenter[Width]):
         ]
 
     def title(self) -> str:
-        return f"Width {length_text(self.release.width, self.release.domain)}"
+        ground = words.anywhere(self.release, self.release.width)
+        return f"Width {ground or length_text(self.release.width, self.release.domain)}"
 
     def short_promise(self) -> str:
         return words.leaves_out(self.release, self.release.max_outside, "some slab of this width")

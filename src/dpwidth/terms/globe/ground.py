@@ -60,31 +60,53 @@ class Ground:
 
     def area_scale(self, points: Floats) -> Floats:
         """The ground's area for each unit of the plane's, at (n, 2) points. Off the map it is 1."""
-        return np.asarray(abs(np.linalg.det(self._jacobians(points))))
+        jacobians, shown = self._jacobians(points)
+        scales = np.ones(len(points))
+        scales[shown] = abs(np.linalg.det(jacobians[shown]))
+        return scales
 
     def length(self, start: Floats, end: Floats) -> float:
-        """The metres along a line that is straight on the plane."""
-        return float(np.hypot(*(self._jacobians(_along(start, end)) @ (end - start)).T).mean())
+        """The metres along a line that is straight on the plane, at its mapped part's scale."""
+        moves = self._known(_along(start, end)) @ (end - start)
+        return float(np.hypot(*moves.T).mean() if len(moves) else np.hypot(*(end - start)))
 
     def sides(self, axes: Floats, low: Floats, high: Floats) -> Floats:
         """The metres through the middle of the box `low <= axes @ p <= high`, along each axis."""
         middle, arms = (low + high) / 2 @ axes, (high - low)[:, None] / 2 * axes
         return np.array([self.length(middle - arm, middle + arm) for arm in arms])
 
-    def scales_across(self, normal: Floats, points: Floats) -> Floats:
-        """At each point, the metres between two lines with this normal that are a unit apart."""
-        jacobians = self._jacobians(points)
-        along = np.hypot(*(jacobians @ [-normal[1], normal[0]]).T)
-        return np.asarray(abs(np.linalg.det(jacobians)) / along)
+    def scales_across(self, normal: Floats, low: float, high: float) -> Floats:
+        """The metres across `low <= normal @ p <= high` for each on the plane, at places all along
+        its part within the bounds."""
+        frame = np.array([normal, [-normal[1], normal[0]]])
+        turned = shapely.transform(self.footprint, lambda points: points @ frame.T)
+        _, first, _, last = turned.bounds
+        strip = turned & shapely.box(low - 1, first, high + 1, last)
+        edge = shapely.get_coordinates(strip.segmentize((last - first) / _PLACES))
+        jacobians = self._known(edge @ frame)
+        return np.asarray(abs(np.linalg.det(jacobians)) / np.hypot(*(jacobians @ frame[1]).T))
 
-    def _jacobians(self, points: Floats) -> Floats:
-        """At each point, the matrix from a move on the plane to the move east and north."""
+    def scale_range(self) -> tuple[float, float]:
+        """The least and the most metres for each on the plane, in any direction within bounds."""
+        plane = self.plane
+        lon = np.linspace(plane.west, plane.east, _PLACES + 1)
+        lat = np.linspace(max(plane.south, -89.99), min(plane.north, 89.99), _PLACES + 1)
+        places = plane.projection.forward(*np.reshape(np.meshgrid(lon, lat), (2, -1)))
+        scales = np.linalg.svd(self._known(np.column_stack(places)), compute_uv=False)
+        return float(scales.min()), float(scales.max())
+
+    def _known(self, points: Floats) -> Floats:
+        jacobians, shown = self._jacobians(points)
+        return np.asarray(jacobians[shown])
+
+    def _jacobians(self, points: Floats) -> tuple[Floats, Any]:
+        """At each point, the matrix from a move on the plane to the move east and north; and
+        whether the point is on the map."""
         inverse = self.plane.projection.inverse
         start = inverse(*points.T)
         moves = [moves_between(*start, *inverse(*(points + step).T)) for step in _STEP * np.eye(2)]
         found = np.stack(moves, axis=-1) / _STEP
-        found[~np.isfinite(found).all(axis=(1, 2)) | ~found.any(axis=1).all(axis=1)] = np.eye(2)
-        return found
+        return found, np.isfinite(found).all(axis=(1, 2)) & abs(found).sum(axis=1).all(axis=1)
 
     def _large_area(self, polygon: Any) -> float:
         plane, size = self.plane, float(_size(polygon))

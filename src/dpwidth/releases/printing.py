@@ -1,0 +1,60 @@
+"""A release's numbers as they are printed. The stored ones are never rounded."""
+
+from typing import Any
+
+import numpy as np
+
+from dpwidth.terms.bounds import Domain
+
+# Where the columns' units are far apart, the resolution can be most of one column's range. So a
+# number is taken for 0 only if it is also under this share of its range.
+NEGLIGIBLE = 1e-4
+
+
+def zeroed(values: Any, resolution: float, span: Any, width: Any = np.inf) -> Any:
+    """Places on the plane, with 0 for those that only rounding and padding tell from it.
+
+    `span` is how far the bounds reach that way, and `width` how far the shape does.
+    """
+    least = np.minimum(np.minimum(resolution, NEGLIGIBLE * span), width / 10)
+    return np.where(np.abs(values) < least, 0.0, values) + 0.0
+
+
+def printed(release: Any, name: str) -> Any:
+    """An attribute of a release, as its `repr` shows it."""
+    value = getattr(release, name)
+    if name not in ("vertices", "direction", "axes", "low", "high"):
+        return value
+    sides = np.ptp(release.domain.box, axis=1)
+    if name == "vertices":
+        return zeroed(value, release.box.resolution, sides)
+    if name in ("direction", "axes"):
+        return np.where(idle(value, release.resolution, release.domain), 0.0, value)
+    normals = release.direction if hasattr(release, "direction") else release.axes
+    return zeroed(value, release.resolution, abs(normals) @ sides, release.high - release.low)[()]
+
+
+def idle(normals: Any, resolution: float, domain: Domain) -> Any:
+    """Which components of unit vectors change no height within the bounds by the resolution."""
+    return (abs(normals) < NEGLIGIBLE) & (
+        abs(normals) * np.abs(domain.box).max(axis=1) < resolution
+    )
+
+
+def length_text(length: float, domain: Domain) -> str:
+    """A length to three digits, with its unit if that is known."""
+    unit = "" if domain.plane is None else " m"
+    if unit and length >= 1000:
+        length, unit = length / 1000, " km"
+    rounded = float(f"{length:.3g}")
+    return f"{rounded:,.0f}{unit}" if 100 <= rounded < 1e9 else f"{rounded:g}{unit}"
+
+
+def names(domain: Domain) -> tuple[str, ...]:
+    return domain.columns or tuple(f"column_{i + 1}" for i in range(domain.dimension))
+
+
+def listed(items: Any) -> str:
+    """As in "a, b and c"."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else str(last)
