@@ -116,14 +116,13 @@ def test_what_is_not_axes_is_refused():
         releases(1)["box"].plot(ax=Figure().subplots(2))
 
 
-def test_threads_draw_alike_and_never_write_a_setting(monkeypatch):
+def test_threads_draw_alike_and_leave_the_users_settings():
     release = releases(2, names=[r"$\oops{$", "b"], thinnest=1)["density"]
-    alone, written = saved(release, "svg"), []
-    for name in ("__setitem__", "_set", "_update_raw"):
-        monkeypatch.setattr(matplotlib.RcParams, name, lambda *a: written.append(a), raising=False)
-    with ThreadPoolExecutor(3) as threads:
+    alone = saved(release, "svg")
+    own = {"svg.fonttype": "path", "svg.hashsalt": "mine", "svg.image_inline": False}
+    with matplotlib.rc_context(own), ThreadPoolExecutor(3) as threads:
         assert set(threads.map(saved, [release] * 3, ["svg"] * 3)) == {alone}
-    assert not written
+        assert {name: matplotlib.rcParams[name] for name in own} == own
 
 
 def test_six_columns_get_a_panel_a_pair_with_the_shadow_of_the_box():
