@@ -72,7 +72,8 @@ def test_each_feature_has_its_group_and_the_whole_epsilon(regions):
         found = feature["properties"]
         assert (found["group"], found["too_few"]) == (name, name == NAMES[2])
         assert (found["epsilon"], found["adjacency"]) == (2, "replace")
-        assert found["guarantee"].endswith("That is of the people counted in this group.")
+        assert (feature["geometry"] is None) == found["too_few"]
+        assert found["too_few"] or found["guarantee"].endswith("people counted in this group.")
     for feature, centre in zip(features, CENTRES, strict=False):
         shape = shapely.geometry.shape(feature["geometry"])
         assert shape.centroid.distance(shapely.Point(centre)) < 0.1

@@ -114,9 +114,9 @@ def test_a_basemap_in_any_crs_takes_the_place_of_the_atlas(tmp_path, name):
     assert "Natural Earth" not in notes(axes)
 
 
-@pytest.mark.parametrize("crs", [4326, 3460])
-def test_a_basemap_may_cross_the_antimeridian(crs):
-    island = geopandas.GeoSeries([shapely.box(179, -18, 181, -17)], crs=4326).to_crs(crs)
+@pytest.mark.parametrize(("east", "crs"), [(181, 4326), (-179, 4326), (181, 3460)])
+def test_a_basemap_may_cross_the_antimeridian(east, crs):
+    island = geopandas.GeoSeries([shapely.box(179, -18, east, -17)], crs=4326).to_crs(crs)
     found = sorted(shapely.bounds(boundaries(island, box_at(180, -17, FIJI).domain)).tolist())
     np.testing.assert_allclose(found, [[-180, -18, -179, -17], [179, -18, 180, -17]], atol=1e-3)
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from dpwidth.maps import ground
-from dpwidth.maps.degrees import in_degrees
+from dpwidth.maps.degrees import cut_at_antimeridian, in_degrees
 from dpwidth.maps.noise import reach
 from dpwidth.maps.sketch import PIXEL, PIXELS, RING, Sketch
 from dpwidth.terms.arrays import Floats, Ints
@@ -133,7 +133,10 @@ def _checked_area(polygon: Any, number: int, domain: Domain) -> Any:
             f"polygon {number} is not in degrees: give longitude then latitude, or data that "
             "name their CRS"
         )
-    return ground.joined(shapely.force_2d(polygon))
+    polygon = shapely.force_2d(polygon)
+    if domain.plane is not None:
+        [polygon] = cut_at_antimeridian([polygon])
+    return ground.joined(polygon)
 
 
 def _places(polygon: Any, number: int) -> Floats:

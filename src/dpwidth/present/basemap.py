@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from dpwidth.maps.degrees import cut_at_antimeridian
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 
@@ -83,6 +84,9 @@ def _placed(layer: Any, domain: Domain) -> Any:
     if crs is not None and crs.is_projected:
         # What is one piece on a plane jumps by a turn where it crosses the antimeridian.
         parts = np.array([shapely.transform(part, _unwrapped) for part in parts])
+    else:
+        areas = shapely.get_dimensions(parts) == 2
+        parts[areas] = cut_at_antimeridian(parts[areas])
     parts = shapely.make_valid(parts)
     beyond = abs(shapely.bounds(parts)[:, ::2]).max(axis=1) > 180
     turned = [shapely.transform(parts[beyond], partial(np.add, [lon, 0])) for lon in (-360, 0, 360)]
