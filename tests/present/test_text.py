@@ -1,13 +1,17 @@
 """What is printed is enough to use the release."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import dpwidth
+from dpwidth.present.report import page
 from dpwidth.present.text import caption, sentences
 from dpwidth.present.words import at_most
+
+from support.written import releases
 
 
 @pytest.fixture
@@ -77,3 +81,12 @@ def test_the_sentences_name_the_adjacency(strip):
     release = dpwidth.width(strip, [(-1, 1)] * 2, 0.3, adjacency="add-remove", seed=1)
     assert "Against being replaced by another, epsilon is 0.6." in release.summary()
     assert "added or removed" in caption(release)
+
+
+@pytest.mark.parametrize("kind", [lambda box: box, dpwidth.Fattening.of], ids=["box", "fattening"])
+def test_the_promise_on_a_side_includes_the_growth(kind):
+    box = releases(3)["box"]
+    assert "at most 1.05 times the thinnest" in kind(box).summary()
+    grown = kind(replace(box, growth=1.43, resolution=0.1))
+    for text in (grown.summary(), page(grown)):
+        assert re.search(r"at most 1.51 times the thinnest .*, plus 0.15 \(it was grown", text)

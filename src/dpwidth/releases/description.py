@@ -159,7 +159,10 @@ class Description(Release):
 
     @property
     def _constant(self) -> list[int]:
-        sides, least = np.ptp(self.domain.box, axis=1), _FINE * self.box.resolution
+        sides, least = (
+            np.ptp(self.domain.box, axis=1),
+            _FINE * self.box.growth * self.box.resolution,
+        )
         return [i for i in spread.unresolved(self.box).tolist() if sides[i] > least]
 
     def _ratio(self) -> str:

@@ -6,13 +6,13 @@ from dpwidth.releases.box import Box
 from dpwidth.releases.outline import Density
 from dpwidth.terms.arrays import Floats, Ints
 
-# A box's side is never much under its resolution, so within a few of them a column has no spread.
+# A side is never much under the resolution, so within a few of them a column has no spread.
 _RESOLUTIONS = 3
 
 
 def unresolved(box: Box) -> Ints:
     """The columns in which the box is too narrow to show any spread."""
-    return np.flatnonzero(box.widths @ abs(box.axes) < _RESOLUTIONS * box.resolution)
+    return np.flatnonzero(box.widths @ abs(box.axes) < _RESOLUTIONS * box.growth * box.resolution)
 
 
 def standardised(box: Box, density: Density | None) -> Floats:

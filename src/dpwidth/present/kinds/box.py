@@ -1,5 +1,6 @@
 """A box in words, and as a shape."""
 
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from dpwidth.present import words
@@ -48,9 +49,7 @@ class BoxPresenter(Presenter[Box]):
             return [*words.holds(box, "the box"), words.outside(box, box.max_outside, "it", ".")]
         return [
             words.outside(box, box.max_outside, "the box"),
-            f"each side is at most {1 + box.gamma:.15g} times the thinnest at right angles "
-            "to those found before it, "
-            f"plus {words.at_most(box.resolution)}{words.length_unit(box)}.",
+            f"each side is at most {self._side_promise()}.",
         ]
 
     def title(self) -> str:
@@ -91,6 +90,18 @@ class BoxPresenter(Presenter[Box]):
         from dpwidth.present.drawing.box import box
 
         return box(picture, self.release)
+
+    def _side_promise(self) -> str:
+        """growth × ((1 + γ) × best + resolution), multiplied out and rounded up."""
+        box = self.release
+        factor, grown = f"{1 + box.gamma:.15g}", ""
+        if box.growth != 1:
+            factor = words.rounded(Fraction(repr(box.growth)) * (1 + Fraction(repr(box.gamma))), 3)
+            grown = f" (it was grown by a factor of up to {box.growth:.3g}, to hold enough {words.who(box)})"
+        return (
+            f"{factor} times the thinnest at right angles to those found before it, "
+            f"plus {words.at_most(box.growth * box.resolution)}{words.length_unit(box)}{grown}"
+        )
 
     def _where(self) -> str:
         return " on the ground" if lengths.distorted(self.release.domain) else ""
