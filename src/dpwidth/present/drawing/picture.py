@@ -38,7 +38,7 @@ class _Picture(Figure):
 
 
 def figure(release: Release, basemap: Any = None, *, captioned: bool = True) -> Figure:
-    """The release as a Matplotlib figure. It needs no display and touches no global state."""
+    """The release as a Matplotlib figure. It needs no display and no pyplot."""
     shown = presenter(release)
     basemap = boundaries(basemap, release.domain)
     picture = _Picture(figsize=(WIDTH, WIDTH), facecolor="white")

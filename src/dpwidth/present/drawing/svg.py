@@ -2,12 +2,13 @@
 
 import io
 import threading
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 
 # Matplotlib takes these only from its global settings, which every thread shares.
-_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "dpwidth", "svg.image_inline": True}
+_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "dpwidth", "svg.image_inline": True}
 _WRITING = threading.Lock()
 
 

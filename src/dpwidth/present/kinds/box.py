@@ -97,7 +97,7 @@ class BoxPresenter(Presenter[Box]):
         factor, grown = f"{1 + box.gamma:.15g}", ""
         if box.growth != 1:
             factor = words.rounded(Fraction(repr(box.growth)) * (1 + Fraction(repr(box.gamma))), 3)
-            grown = f" (it was grown by a factor of up to {box.growth:.3g}, to hold enough {words.who(box)})"
+            grown = f" (it was grown up to {box.growth:.3g}-fold, to hold enough {words.who(box)})"
         return (
             f"{factor} times the thinnest at right angles to those found before it, "
             f"plus {words.at_most(box.growth * box.resolution)}{words.length_unit(box)}{grown}"
