@@ -99,7 +99,7 @@ def test_a_geodataframe_in_any_crs_gives_the_same_release():
     with pytest.raises(ValueError, match="lonlat=True"):
         dpwidth.slab(moved, [(0, 1), (0, 1)], 1)
     with pytest.raises(ValueError, match="set_crs"):
-        dpwidth.slab(moved.set_crs(None, allow_override=True), PACIFIC, 1, **options)
+        dpwidth.slab(moved.geometry.set_crs(None, allow_override=True), PACIFIC, 1, **options)
 
 
 def test_geo_interface_is_there_only_for_shapes_on_the_globe():
@@ -120,7 +120,7 @@ def test_a_fattening_goes_back_to_degrees():
 
 @pytest.mark.parametrize("command", ["slab", "box", "outline", "fatten", "describe"])
 def test_the_command_writes_geojson_that_covers_what_contains_accepts(run, command):
-    status, out, _ = run(f"{command} a.csv {FLAGS} --out r.json --out r.geojson")
+    status, out, _ = run(f"{command} a.csv {FLAGS} --person row --out r.json --out r.geojson")
     assert status == 0
     assert "on the ground by at most 1.2%" in out
     assert "columns' units" not in out
@@ -149,12 +149,13 @@ def test_every_kind_of_file_gives_the_same_release(run):
     assert json.loads(expected)["bearing"] == pytest.approx(71.6, abs=1)  # At 175° E.
     for file in ("a.geojson", "a.gpkg --layer homes", "a.parquet"):
         assert run(f"slab {file} {FLAGS} --person who --json")[1] == expected
-    assert run(f"slab a.gpx {FLAGS} --person name --json")[1] == expected
+    named = run(f"slab a.gpx {FLAGS} --person name --json")[1]
+    assert json.loads(named) == json.loads(expected) | {"person": "name"}
 
 
 @pytest.mark.parametrize("command", ["slab", "width", "diameter"])
 def test_the_command_reports_metres_on_a_named_projection(run, command):
-    status, out, _ = run(f"{command} a.csv {FLAGS} --crs EPSG:3832 --out r.json")
+    status, out, _ = run(f"{command} a.csv {FLAGS} --person row --crs EPSG:3832 --out r.json")
     release = dpwidth.load("r.json")
     assert (status, release.to_dict()["crs"]) == (0, "EPSG:3832")
     assert f"{release.diameter if command == 'diameter' else release.width:,.0f} m" in out
@@ -165,7 +166,7 @@ def test_the_command_reports_metres_on_a_named_projection(run, command):
     [
         (f"width a.csv {FLAGS} --out r.geojson", "no place on a map"),
         ("box a.csv --bound longitude=0:9 --epsilon 1 --out r.geojson", "--lonlat"),
-        (f"slab a.csv {FLAGS} --column longitude=2 --column latitude=1", "wrong way round"),
+        (f"slab a.csv {FLAGS} --person who --column longitude=2 --column latitude=1", "wrong way"),
         ("slab a.csv --lonlat --bound latitude=0:9 --bound longitude=0:9 --epsilon 1", "wrong way"),
         ("slab a.csv --lonlat --bound lon=-180:180 --bound lat=-90:90 --epsilon 1", "--crs"),
         (f"slab a.csv {FLAGS} --layer homes", "leave --layer out"),
