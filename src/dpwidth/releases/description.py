@@ -20,7 +20,7 @@ from dpwidth.releases.region import Region
 _THIN = 3
 # A column with no spread is constant if its bounds are this many resolutions wide. In narrower
 # ones, the release may be too coarse to see its spread.
-_FINE = 100
+_FINE = 1000
 #: How each name ends the sentence "It looks ...".
 LOOKS = {
     "rectangle": "like a rectangle",
