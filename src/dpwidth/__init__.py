@@ -7,6 +7,8 @@ import importlib
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
+from dpwidth import presenting
+
 if TYPE_CHECKING:
     from dpwidth.api import *  # noqa: F403
     from dpwidth.points.store import SourceChangedError as SourceChangedError
@@ -48,3 +50,6 @@ def __dir__() -> list[str]:
 
 def _module(name: str) -> Any:
     return importlib.import_module(f"dpwidth.{name}")
+
+
+presenting.supply(lambda: _module("present.methods").Methods())

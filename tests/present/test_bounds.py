@@ -100,6 +100,7 @@ def test_a_weight_that_changes_nothing_is_not_printed():
     terms = LAB | {"domain": Domain.checked({"a": (0, 300), "b": (0, 30)}), "resolution": 1e-5}
     slab = Slab(direction=np.array([1, -1e-7]), low=-8e-6, high=2.0, method="default", **terms)
     assert "  0 <= 1 * a <= 2.0001\n  Along it, a is constant." in slab.summary()
+    assert "direction=[1, 0], low=0, high=2," in repr(slab)
 
 
 @pytest.mark.parametrize("least", [0, -5])
@@ -107,7 +108,9 @@ def test_an_outlines_padding_is_not_printed(least):
     terms = LAB | {"domain": Domain.checked({"a": (least, 9), "b": (least, 9)})}
     box = Box(axes=np.eye(2), low=np.zeros(2), high=np.full(2, 9.0), resolution=1e-6, **terms)
     corners = np.array([[-9.6e-08, -0.0], [9 + 1e-7, 9.6e-08], [-9.6e-08, 4]])
-    assert "(0, 0)\n  (9, 0)\n  (0, 4)\n" in Outline(vertices=corners, box=box, **terms).summary()
+    outline = Outline(vertices=corners, box=box, **terms)
+    assert "(0, 0)\n  (9, 0)\n  (0, 4)\n" in outline.summary()
+    assert "vertices=[[0, 0], [9, 0], [0, 4]]" in repr(outline)
 
 
 def test_no_longitude_is_a_negative_zero():

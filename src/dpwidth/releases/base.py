@@ -11,7 +11,9 @@ from typing import Any, ClassVar, NotRequired, Self, TypedDict
 
 import numpy as np
 
+from dpwidth.presenting import presentation
 from dpwidth.releases.limits import faults
+from dpwidth.releases.printing import printed
 from dpwidth.terms.arrays import Column, Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import checked_adjacency
@@ -128,10 +130,8 @@ class Release:
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         """The release as GeoJSON. One that is not on the globe lacks this attribute."""
-        from dpwidth.present.geojson import to_geojson
-
         try:
-            return to_geojson(self)
+            return presentation().to_geojson(self)
         except ValueError as error:
             raise AttributeError(error) from None
 
@@ -162,9 +162,7 @@ class Release:
 
     def summary(self) -> str:
         """The sentences that the command prints: what was found, promised and spent."""
-        from dpwidth.present.text import sentences
-
-        return "\n".join(sentences(self))
+        return presentation().summary(self)
 
     def plot(self, ax: Any = None, basemap: Any = None) -> Any:
         """A Matplotlib figure, drawn from the release alone and so as publishable as it is.
@@ -174,9 +172,7 @@ class Release:
             basemap: Public boundaries to draw in place of the coasts and borders: a file, a
                 GeoPandas frame or Shapely geometries. False draws none.
         """
-        from dpwidth.present.drawing.picture import draw, figure
-
-        return figure(self, basemap) if ax is None else draw(self, ax, basemap)
+        return presentation().plot(self, ax, basemap)
 
     def save(
         self, path: str | os.PathLike[str], *, basemap: Any = None, budget: Any = None
@@ -191,20 +187,14 @@ class Release:
             basemap: For a picture or a report, as in `plot`.
             budget: A budget or ledger whose total the report should state. It is not charged.
         """
-        from dpwidth.present.files import save
-
-        save(self, Path(path), basemap, budget)
+        presentation().save(self, Path(path), basemap, budget)
 
     def to_geopandas(self) -> Any:
         """The shapes of a release of two columns as a GeoDataFrame, in the bounds' coordinates."""
-        from dpwidth.present.gis import frame
-
-        return frame(self)
+        return presentation().to_geopandas(self)
 
     def _repr_html_(self) -> str:
-        from dpwidth.present.report import fragment
-
-        return fragment(self)
+        return presentation().to_html(self)
 
     @property
     def _parts(self) -> list["Release"]:
@@ -258,7 +248,7 @@ class Release:
         return hash(json.dumps(_said(self.to_dict())))
 
     def __repr__(self) -> str:
-        parts = [f"{name}={_short(getattr(self, name))}" for name in (*self.headline, "epsilon")]
+        parts = [f"{name}={_short(printed(self, name))}" for name in (*self.headline, "epsilon")]
         if self.coverage is not None:
             parts.append(f"coverage={self.coverage:.6g}, min_coverage={_short(self.min_coverage)}")
         if self.adjacency != "replace":

@@ -1,0 +1,39 @@
+"""The presentation behind a release's methods. Each loads its libraries only when it is used."""
+
+from pathlib import Path
+from typing import Any
+
+from dpwidth.presenting import Presentation
+from dpwidth.releases import Release
+
+
+class Methods(Presentation[Release]):
+    def summary(self, release: Release) -> str:
+        from dpwidth.present.text import sentences
+
+        return "\n".join(sentences(release))
+
+    def plot(self, release: Release, ax: Any, basemap: Any) -> Any:
+        from dpwidth.present.drawing.picture import draw, figure
+
+        return figure(release, basemap) if ax is None else draw(release, ax, basemap)
+
+    def save(self, release: Release, path: Path, basemap: Any, budget: Any) -> None:
+        from dpwidth.present.files import save
+
+        save(release, path, basemap, budget)
+
+    def to_geopandas(self, release: Release) -> Any:
+        from dpwidth.present.gis import frame
+
+        return frame(release)
+
+    def to_geojson(self, release: Release) -> dict[str, Any]:
+        from dpwidth.present.geojson import to_geojson
+
+        return to_geojson(release)
+
+    def to_html(self, release: Release) -> str:
+        from dpwidth.present.report import fragment
+
+        return fragment(release)
