@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 import dpwidth
 from benchmarks import baselines
 from benchmarks.common import IMAGES, REAL, header, real, row, strip
-from dpwidth.mechanisms.ladder import Ladder
+from dpwidth.algorithms.ladder import Ladder
 from dpwidth.readers.containers import take_in
 from dpwidth.search.slab import Search
 from dpwidth.terms.bounds import Domain

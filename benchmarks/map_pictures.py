@@ -12,7 +12,7 @@ import dpwidth
 from benchmarks import map_peers, map_sets
 from benchmarks.common import IMAGES
 from benchmarks.maps import PEERS_EPSILON
-from dpwidth.maps.sketch import RING
+from dpwidth.geometry.sketch import RING
 
 TITLES = ["the rows", *map_peers.PEERS, "heatmap", "95%: region (red), PrivTree (blue)"]
 

@@ -13,7 +13,7 @@ import dpwidth
 from benchmarks import map_peers, map_sets
 from benchmarks.common import gaussian, header, row, strip, turned
 from benchmarks.map_peers import PEERS, Boxes, people_in, range_error, rows_in, squares
-from dpwidth.maps.sketch import PIXEL, PIXELS
+from dpwidth.geometry.sketch import PIXEL, PIXELS
 
 #: The peers protect adding or removing a row, so they have half of our ε.
 PEERS_EPSILON = 1 / 2

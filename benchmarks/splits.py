@@ -9,8 +9,8 @@ import numpy as np
 
 import dpwidth
 from benchmarks.common import REAL, header, real, row, strip
-from dpwidth.mechanisms import stages
-from dpwidth.privacy.ratios import ratio_for, steps_until
+from dpwidth.algorithms import stages
+from dpwidth.terms.ratios import ratio_for, steps_until
 
 
 def shift(rungs, parameters):

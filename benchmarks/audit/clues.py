@@ -10,7 +10,7 @@ import shapely
 
 from benchmarks.audit import pairs
 from benchmarks.audit.game import Clue
-from dpwidth.mechanisms.covering_slab import safe_mean
+from dpwidth.algorithms.slab.covering import safe_mean
 
 _NOTHING = Clue(0, 0, 0)
 

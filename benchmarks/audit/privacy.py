@@ -11,13 +11,13 @@ import dpwidth.paper
 from benchmarks.audit import clues, game, generator, pairs
 from benchmarks.audit.shortcuts import SHORT_LADDER, SHORT_LISTS
 from benchmarks.common import header, row
-from dpwidth.mechanisms import outline
-from dpwidth.mechanisms.groups import COUNT_SHARES
-from dpwidth.mechanisms.ladder import Ladder
-from dpwidth.mechanisms.svt import SparseVector
-from dpwidth.paper.cover import guesses
-from dpwidth.paper.pipeline import GAMMA_SHARE, SHARE
-from dpwidth.points.grid import Grid
+from dpwidth.algorithms import outline
+from dpwidth.algorithms.by_group import COUNT_SHARES
+from dpwidth.algorithms.ladder import Ladder
+from dpwidth.algorithms.paper.pipeline import GAMMA_SHARE, SHARE
+from dpwidth.algorithms.svt import SparseVector
+from dpwidth.geometry.cover import guesses
+from dpwidth.geometry.grid import Grid
 from dpwidth.terms.parameters import Parameters
 
 # A control claims what its line claims, and spends four times as much.

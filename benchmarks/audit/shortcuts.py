@@ -3,6 +3,6 @@
 from unittest.mock import patch
 
 #: The polygons among which a round of an outline chooses.
-SHORT_LISTS = patch.multiple("dpwidth.maps.candidates", _SEARCHED=300, _REFINED=150)
+SHORT_LISTS = patch.multiple("dpwidth.geometry.candidates", _SEARCHED=300, _REFINED=150)
 #: The sizes among which a slab or a box at a coverage chooses.
-SHORT_LADDER = patch("dpwidth.mechanisms.covering._CLOSE", 1.05)
+SHORT_LADDER = patch("dpwidth.algorithms.coverage._CLOSE", 1.05)

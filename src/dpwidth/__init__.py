@@ -11,19 +11,19 @@ from dpwidth import presenting
 
 if TYPE_CHECKING:
     from dpwidth.api import *  # noqa: F403
+    from dpwidth.budgets.budget import Budget as Budget
+    from dpwidth.budgets.budget import BudgetError as BudgetError
+    from dpwidth.budgets.ledger import Ledger as Ledger
     from dpwidth.points.store import SourceChangedError as SourceChangedError
-    from dpwidth.privacy.budget import Budget as Budget
-    from dpwidth.privacy.budget import BudgetError as BudgetError
-    from dpwidth.privacy.ledger import Ledger as Ledger
     from dpwidth.releases import *  # noqa: F403
 
 # As in pyproject.toml. Installed metadata is slow to read, and stale in a checkout.
 __version__ = "0.2.0"
 
 _HOMES = {
-    "Budget": "privacy.budget",
-    "BudgetError": "privacy.budget",
-    "Ledger": "privacy.ledger",
+    "Budget": "budgets.budget",
+    "BudgetError": "budgets.budget",
+    "Ledger": "budgets.ledger",
     "SourceChangedError": "points.store",
 }
 # All that these two export is exported here. The quicker to import comes first.

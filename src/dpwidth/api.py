@@ -1,18 +1,13 @@
-"""The public calls. Each checks its arguments and hands a mechanism to `run.release`.
-
-Most import their mechanism as they run, so that the others start without it, and without Shapely.
-"""
+"""The public calls. Each checks its arguments and hands them to `run.release`."""
 
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from dpwidth.mechanisms.slab import SLAB
-from dpwidth.mechanisms.svt import SVT_WIDTH
-from dpwidth.mechanisms.width import WIDTH
+from dpwidth.budgets.budget import Budget
+from dpwidth.kinds import KINDS, recipe_of
 from dpwidth.planning import MOST_PEOPLE, planned
-from dpwidth.privacy.budget import Budget
-from dpwidth.readers.groups import Grouped
+from dpwidth.readers.listing import Grouped
 from dpwidth.releases import (
     Box,
     Description,
@@ -27,9 +22,9 @@ from dpwidth.releases import (
     Slab,
     Width,
 )
-from dpwidth.run import recipe_of, release
+from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
-from dpwidth.terms.groups import Grouping
+from dpwidth.terms.grouping import Grouping
 from dpwidth.terms.parameters import (
     DEFAULT_BETA,
     DEFAULT_COVERAGE,
@@ -113,8 +108,8 @@ def slab(
     (0.01, True)
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    return release(SLAB, points, domain, parameters, person, budget, seed)
+    recipe = recipe_of("slab", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return cast(Slab, release(recipe, points, person, budget, seed))
 
 
 def width(
@@ -138,12 +133,9 @@ def width(
 
     `method="svt"` runs Hale and Sheffet's Algorithm 1. See `Width` for the guarantee.
     """
-    if method not in ("default", "svt"):
-        raise ValueError(f"method must be 'default' or 'svt', not {method!r}")
-    mechanism = SVT_WIDTH if method == "svt" else WIDTH
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    return release(mechanism, points, domain, parameters, person, budget, seed)
+    recipe = recipe_of("width", parameters, Domain.checked(bounds, lonlat, crs, scale), method)
+    return cast(Width, release(recipe, points, person, budget, seed))
 
 
 def diameter(
@@ -173,11 +165,9 @@ def diameter(
     >>> round(diameter(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1).diameter, 1)
     1.0
     """
-    from dpwidth.mechanisms.diameter import DIAMETER
-
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    return release(DIAMETER, points, domain, parameters, person, budget, seed)
+    recipe = recipe_of("diameter", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return cast(Diameter, release(recipe, points, person, budget, seed))
 
 
 def box(
@@ -207,11 +197,9 @@ def box(
     >>> box(strip, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1).widths.round(1).tolist()
     [0.0, 1.0]
     """
-    from dpwidth.mechanisms.box import BOX
-
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    return release(BOX, points, domain, parameters, person, budget, seed)
+    recipe = recipe_of("box", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return cast(Box, release(recipe, points, person, budget, seed))
 
 
 def fatten(
@@ -242,11 +230,9 @@ def fatten(
     >>> (found.transform(strip).std(axis=0) > 0.5).tolist()
     [True, True]
     """
-    from dpwidth.mechanisms.box import FATTEN
-
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    return release(FATTEN, points, domain, parameters, person, budget, seed)
+    recipe = recipe_of("fatten", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return cast(Fattening, release(recipe, points, person, budget, seed))
 
 
 def outline(
@@ -254,7 +240,6 @@ def outline(
     bounds: Bounds,
     epsilon: Number,
     *,
-    gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
     coverage: Number | None = None,
@@ -269,8 +254,8 @@ def outline(
     """Release a small convex polygon around nearly everyone, or a `coverage`, for two columns.
 
     The release is `epsilon`-DP. See `Outline` for the guarantee and `slab` for the arguments.
-    `outliers` lets it leave out that many more people, and `gamma` has no bearing on it. With too
-    few people (under about 150 at ε = 1) the polygon is all of the bounds, and `too_few` is true.
+    `outliers` lets it leave out that many more people. With too few people
+    (under about 150 at ε = 1) the polygon is all of the bounds, and `too_few` is true.
 
     >>> import numpy as np
     >>> wedge = np.sort(np.random.default_rng(0).uniform(size=(20_000, 2))) * [1, 0.01]
@@ -278,15 +263,11 @@ def outline(
     >>> found.contains([[0.3, 0.007], [0.7, 0.003]]).tolist()
     [True, False]
     """
-    from dpwidth.mechanisms.outline import OUTLINE
-
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    if (dimension := domain.dimension) != 2:
-        raise ValueError(
-            f"bounds must cover 2 columns for an outline, not {dimension}: pick two, or use box"
-        )
-    return release(OUTLINE, points, domain, parameters, person, budget, seed)
+    parameters = Parameters.checked(
+        epsilon, beta=beta, outliers=outliers, coverage=coverage, adjacency=adjacency
+    )
+    recipe = recipe_of("outline", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return cast(Outline, release(recipe, points, person, budget, seed))
 
 
 def heatmap(
@@ -294,9 +275,7 @@ def heatmap(
     bounds: Bounds,
     epsilon: Number,
     *,
-    gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
-    outliers: int = 0,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
     person: Any = None,
@@ -308,7 +287,7 @@ def heatmap(
     """Release how many people are where, for two columns, in cells that follow the crowds.
 
     The release is `epsilon`-DP. See `Heatmap` for what can be read off it, and `slab` for the
-    arguments. `gamma` has no effect on a map, and `outliers` must be 0.
+    arguments.
 
     >>> import numpy as np, shapely
     >>> cloud = np.random.default_rng(0).normal(size=(20_000, 2))
@@ -316,15 +295,9 @@ def heatmap(
     >>> round(found.count, -3), round(found.count_in(shapely.box(0, 0, 5, 5)).people, -3)
     (20000, 5000.0)
     """
-    from dpwidth.maps.ground import check_planar
-    from dpwidth.mechanisms.heatmap import HEATMAP
-
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers, None, adjacency)
-    if parameters.outliers:
-        raise ValueError("a heat map counts everyone: leave outliers out")
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    check_planar(domain, "a heat map")
-    return release(HEATMAP, points, domain, parameters, person, budget, seed)
+    parameters = Parameters.checked(epsilon, beta=beta, adjacency=adjacency)
+    recipe = recipe_of("heatmap", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return cast(Heatmap, release(recipe, points, person, budget, seed))
 
 
 def region(
@@ -332,9 +305,7 @@ def region(
     bounds: Bounds,
     epsilon: Number,
     *,
-    gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
-    outliers: int = 0,
     coverage: Number | None = DEFAULT_COVERAGE,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
@@ -347,7 +318,7 @@ def region(
     """Release the densest area that holds a share of the people, with its islands and holes.
 
     The release is `epsilon`-DP, its heat map included. See `Region` for the guarantee and `slab`
-    for the arguments. `gamma` has no effect on a region, and `outliers` must be 0.
+    for the arguments.
 
     >>> import numpy as np
     >>> turns = np.random.default_rng(0).uniform(0, 7, size=(20_000, 1))
@@ -356,14 +327,9 @@ def region(
     >>> found.contains([[0, 0], [3.5, 0]]).tolist(), round(float(found.contains(ring).mean()), 2)
     ([False, True], 0.95)
     """
-    from dpwidth.maps.ground import check_planar
-    from dpwidth.mechanisms.region import REGION
-
-    share = DEFAULT_COVERAGE if coverage is None else coverage
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers, share, adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    check_planar(domain, "a region")
-    return release(REGION, points, domain, parameters, person, budget, seed)
+    parameters = Parameters.checked(epsilon, beta=beta, coverage=coverage, adjacency=adjacency)
+    recipe = recipe_of("region", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return cast(Region, release(recipe, points, person, budget, seed))
 
 
 def describe(
@@ -395,11 +361,9 @@ def describe(
     >>> round(found.count, -3), round(found.aspect, -2), round(found.bearing)
     (20000, 100.0, 90)
     """
-    from dpwidth.mechanisms.describe import DESCRIBE
-
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    return release(DESCRIBE, points, domain, parameters, person, budget, seed)
+    recipe = recipe_of("describe", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return cast(Description, release(recipe, points, person, budget, seed))
 
 
 def by_group(
@@ -471,27 +435,14 @@ def plan(
     (True, 0.93)
     """
     name = _CALL_OF.get(kind, kind) if isinstance(kind, str) else None
-    if name not in (calls := [call for call in __all__ if call not in ("by_group", "plan")]):
-        raise ValueError(f"kind must be one of {', '.join(calls)}, not {kind!r:.40}")
+    if name not in KINDS:
+        raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r:.40}")
     people = None if people is None else checked_count(people, "people")
     if people is not None and people > MOST_PEOPLE:
         raise ValueError(f"people must be at most {MOST_PEOPLE:,}")
-    Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    call = globals()[name]
-    keywords: dict[str, Any] = {"beta": beta, "adjacency": adjacency}
-    for keyword, value, default in (
-        ("gamma", gamma, DEFAULT_GAMMA),
-        ("outliers", outliers, 0),
-        ("coverage", coverage, None),
-    ):
-        if value != default:
-            if keyword not in call.__kwdefaults__:
-                raise ValueError(f"{name} takes no {keyword}: leave it out")
-            keywords[keyword] = value
-    domain = Domain.checked(bounds, lonlat, crs, scale)
-    return planned(
-        name, recipe_of(call, bounds=domain, epsilon=epsilon, **keywords), people, groups
-    )
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    recipe = recipe_of(name, parameters, Domain.checked(bounds, lonlat, crs, scale))
+    return planned(name, recipe, people, groups)
 
 
 show_plainly(*(globals()[name] for name in __all__))

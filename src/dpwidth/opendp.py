@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from dpwidth import api
-from dpwidth.points.grid import Grid, float_above
+from dpwidth.geometry.grid import Grid, float_above
 from dpwidth.releases import Slab
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters

@@ -1,15 +1,15 @@
-"""What a call would promise, from its mechanism's forecast. Nothing here sees a row."""
+"""What a call would promise, from its algorithm's forecast. Nothing here sees a row."""
 
 from bisect import bisect_left
 from dataclasses import replace
 from fractions import Fraction
 
-from dpwidth.mechanisms.base import Forecast
-from dpwidth.mechanisms.groups import for_each_group
-from dpwidth.points.grid import Grid
+from dpwidth.algorithms.base import Forecast
+from dpwidth.algorithms.by_group import group_parameters
+from dpwidth.geometry.grid import Grid
+from dpwidth.kinds import Recipe
 from dpwidth.releases import Plan
-from dpwidth.run import Recipe
-from dpwidth.terms.groups import MOST_GROUPS, Grouping
+from dpwidth.terms.grouping import MOST_GROUPS
 from dpwidth.terms.parameters import checked_count
 
 MOST_PEOPLE = 10**15
@@ -19,13 +19,10 @@ _EPSILONS = [n * 10**power for power in range(6) for n in range(10, 100)] + [10*
 
 def planned(name: str, recipe: Recipe, people: int | None, groups: int | None = None) -> Plan:
     """The plan of the call with this name and recipe, for a guess of the number of people."""
-    mechanism, domain, parameters = recipe
-    if groups is not None:
-        if not 1 <= (groups := checked_count(groups, "groups")) <= MOST_GROUPS:
-            raise ValueError(f"groups must be their number, from 1 to {MOST_GROUPS:,}")
-        grouping = Grouping(None, tuple(range(groups)))
-        recipe = recipe._replace(mechanism=for_each_group(mechanism, grouping))
-    forecast, coverage = _forecast(recipe, parameters.epsilon, people), parameters.coverage
+    _, domain, parameters = recipe
+    if groups is not None and not 1 <= (groups := checked_count(groups, "groups")) <= MOST_GROUPS:
+        raise ValueError(f"groups must be their number, from 1 to {MOST_GROUPS:,}")
+    forecast, coverage = _forecast(recipe, parameters.epsilon, people, groups), parameters.coverage
     likely, least = forecast.likely_outside, None
     if coverage is not None:
         if people is None or likely is None:
@@ -51,22 +48,24 @@ def planned(name: str, recipe: Recipe, people: int | None, groups: int | None = 
         groups=groups,
         people=people,
         min_coverage=least,
-        epsilon_needed=None if people is None else epsilon_needed(recipe, people),
+        epsilon_needed=None if people is None else _epsilon_needed(recipe, people, groups),
     )
 
 
-def epsilon_needed(recipe: Recipe, people: int) -> float | None:
+def _epsilon_needed(recipe: Recipe, people: int, groups: int | None) -> float | None:
     """The least ε of two digits at which so many people are enough, if there is one."""
 
     def enough(parts: int) -> bool:
-        return _forecast(recipe, Fraction(parts, 10**4), people).people_needed <= people
+        return _forecast(recipe, Fraction(parts, 10**4), people, groups).people_needed <= people
 
     place = bisect_left(_EPSILONS, True, key=enough)
     return _EPSILONS[place] / 10**4 if place < len(_EPSILONS) else None
 
 
-def _forecast(recipe: Recipe, epsilon: Fraction, people: int | None) -> Forecast:
-    mechanism, domain, parameters = recipe
-    if mechanism.forecast is None:
-        raise ValueError(f"this way of making a {mechanism.kind} has no plan")
-    return mechanism.forecast(Grid(domain.box), replace(parameters, epsilon=epsilon), people)
+def _forecast(
+    recipe: Recipe, epsilon: Fraction, people: int | None, groups: int | None
+) -> Forecast:
+    algorithm, parameters = recipe.algorithm, replace(recipe.parameters, epsilon=epsilon)
+    if groups is not None:
+        parameters = group_parameters(algorithm, parameters, groups)
+    return algorithm.forecast(Grid(recipe.domain.box), parameters, people)

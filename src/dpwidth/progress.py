@@ -26,8 +26,11 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 
 @contextmanager
-def within(part: str) -> Iterator[None]:
-    """Put the name of this part of the run before each piece of news from this block."""
+def within(part: str | None) -> Iterator[None]:
+    """Put the name of this part of the run, if it has one, before each piece of news."""
+    if part is None:
+        yield
+        return
     outer = _watcher.get() or (lambda news: None)
     outer(part)
     with watching(lambda news: outer(f"{part}: {news}")):

@@ -3,65 +3,30 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from dpwidth import __version__
-from dpwidth.mechanisms.base import Mechanism, Result
-from dpwidth.mechanisms.groups import for_each_group
+from dpwidth.algorithms.base import Algorithm
+from dpwidth.algorithms.by_group import private_groups
+from dpwidth.budgets.balance import Unit
+from dpwidth.budgets.budget import Budget, Keep
+from dpwidth.core.loading import prepare
+from dpwidth.core.table import PrivateTable, run_privately
+from dpwidth.kinds import Recipe
 from dpwidth.points.intake import Intake
-from dpwidth.privacy.balance import Unit
-from dpwidth.privacy.budget import Budget, Keep
-from dpwidth.privacy.randomness import Randomness
 from dpwidth.readers.unit import ROW
 from dpwidth.releases import Release, Terms
-from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters, checked_count
 
 _once_made: ContextVar[Callable[[], None]] = ContextVar("once_made", default=lambda: None)
 
 
-class Recipe(NamedTuple):
-    """What a call hands to `release`, apart from the rows."""
-
-    mechanism: Mechanism[Any]
-    domain: Domain
-    parameters: Parameters
-
-
-class _RehearsalError(Exception):
-    """Passed in place of the points, it is raised with the call's recipe before any is read."""
-
-    recipe: Recipe
-
-
-def recipe_of(call: Callable[..., Release], **keywords: Any) -> Recipe:
-    """What `call` would run with these arguments, which it checks as always."""
-    try:
-        call(_RehearsalError(), **keywords)
-    except _RehearsalError as rehearsal:
-        return rehearsal.recipe
-    raise TypeError(f"{call!r} is not a call of dpwidth that makes a release")
-
-
-def stop_if_rehearsing(points: Any, recipe: Recipe) -> None:
-    """Answer `recipe_of`. A call does this before it looks at `points`."""
-    if isinstance(points, _RehearsalError):
-        points.recipe = recipe
-        raise points
-
-
 def release(
-    mechanism: Mechanism[Result],
-    points: Any,
-    domain: Domain,
-    parameters: Parameters,
-    person: Any,
-    budget: Budget | None,
-    seed: int | None,
-) -> Result:
+    recipe: Recipe, points: Any, person: Any, budget: Budget | None, seed: int | None
+) -> Any:
     """Check the arguments, read the rows, load the kernels, charge, and only then run."""
-    stop_if_rehearsing(points, Recipe(mechanism, domain, parameters))
-    randomness = Randomness(None if seed is None else checked_count(seed, "seed"))
+    algorithm, domain, parameters = recipe
+    seed = None if seed is None else checked_count(seed, "seed")
     if budget is not None:
         if not isinstance(budget, Budget):
             raise TypeError(f"budget must be a dpwidth.Budget, not {type(budget).__name__}")
@@ -77,9 +42,7 @@ def release(
     lacks_ids = unit_stated_by(person) == "id" and not intake.points.by_person
     if intake.domain != domain or lacks_ids:
         raise ValueError("points were read with other bounds or without person: read them again")
-    if intake.grouping is not None:
-        # `by_group` alone sees this result, and declares its type.
-        mechanism = cast(Mechanism[Result], for_each_group(mechanism, intake.grouping))
+    _refuse_past_limit(algorithm, intake)
     terms = Terms(
         domain=domain,
         epsilon=float(parameters.epsilon),
@@ -87,21 +50,26 @@ def release(
         beta=float(parameters.beta),
         outliers=parameters.outliers,
         by_person=intake.points.by_person,
-        seeded=randomness.seeded,
+        seeded=seed is not None,
         adjacency=parameters.adjacency,
         person=intake.origin.person,
         where=intake.origin.where,
         version=__version__,
     )
-    for load, beside_rows, columns in mechanism.needs:
-        if domain.dimension < columns:
-            continue
-        if beside_rows:
-            intake.points.prepare(load)
-        else:
-            load()
-    with _charge(budget, parameters, mechanism.kind, intake) as keep:
-        result = mechanism.run(intake.points, parameters, randomness, terms)
+    prepare(intake.points, algorithm.needs)
+    algorithm.prepare()
+
+    grouping = intake.grouping
+
+    def run(table: PrivateTable) -> Release:
+        if grouping is None:
+            return cast(Release, algorithm.release(table, parameters, terms)[0])
+        return private_groups(algorithm, grouping, table, parameters, terms)
+
+    limit = parameters.epsilon, parameters.adjacency
+    groups = None if grouping is None else len(grouping.names)
+    with _charge(budget, parameters, "groups" if groups else algorithm.kind, intake) as keep:
+        result = run_privately(run, intake.points, *limit, seed, groups)
         _once_made.get()()
         if keep is not None:
             _keep(keep, result)
@@ -128,6 +96,20 @@ def once_made(callback: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _once_made.reset(token)
+
+
+def _refuse_past_limit(algorithm: Algorithm[Any], intake: Intake) -> None:
+    """For the paper's method. That the rows are past its limit is told, and is not private."""
+    if algorithm.most_rows is None:
+        return
+    remedy, dimension = "use the default method, dpwidth.slab", intake.domain.dimension
+    if intake.points.by_person:
+        raise ValueError(f"the paper's method counts rows and cannot take person as ids: {remedy}")
+    if intake.points.rows > (limit := algorithm.most_rows[dimension]):
+        raise ValueError(
+            f"points has more than {limit:,} rows within the bounds, the limit of the paper's "
+            f"method in {dimension}-D: {remedy}"
+        )
 
 
 def _charge(

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from dpwidth.api import fatten
-from dpwidth.privacy.budget import Budget
+from dpwidth.budgets.budget import Budget
 from dpwidth.readers.frames import read_columns
 from dpwidth.readers.geometries import is_geoframe
 from dpwidth.readers.libraries import is_from

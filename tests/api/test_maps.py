@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 import dpwidth
-from dpwidth.mechanisms import cutting
+from dpwidth.algorithms import cutting
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 BOUNDS = [(-5, 5), (-5, 5)]
@@ -262,7 +262,7 @@ def test_an_awkward_district_in_another_crs_is_counted_and_written_whole(crs, bo
 def test_a_change_of_datum_moves_no_corner_around_the_globe(crs, given, degrees):
     import geopandas
 
-    from dpwidth.maps.degrees import in_degrees
+    from dpwidth.geometry.degrees import in_degrees
 
     moved = in_degrees(geopandas.GeoSeries([shapely.box(*given)], crs=crs), 1e6).iloc[0]
     assert shapely.equals_exact(moved, shapely.box(*degrees), 0.02)

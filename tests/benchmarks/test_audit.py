@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import dpwidth
-from dpwidth.mechanisms import width
-from dpwidth.privacy.ratios import ratio_for
+from dpwidth.algorithms import width
+from dpwidth.terms.ratios import ratio_for
 
 with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(Path(__file__).parents[2])

@@ -52,7 +52,8 @@ def test_the_suggestion_comes_before_the_charge(run, ledger, monkeypatch):
     spent = []
     monkeypatch.setattr("dpwidth.cli.notes.note", lambda remark: spent.append(ledger.spent))
     run(
-        "width strip.csv --person row --bound x=-1:1 --bound y=-50:50 --epsilon 1 --ledger study.ledger"
+        "width strip.csv --person row --bound x=-1:1 --bound y=-50:50 --epsilon 1 "
+        "--ledger study.ledger"
     )
     assert (spent, ledger.spent) == ([0], 1)
 

@@ -10,10 +10,10 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from dpwidth.mechanisms.svt import SparseVector, estimate_width, laplace_bound, last_to_pass
-from dpwidth.paper.cover import coordinate_bound, cover, guesses
-from dpwidth.paper.pipeline import find_slab
-from dpwidth.paper.searches import find_direction, halve, offset_fits
+from dpwidth.algorithms.paper.pipeline import find_slab
+from dpwidth.algorithms.paper.searches import find_direction, halve, offset_fits
+from dpwidth.algorithms.svt import SparseVector, estimate_width, laplace_bound, last_to_pass
+from dpwidth.geometry.cover import coordinate_bound, cover, guesses
 from dpwidth.terms.parameters import Parameters
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
-from dpwidth.maps import ground
-from dpwidth.maps.surface import Sheet, Surface
-from dpwidth.maps.window import WHOLE, Window
+from dpwidth.geometry import ground
+from dpwidth.geometry.surface import Sheet, Surface
+from dpwidth.geometry.window import WHOLE, Window
 from dpwidth.points.passes.levels import Outside, units_by_level
 from dpwidth.points.passes.shares import UNITS
 

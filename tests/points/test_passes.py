@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from dpwidth.points.passes.extremes import NO_FLOOR, count_people, every_row, extremes
+from dpwidth.points.passes.extremes import NO_FLOOR, every_row, extremes
 from dpwidth.points.passes.outermost import Gauge, outermost
+from dpwidth.points.passes.shares import count_people
 
 from support.twins import on_grid, small_grid
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import shapely
 
-from dpwidth.maps import candidates
-from dpwidth.maps.convex import Convex, fan
-from dpwidth.maps.window import Window
-from dpwidth.points.grid import Grid
+from dpwidth.geometry import candidates
+from dpwidth.geometry.convex import Convex, fan
+from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.window import Window
 from dpwidth.points.passes.polygons import rows_held, units_held
 from dpwidth.points.passes.shares import UNITS
 from dpwidth.points.store import Block, MemoryPoints

@@ -10,10 +10,10 @@ import pyreadstat
 import pytest
 
 from dpwidth.readers.files import Reading
-from dpwidth.readers.groups import FileListing, placed
+from dpwidth.readers.listing import FileListing, placed
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.readers.where import Condition
-from dpwidth.terms.groups import Grouping
+from dpwidth.terms.grouping import Grouping
 
 from support.geo import NAMES, ON_THE_GLOBE, collection, point
 

@@ -16,12 +16,12 @@ from dpwidth.points.passes.extremes import every_row
 from dpwidth.readers.containers import take_in
 from dpwidth.readers.files import Reading
 from dpwidth.readers.frames import read_batch
-from dpwidth.readers.groups import Listing
 from dpwidth.readers.ids import spelling
+from dpwidth.readers.listing import Listing
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
-from dpwidth.terms.groups import Grouping
+from dpwidth.terms.grouping import Grouping
 
 NAMED, LISTED = Domain.checked({"x": (0, 99), "y": (0, 99)}), Domain.checked([(0, 99)] * 2)
 GLOBE = {"columns": ["longitude", "latitude"], "globe": ((0, 60), (0, 60))}

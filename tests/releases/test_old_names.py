@@ -53,8 +53,3 @@ def test_a_pickled_fattener_transforms_and_fits_again():
 def test_the_package_exports_what_releases_does(name):
     assert getattr(dpwidth, name) is getattr(importlib.import_module("dpwidth.releases"), name)
     assert name in dpwidth.__all__
-
-
-def test_a_changed_source_is_one_error_under_both_names():
-    cluster = importlib.import_module("dpwidth.data.cluster")
-    assert cluster.SourceChangedError is dpwidth.SourceChangedError

@@ -6,17 +6,17 @@ from itertools import cycle
 import numpy as np
 import pytest
 
-from dpwidth.points.grid import span
+from dpwidth.geometry.grid import span
 from dpwidth.points.passes.outermost import Gauge
 from dpwidth.search.diameter import lengths
 from dpwidth.search.diameter.steering import clusters, crowding, middle
 from dpwidth.search.slab import Search, advice, packing
 from dpwidth.search.slab.bases import Bases
-from dpwidth.search.slab.scene import stacked, whole_faces
+from dpwidth.search.slab.problem import stacked, whole_faces
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.steering import pacing, polishing, reduction, voting
 from dpwidth.search.steering import outskirts
-from dpwidth.search.steering.shape import Shape
+from dpwidth.search.steering.shape import Spread
 
 from support import twins
 from support.interpreting import interpret
@@ -33,7 +33,7 @@ def mislead(monkeypatch, dimension, seed):
     def wild(*shape):
         return rng.choice(WILD, shape)
 
-    def hold_vote(scene, frame, cell, order, vote):
+    def hold_vote(problem, frame, cell, order, vote):
         for name in vote.dtype.names:
             vote[name] = wild(*vote[name].shape)
 
@@ -48,7 +48,7 @@ def mislead(monkeypatch, dimension, seed):
 
     pivots = cycle([[0] * free, list(range(free))[::-1], []])
     advisers = {
-        (Shape, "of"): lambda *_: Shape(wild(dimension), wild(dimension), wild(dimension)),
+        (Spread, "of"): lambda *_: Spread(wild(dimension), wild(dimension), wild(dimension)),
         (outskirts, "counts"): lambda *_: rng.integers(-2, 3, 2),
         (outskirts, "gauge"): lambda *_: Gauge(
             wild(dimension), wild(dimension, dimension), rng.integers(-(2**62), 2**62, dimension)
@@ -140,14 +140,17 @@ def test_the_vote_writes_to_its_own_record_alone():
     grid, _, _, points = table(2)
     search = Search(points)
     search.fits(Fraction(1), 1)
-    scene = search._scene()
-    work, stack = Scratch.of(scene), stacked(whole_faces(grid, search._bases, np.ones(3)), scene)
-    packs, vote = pack(scene, work, stack[0], 1.0, 3), work.votes[1]
-    others = [stack, packs.packs, work.votes[:1], work.votes[2:], *scene[:-3]]
+    problem = search._problem()
+    work, stack = (
+        Scratch.of(problem),
+        stacked(whole_faces(grid, search._bases, np.ones(3)), problem),
+    )
+    packs, vote = pack(problem, work, stack[0], 1.0, 3), work.votes[1]
+    others = [stack, packs.packs, work.votes[:1], work.votes[2:], *problem[:-3]]
     others += [array for array in work if array is not work.votes]
     before = [array.tobytes() for array in others]
-    voting.hold_vote(scene, work.frames[0], stack[0], work.order, vote)
+    voting.hold_vote(problem, work.frames[0], stack[0], work.order, vote)
     assert voting.costliest(vote, stack[0]) in (0, 1)
-    assert voting.fine_for(scene, vote, 1.0) > 0
+    assert voting.fine_for(problem, vote, 1.0) > 0
     assert pacing.worth_packing(packs.packs[0], 1, -9.0, 1.0)
     assert [array.tobytes() for array in others] == before

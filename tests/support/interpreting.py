@@ -4,11 +4,20 @@ import inspect
 import sys
 
 from dpwidth import native
-from dpwidth.search.slab import advice, cells, hunt, packing, probe, refining, sifting, tallying
+from dpwidth.search.slab import (
+    advice,
+    branching,
+    cells,
+    packing,
+    probe,
+    refining,
+    sifting,
+    tallying,
+)
 
 KERNELS = (
-    hunt._descend,
-    hunt._open,
+    branching._descend,
+    branching._open,
     refining._descend,
     refining._by_ranking,
     refining._by_tally,

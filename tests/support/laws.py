@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from scipy.stats import chi2
 
-from dpwidth.privacy.randomness import Randomness
+from dpwidth.core.randomness import Randomness
 
 #: The chance that one comparison of frequencies fails on correct code, over the choice of seed.
 #: It uses the chi-square approximation, with at least 10 expected in each class.

@@ -7,16 +7,16 @@ from dpwidth.search.slab.cells import examine, narrow
 from dpwidth.search.slab.packs import Packs
 
 
-def pack(scene, work, cell, width, depth):
+def pack(problem, work, cell, width, depth):
     """Rank a cell and pack its candidates, with nobody settled, whatever the steering says."""
-    packs = Packs.of(scene)
-    examine(scene, work, cell, width, depth, 1.0)
+    packs = Packs.of(problem)
+    examine(problem, work, cell, width, depth, 1.0)
     work.sure[:] = 0
-    narrow(scene, work, cell, depth)
-    advice.steer(scene, work, cell)
-    work.votes[0].slack, cell.deepest = 2.0**60, min(cell.deepest, scene.people)
+    narrow(problem, work, cell, depth)
+    advice.steer(problem, work, cell)
+    work.votes[0].slack, cell.deepest = 2.0**60, min(cell.deepest, problem.people)
     with mock.patch.object(packing, "_FEWEST_ROWS", 0):
-        getattr(packing.pack_cell, "py_func", packing.pack_cell)(scene, work, packs, cell, 1.0)
+        getattr(packing.pack_cell, "py_func", packing.pack_cell)(problem, work, packs, cell, 1.0)
     assert cell.tallied
     return packs
 
@@ -25,8 +25,8 @@ def tally_always(monkeypatch, blocks=None):
     """Tally in any dimension, with room for no more than so many blocks."""
     roomy = Packs.of
 
-    def cramped(scene):
-        packs = roomy(scene)
+    def cramped(problem):
+        packs = roomy(problem)
         return packs._replace(blocks=packs.blocks[:blocks])
 
     monkeypatch.setattr(advice, "SIFTED_FROM", 2)

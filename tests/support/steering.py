@@ -4,7 +4,7 @@ import numpy as np
 
 from dpwidth.points.passes.extremes import every_row
 from dpwidth.search.slab import working
-from dpwidth.search.steering.shape import Shape
+from dpwidth.search.steering.shape import Spread
 
 
 def ordinary(monkeypatch):
@@ -22,9 +22,9 @@ def skewed(monkeypatch):
     def needle(rows, outliers):
         dimension = rows.points.shape[1]
         axes = np.linalg.qr(np.random.default_rng(5).normal(size=(dimension, dimension)))[0]
-        return Shape(np.ones(dimension), axes, np.array([40.0] + [0.5] * (dimension - 1)))
+        return Spread(np.ones(dimension), axes, np.array([40.0] + [0.5] * (dimension - 1)))
 
-    monkeypatch.setattr(Shape, "of", needle)
+    monkeypatch.setattr(Spread, "of", needle)
 
 
 SETTINGS = (ordinary, starved, skewed)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from dpwidth.points.grid import Grid
+from dpwidth.geometry.grid import Grid
 from dpwidth.points.store import Block, MemoryPoints
 
 KINDS = ("scattered", "sheet", "needle", "corners", "copies", "one", "none")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from dpwidth.mechanisms import stages, width
+from dpwidth.algorithms import stages, width
 
 from support import twins
 from support.laws import Scripted

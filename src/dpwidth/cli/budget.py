@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
+from dpwidth.budgets.balance import Balance
+from dpwidth.budgets.ledger import Entry, Ledger
 from dpwidth.cli.flags import AdjacencyFlag, Output, grouped
 from dpwidth.cli.parsing import number
 from dpwidth.cli.terminal import publish
-from dpwidth.privacy.balance import Balance
-from dpwidth.privacy.ledger import Entry, Ledger
 
 app = typer.Typer(help="Keep a total epsilon in a file, for --ledger.")
 

@@ -1,9 +1,9 @@
 """The subcommands. Each one imports its work when it runs, so that --help is instant."""
 
 import copy
-from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,7 +14,6 @@ from dpwidth.cli import budget
 from dpwidth.cli.flags import (
     AsJson,
     Basemap,
-    CoveringPromise,
     LedgerTotal,
     Output,
     Promise,
@@ -25,6 +24,7 @@ from dpwidth.cli.flags import (
 from dpwidth.cli.parsing import share, step
 from dpwidth.cli.repeats import OnceEach
 from dpwidth.cli.terminal import publish
+from dpwidth.terms.parameters import DEFAULT_TAU
 
 app = typer.Typer(
     # A crash report that listed local variables would list rows.
@@ -75,16 +75,16 @@ def app_for(word: str) -> typer.Typer:
     return narrowed
 
 
-def _release(call: Callable[..., Any], *groups: Any, **options: Any) -> None:
+def _release(name: str, *groups: Any, **options: Any) -> None:
     from dpwidth.cli.releasing import run
 
-    run(call, *groups, **options)
+    run(name, *groups, **options)
 
 
 @app.command()
 @grouped
 def slab(
-    promise: CoveringPromise,
+    promise: Promise,
     run_flags: RunFlags,
     output: Output,
     table: Table,
@@ -104,12 +104,19 @@ def slab(
         raise ValueError("the paper's method is for small tables on one machine: omit --scheduler")
     if promise.coverage is not None and method == "paper":
         raise ValueError("the paper's method takes no --coverage: use --outliers, or omit --method")
-    call = dpwidth.paper.slab if method == "paper" else dpwidth.slab
-    _release(call, table, promise, run_flags, output, **({} if tau is None else {"tau": tau}))
+    _release(
+        "slab",
+        table,
+        promise,
+        run_flags,
+        output,
+        method=method,
+        tau=DEFAULT_TAU if tau is None else tau,
+    )
 
 
 @app.command()
-@grouped
+@partial(grouped, without=["coverage"])
 def width(
     promise: Promise,
     run_flags: RunFlags,
@@ -120,30 +127,37 @@ def width(
     ] = "default",
 ) -> None:
     """Release how thin the data are. All of epsilon goes to that number."""
-    _release(dpwidth.width, table, promise, run_flags, output, method=method)
+    _release("width", table, promise, run_flags, output, method=method)
 
 
-def _add_shape(name: str, help: str, flags: type[Promise] = Promise) -> None:
+def _add_shape(name: str, help: str, *without: str) -> None:
     def shape(promise: Promise, run_flags: RunFlags, output: Output, table: Table) -> None:
-        _release(getattr(dpwidth, name), table, promise, run_flags, output)
+        _release(name, table, promise, run_flags, output)
 
-    shape.__annotations__["promise"] = flags
-    app.command(name, help=help)(grouped(shape))
+    app.command(name, help=help)(grouped(shape, without))
 
 
-_add_shape("diameter", "Release how long the data are.")
-_add_shape("box", "Release a rotated box that holds nearly everyone.", CoveringPromise)
-_add_shape("fatten", "Release the map that takes such a box to a cube.", CoveringPromise)
-_add_shape("outline", "Release a convex polygon around data with two columns.", CoveringPromise)
-_add_shape("heatmap", "Release how many people are where, for two columns.")
-_add_shape("region", "Release the densest area that holds a share of the people.", CoveringPromise)
-_add_shape("describe", "Release all the shapes and a count, under one epsilon.", CoveringPromise)
+_add_shape("diameter", "Release how long the data are.", "coverage")
+_add_shape("box", "Release a rotated box that holds nearly everyone.")
+_add_shape("fatten", "Release the map that takes such a box to a cube.")
+_add_shape("outline", "Release a convex polygon around data with two columns.", "gamma")
+_add_shape(
+    "heatmap",
+    "Release how many people are where, for two columns.",
+    "gamma",
+    "outliers",
+    "coverage",
+)
+_add_shape(
+    "region", "Release the densest area that holds a share of the people.", "gamma", "outliers"
+)
+_add_shape("describe", "Release all the shapes and a count, under one epsilon.")
 
 
 @app.command()
 @grouped
 def plan(
-    promise: CoveringPromise,
+    promise: Promise,
     kind: Annotated[str, typer.Option(metavar="NAME", help="The subcommand to plan for.")] = "slab",
     people: Annotated[
         int | None, typer.Option(metavar="N", help="A public guess of the number of people.")
@@ -157,7 +171,21 @@ def plan(
     from dpwidth.cli.notes import suggest_scale
     from dpwidth.present.plan import plan_sentences
 
-    planned = dpwidth.plan(**promise.keywords(), kind=kind, people=people, groups=groups)
+    planned = dpwidth.plan(
+        promise.bounds,
+        promise.epsilon,
+        kind=kind,
+        people=people,
+        groups=groups,
+        gamma=promise.gamma,
+        beta=promise.beta,
+        outliers=promise.outliers,
+        coverage=promise.coverage,
+        adjacency=promise.adjacency,
+        scale=promise.units,
+        lonlat=promise.lonlat,
+        crs=promise.crs,
+    )
     suggest_scale(promise.domain)
     publish(planned.to_json() if json else "\n".join(plan_sentences(planned)))
 

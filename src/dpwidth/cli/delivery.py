@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from dpwidth.budgets.ledger import Ledger
 from dpwidth.cli import stopping, streams
 from dpwidth.cli.flags import Output
 from dpwidth.cli.saving import Extras
 from dpwidth.cli.terminal import publish
 from dpwidth.present import files
 from dpwidth.present.text import sentences
-from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Release
 
 

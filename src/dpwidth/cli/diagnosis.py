@@ -1,11 +1,11 @@
 """What the data holder should know about the rows. None of it is private or part of a release."""
 
+from dpwidth.kinds import Recipe
 from dpwidth.planning import planned
 from dpwidth.points.intake import Intake, Reason
-from dpwidth.points.passes.extremes import count_people
+from dpwidth.points.passes.shares import count_people
 from dpwidth.points.store import Points
 from dpwidth.releases import Release
-from dpwidth.run import Recipe
 
 _REMEDIES = {
     "missing": "check the column, --decimal and, for degrees such as 41.8N, --lonlat",
@@ -55,10 +55,7 @@ def too_few(recipe: Recipe, release: Release, points: Points) -> str | None:
     people = count_people(points, points.rows)
     who = "people" if points.by_person else "rows"
     warning = f"too few {who} for the release to mean much: there are {people:,}"
-    if recipe.mechanism.forecast is None:
-        outside = getattr(release, "max_outside", 0)
-        return f"{warning}, and it lets {outside:,} be left out" if 2 * outside >= people else None
-    needed = recipe.mechanism.forecast(points.grid, recipe.parameters, people).people_needed
+    needed = recipe.algorithm.forecast(points.grid, recipe.parameters, people).people_needed
     if 2 * people >= needed and not release.too_few:
         return None
     plan = planned(release.kind, recipe, people)

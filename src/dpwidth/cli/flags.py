@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dpwidth.cli.parsing import low_and_high, named, number, share
-from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Parameters
+from dpwidth.terms.parameters import (
+    DEFAULT_BETA,
+    DEFAULT_GAMMA,
+    DEFAULT_TAU,
+    Adjacency,
+    Number,
+    Parameters,
+)
 
 if TYPE_CHECKING:
     from dpwidth.terms.bounds import Domain
@@ -55,6 +62,10 @@ class Promise:
         Decimal, _flag("NUMBER", "The chance that the promise fails.", parser=number)
     ] = Decimal(str(DEFAULT_BETA))
     outliers: Annotated[int, _flag("N", "People that the best fit may ignore.")] = 0
+    coverage: Annotated[
+        Decimal | None,
+        _flag("SHARE", "The share of people to hold, such as 0.95 or 95%.", parser=share),
+    ] = None
     adjacency: AdjacencyFlag = "replace"
     scale: Annotated[
         list[str] | None,
@@ -92,31 +103,10 @@ class Promise:
 
         return Domain.checked(self.bounds, self.lonlat, self.crs, self.units)
 
-    def keywords(self) -> dict[str, Any]:
-        """The library's arguments, checked."""
-        parameters = self._parameters()
-        Parameters.checked(**parameters)
-        place = {"bounds": self.bounds, "scale": self.units, "lonlat": self.lonlat, "crs": self.crs}
-        return parameters | place
-
-    def _parameters(self) -> dict[str, Any]:
-        names = ("epsilon", "gamma", "beta", "outliers", "adjacency")
-        return {name: getattr(self, name) for name in names}
-
-
-@dataclass(frozen=True, kw_only=True)
-class CoveringPromise(Promise):
-    """The public parameters of a shape that can hold a chosen share of the people."""
-
-    coverage: Annotated[
-        Decimal | None,
-        _flag("SHARE", "The share of people to hold, such as 0.95 or 95%.", parser=share),
-    ] = None
-
-    def _parameters(self) -> dict[str, Any]:
-        # Left out, it is the call's own default.
-        asked = {} if self.coverage is None else {"coverage": self.coverage}
-        return super()._parameters() | asked
+    def parameters(self, tau: Number = DEFAULT_TAU) -> Parameters:
+        return Parameters.checked(
+            self.epsilon, self.gamma, self.beta, self.outliers, self.coverage, self.adjacency, tau
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -253,8 +243,8 @@ class Output:
     ledger_total: LedgerTotal = False
 
 
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each dataclass parameter of `command` as that class's fields."""
+def grouped(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
+    """Show Typer each dataclass parameter of `command` as that class's fields, but for some."""
     parameters = inspect.signature(command).parameters.values()
     groups: dict[str, Any] = {
         p.name: p.annotation
@@ -267,12 +257,14 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
         for flag in (
             inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
         )
+        if flag.name not in without
     ]
 
     @functools.wraps(command)
     def regrouped(**values: Any) -> None:
         for name, group in groups.items():
-            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+            own = [field.name for field in fields(group) if field.name not in without]
+            values[name] = group(**{each: values.pop(each) for each in own})
         command(**values)
 
     vars(regrouped)["__signature__"] = inspect.Signature(flat)

@@ -15,7 +15,7 @@ from dpwidth.releases import Heatmap, load
 from dpwidth.releases.base import SEEDED_WARNING
 
 if TYPE_CHECKING:
-    from dpwidth.present.district_files import Areas
+    from dpwidth.present.district_files import Districts
 
 _TABLE = ".csv"
 # Points are turned into text this many at a time.
@@ -101,7 +101,7 @@ def _check(out: Path | None, heatmap: Heatmap, endings: Sequence[str], *inputs: 
             files.check(out, heatmap.kind, heatmap.domain)
 
 
-def _deliver(areas: "Areas", out: Path | None) -> None:
+def _deliver(areas: "Districts", out: Path | None) -> None:
     from dpwidth.present.districts import content
 
     if out is None:

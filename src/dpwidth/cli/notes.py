@@ -1,8 +1,8 @@
 """Remarks on a run's flags, made before the charge. They do not depend on the rows."""
 
+from dpwidth.budgets.budget import Budget
 from dpwidth.cli.flags import Promise, Table
 from dpwidth.cli.terminal import note
-from dpwidth.privacy.budget import Budget
 from dpwidth.terms.bounds import Domain
 
 # Generous bounds on columns in one unit often differ a few times over, and seldom this much.

@@ -12,15 +12,15 @@ from dpwidth.cli.flags import RunFlags, Table
 from dpwidth.cli.terminal import confide
 from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake, take_in_batches
-from dpwidth.points.passes.extremes import count_people
+from dpwidth.points.passes.shares import count_people
 from dpwidth.readers.dask.remote import on_cluster
 from dpwidth.readers.files import Reading
-from dpwidth.readers.groups import FileListing, placed
+from dpwidth.readers.listing import FileListing, placed
 from dpwidth.readers.tables import ReadOptions, source_files
 from dpwidth.readers.tables.options import BY_PATH, POINT_ORDERS
 from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
-from dpwidth.terms.groups import Grouping
+from dpwidth.terms.grouping import Grouping
 from dpwidth.terms.origin import Origin
 
 

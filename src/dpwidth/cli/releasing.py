@@ -1,37 +1,37 @@
 """The steps of every subcommand that spends ε. All that can be refused comes before the charge."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
 
+from dpwidth.budgets.ledger import Ledger
 from dpwidth.cli import stopping
+from dpwidth.cli.by_flags import grouping_of, rowless_groups, small_groups
 from dpwidth.cli.delivery import check_standard_output, deliver
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
 from dpwidth.cli.flags import Output, Promise, RunFlags, Table
-from dpwidth.cli.groups import grouping_of, rowless_groups, small_groups
 from dpwidth.cli.notes import mention_doubling, suggest_flags, suggest_scale
 from dpwidth.cli.placeholders import pile_at_zero
 from dpwidth.cli.reading import input_files, taken_in
 from dpwidth.cli.saving import prepared
 from dpwidth.cli.terminal import confide, showing_progress
+from dpwidth.kinds import Recipe, recipe_of
 from dpwidth.points.store import Points
-from dpwidth.privacy.ledger import Ledger
 from dpwidth.releases import Groups, Release
-from dpwidth.run import Recipe, once_made, recipe_of, unit_of, unit_stated_by
+from dpwidth.run import once_made, unit_of, unit_stated_by
+from dpwidth.run import release as make_release
+from dpwidth.terms.parameters import DEFAULT_TAU, Number
 
 
 def run(
-    call: Callable[..., Release],
+    name: str,
     table: Table,
     promise: Promise,
     run_flags: RunFlags,
     output: Output,
-    **options: Any,
+    method: str = "default",
+    tau: Number = DEFAULT_TAU,
 ) -> None:
-    """Check the flags, read the table, let `call` charge and release, and deliver the result."""
-    keywords = promise.keywords()
-    domain = promise.domain
-    recipe = recipe_of(call, **keywords, **options)
+    """Check the flags, read the table, charge and release, and deliver the result."""
+    recipe = recipe_of(name, promise.parameters(tau), domain := promise.domain, method)
     grouping = grouping_of(run_flags)
     inputs = input_files(table)
     if run_flags.groups is not None:
@@ -41,7 +41,7 @@ def run(
         unit = unit_stated_by(run_flags.person)
         ledger.check(promise.epsilon, adjacency=promise.adjacency, unit=unit)
         inputs.append(ledger.path.stat())
-    extras = prepared(output, recipe.mechanism.kind, domain, inputs, ledger)
+    extras = prepared(output, recipe.algorithm.kind, domain, inputs, ledger)
     check_standard_output(output)
 
     with ExitStack() as rows:
@@ -61,7 +61,7 @@ def run(
             # Again, since a pipe's reader may have left while the table was read.
             check_standard_output(output)
             with once_made(stopping.postpone):
-                release = call(intake, **keywords, budget=ledger, seed=run_flags.seed, **options)
+                release = make_release(recipe, intake, None, ledger, run_flags.seed)
         # What is paid for goes out first: the warning needs the rows, and a cluster may fail.
         deliver(release, output, ledger, extras)
         with stopping.allowed():

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dpwidth.budgets.ledger import Ledger
 from dpwidth.cli.flags import Output
 from dpwidth.drafts import check_writable
 from dpwidth.present import files
-from dpwidth.privacy.ledger import Ledger
 from dpwidth.terms.bounds import Domain
 
 

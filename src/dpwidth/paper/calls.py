@@ -3,47 +3,33 @@
 import math
 import numbers
 from fractions import Fraction
-from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from dpwidth.mechanisms.base import Mechanism
-from dpwidth.paper.cover import Vector, cover, unit_near
-from dpwidth.paper.heights import Heights, Region, dot
-from dpwidth.paper.pipeline import GAMMA_SHARE, paper_slab
-from dpwidth.paper.planar import planar_score
-from dpwidth.paper.region import region_score
-from dpwidth.points.intake import Intake
-from dpwidth.privacy.budget import Budget
-from dpwidth.readers.containers import take_in
+from dpwidth.budgets.budget import Budget
+from dpwidth.geometry.cover import Vector, dot, unit_near
+from dpwidth.kinds import recipe_of
 from dpwidth.readers.frames import raw_columns
 from dpwidth.releases import Slab
-from dpwidth.run import Recipe, release, stop_if_rehearsing, unit_stated_by
+from dpwidth.run import release
+from dpwidth.search.paper.heights import Heights, Region
+from dpwidth.search.paper.planar import planar_score
+from dpwidth.search.paper.region import region_score
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import (
     DEFAULT_BETA,
     DEFAULT_GAMMA,
+    DEFAULT_TAU,
     Adjacency,
     Number,
     Parameters,
-    exact,
 )
 from dpwidth.terms.scale import Scale
 from dpwidth.terms.signatures import show_plainly
 
-#: The most rows in the bounds, by the number of columns. One score costs O(n^d log n).
-MOST_ROWS = {1: 10_000, 2: 500, 3: 40, 4: 10}
-MOST_DIRECTIONS = 500
-LEAST_GAMMA = Fraction(1, 100)
-# A binary search divides ε among hundreds of questions, and exact noise costs more as it widens.
-LEAST_EPSILON = Fraction(1, 10)
-
 # A unit vector in single precision is well within this of length 1.
 _NEARLY_UNIT = Fraction(1, 10**6)
-
-_POINTER = "use the default method, dpwidth.slab"
-_ROWS_ONLY = f"the paper's method counts rows and cannot take person as ids: {_POINTER}"
 
 
 def slab(
@@ -53,7 +39,7 @@ def slab(
     *,
     gamma: Number = DEFAULT_GAMMA,
     beta: Number = DEFAULT_BETA,
-    tau: Number = 2**-32,
+    tau: Number = DEFAULT_TAU,
     outliers: int = 0,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
@@ -78,42 +64,9 @@ def slab(
     >>> round(found.width, 2), found.max_outside
     (0.01, 0)
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
-    domain, step = Domain.checked(bounds, lonlat, crs, scale), exact(tau, "tau")
-    if not 2**-65 < step <= 1:
-        raise ValueError(f"tau must be from 2**-64 to 1, not {tau}; the default is 2**-32")
-    _check_public_limits(domain.dimension, parameters)
-    if unit_stated_by(person) == "id":
-        raise ValueError(_ROWS_ONLY)
-    mechanism = Mechanism("slab", partial(paper_slab, Fraction(1, round(1 / step))))
-    stop_if_rehearsing(points, Recipe(mechanism, domain, parameters))
-    intake = points if isinstance(points, Intake) else take_in(points, domain, person)
-    if intake.points.by_person:
-        raise ValueError(_ROWS_ONLY)
-    if intake.points.rows > (limit := MOST_ROWS[domain.dimension]):
-        raise ValueError(
-            f"points has more than {limit:,} rows within the bounds, the limit of the paper's "
-            f"method in {domain.dimension}-D: {_POINTER}"
-        )
-    return release(mechanism, intake, domain, parameters, None, budget, seed)
-
-
-def _check_public_limits(dimension: int, parameters: Parameters) -> None:
-    if dimension not in MOST_ROWS:
-        raise ValueError(
-            f"bounds cover {dimension} columns, but the paper's method takes at most "
-            f"{max(MOST_ROWS)}: {_POINTER}"
-        )
-    if parameters.epsilon < LEAST_EPSILON:
-        raise ValueError(f"epsilon must be at least 0.1 for the paper's method; or {_POINTER}")
-    if (
-        parameters.gamma < LEAST_GAMMA
-        or len(cover(dimension, parameters.gamma * GAMMA_SHARE)) > MOST_DIRECTIONS
-    ):
-        raise ValueError(
-            f"gamma={float(parameters.gamma):g} is too small for the paper's method in "
-            f"{dimension}-D: raise it, or {_POINTER}"
-        )
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, None, adjacency, tau)
+    recipe = recipe_of("slab", parameters, Domain.checked(bounds, lonlat, crs, scale), "paper")
+    return cast(Slab, release(recipe, points, person, budget, seed))
 
 
 def score(points: Any, w: Any, a: Any, region: Any = None) -> int:

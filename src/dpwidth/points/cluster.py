@@ -14,8 +14,8 @@ from dask.delayed import delayed
 from dask.sizeof import sizeof
 from numpy.typing import NDArray
 
+from dpwidth.geometry.grid import Grid
 from dpwidth.points.batches import Batch
-from dpwidth.points.grid import Grid
 from dpwidth.points.intake import Dropped, Intake, cut_up, to_block
 from dpwidth.points.store import Block, Held, Merged, Points, Result, SourceChangedError, joined
 from dpwidth.terms.bounds import Domain
@@ -37,7 +37,7 @@ _Checked = tuple[bool, Any]
 _CHANGED = False, None
 
 
-class _Part(NamedTuple):
+class _Partition(NamedTuple):
     """One partition on the grid, with a digest of the rows that it was made from."""
 
     blocks: list[Block]
@@ -152,7 +152,7 @@ def _without_note(
 
 def _make_part(
     read: Callable[..., tuple[Iterable[Batch], Any]], domain: Domain, grid: Grid, *source: Any
-) -> _Part:
+) -> _Partition:
     batches, note = read(*source)
     made = [to_block(domain, grid, part) for batch in batches for part in cut_up(batch)]
     digest = hashlib.sha256()
@@ -162,20 +162,20 @@ def _make_part(
         digest.update(b"" if block.person is None else block.person.data)
         digest.update(b"" if block.group is None else block.group.data)
     dropped = Dropped.joined([lost for _, lost in made])
-    return _Part([block for block, _ in made], digest.digest(), dropped, note)
+    return _Partition([block for block, _ in made], digest.digest(), dropped, note)
 
 
-def _summary(part: _Part) -> tuple[int, bytes, Dropped, Any]:
+def _summary(part: _Partition) -> tuple[int, bytes, Dropped, Any]:
     return sum(map(len, part.blocks)), part.digest, part.dropped, part.note
 
 
-def _numbered(part: _Part, first: int) -> Sequence[Block]:
+def _numbered(part: _Partition, first: int) -> Sequence[Block]:
     firsts = accumulate(map(len, part.blocks), initial=first)
     return [replace(block, first=start) for block, start in zip(part.blocks, firsts, strict=False)]
 
 
 def _run(
-    task: Callable[..., Result], part: _Part, digest: bytes, first: int, *given: _Checked
+    task: Callable[..., Result], part: _Partition, digest: bytes, first: int, *given: _Checked
 ) -> _Checked:
     # Raising would make the worker write the task's arguments, which are rows, to its log.
     if part.digest != digest or not all(same for same, _ in given):
@@ -194,7 +194,7 @@ def _answer(question: Callable[[Merged], Result], held: _Checked) -> _Checked:
     return (True, question(result)) if same else _CHANGED
 
 
-def _move(move: Callable[[Block], NDArray[np.int32]], part: _Part, first: int) -> _Part:
+def _move(move: Callable[[Block], NDArray[np.int32]], part: _Partition, first: int) -> _Partition:
     return part._replace(blocks=[replace(b, axes=move(b)) for b in _numbered(part, first)])
 
 
@@ -207,8 +207,10 @@ def _piece_sizes(cut: list[dict[int, Block]]) -> Counter[int]:
     return sum((Counter({k: len(v) for k, v in pieces.items()}) for pieces in cut), Counter())
 
 
-def _take(part: int, grid: Grid, by_person: bool, cut: _Checked, digest: bytes) -> _Part:
+def _take(part: int, grid: Grid, by_person: bool, cut: _Checked, digest: bytes) -> _Partition:
     """One part of a partition. If it was rebuilt from other rows, it has no digest."""
     same, pieces = cut
     own = (each[part] for each in pieces or () if part in each)
-    return _Part(list(joined(own, grid, by_person)), digest if same else b"", Dropped.joined([]))
+    return _Partition(
+        list(joined(own, grid, by_person)), digest if same else b"", Dropped.joined([])
+    )

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dpwidth.geometry.grid import Grid
 from dpwidth.native import in_parallel
-from dpwidth.points.grid import Grid
 from dpwidth.points.store import Block, Held, InProcessPoints, MemoryPoints, Points, Result, joined
 
 #: Streamed rows stay in memory up to this many bytes: 4 a coordinate or group, and 8 an id.

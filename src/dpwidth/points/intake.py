@@ -9,15 +9,15 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
+from dpwidth.geometry.grid import Grid
 from dpwidth.native import in_parallel, kernel
 from dpwidth.points.batches import Batch, as_floats
 from dpwidth.points.disk import gather
-from dpwidth.points.grid import Grid
 from dpwidth.points.row_counts import RowCounts
 from dpwidth.points.store import Block, MemoryPoints, Points
 from dpwidth.terms.arrays import Column
 from dpwidth.terms.bounds import Domain
-from dpwidth.terms.groups import Grouping
+from dpwidth.terms.grouping import Grouping
 from dpwidth.terms.origin import Origin
 
 # Large enough to hide Python's overhead, small enough that a pass works in the processor's cache.

@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from dpwidth.geometry.grid import Grid
 from dpwidth.native import in_parallel
-from dpwidth.points.core import Core
-from dpwidth.points.grid import Grid
+from dpwidth.points.interior import Interior
 
 Result = TypeVar("Result")
 Merged = TypeVar("Merged")
@@ -37,7 +37,7 @@ class Block:
     #: Each row's place in the list of groups, until the rows are parted.
     group: NDArray[np.int32] | None = None
     #: At most one, which a pass left here to spare later passes work. `replace` does not copy it.
-    cores: list[Core] = field(default_factory=list, init=False, repr=False, compare=False)
+    interiors: list[Interior] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return int(self.axes.shape[1])

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from dpwidth.maps.degrees import cut_at_antimeridian
+from dpwidth.geometry.degrees import cut_at_antimeridian
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 

@@ -22,7 +22,7 @@ except ImportError as error:
 _ROW_NUMBERS = "fid"
 
 
-class Areas(NamedTuple):
+class Districts(NamedTuple):
     """A table with one area a row."""
 
     #: Arrow arrays by name. Pandas would turn whole numbers into floats if one were missing.
@@ -31,7 +31,7 @@ class Areas(NamedTuple):
     shapes: Any
 
 
-def read(path: Path, layer: str | None, encoding: str | None) -> Areas:
+def read(path: Path, layer: str | None, encoding: str | None) -> Districts:
     """The districts in a file on this machine. `encoding` is a name that GDAL knows."""
     try:
         # GDAL warns of open rings, which are closed here, and of options meant for other formats.
@@ -57,7 +57,7 @@ def _chosen(path: Path, layer: str | None) -> str:
     return layer or layers[0]
 
 
-def _read(path: Path, layer: str, encoding: str | None) -> Areas:
+def _read(path: Path, layer: str, encoding: str | None) -> Districts:
     source, options = path.resolve(), {"layer": layer, "DATE_AS_STRING": "YES"}
     info = pyogrio.read_info(source, **options)
     # Only this reader turns arcs into chords.
@@ -73,7 +73,7 @@ def _read(path: Path, layer: str, encoding: str | None) -> Areas:
     if any(len(column) != len(ids) for column in fields.values()):
         raise ValueError(f"{path} lacks the fields of some districts: get a whole copy")
     fields = _ids(ids, info, fields) | fields
-    return Areas(fields, geopandas.GeoSeries(shapes, crs=info["crs"]))
+    return Districts(fields, geopandas.GeoSeries(shapes, crs=info["crs"]))
 
 
 def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Any]:

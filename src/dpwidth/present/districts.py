@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import shapely
 
-from dpwidth.maps import ground
-from dpwidth.maps.degrees import in_degrees
+from dpwidth.geometry import ground
+from dpwidth.geometry.degrees import in_degrees
 from dpwidth.present import geojson, spreadsheet
-from dpwidth.present.district_files import Areas
+from dpwidth.present.district_files import Districts
 from dpwidth.present.draping import draped
 from dpwidth.present.gis import NO_PLACE
 from dpwidth.releases import Heatmap
@@ -29,7 +29,7 @@ _DEGREES = "EPSG:4326"
 _ACROSS = 1e6
 
 
-def counted(heatmap: Heatmap, districts: Areas, too_few: bool) -> Areas:
+def counted(heatmap: Heatmap, districts: Districts, too_few: bool) -> Districts:
     """The districts with FIELDS, which are empty for one with no geometry, and `too_few` if so.
 
     A field of theirs that has such a name gets "district_" first.
@@ -52,10 +52,10 @@ def counted(heatmap: Heatmap, districts: Areas, too_few: bool) -> Areas:
         else name: column
         for name, column in districts.fields.items()
     }
-    return Areas(own | added, shapes)
+    return Districts(own | added, shapes)
 
 
-def contoured(heatmap: Heatmap, shares: Sequence[float]) -> Areas:
+def contoured(heatmap: Heatmap, shares: Sequence[float]) -> Districts:
     """One row a share, in the coordinates of the bounds. Its area is that of `Heatmap.area_of`."""
     areas, plane = heatmap.contours(shares), heatmap.domain.plane
     if plane is None:
@@ -66,10 +66,10 @@ def contoured(heatmap: Heatmap, shares: Sequence[float]) -> Areas:
     fields = {"share": pyarrow.array(shares), "area": pyarrow.array(sizes)}
     for name in ("epsilon", "adjacency", "seeded", "too_few"):
         fields[name] = pyarrow.repeat(getattr(heatmap, name), len(shares))
-    return Areas(fields, geopandas.GeoSeries(placed, crs=None if plane is None else _DEGREES))
+    return Districts(fields, geopandas.GeoSeries(placed, crs=None if plane is None else _DEGREES))
 
 
-def content(areas: Areas, suffix: str) -> bytes:
+def content(areas: Districts, suffix: str) -> bytes:
     """A table as the bytes of a .csv, .geojson or .gpkg file."""
     if suffix == ".gpkg":
         return _geopackage(areas)
@@ -107,7 +107,7 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, int | str | None) else str(value)
 
 
-def _geopackage(areas: Areas) -> bytes:
+def _geopackage(areas: Districts) -> bytes:
     """SQLite ignores the case of names, and GDAL needs two for columns of its own."""
     columns: dict[str, Any] = {}
     for name, column in areas.fields.items():

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from dpwidth.maps.degrees import enclosed, nearest_pole
+from dpwidth.geometry.degrees import enclosed, nearest_pole
 from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dpwidth.budgets.budget import Budget
 from dpwidth.drafts import writing
 from dpwidth.present import geojson
-from dpwidth.privacy.budget import Budget
 from dpwidth.releases import Release, load
 from dpwidth.releases.base import FORMAT
 from dpwidth.terms.bounds import Domain

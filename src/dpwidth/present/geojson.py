@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from dpwidth.present.presenter import Cells, Shape, presenter, presenter_type
+from dpwidth.present.presenter import Mesh, Shape, presenter, presenter_type
 from dpwidth.present.properties import scalars
 from dpwidth.releases import Release
 from dpwidth.terms.bounds import Domain
@@ -95,7 +95,7 @@ def _shape(shape: Shape, domain: Domain) -> Any:
     return geometry if shapely.get_dimensions(geometry) == 2 and not geometry.is_empty else None
 
 
-def _cells(cells: Cells, domain: Domain) -> Any:
+def _cells(cells: Mesh, domain: Domain) -> Any:
     import shapely
 
     from dpwidth.present.draping import draped_cells
@@ -109,7 +109,7 @@ def _collection(found: list[Feature]) -> dict[str, Any]:
     """RFC 7946 has shapes cut at the antimeridian, with outer rings counter-clockwise."""
     import shapely
 
-    from dpwidth.maps.degrees import cut_at_antimeridian
+    from dpwidth.geometry.degrees import cut_at_antimeridian
 
     geometries = shapely.orient_polygons(cut_at_antimeridian([each for each, _ in found]))
     return {

@@ -42,7 +42,7 @@ class Shape:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cells:
+class Mesh:
     """Many small quadrilaterals on the release's plane, coloured by a value each."""
 
     #: What the values are, for the colour bar.
@@ -108,7 +108,7 @@ class Presenter(ABC, Generic[R]):
         """With two columns, the areas to draw and to map, the lowest first."""
         return []
 
-    def cells(self) -> Cells | None:
+    def cells(self) -> Mesh | None:
         """With two columns, the cells that lie under the shapes."""
         return None
 

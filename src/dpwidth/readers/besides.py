@@ -7,7 +7,7 @@ import narwhals as nw
 
 from dpwidth.readers.geometries import is_geoframe
 from dpwidth.readers.libraries import is_from
-from dpwidth.readers.named import Table, as_records, as_table, is_lazy
+from dpwidth.readers.named import NamedColumns, as_records, as_table, is_lazy
 from dpwidth.readers.unit import ROW, unstated_unit
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.globe.names import names_geometry
@@ -71,7 +71,7 @@ def _has_column_row(points: Any, domain: Domain) -> bool:
     return True
 
 
-def _names(points: Any, bounded: Sequence[str] | None) -> Table | None:
+def _names(points: Any, bounded: Sequence[str] | None) -> NamedColumns | None:
     """The table that `points` is, of which only the names are used if it is lazy."""
     if is_from(points, "xarray", "Dataset", "DataArray"):
         return as_table(points)
@@ -87,11 +87,11 @@ def _names(points: Any, bounded: Sequence[str] | None) -> Table | None:
     return None if bounded is None else as_records(points, bounded)
 
 
-def _of_names(names: Sequence[Any]) -> Table:
-    return Table(names, lambda _: None)
+def _of_names(names: Sequence[Any]) -> NamedColumns:
+    return NamedColumns(names, lambda _: None)
 
 
-def _levels(points: Any, table: Table | None) -> Iterator[Any]:
+def _levels(points: Any, table: NamedColumns | None) -> Iterator[Any]:
     """The names of what labels the rows. An index of one level and no name is taken for a count."""
     if is_from(points, "xarray", "Dataset", "DataArray"):
         yield from _coordinates(points, table)
@@ -106,7 +106,7 @@ def _levels(points: Any, table: Table | None) -> Iterator[Any]:
         yield points.index.name
 
 
-def _coordinates(points: Any, table: Table | None) -> Iterator[Any]:
+def _coordinates(points: Any, table: NamedColumns | None) -> Iterator[Any]:
     """Those of an xarray object that run along its rows."""
     across = set()
     if is_from(points, "xarray", "DataArray") and points.ndim == 2:

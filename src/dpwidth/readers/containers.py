@@ -7,7 +7,7 @@ from typing import Any
 from dpwidth.points.intake import Intake, take_in_whole
 from dpwidth.readers.besides import stated_person
 from dpwidth.readers.frames import read_batch
-from dpwidth.readers.groups import Grouped, Listing
+from dpwidth.readers.listing import Grouped, Listing
 from dpwidth.readers.named import collected, is_lazy
 from dpwidth.readers.unit import ASKING, with_keyword
 from dpwidth.terms.bounds import Domain

@@ -23,7 +23,7 @@ from dpwidth.readers.labels import (
     refuse_unlike_labels,
 )
 from dpwidth.readers.libraries import is_from
-from dpwidth.readers.named import Table, as_records, as_table, collected, hides_names
+from dpwidth.readers.named import NamedColumns, as_records, as_table, collected, hides_names
 from dpwidth.readers.values import numbers_in
 from dpwidth.terms.arrays import Column
 from dpwidth.terms.bounds import Domain
@@ -129,7 +129,7 @@ def read_ids(
 
 def _labelled(
     points: Any,
-    table: Table | None,
+    table: NamedColumns | None,
     names: Sequence[str] | None,
     others: Sequence[str],
     person: Any,
@@ -141,11 +141,11 @@ def _labelled(
         yield from (table.get(name, "bounds") for name in names or _rest(others, table, points))
 
 
-def _table(points: Any, names: Sequence[str] | None, by_name: bool) -> Table | None:
+def _table(points: Any, names: Sequence[str] | None, by_name: bool) -> NamedColumns | None:
     if (table := as_table(points)) is not None:
         return table
     if names is not None and isinstance(points, list) and not points:
-        return Table([], lambda _: [], ordered=False)
+        return NamedColumns([], lambda _: [], ordered=False)
     # With no names to match, a named tuple is a tuple. A dict has no order to go by.
     if names is None and not by_name and isinstance(points, list | tuple):
         has_dicts = any(hasattr(kind, "get") for kind in set(map(type, points)))
@@ -154,7 +154,7 @@ def _table(points: Any, names: Sequence[str] | None, by_name: bool) -> Table | N
     return as_records(points, names)
 
 
-def _all_but(others: Sequence[str], table: Table, points: Any, dimension: int) -> list[Any]:
+def _all_but(others: Sequence[str], table: NamedColumns, points: Any, dimension: int) -> list[Any]:
     if not table.ordered:
         raise ValueError(f"each row of points names its own values: {_NAME_THEM}")
     names = _rest(others, table, points)
@@ -165,7 +165,7 @@ def _all_but(others: Sequence[str], table: Table, points: Any, dimension: int) -
     return names
 
 
-def _rest(others: Sequence[str], table: Table, points: Any) -> list[Any]:
+def _rest(others: Sequence[str], table: NamedColumns, points: Any) -> list[Any]:
     every = points.data_vars if is_from(points, "xarray", "Dataset") else table.names
     return [name for name in every if name not in others]
 

@@ -9,7 +9,7 @@ import numpy as np
 from dpwidth.readers.libraries import is_from
 
 
-class Table(NamedTuple):
+class NamedColumns(NamedTuple):
     """The names of the columns, and each column by its name, as its library holds it."""
 
     names: Sequence[Any]
@@ -59,26 +59,26 @@ def collected(points: Any) -> Any:
     return points
 
 
-def as_table(points: Any) -> Table | None:
+def as_table(points: Any) -> NamedColumns | None:
     """`points`, which has been `collected`, by its names. None if it has none."""
     frame = _wrapped(points)
     if isinstance(frame, nw.DataFrame):
-        return Table(frame.columns, lambda name: frame.get_column(name).to_native())
+        return NamedColumns(frame.columns, lambda name: frame.get_column(name).to_native())
     if is_from(points, "xarray", "Dataset", "DataArray"):
         return _of_xarray(points)
     if isinstance(frame, nw.Series):
         is_named = isinstance(frame.name, str) and frame.name
-        return Table([frame.name], lambda _: points) if is_named else None
+        return NamedColumns([frame.name], lambda _: points) if is_named else None
     if isinstance(points, Mapping):
-        return Table(list(points), points.__getitem__)
+        return NamedColumns(list(points), points.__getitem__)
     if fields := getattr(getattr(points, "dtype", None), "names", None):
-        return Table(fields, points.__getitem__)
+        return NamedColumns(fields, points.__getitem__)
     if isinstance(points, tuple) and hasattr(points, "_fields"):
-        return Table(points._fields, lambda name: getattr(points, name))
+        return NamedColumns(points._fields, lambda name: getattr(points, name))
     return None
 
 
-def as_records(points: Any, names: Sequence[str] | None) -> Table | None:
+def as_records(points: Any, names: Sequence[str] | None) -> NamedColumns | None:
     """A list of rows that have names, such as dicts. A row without any has the order of `names`."""
     if not isinstance(points, list | tuple) or all(map(_is_bare, set(map(type, points)))):
         return None
@@ -90,7 +90,9 @@ def as_records(points: Any, names: Sequence[str] | None) -> Table | None:
         if rows[place] is None:
             fits = isinstance(row, list | tuple | np.ndarray) and len(row) == len(names or ())
             rows[place] = dict(zip(names or (), row, strict=True)) if fits else {}
-    return Table(seen, lambda name: [(fields or {}).get(name) for fields in rows], ordered=False)
+    return NamedColumns(
+        seen, lambda name: [(fields or {}).get(name) for fields in rows], ordered=False
+    )
 
 
 def hides_names(points: Any) -> bool:
@@ -110,11 +112,11 @@ def _fields(row: Any) -> Mapping[Any, Any] | None:
     return dict(row) if hasattr(row, "keys") else None
 
 
-def _of_xarray(points: Any) -> Table | None:
+def _of_xarray(points: Any) -> NamedColumns | None:
     if is_from(points, "xarray", "Dataset"):
         return _of_dataset(points, list(points.data_vars))
     if points.ndim == 1 and isinstance(points.name, str):
-        return Table([points.name], lambda _: points)
+        return NamedColumns([points.name], lambda _: points)
     if points.ndim != 2:
         return None
     for dimension in reversed(points.dims):
@@ -124,13 +126,13 @@ def _of_xarray(points: Any) -> Table | None:
     return None
 
 
-def _of_matrix(matrix: Any, dimension: Any, labels: list[Any]) -> Table:
+def _of_matrix(matrix: Any, dimension: Any, labels: list[Any]) -> NamedColumns:
     if len(set(labels)) < len(labels):
         raise ValueError(_TWICE)
-    return Table(labels, lambda name: matrix.isel({dimension: labels.index(name)}))
+    return NamedColumns(labels, lambda name: matrix.isel({dimension: labels.index(name)}))
 
 
-def _of_dataset(dataset: Any, variables: list[Any]) -> Table:
+def _of_dataset(dataset: Any, variables: list[Any]) -> NamedColumns:
     """Coordinates may be named too. All that is asked for must run along one dimension."""
     dimensions = set()
 
@@ -143,7 +145,7 @@ def _of_dataset(dataset: Any, variables: list[Any]) -> Table:
             )
         return dataset[name]
 
-    return Table([*variables, *dataset.coords], column)
+    return NamedColumns([*variables, *dataset.coords], column)
 
 
 _TWICE = "points has two columns of one name: rename one of them"

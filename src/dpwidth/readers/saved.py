@@ -7,10 +7,10 @@ from typing import Any
 
 from dpwidth.points.intake import Intake, take_in_batches
 from dpwidth.readers.files import Reading
-from dpwidth.readers.groups import FileListing, placed
+from dpwidth.readers.listing import FileListing, placed
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.terms.bounds import Domain
-from dpwidth.terms.groups import Grouping
+from dpwidth.terms.grouping import Grouping
 from dpwidth.terms.origin import Origin
 
 _FLAGS = "The calls take none of the flags for reading: use the command, or load the table first."

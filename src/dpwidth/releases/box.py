@@ -60,9 +60,13 @@ class Box(Release):
 
     @property
     def area(self) -> float:
-        """`volume`, for two columns. With `lonlat` it is in square metres."""
+        """`volume`, for two columns. With `lonlat` it is in m² on the ground."""
         if len(self.axes) != 2:
             raise AttributeError("only a box of two columns has an area: use volume")
+        if (plane := self.domain.plane) is not None:
+            from shapely import Polygon
+
+            return plane.ground.area(Polygon(self.corners))
         return self.volume
 
     @property

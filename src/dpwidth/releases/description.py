@@ -119,7 +119,7 @@ class Description(Release):
     def looks_like(self) -> str | None:
         """In 2-D, "rectangle", "ellipse", "triangle", "ring", "clusters" or "irregular", up to
         stretching. It is None if the density, from which it is read, leaves a doubt."""
-        from dpwidth.maps.likeness import likeness
+        from dpwidth.geometry.likeness import likeness
 
         if self.density is None or self._shapeless or self.density.too_few:
             return None

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from dpwidth.releases.base import Release, from_dict
-from dpwidth.terms.groups import Name, name_of
+from dpwidth.terms.grouping import Name, name_of
 
 
 class Group(NamedTuple):

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dpwidth.maps.tiling import Tiling
-from dpwidth.maps.window import WHOLE, Window
+from dpwidth.geometry.tiling import Tiling
+from dpwidth.geometry.window import WHOLE, Window
 from dpwidth.releases.base import Release
 from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.parameters import checked_count, exact
 
 if TYPE_CHECKING:
-    from dpwidth.maps.districts import Counts
-    from dpwidth.maps.sketch import Sketch
+    from dpwidth.geometry.districts import Counts
+    from dpwidth.geometry.sketch import Sketch
 
 #: Numbers of people are released with this many decimals.
 DECIMALS = 2
@@ -112,7 +112,7 @@ class Heatmap(Release):
             polygons: A Shapely polygon, several, or a GeoPandas series or frame, in the
                 coordinates of the bounds. With `lonlat`, GeoPandas data may have any CRS.
         """
-        from dpwidth.maps.districts import counts_in
+        from dpwidth.geometry.districts import counts_in
 
         return counts_in(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta, polygons)
 
@@ -121,20 +121,19 @@ class Heatmap(Release):
 
         They are drawn from the map alone, so they are as private as it is, with a seed too.
         """
-        from dpwidth.maps.synthetic import synthetic
-        from dpwidth.privacy.randomness import Randomness
+        from dpwidth.geometry.synthetic import synthetic
 
         self._check_enough("synthetic points")
         n = self.count if n is None else checked_count(n, "n")
         if n > MOST_SAMPLED:
             raise ValueError(f"one call draws at most {MOST_SAMPLED:,} points, not {n:,}")
-        source = Randomness(None if seed is None else checked_count(seed, "seed"))
-        return synthetic(self.sketch, n, lambda k: source.below_each(np.full(k, 2**53)) / 2**53)
+        source = np.random.default_rng(None if seed is None else checked_count(seed, "seed"))
+        return synthetic(self.sketch, n, source.random)
 
     @cached_property
     def sketch(self) -> "Sketch":
         """The map's geometry, for the package's own use."""
-        from dpwidth.maps.sketch import Sketch
+        from dpwidth.geometry.sketch import Sketch
 
         return Sketch(self.domain, self._windows, Tiling(self.depths), self.people, self.noise)
 

@@ -57,7 +57,7 @@ class Outline(Release):
 
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the polygon. A row with a missing value does not."""
-        from dpwidth.maps.convex import normals
+        from dpwidth.geometry.convex import normals
 
         first, second = self._coordinates(points)
         inside = np.isfinite(first) & np.isfinite(second)

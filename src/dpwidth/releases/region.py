@@ -63,7 +63,7 @@ class Region(Release):
 
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the region or on its edge. A row with a missing value does not."""
-        from dpwidth.maps.ground import covered
+        from dpwidth.geometry.ground import covered
 
         return covered(self.geometry, *self._coordinates(points))
 

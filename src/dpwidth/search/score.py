@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from dpwidth.points.grid import Direction, Grid, span
+from dpwidth.geometry.grid import Direction, Grid, span
 
 
 class Run(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Literal, Self, cast
 DEFAULT_GAMMA = 0.05
 DEFAULT_BETA = 0.001
 DEFAULT_COVERAGE = 0.95
+DEFAULT_TAU = 2**-32
 
 # The noise, and with it the work, grows as 1/ε; the ladder of widths grows as 1/γ.
 LEAST_EPSILON = Fraction(1, 1000)
@@ -76,9 +77,15 @@ def _checked_coverage(value: object) -> Fraction:
     return coverage
 
 
+def _checked_tau(value: object) -> Fraction:
+    if not 2**-65 < (step := exact(value, "tau")) <= 1:
+        raise ValueError(f"tau must be from 2**-64 to 1, not {value}; the default is 2**-32")
+    return Fraction(1, round(1 / step))
+
+
 @dataclass(frozen=True)
 class Parameters:
-    """What a mechanism may spend (ε), whom it protects, and what it must promise."""
+    """What an algorithm may spend (ε), whom it protects, and what it must promise."""
 
     epsilon: Fraction
     gamma: Fraction
@@ -86,6 +93,13 @@ class Parameters:
     outliers: int
     coverage: Fraction | None = None
     adjacency: Adjacency = "replace"
+    #: The step of the paper's own grid, as a part of the longest side of the bounds.
+    tau: Fraction = Fraction(DEFAULT_TAU)
+    #: They are for one group of a release by group.
+    in_group: bool = False
+    #: Among groups, to replace a person costs the loss of leaving plus that of joining. So steps
+    #: may trade one for the other, on this share of ε, if they do so alike in every group.
+    tilt: Fraction = Fraction(0)
 
     @classmethod
     def checked(
@@ -96,6 +110,7 @@ class Parameters:
         outliers: int = 0,
         coverage: Number | None = None,
         adjacency: str = "replace",
+        tau: Number = DEFAULT_TAU,
     ) -> Self:
         """The user's arguments, or a ValueError or TypeError that names the bad one."""
         self = cls(
@@ -105,6 +120,7 @@ class Parameters:
             checked_count(outliers, "outliers"),
             None if coverage is None else _checked_coverage(coverage),
             checked_adjacency(adjacency),
+            _checked_tau(tau),
         )
         if self.epsilon < LEAST_EPSILON:
             raise ValueError(f"epsilon must be at least 0.001, not {epsilon}; 1 is a common choice")
@@ -122,6 +138,11 @@ class Parameters:
     def changes(self) -> int:
         """How many people leave or join between neighbours. To replace one, two do."""
         return 2 if self.adjacency == "replace" else 1
+
+    @property
+    def per_change(self) -> Fraction:
+        """The ε for a query that costs twice as much for replacing a person."""
+        return self.epsilon / self.changes
 
     def share(self, of_epsilon: Fraction, of_beta: Fraction) -> Self:
         """The parameters of one step of a composition."""

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dpwidth.points.passes.extremes import count_people
+from dpwidth.points.passes.shares import count_people
 from dpwidth.readers.containers import take_in
 from dpwidth.readers.dask import collections
 from dpwidth.terms.bounds import Domain

@@ -12,7 +12,8 @@ import pytest
 from distributed import Client
 
 import dpwidth
-from dpwidth.points.passes.extremes import count_people, every_row
+from dpwidth.points.passes.extremes import every_row
+from dpwidth.points.passes.shares import count_people
 from dpwidth.readers.containers import take_in
 from dpwidth.terms.bounds import Domain
 

@@ -13,8 +13,8 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import dpwidth
-from dpwidth.mechanisms.diameter import Cover
-from dpwidth.points.grid import span
+from dpwidth.algorithms.diameter import Cover
+from dpwidth.geometry.grid import span
 from dpwidth.points.passes.extremes import Rows
 from dpwidth.search import merging
 from dpwidth.search.diameter import cones, lengths, spots

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from dpwidth.points.grid import span
+from dpwidth.geometry.grid import span
 from dpwidth.search.slab import Search
 
 from support import twins

@@ -12,12 +12,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from dpwidth.points.grid import span
-from dpwidth.search.slab import hunt, packing, refining, sifting
+from dpwidth.geometry.grid import span
+from dpwidth.search.slab import branching, packing, refining, sifting
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.packs import Packs
 from dpwidth.search.slab.probe import Weights
-from dpwidth.search.slab.scene import Scene, stacked, whole_faces
+from dpwidth.search.slab.problem import Problem, stacked, whole_faces
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.working import WorkingSet
 
@@ -40,7 +40,9 @@ class World:
         rows = rng.uniform(-1300, 1300, (250, dimension))
         rows[::9, 1:] *= 3
         self.rows = np.rint(rows).astype(np.int64).clip(-(2**13), 2**13)[np.arange(PEOPLE) % 250]
-        self.scene = Scene.of(WorkingSet(twins.on_grid(self.grid, self.rows), PEOPLE), self.bases)
+        self.problem = Problem.of(
+            WorkingSet(twins.on_grid(self.grid, self.rows), PEOPLE), self.bases
+        )
         self.low = rng.integers(-reach // 2, 0, dimension - 1)
         self.t = self.low + np.array(list(np.ndindex(*sides)))
         self.x = [(reach, *t) for t in self.t.tolist()]
@@ -92,9 +94,9 @@ def watch(monkeypatch, box, questions, blocks, fault):
     monkeypatch.setattr(packing, "_EXTRA_ROWS", -10)
     world, repack, seen = world_of(box), packing.repack, Counter()
 
-    def checked(scene, work, packs, cell, depth, shortfall):
+    def checked(problem, work, packs, cell, depth, shortfall):
         outer, before, lists = packs.packs[cell.packs - 1].copy(), cell.settled, []
-        repack(scene, work, packs, cell, depth, shortfall)
+        repack(problem, work, packs, cell, depth, shortfall)
         pack = packs.packs[cell.packs - 1]
         assert cell.settled < cell.deepest + (cell.widest < np.inf), "wrong depth"
         # Waiting parts still need the outer pack and the outer lists.
@@ -102,10 +104,12 @@ def watch(monkeypatch, box, questions, blocks, fault):
         assert cell.first + cell.kept.max() <= cell.free <= work.order.shape[1], "wrong place"
         for side, (start, end) in enumerate(zip(pack.starts, pack.ends, strict=True)):
             rows = work.order[side, cell.first :][: cell.kept[side]]
-            people = scene.counts[scene.person[rows]]
+            people = problem.counts[problem.person[rows]]
             if cell.tallied:
                 rows, people = (packs.blocks[start:end][key].ravel() for key in ("rows", "people"))
-            lists.append(scene.points[rows.repeat(people), : world.grid.dimension].astype(np.int64))
+            lists.append(
+                problem.points[rows.repeat(people), : world.grid.dimension].astype(np.int64)
+            )
         for x in world.within(cell):
             for width, limit in questions(cell):
                 offsets, outs = scores(box, x, width)
@@ -133,10 +137,10 @@ def stage_1(monkeypatch, box, blocks=None, fault=(None,)):
         return [(w, k + 1) for w, k in pairs if w <= cell.widest and k <= cell.deepest]
 
     seen = watch(monkeypatch, box, questions, blocks, fault)
-    scene, size, offered = world.scene, 1, set()
-    terms = scene, Scratch.of(scene), Packs.of(scene), stacked(world.box(), scene)
+    problem, size, offered = world.problem, 1, set()
+    terms = problem, Scratch.of(problem), Packs.of(problem), stacked(world.box(), problem)
     while size:
-        size, hopeful = hunt._descend(*terms, size, np.array(WIDTHS, float), allowed)
+        size, hopeful = branching._descend(*terms, size, np.array(WIDTHS, float), allowed)
         if hopeful:
             offered.add(tuple(terms[1].frames[0].middle[: world.grid.dimension].tolist()))
     fitting = {world.x[i] for i in np.flatnonzero((least <= allowed).any(axis=1))}
@@ -158,7 +162,7 @@ def stage_2(monkeypatch, box, blocks=None, fault=(None,)):
     # At the second target no slab matters.
     for above in (6, 60, -2):
         given, cells["target"] = cells.copy(), max(true.values()) + above
-        cells, _ = refining.refined(world.scene, weights, cells, refining.Aims(0.0, 6.0))
+        cells, _ = refining.refined(world.problem, weights, cells, refining.Aims(0.0, 6.0))
         held = [(x, cell) for cell in cells for x in world.within(cell)]
         assert sorted(x for x, _ in held) == world.x
         assert all(true[x] < cell.bound for x, cell in held), "wrong bound"
@@ -195,7 +199,7 @@ def test_a_dive_at_full_size_keeps_a_direction_that_just_fits(dimension, monkeyp
     single precision."""
     interpret(monkeypatch)
     pack_eagerly(monkeypatch, 3)
-    monkeypatch.setattr(hunt, "EFFORT", 1)
+    monkeypatch.setattr(branching, "EFFORT", 1)
     grid, rng = twins.small_grid(dimension, 2**28, 2**32), np.random.default_rng(dimension)
     rows = (rng.standard_t(2, (PEOPLE, dimension)) * 2**20 + 2**26).astype(np.int64)
     rows, t = rows.clip(-(2**27), 2**27), rng.integers(-(2**32), 2**32, dimension - 1)
@@ -203,15 +207,15 @@ def test_a_dive_at_full_size_keeps_a_direction_that_just_fits(dimension, monkeyp
     heights = np.sort(rows @ x)
     width = (heights[-allowed - 1 :] - heights[: allowed + 1]).min() / math.hypot(*x)
     query = np.array([width * (1 + 2.0**-50)]), np.array([allowed])
-    scene = Scene.of(WorkingSet(twins.on_grid(grid, rows), PEOPLE), bases)
-    work, packs = Scratch.of(scene), Packs.of(scene)
-    stack = stacked(whole_faces(grid, bases, np.zeros(dimension))[:1], scene)
+    problem = Problem.of(WorkingSet(twins.on_grid(grid, rows), PEOPLE), bases)
+    work, packs = Scratch.of(problem), Packs.of(problem)
+    stack = stacked(whole_faces(grid, bases, np.zeros(dimension))[:1], problem)
     cell, deepest = stack[0], 0
     while (cell.low < cell.high).any():
-        assert hunt._descend(scene, work, packs, stack, 1, *query)[0] == 2
+        assert branching._descend(problem, work, packs, stack, 1, *query)[0] == 2
         stack[0] = stack[int((t > cell.high[: len(t)]).any())]
         deepest = max(deepest, cell.packs)
-    assert hunt._descend(scene, work, packs, stack, 1, *query) == (0, True)
+    assert branching._descend(problem, work, packs, stack, 1, *query) == (0, True)
     assert deepest > 8
 
 

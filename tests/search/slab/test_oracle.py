@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from dpwidth.points.grid import Grid
+from dpwidth.geometry.grid import Grid
 from dpwidth.search.slab import Search
 from dpwidth.search.slab.working import WorkingSet
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from dpwidth.search.slab.problem import Problem
 from dpwidth.search.slab.ranking import rank_people
-from dpwidth.search.slab.scene import Scene
 from dpwidth.search.slab.scratch import Scratch
 
 KEYS = {
@@ -20,7 +20,7 @@ KEYS = {
 @pytest.mark.parametrize("size", [0, 1, 13, 33, 700])
 def test_the_highest_people_come_first_and_once(kind, size):
     rng = np.random.default_rng(size)
-    work = Scratch.of(Scene(None, None, np.arange(size), np.ones(size, int), None, 0, 0))
+    work = Scratch.of(Problem(None, None, np.arange(size), np.ones(size, int), None, 0, 0))
     for depth in (1, 20, 400, 1000):
         for person in (np.arange(size), rng.integers(0, 1 + size // 2, size)):
             keys, highest = KEYS[kind](rng, size), {}
@@ -35,7 +35,7 @@ def test_the_highest_people_come_first_and_once(kind, size):
 
 
 def test_a_list_ends_once_it_stands_for_enough_people():
-    work = Scratch.of(Scene(None, None, np.arange(4), np.array([5, 1, 3, 2]), None, 0, 0))
+    work = Scratch.of(Problem(None, None, np.arange(4), np.array([5, 1, 3, 2]), None, 0, 0))
     for depth, found in [(1, 1), (2, 1), (3, 2), (5, 2), (6, 3), (7, 4), (99, 4)]:
         work.keys[:4], work.owners[:4] = range(4), range(4)
         rank_people(work, 1, 4, depth)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from dpwidth.search.slab.bases import Bases
+from dpwidth.search.slab.problem import whole_faces
 from dpwidth.search.slab.regions import Regions
-from dpwidth.search.slab.scene import whole_faces
 
 from support import twins
 

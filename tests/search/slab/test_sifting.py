@@ -8,7 +8,7 @@ import pytest
 
 from dpwidth.search.slab import Search, advice, sifting
 from dpwidth.search.slab.bases import Bases
-from dpwidth.search.slab.scene import Scene, stacked, whole_faces
+from dpwidth.search.slab.problem import Problem, stacked, whole_faces
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.working import WorkingSet
 
@@ -41,19 +41,19 @@ def sifted(dimension, allowed, levels):
     """Which directions of the box are still open for each query."""
     points, low, high, box, widths, _ = world(dimension)
     bases, free = Bases.plain(dimension), dimension - 1
-    scene = Scene.of(WorkingSet(points, 60), bases)
-    work = Scratch.of(scene)
-    stack = stacked(whole_faces(points.grid, bases, np.ones(dimension))[:1], scene)
+    problem = Problem.of(WorkingSet(points, 60), bases)
+    work = Scratch.of(problem)
+    stack = stacked(whole_faces(points.grid, bases, np.ones(dimension))[:1], problem)
     cell, depth = stack[0], allowed[-1] + 1
     cell["low"][:free], cell["high"][:free] = low, high
     cell["deepest"] = allowed[-1]
-    packs, size, left = pack(scene, work, cell, widths[0], depth), 2, []
+    packs, size, left = pack(problem, work, cell, widths[0], depth), 2, []
     cell["credit"] = levels
     assert advice.halve(work, stack, 0)
     while size:
         size -= 1
         part = stack[size]
-        if sifting.sift(scene, work, packs, part, widths, allowed)[0]:
+        if sifting.sift(problem, work, packs, part, widths, allowed)[0]:
             part["credit"] -= 1
             if part["tallied"] and part["credit"] and advice.halve(work, stack, size):
                 size += 2

@@ -9,7 +9,7 @@ import pytest
 from dpwidth.search.slab import Search, cells, probe
 from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.counting import log_weight
-from dpwidth.search.slab.scene import Scene, stacked, whole_faces
+from dpwidth.search.slab.problem import Problem, stacked, whole_faces
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.working import WorkingSet
 
@@ -78,17 +78,17 @@ def test_a_short_line_of_directions_is_bounded(dimension, seed):
     """A cell with one long side has a tight bound, which hides no wrong term."""
     points, width, scores = world(dimension, seed)
     rng, bases = np.random.default_rng(seed), Bases.plain(dimension)
-    scene = Scene.of(WorkingSet(points, CAP), bases)
-    work, powers = Scratch.of(scene), float(RATIO) ** np.arange(CAP + 1)
+    problem = Problem.of(WorkingSet(points, CAP), bases)
+    work, powers = Scratch.of(problem), float(RATIO) ** np.arange(CAP + 1)
     for x in sorted(scores, key=lambda x: -weight(scores[x]))[:40]:
         face, side = x.index(1), rng.integers(dimension - 3, dimension - 1)
-        cell = stacked(whole_faces(points.grid, bases, np.zeros(dimension)), scene)[face]
+        cell = stacked(whole_faces(points.grid, bases, np.zeros(dimension)), problem)[face]
         cell["low"][: dimension - 1] = cell["high"][: dimension - 1] = np.delete(x, face)
         cell["low"][side], cell["high"][side] = max(-1, cell["low"][side] - 1), 1
-        _, offsets = cells.examine(scene, work, cell, float(width), CAP, 1.0)
+        _, offsets = cells.examine(problem, work, cell, float(width), CAP, 1.0)
         assert weight(scores[x]) <= 2 ** log_weight(work, powers, -2.0, CAP, offsets)
         padded = np.pad(np.array(x, float), (0, 6 - dimension))
-        offsets = probe.rank_along(scene, work, padded, float(width), CAP)
+        offsets = probe.rank_along(problem, work, padded, float(width), CAP)
         assert weight(scores[x]) <= 2 ** log_weight(work, powers, -2.0, CAP, offsets)
 
 

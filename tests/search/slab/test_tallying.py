@@ -11,7 +11,7 @@ from dpwidth.search.slab.cells import examine
 from dpwidth.search.slab.counting import gap_between
 from dpwidth.search.slab.folding import folded_weight
 from dpwidth.search.slab.packs import BUCKETS
-from dpwidth.search.slab.scene import Scene, stacked, whole_faces
+from dpwidth.search.slab.problem import Problem, stacked, whole_faces
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.working import WorkingSet
 
@@ -27,12 +27,12 @@ class Packed:
 
     def __init__(self, grid, rows, low, high, width, depth):
         bases, self.free, self.width = Bases.plain(grid.dimension), grid.dimension - 1, width
-        self.scene = scene = Scene.of(WorkingSet(twins.on_grid(grid, rows), len(rows)), bases)
-        self.work, self.depth = Scratch.of(scene), depth
-        self.stack = stacked(whole_faces(grid, bases, np.ones(grid.dimension))[:1], scene)
+        self.problem = problem = Problem.of(WorkingSet(twins.on_grid(grid, rows), len(rows)), bases)
+        self.work, self.depth = Scratch.of(problem), depth
+        self.stack = stacked(whole_faces(grid, bases, np.ones(grid.dimension))[:1], problem)
         cell = self.stack[0]
         cell["low"][: self.free], cell["high"][: self.free], cell["deepest"] = low, high, depth
-        self.packs = pack(scene, self.work, cell, width, depth)
+        self.packs = pack(problem, self.work, cell, width, depth)
         self.pack, self.tally = self.packs.packs[0], self.packs.tallies[0]
 
     def part(self, low, high):
@@ -42,16 +42,16 @@ class Packed:
 
     def compare(self, low, high, width, tolerance):
         """A part's tallies lie between its ranking's counts at each edge and just above it."""
-        scene, work, part = self.scene, self.work, self.part(low, high)
-        norm, _, _ = tallying.tally_over(scene, work, self.packs, part, width, 1.0)
-        examine(scene, work, part, width, int(scene.counts.sum()), 1.0)
+        problem, work, part = self.problem, self.work, self.part(low, high)
+        norm, _, _ = tallying.tally_over(problem, work, self.packs, part, width, 1.0)
+        examine(problem, work, part, width, int(problem.counts.sum()), 1.0)
         shift = part["drift"][: self.free] @ ((low + high) // 2 - self.pack.origin[: self.free])
         unit, rise = self.pack.unit, gap_between(self.width, width, norm) / 2
         bases = self.pack.bases + rise + [shift, -shift]
         assert self.tally.apart == pytest.approx(-bases.sum() / unit)
         for side, found in enumerate(work.found):
             heights = (work.best[side, :found] - bases[side]) / unit
-            counts, edges = scene.counts[work.who[side, :found]], np.arange(BUCKETS + 1)[:, None]
+            counts, edges = problem.counts[work.who[side, :found]], np.arange(BUCKETS + 1)[:, None]
             tallies = self.tally.counts[side, : BUCKETS + 1]
             assert (tallies <= (heights >= edges) @ counts).all(), "too high"
             assert (tallies >= (heights >= edges + tolerance) @ counts).all()
@@ -134,7 +134,7 @@ def test_a_tallied_weight_bounds_each_direction_of_a_part(dimension, cap):
         low = start + rng.integers(0, 3, dimension - 1)
         part = packed.part(low, low + sides)
         _, offsets, _ = tallying.tally_over(
-            packed.scene, packed.work, packed.packs, part, 14.0, 1.0
+            packed.problem, packed.work, packed.packs, part, 14.0, 1.0
         )
         unit = packed.pack.unit
         bound = 2 ** tallying.tallied_weight(packed.tally, unit, powers, -2.0, cap, offsets)[0]
@@ -149,10 +149,10 @@ def test_a_tallied_weight_bounds_each_direction_of_a_part(dimension, cap):
 def test_a_folded_weight_bounds_a_direction(dimension, width, cap):
     """The thinnest slabs wind the rows round the ring many times, and the widest holds them all."""
     grid, rows, rng = tied(dimension)
-    scene = Scene.of(WorkingSet(twins.on_grid(grid, rows), len(rows)), Bases.plain(dimension))
-    work, powers, shares = Scratch.of(scene), 0.25 ** np.arange(cap + 1), []
+    problem = Problem.of(WorkingSet(twins.on_grid(grid, rows), len(rows)), Bases.plain(dimension))
+    work, powers, shares = Scratch.of(problem), 0.25 ** np.arange(cap + 1), []
     for t in rng.integers(-24, 25, (8, dimension - 1)).tolist():
         x = np.pad(np.array([24, *t], float), (0, AXES - dimension))
-        bound = 2 ** folded_weight(scene, work, x, width, powers, -2.0)
+        bound = 2 ** folded_weight(problem, work, x, width, powers, -2.0)
         shares.append(weight(grid, rows, (24, *t), width, cap) / bound)
     assert (0.1 if width > 1 else 0) < max(shares) <= 1

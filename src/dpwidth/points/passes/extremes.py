@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.native import kernel
-from dpwidth.points.core import Core
+from dpwidth.points.interior import Interior
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Ints
 
@@ -85,13 +85,6 @@ def every_row(points: Points) -> Rows:
     return points.fold(partial(block_sample, 1), Rows.join)
 
 
-def count_people(points: Points, limit: int) -> int:
-    """The number of people, or `limit` if there are more."""
-    if not points.by_person:
-        return min(points.rows, limit)
-    return min(points.fold(partial(_block_people, limit), _distinct), limit)
-
-
 def best_of(
     block: Block, hits: NDArray[np.intp], scores: NDArray[Any], depth: int, by_person: bool = True
 ) -> Ranked:
@@ -118,17 +111,17 @@ def block_extremes(directions: Ints, floors: Ints, depth: int, block: Block) -> 
 
 
 def _ends(x: Ints, above: int, below: int, depth: int, block: Block) -> list[Ranked]:
-    def ranked(floors: tuple[int, int], core: Core | None) -> list[Ranked]:
-        hits, heights = _outside(x, -floors[1], floors[0], block, core)
+    def ranked(floors: tuple[int, int], interior: Interior | None) -> list[Ranked]:
+        hits, heights = _outside(x, -floors[1], floors[0], block, interior)
         tops, bottoms = (heights > floors[0]).nonzero(), (heights < -floors[1]).nonzero()
         sides = (hits[tops], heights[tops]), (hits[bottoms], -heights[bottoms])
         return [best_of(block, *side, depth) for side in sides]
 
-    for core in block.cores:
-        low, high = core.ends(x)
+    for interior in block.interiors:
+        low, high = interior.ends(x)
         raised = max(above, high), max(below, -low)
         # Only the rim is above these floors. If `depth` people are, lower rows cannot matter.
-        sides = ranked(raised, core)
+        sides = ranked(raised, interior)
         if all(
             floor == asked or len(scores) == depth
             for floor, asked, (_, scores) in zip(raised, (above, below), sides, strict=True)
@@ -140,19 +133,21 @@ def _ends(x: Ints, above: int, below: int, depth: int, block: Block) -> list[Ran
 def block_beyond(direction: Sequence[int], low: int, high: int, block: Block) -> Ints:
     """The places of the block's rows with x·p below `low` or above `high`."""
     x = np.array(direction, np.int64)
-    for core in block.cores:
-        first, last = core.ends(x)
+    for interior in block.interiors:
+        first, last = interior.ends(x)
         if low <= first and last <= high:
-            return _outside(x, low, high, block, core)[0]
+            return _outside(x, low, high, block, interior)[0]
     return _outside(x, low, high, block, None)[0]
 
 
-def _outside(x: Ints, low: int, high: int, block: Block, core: Core | None) -> tuple[Ints, Ints]:
-    """The places and heights of the rows beyond either end: of a core's rim, or else of all."""
-    axes = block.axes if core is None else core.axes
+def _outside(
+    x: Ints, low: int, high: int, block: Block, interior: Interior | None
+) -> tuple[Ints, Ints]:
+    """The places and heights of the rows beyond either end: of an interior's rim, or of all."""
+    axes = block.axes if interior is None else interior.axes
     hits, heights = np.empty((2, axes.shape[1]), np.int64)
     count = _beyond(axes, x, high, low, np.empty(TILE, np.int64), hits, heights)
-    return hits[:count] if core is None else core.rim[hits[:count]], heights[:count]
+    return hits[:count] if interior is None else interior.rim[hits[:count]], heights[:count]
 
 
 def block_sample(stride: int, block: Block) -> Rows:
@@ -164,16 +159,6 @@ def _rows(block: Block, chosen: NDArray[np.intp]) -> Rows:
     number = block.first + chosen.astype(np.int64)
     person = number if block.person is None else block.person[chosen]
     return Rows(block.axes.take(chosen, axis=1).T.astype(np.int64, order="C"), person, number)
-
-
-def _distinct(parts: list[Ints]) -> int:
-    return len(np.unique(np.concatenate(parts)))
-
-
-def _block_people(limit: int, block: Block) -> Ints:
-    assert block.person is not None
-    early = np.unique(block.person[: 64 * limit])
-    return (early if len(early) >= limit else np.unique(block.person))[:limit]
 
 
 @kernel

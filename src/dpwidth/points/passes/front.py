@@ -1,11 +1,11 @@
-"""The pass behind a sweep: whom a line passes as it moves inward."""
+"""The pass behind peeling: whom a line passes as it moves inward."""
 
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.grid import Direction
+from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.extremes import highest
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Ints

@@ -1,7 +1,7 @@
 """The pass that finds the outermost rows before any direction is known.
 
 A sample of the rows tells it where to look. The sample, and all that is computed from it, stay
-where the rows are. The pass leaves a `Core` with each block, if that holds most of its rows.
+where the rows are. The pass leaves an `Interior` with each block, if that holds most of its rows.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.native import kernel
-from dpwidth.points.core import Core
+from dpwidth.points.interior import Interior
 from dpwidth.points.passes.extremes import (
     NO_FLOOR,
     TILE,
@@ -29,9 +29,9 @@ from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Floats, Ints
 
 _SAMPLE = 2048
-# So many of the sample lie outside the core, which then ends well short of the most extreme rows.
+# So many of the sample lie outside the interior, which then ends short of the most extreme rows.
 _RIM = 12
-# A core is kept if its rim is at most this share of its block.
+# An interior is kept if its rim is at most this share of its block.
 _THICKEST = 1 / 16
 # The rows of a run are marked by the bits of one integer.
 _RUN = 32
@@ -127,7 +127,7 @@ def _block_outermost(
     hits, squares = hits[:count], squares[:count]
     if count <= _THICKEST * len(block):
         rim = hits.copy(), block.axes.take(hits, axis=1)
-        block.cores[:] = [Core(centre, metric, net.floor, net.inverse, *rim)]
+        block.interiors[:] = [Interior(centre, metric, net.floor, net.inverse, *rim)]
     if without is not None and len(without):
         person = block.first + hits if block.person is None else block.person[hits]
         others = ~np.isin(person, without)

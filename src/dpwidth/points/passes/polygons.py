@@ -9,11 +9,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.maps.candidates import Candidates
-from dpwidth.maps.convex import Convex
-from dpwidth.maps.window import WHOLE, Window
 from dpwidth.native import in_parallel, kernel
-from dpwidth.points.passes.shares import UNITS, units_by_bin
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Floats, Ints
 
@@ -30,43 +26,43 @@ _TILE = 2048
 _AT_ONCE = 4
 
 
-def rows_held(sample: Points, candidates: Candidates) -> Ints:
+def rows_held(
+    sample: Points, frame: Floats, centres: Floats, faces: Floats, factors: Floats
+) -> Ints:
     """How many rows each candidate holds, shape by shape and then factor by factor."""
-    rungs = sample.fold(partial(_block_counts, candidates), _added)
+    rungs = sample.fold(partial(_block_counts, frame, centres, faces, factors), _added)
     return np.asarray(rungs[:, :-1].cumsum(axis=1).ravel())
 
 
-def units_held(points: Points, polygon: Convex, factors: Floats, whole: bool) -> Ints:
-    """The units that the polygon holds at each factor, and last of all everyone's.
-
-    With `whole`, all of a person's units are at their farthest row.
-    """
-    rung_of = partial(_block_rungs, polygon, factors)
-    if whole and points.by_person:
-        task, merge = (
-            partial(_block_farthest, rung_of),
-            partial(_farthest_by_rung, len(factors) + 1),
-        )
-        return np.cumsum(points.fold(task, merge)) * UNITS
-    return np.cumsum(units_by_bin(points, rung_of, len(factors) + 1))
+def first_factor(frame: Floats, faces: Floats, factors: Floats, block: Block) -> Ints:
+    """Each row's rung, for one polygon."""
+    x, y = _placed(frame, block)
+    gauges = np.zeros(len(block), np.float32)
+    for a, b in faces.astype(np.float32):
+        np.maximum(gauges, a * x + b * y, out=gauges)
+    return factors.searchsorted(gauges)
 
 
-def load_kernels() -> None:
-    one = Candidates(WHOLE, np.zeros((1, 2)), np.ones((1, 1, 2)), np.ones(1), np.ones(1))
-    _block_counts(one, Block(np.zeros((2, 2), np.int32), None))
+def load(points: Points) -> None:
+    """The kernel runs on a sample, which is held in this process."""
+    one = np.zeros((3, 2)), np.zeros((1, 2)), np.ones((1, 1, 2)), np.ones(1)
+    _block_counts(*one, Block(np.zeros((2, 2), np.int32), None))
 
 
-def _placed(frame: Window, block: Block) -> list[Singles]:
-    x, y = (axis - origin for axis, origin in zip(block.axes, frame.origin, strict=True))
-    return [(x * a + y * b).astype(np.float32) for a, b in frame.inverse.T]
+def _placed(frame: Floats, block: Block) -> list[Singles]:
+    x, y = block.axes
+    with np.errstate(all="ignore"):
+        return [(x * a + y * b + shift).astype(np.float32) for a, b, shift in frame.T]
 
 
-def _block_counts(candidates: Candidates, block: Block) -> NDArray[np.int32]:
-    offsets = -(candidates.faces * candidates.centres[:, None]).sum(axis=2, keepdims=True)
-    lines = np.concatenate([candidates.faces, offsets], axis=2).astype(np.float32)
-    table = candidates.factors.searchsorted(_GREATEST.view(np.float32)).astype(np.int16)
-    counts = np.zeros((len(lines), len(candidates.factors) + 1), np.int32)
-    x, y = _placed(candidates.frame, block)
+def _block_counts(
+    frame: Floats, centres: Floats, faces: Floats, factors: Floats, block: Block
+) -> NDArray[np.int32]:
+    offsets = -(faces * centres[:, None]).sum(axis=2, keepdims=True)
+    lines = np.concatenate([faces, offsets], axis=2).astype(np.float32)
+    table = factors.searchsorted(_GREATEST.view(np.float32)).astype(np.int16)
+    counts = np.zeros((len(lines), len(factors) + 1), np.int32)
+    x, y = _placed(frame, block)
 
     def fill(part: slice) -> None:
         gauges = np.empty(_TILE, np.float32)
@@ -120,28 +116,3 @@ def _raised(gauge: np.float32, line: Line, x: np.float32, y: np.float32) -> np.f
 
 def _added(counts: list[NDArray[np.int32]]) -> Ints:
     return np.asarray(sum(counts, np.zeros(counts[0].shape, np.int64)))
-
-
-def _block_rungs(polygon: Convex, factors: Floats, block: Block) -> Ints:
-    x, y = _placed(polygon.frame, block)
-    gauges = np.zeros(len(block), np.float32)
-    for a, b in polygon.faces.astype(np.float32):
-        np.maximum(gauges, a * x + b * y, out=gauges)
-    return factors.searchsorted(gauges)
-
-
-def _block_farthest(rung_of: "partial[Ints]", block: Block) -> tuple[Ints, Ints]:
-    assert block.person is not None
-    return _farthest(block.person, rung_of(block))
-
-
-def _farthest(person: Ints, rungs: Ints) -> tuple[Ints, Ints]:
-    people, owners = np.unique(person, return_inverse=True)
-    farthest = np.zeros(len(people), np.int64)
-    np.maximum.at(farthest, owners, rungs)
-    return people, farthest
-
-
-def _farthest_by_rung(rungs: int, found: list[tuple[Ints, Ints]]) -> Ints:
-    _, farthest = _farthest(*map(np.concatenate, zip(*found, strict=True)))
-    return np.bincount(farthest, minlength=rungs)

@@ -3,7 +3,9 @@
 The functions that they are given must judge each row of a block on its own, and be picklable.
 """
 
+import math
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
@@ -12,9 +14,7 @@ from numpy.typing import NDArray
 
 from dpwidth.points.store import Block, Held, Points
 from dpwidth.terms.arrays import Ints
-
-#: Every person has exactly this many units.
-UNITS = 2**16
+from dpwidth.terms.ratios import UNITS
 
 #: For each row of a block, the number of its bin.
 BinOf = Callable[[Block], Ints]
@@ -44,6 +44,23 @@ def units_by_bin(points: Points, bin_of: BinOf, bins: int) -> Ints:
     if points.by_person:
         return tally(points, bin_of).ask(partial(_listed, bins))
     return points.fold(partial(_block_counts, bin_of, bins), _added)
+
+
+def count_people(points: Points, limit: int) -> int:
+    """The number of people, or `limit` if there are more."""
+    if not points.by_person:
+        return min(points.rows, limit)
+    return min(points.fold(partial(_first_people, limit), _distinct), limit)
+
+
+def surpluses(held: Ints, everyone: int, share: Fraction) -> Ints:
+    """The units that shapes hold, less a share of `everyone`'s, rounded up for each person."""
+    return held - math.ceil(share * UNITS) * (int(everyone) // UNITS)
+
+
+def people_by_last_bin(points: Points, bin_of: BinOf, bins: int) -> Ints:
+    """For each bin, how many people have a row in it and none in a later one. It needs ids."""
+    return points.fold(partial(_block_farthest, bin_of), partial(_farthest_by_bin, bins))
 
 
 def people_outside(points: Points, outside_of: OutsideOf) -> int:
@@ -119,6 +136,29 @@ def _total(counts: list[int]) -> int:
 def _block_people(outside_of: OutsideOf, block: Block) -> Ints:
     assert block.person is not None
     return np.unique(block.person[outside_of(block)])
+
+
+def _first_people(limit: int, block: Block) -> Ints:
+    assert block.person is not None
+    early = np.unique(block.person[: 64 * limit])
+    return (early if len(early) >= limit else np.unique(block.person))[:limit]
+
+
+def _block_farthest(bin_of: BinOf, block: Block) -> tuple[Ints, Ints]:
+    assert block.person is not None
+    return _farthest(block.person, bin_of(block))
+
+
+def _farthest(person: Ints, bins: Ints) -> tuple[Ints, Ints]:
+    people, owners = np.unique(person, return_inverse=True)
+    farthest = np.zeros(len(people), np.int64)
+    np.maximum.at(farthest, owners, bins)
+    return people, farthest
+
+
+def _farthest_by_bin(bins: int, found: list[tuple[Ints, Ints]]) -> Ints:
+    _, farthest = _farthest(*map(np.concatenate, zip(*found, strict=True)))
+    return np.bincount(farthest, minlength=bins)
 
 
 def _distinct(parts: list[Ints]) -> int:

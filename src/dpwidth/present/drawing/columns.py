@@ -16,7 +16,7 @@ from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.sheet import (
     BASEMAP_LOOK,
     BOUNDS_LOOK,
-    Sheet,
+    Canvas,
     padded,
     widened,
 )
@@ -136,7 +136,7 @@ def tidy(panels: dict[tuple[int, int], Axes]) -> float:
     return 5.8 if len(panels) < 6 else 7.5
 
 
-class Columns(Sheet):
+class Columns(Canvas):
     """Two columns that are no longitude and latitude."""
 
     def __init__(self, domain: Domain, points: Floats | None, basemap: Any, also: Floats) -> None:

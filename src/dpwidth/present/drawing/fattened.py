@@ -8,12 +8,12 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 
-from dpwidth.maps.ground import within_bounds
+from dpwidth.geometry.ground import within_bounds
 from dpwidth.present.draping import visible
 from dpwidth.present.drawing import style
 from dpwidth.present.drawing.columns import power_of_ten, unit_name
 from dpwidth.present.drawing.paths import Trace
-from dpwidth.present.drawing.sheet import Sheet, padded
+from dpwidth.present.drawing.sheet import Canvas, padded
 from dpwidth.present.presenter import Shape
 from dpwidth.releases.lengths import distorted
 from dpwidth.terms.arrays import Floats
@@ -23,7 +23,7 @@ from dpwidth.terms.bounds import Domain
 _THIN = 0.04
 
 
-def is_thin(sheet: Sheet, points: Floats) -> bool:
+def is_thin(sheet: Canvas, points: Floats) -> bool:
     """Whether points of the plane come out as a mere stroke on the sheet."""
     shares = (sheet.placed(points) - sheet.limits[0]) / np.ptp(sheet.limits, axis=0)
     shares = shares[np.isfinite(shares).all(axis=1)] * [1, sheet.ratio]
@@ -31,7 +31,7 @@ def is_thin(sheet: Sheet, points: Floats) -> bool:
     return sides is not None and bool(np.hypot(*sides[1]) < _THIN < np.hypot(*sides[0]) / 4)
 
 
-class Fattened(Sheet):
+class Fattened(Canvas):
     """Lengths along and across the least rectangle around some points."""
 
     ratio = 0.3
@@ -80,7 +80,7 @@ class Fattened(Sheet):
         axes.locator_params(axis="y", nbins=4)
         style.heading(axes, "In the fattened frame: from A to B, stretched across", 80)
 
-    def mark_ends(self, axes: Axes, sheet: Sheet) -> None:
+    def mark_ends(self, axes: Axes, sheet: Canvas) -> None:
         """Name the shape's ends on a sheet."""
         disc = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": style.INK}
         looks: dict[str, Any] = {

@@ -16,10 +16,10 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from dpwidth.maps.ground import rectangle
+from dpwidth.geometry.ground import rectangle
 from dpwidth.present.drawing import style
-from dpwidth.present.drawing.sheet import BOUNDS_LOOK, Sheet
-from dpwidth.present.presenter import Cells, Shape
+from dpwidth.present.drawing.sheet import BOUNDS_LOOK, Canvas
+from dpwidth.present.presenter import Mesh, Shape
 from dpwidth.present.words import printable
 from dpwidth.terms.bounds import Domain
 
@@ -36,7 +36,7 @@ _WIDE = 20
 _DARKEST, _HIGHEST, _FAINTEST = 0.03, 3000, 1000
 
 
-def colour_scale(layers: Sequence[Cells]) -> Normalize | None:
+def colour_scale(layers: Sequence[Mesh]) -> Normalize | None:
     """One scale for all these cells, or None if none is above its floor."""
     spans = [_span(cells) for cells in layers if (cells.values >= cells.floor).any()]
     if not spans:
@@ -46,7 +46,7 @@ def colour_scale(layers: Sequence[Cells]) -> Normalize | None:
 
 
 def draw_cells(
-    axes: Axes, sheet: Sheet, cells: Cells, scale: Normalize, domain: Domain, small: bool
+    axes: Axes, sheet: Canvas, cells: Mesh, scale: Normalize, domain: Domain, small: bool
 ) -> None:
     if not (cells.values >= cells.floor).any():
         return
@@ -81,7 +81,7 @@ def draw_cells(
     mesh.set_clip_path(bounds.inside, axes.transData)
 
 
-def draw_shapes(axes: Axes, sheet: Sheet, shapes: Sequence[Shape], fill: bool) -> list[Artist]:
+def draw_shapes(axes: Axes, sheet: Canvas, shapes: Sequence[Shape], fill: bool) -> list[Artist]:
     """Draw the shapes, and give their entries for a key."""
     entries: list[Artist] = []
     contours = 0
@@ -132,7 +132,7 @@ def colour_bar(beside: Axes, scale: Normalize, label: str, **place: Any) -> None
     bar.outline.set_edgecolor(style.FAINT)
 
 
-def _span(cells: Cells) -> tuple[float, float]:
+def _span(cells: Mesh) -> tuple[float, float]:
     """The palest value and the darkest. One crowded spot does not pale all the rest."""
     values = cells.values if cells.smooth is None else cells.smooth(cells.corners.mean(axis=1))
     sides = cells.corners[:, [1, 3]] - cells.corners[:, :1]

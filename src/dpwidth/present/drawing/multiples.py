@@ -11,7 +11,7 @@ from dpwidth.present import atlas
 from dpwidth.present.drawing import layers, style
 from dpwidth.present.drawing.blank import draw_panel
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Room
-from dpwidth.present.drawing.planar import KEY, Scene, common_view
+from dpwidth.present.drawing.planar import KEY, Drawing, common_view
 from dpwidth.present.presenter import Part, Presenter, presenter
 
 # In inches: the gap between panels, a colour bar's height with its labels, and a flat panel's.
@@ -77,7 +77,7 @@ def _draw_scenes(
     axes: Sequence[Axes], shown: Sequence[Presenter[Any]], basemap: Any
 ) -> tuple[float, list[Any], tuple[Any, str] | None]:
     """Returns a panel's ratio, the entries of the key, and the colour bar's scale and label."""
-    scenes, entries = [Scene.of(one) for one in shown], []
+    scenes, entries = [Drawing.of(one) for one in shown], []
     sheet, scale = common_view(scenes, basemap)
     for panel, scene in zip(axes, scenes, strict=True):
         entries += scene.draw(panel, sheet, scale, small=True)

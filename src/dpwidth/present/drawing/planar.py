@@ -15,8 +15,8 @@ from dpwidth.present.drawing import layers
 from dpwidth.present.drawing.columns import Columns
 from dpwidth.present.drawing.fattened import Fattened, is_thin
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Room
-from dpwidth.present.drawing.sheet import FURNITURE, Sheet
-from dpwidth.present.presenter import Cells, Presenter, Shape
+from dpwidth.present.drawing.sheet import FURNITURE, Canvas
+from dpwidth.present.presenter import Mesh, Presenter, Shape
 from dpwidth.releases import Release
 from dpwidth.terms.arrays import Floats
 
@@ -27,12 +27,12 @@ _NOWHERE = np.empty((0, 2))
 
 
 @dataclass(frozen=True)
-class Scene:
+class Drawing:
     """All that is drawn of one release."""
 
     release: Release
     shapes: list[Shape]
-    cells: Cells | None
+    cells: Mesh | None
 
     @classmethod
     def of(cls, shown: Presenter[Any]) -> Self:
@@ -55,7 +55,7 @@ class Scene:
         return np.concatenate(found)
 
     def draw(
-        self, axes: Axes, sheet: Sheet, scale: Normalize | None, *, small: bool = False
+        self, axes: Axes, sheet: Canvas, scale: Normalize | None, *, small: bool = False
     ) -> list[Artist]:
         """Draw it on a sheet, and give the entries of its key."""
         sheet.dress(axes, small=small)
@@ -65,8 +65,8 @@ class Scene:
 
 
 def common_view(
-    scenes: Sequence[Scene], basemap: Any, also: Floats = _NOWHERE
-) -> tuple[Sheet, Normalize | None]:
+    scenes: Sequence[Drawing], basemap: Any, also: Floats = _NOWHERE
+) -> tuple[Canvas, Normalize | None]:
     """The sheet and the colour scale that suit all these scenes, which have the same bounds.
 
     The view takes in the places `also`, which are in the coordinates of the axes.
@@ -83,7 +83,7 @@ def common_view(
 
 def draw(axes: Axes, shown: Presenter[Any], basemap: Any) -> None:
     """The main panel alone, with its key inside it. What the axes show already stays in view."""
-    scene = Scene.of(shown)
+    scene = Drawing.of(shown)
     kin = [
         *axes.get_shared_x_axes().get_siblings(axes),
         *axes.get_shared_y_axes().get_siblings(axes),
@@ -100,7 +100,7 @@ def draw(axes: Axes, shown: Presenter[Any], basemap: Any) -> None:
 
 def lay_out(page: Page, shown: Presenter[Any], basemap: Any) -> None:
     """The main panel, and under it the fattened frame if the shape is thin."""
-    scene = Scene.of(shown)
+    scene = Drawing.of(shown)
     sheet, scale = common_view([scene], basemap)
     main = page.add(0, 0, WIDTH, WIDTH * sheet.ratio)
     entries, points, below = scene.draw(main, sheet, scale), scene.points(), None

@@ -21,7 +21,7 @@ BOUNDS_LOOK: dict[str, Any] = {"color": MUTED, "linestyle": ":", "linewidth": 0.
 BASEMAP_LOOK: dict[str, Any] = {"color": BORDER, "linewidth": 0.5, "zorder": BOUNDARIES}
 
 
-class Sheet(ABC):
+class Canvas(ABC):
     #: The drawn coordinates of the lower left corner and of the upper right one.
     limits: Floats
     #: The panel's height over its width.

@@ -6,7 +6,7 @@ import numpy as np
 
 from dpwidth.present import words
 from dpwidth.present.kinds.box import BoxPresenter
-from dpwidth.present.presenter import Cells, Presenter, Shape
+from dpwidth.present.presenter import Mesh, Presenter, Shape
 from dpwidth.present.properties import scalars
 from dpwidth.releases import Density
 
@@ -30,14 +30,14 @@ class DensityPresenter(Presenter[Density]):
     def shapes(self) -> list[Shape]:
         return [BoxPresenter(self.release.box).frame()]
 
-    def cells(self) -> Cells:
+    def cells(self) -> Mesh:
         density, box = self.release, self.release.box
         places = np.indices(density.counts.shape).reshape(2, -1).T
         square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
         size = box.widths / density.counts.shape
         # Noise alone lifts about two cells above this many standard deviations.
         deviations = max(1, math.log(density.counts.size / 4) / math.sqrt(2))
-        return Cells(
+        return Mesh(
             label=f"{words.who(density)} in a cell (noise ±{density.noise:.2g})",
             corners=(box.low + (places[:, None] + square) * size) @ box.axes,
             values=density.counts.ravel(),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from dpwidth.present import words
 from dpwidth.present.kinds.box import BoxPresenter
-from dpwidth.present.presenter import Cells, Presenter, Role, Shape, presenter
+from dpwidth.present.presenter import Mesh, Presenter, Role, Shape, presenter
 from dpwidth.releases import Box, Description, Outline, Region, Release, lengths
 from dpwidth.releases.description import LOOKS
 from dpwidth.releases.printing import length_text, listed
@@ -74,7 +74,7 @@ class DescriptionPresenter(Presenter[Description]):
             for shape in presenter(part).shapes()
         ]
 
-    def cells(self) -> Cells | None:
+    def cells(self) -> Mesh | None:
         shown = self.release.heatmap or self.release.density
         cells = None if shown is None or shown.too_few else presenter(shown).cells()
         return replace(cells, properties=None) if cells else None

@@ -7,7 +7,7 @@ from dpwidth.present import words
 from dpwidth.present.presenter import MOST_PANELS, Part, Presenter, presenter
 from dpwidth.releases import Groups
 from dpwidth.releases.groups import Group
-from dpwidth.terms.groups import Name
+from dpwidth.terms.grouping import Name
 
 
 class GroupsPresenter(Presenter[Groups]):

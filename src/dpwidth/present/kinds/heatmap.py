@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from dpwidth.present import words
-from dpwidth.present.presenter import Cells, Presenter, Shape
+from dpwidth.present.presenter import Mesh, Presenter, Shape
 from dpwidth.present.properties import scalars
 from dpwidth.releases import Heatmap
 from dpwidth.terms.arrays import Floats
@@ -58,7 +58,7 @@ class HeatmapPresenter(Presenter[Heatmap]):
             if not contour.is_empty
         ]
 
-    def cells(self) -> Cells:
+    def cells(self) -> Mesh:
         heatmap = self.release
         on_globe = heatmap.domain.plane is not None
         # The unit of area is that of the picture's axes.
@@ -68,7 +68,7 @@ class HeatmapPresenter(Presenter[Heatmap]):
         name = "km²" if on_globe else "unit of area" if plain else "scaled unit of area"
         density = heatmap.density * unit
         shown = heatmap.people > 0
-        return Cells(
+        return Mesh(
             label=f"{words.who(heatmap)} per {name}",
             corners=heatmap.corners[shown],
             values=density[shown],

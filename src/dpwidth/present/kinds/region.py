@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dpwidth.present import words
 from dpwidth.present.kinds.heatmap import HeatmapPresenter
-from dpwidth.present.presenter import Cells, Presenter, Shape
+from dpwidth.present.presenter import Mesh, Presenter, Shape
 from dpwidth.present.properties import guaranteed
 from dpwidth.releases import Region
 
@@ -41,7 +41,7 @@ class RegionPresenter(Presenter[Region]):
         label = f"{self._asked()} region"
         return [Shape(label=label, geometry=region.geometry, properties=properties)]
 
-    def cells(self) -> Cells:
+    def cells(self) -> Mesh:
         return replace(HeatmapPresenter(self.release.heatmap).cells(), properties=None)
 
     def _asked(self) -> str:

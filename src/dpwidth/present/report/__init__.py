@@ -12,12 +12,12 @@ from typing import Any
 import jinja2
 
 import dpwidth
+from dpwidth.budgets.budget import Budget
 from dpwidth.present.presenter import headline, presenter
 from dpwidth.present.report import findings, parameters
 from dpwidth.present.report.meaning import Meaning
 from dpwidth.present.text import caption
 from dpwidth.present.words import of_a_group, printable
-from dpwidth.privacy.budget import Budget
 from dpwidth.releases import Release
 from dpwidth.releases.base import SEEDED_WARNING
 

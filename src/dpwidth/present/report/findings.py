@@ -12,14 +12,14 @@ from dpwidth.releases import Release
 _FORMULA = re.compile(r"\s*\(?-?[\d.]+(e[+-]?\d+)?( <= |, -?\d\S*\)$)")
 
 
-class Block(NamedTuple):
+class Passage(NamedTuple):
     lines: list[str]
     #: Whether each line stands by itself, in a typewriter face.
     formulas: bool
 
 
 class Finding(NamedTuple):
-    blocks: list[Block]
+    blocks: list[Passage]
     #: What the lengths are measured in.
     notes: list[str]
     promises: list[str]
@@ -32,7 +32,7 @@ def finding(release: Release) -> Finding:
     if release.too_few and not shown.parts():
         found = []
     runs = itertools.groupby(map(str.strip, found), lambda line: bool(_FORMULA.match(line)))
-    blocks = [Block(list(lines), formulas) for formulas, lines in runs]
+    blocks = [Passage(list(lines), formulas) for formulas, lines in runs]
     if blocks:
         blocks[0].lines[0] = _capital(blocks[0].lines[0])
     listed = [f"{_capital(promise).rstrip(';.')}." for promise in promises]

@@ -16,9 +16,9 @@ from dpwidth.points.intake import Intake
 from dpwidth.readers.dask.partitions import partitions
 from dpwidth.readers.dask.rounding import refuse_hidden_rounding
 from dpwidth.readers.frames import read_batch
-from dpwidth.readers.groups import Listing
 from dpwidth.readers.id_keys import edition, refuse_other_edition
 from dpwidth.readers.id_types import NUMBERS, IdType, refuse_mixed
+from dpwidth.readers.listing import Listing
 from dpwidth.terms.bounds import Domain
 
 

@@ -10,8 +10,8 @@ from dpwidth.points.batches import Batch
 from dpwidth.points.intake import Intake
 from dpwidth.readers import geo
 from dpwidth.readers.files import Reading
-from dpwidth.readers.groups import FileListing, placed
 from dpwidth.readers.id_keys import edition, refuse_other_edition
+from dpwidth.readers.listing import FileListing, placed
 from dpwidth.readers.matching import Matcher, Sighting
 from dpwidth.readers.tables import source_files, steady_files
 from dpwidth.readers.tables.options import STAND_INS

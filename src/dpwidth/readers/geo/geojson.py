@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from dpwidth.readers.geo.properties import Fields, with_fields
-from dpwidth.readers.geo.rows import Rows, Wanted
+from dpwidth.readers.geo.rows import Features, Wanted
 from dpwidth.readers.tables.names import fold
 from dpwidth.readers.tables.not_text import undecodable
 from dpwidth.readers.value_cells import numbers_in_file
@@ -25,7 +25,7 @@ _FRAME = ("type", "geometry", "properties", "bbox", "crs")
 _GEOMETRIES = re.compile("(Multi)?(Point|LineString|Polygon)|GeometryCollection")
 
 
-def read(data: bytes, wanted: Wanted) -> Rows:
+def read(data: bytes, wanted: Wanted) -> Features:
     """One row a feature. A field is a property, or else a member of the feature, such as "id"."""
     encoding = wanted.encoding or "utf-8"
     try:

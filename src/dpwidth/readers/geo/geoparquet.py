@@ -7,7 +7,7 @@ from typing import Any
 
 import duckdb
 
-from dpwidth.readers.geo.rows import BATCH_ROWS, NO_CRS, Rows, Wanted, field_named
+from dpwidth.readers.geo.rows import BATCH_ROWS, NO_CRS, Features, Wanted, field_named
 from dpwidth.readers.geometries import lonlat_of_wkb
 from dpwidth.readers.tables.engine import path_literal
 from dpwidth.readers.tables.names import fold, holds, shown
@@ -36,7 +36,7 @@ def stands_for(path: Path, columns: Sequence[str]) -> bool:
         return False
 
 
-def read(path: Path, wanted: Wanted) -> Iterator[Rows]:
+def read(path: Path, wanted: Wanted) -> Iterator[Features]:
     """The primary geometry column. A folder like year=2024 above the file adds a field."""
     import pyarrow
     import pyarrow.parquet
@@ -51,10 +51,10 @@ def read(path: Path, wanted: Wanted) -> Iterator[Rows]:
             request = wanted.among([name for name in (*stored, *added) if name not in shapes])
             fields = [field_named(name, [*stored, *added]) for name in request.keyed]
             columns = {field_named(geometry, stored), *fields} - {*added}
-            yield Rows.none(request)
+            yield Features.none(request)
             for batch in table.iter_batches(BATCH_ROWS, columns=sorted(columns)):
                 cells = [[added[f]] * len(batch) if f in added else batch[f] for f in fields]
-                yield Rows(request, _lonlat(batch[geometry], encoding, crs), cells)
+                yield Features(request, _lonlat(batch[geometry], encoding, crs), cells)
         except (pyarrow.ArrowException, OSError):
             raise ValueError("it is not Parquet, or is damaged: save it again") from None
 

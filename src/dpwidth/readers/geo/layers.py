@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from dpwidth.readers.geo.rows import BATCH_ROWS, NO_CRS, Rows, Wanted, field_named
+from dpwidth.readers.geo.rows import BATCH_ROWS, NO_CRS, Features, Wanted, field_named
 from dpwidth.readers.geo.shapefile import refuse_unlike_parts
 from dpwidth.readers.geometries import lonlat_of_wkb
 from dpwidth.readers.tables.encodings import iconv_name
@@ -18,7 +18,7 @@ KINDS = {
 }
 
 
-def read(path: Path, format: str, wanted: Wanted) -> Iterator[Rows]:
+def read(path: Path, format: str, wanted: Wanted) -> Iterator[Features]:
     """The features of the wanted layer, which may be None if there is just one."""
     import pyarrow
     import pyogrio
@@ -53,10 +53,10 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Rows]:
     except pyarrow.ArrowInvalid:
         remedy = "name it, such as --encoding cp1252" if format == "shp" else "save it again"
         raise ValueError(f"its text is not in the encoding that it declares: {remedy}") from None
-    yield Rows.none(request)
+    yield Features.none(request)
     for batch in table.to_batches(BATCH_ROWS):
         columns = lonlat_of_wkb(batch[meta["geometry_name"] or "wkb_geometry"], info["crs"])
-        yield Rows(request, columns, [batch[field] for field in fields])
+        yield Features(request, columns, [batch[field] for field in fields])
 
 
 def _chosen(names: list[str], layer: str | None) -> str:

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from dpwidth.readers.geo.properties import Fields, with_fields
-from dpwidth.readers.geo.rows import Rows, Wanted, field_named
+from dpwidth.readers.geo.rows import Features, Wanted, field_named
 from dpwidth.readers.tables.further import refuse_further
 from dpwidth.readers.tables.names import fold
 from dpwidth.readers.value_cells import numbers_in_file
@@ -19,7 +19,7 @@ _KML_SHAPES = {"Point", "LineString", "LinearRing", "Polygon", "Model", "Track"}
 _KML_FRAME = {*_KML_SHAPES, "MultiGeometry", "ExtendedData"}
 
 
-def read_gpx(data: bytes, wanted: Wanted) -> Rows:
+def read_gpx(data: bytes, wanted: Wanted) -> Features:
     """Every track point, route point and waypoint. The one field is the "name" of its whole."""
     request = wanted.among(["name"])
     fields = [field_named(name, ["name"]) for name in request.keyed]
@@ -32,10 +32,10 @@ def read_gpx(data: bytes, wanted: Wanted) -> Rows:
     columns = [
         numbers_in_file([point.get(axis) for point in points], axis) for axis in ("lon", "lat")
     ]
-    return Rows(request, columns, [names] * len(fields))
+    return Features(request, columns, [names] * len(fields))
 
 
-def read_kml(data: bytes, wanted: Wanted) -> Rows:
+def read_kml(data: bytes, wanted: Wanted) -> Features:
     """Every placemark, in any folder. A field is in its extended data, or else is its own."""
     root = _root(data, "kml")
     marks = root.findall(".//{*}Placemark")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from dpwidth.readers.geo.rows import Rows, Wanted
+from dpwidth.readers.geo.rows import Features, Wanted
 from dpwidth.readers.tables.names import fold, only_some_have, unknown_column
 from dpwidth.readers.tables.options import STAND_INS
 from dpwidth.terms.arrays import Column
@@ -16,7 +16,7 @@ class Fields(NamedTuple):
     own: Mapping[str, Any]
 
 
-def with_fields(columns: list[Column], features: Sequence[Fields], wanted: Wanted) -> Rows:
+def with_fields(columns: list[Column], features: Sequence[Fields], wanted: Wanted) -> Features:
     """The rows of `features`. A property comes before a field of the feature's own."""
     known = {name: fold(name) for name in {n: 0 for f in features for n in f.properties}}
     fields = [*known, *{n: 0 for f in features for n in f.own if n not in known}]
@@ -32,7 +32,7 @@ def with_fields(columns: list[Column], features: Sequence[Fields], wanted: Wante
             raise only_some_have(name)
         places |= {(name, place) for place in used if place}
         cells.append([cell for _, cell in found])
-    return Rows(request, columns, cells, frozenset(places))
+    return Features(request, columns, cells, frozenset(places))
 
 
 def refuse_two_places(places: set[tuple[str, str]]) -> None:

@@ -7,7 +7,7 @@ from dpwidth.points.batches import Batch
 from dpwidth.readers.geo import geojson, geoparquet, layers, markup, packed
 from dpwidth.readers.geo.formats import format_of
 from dpwidth.readers.geo.properties import refuse_two_places
-from dpwidth.readers.geo.rows import Rows, Wanted
+from dpwidth.readers.geo.rows import Features, Wanted
 from dpwidth.readers.tables import ReadOptions, steady_files
 from dpwidth.readers.tables.engine import cause
 from dpwidth.readers.tables.names import reworded
@@ -60,7 +60,7 @@ def read_batches(
                 ) from None
 
 
-def _read(path: Path, wanted: Wanted) -> Iterator[Rows]:
+def _read(path: Path, wanted: Wanted) -> Iterator[Features]:
     stated = wanted.request.options.format
     format = format_of(path, wanted.request.columns, stated)
     if format is None:

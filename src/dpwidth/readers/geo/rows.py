@@ -28,7 +28,7 @@ class Wanted(NamedTuple):
         return settled(self.request, fields)
 
 
-class Rows(NamedTuple):
+class Features(NamedTuple):
     """Longitudes and latitudes, and the cells of each keyed field of the settled `request`."""
 
     request: Request

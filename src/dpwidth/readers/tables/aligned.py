@@ -17,7 +17,7 @@ def single_spaced(line: str) -> str:
     return re.sub(r"[ \t]+", " ", line.strip(" \t"))
 
 
-class Columns:
+class Alignment:
     """Places a line's cells by that line and the header alone. The header may be empty."""
 
     def __init__(self, header: str, dialect: Dialect, layout: Layout, numbers: int) -> None:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TextIO
 
-from dpwidth.readers.tables.aligned import Columns, single_spaced
+from dpwidth.readers.tables.aligned import Alignment, single_spaced
 from dpwidth.readers.tables.dialect import Dialect
 from dpwidth.readers.tables.further import refuse_filled
 from dpwidth.readers.tables.names import shown
@@ -45,7 +45,7 @@ class Body:
         """The cells of each row that has any. Raises if a row does not fit the header."""
         layout, count = self.layout, len(self.request.columns)
         spaced = layout.delimiter == " "
-        columns = Columns(self.top.header, self.dialect, layout, count)
+        columns = Alignment(self.top.header, self.dialect, layout, count)
         for block in self._blocks:
             for line in self._lines(block):
                 number = self._number

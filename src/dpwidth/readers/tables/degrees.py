@@ -37,7 +37,7 @@ _PAIRS = (
 )
 
 
-class Place(NamedTuple):
+class CellCoordinates(NamedTuple):
     """The coordinates in one cell. `orders` has bit 1 if it fits the bounds as longitude and
     latitude, and bit 2 if it fits the other way round, unless its order is known."""
 
@@ -54,7 +54,7 @@ def angle(cell: str, axis: int) -> str:
 
 
 def places(cell: str, options: ReadOptions) -> str:
-    """A struct with the fields of `Place`, for WKT or a pair of coordinates."""
+    """A struct with the fields of `CellCoordinates`, for WKT or a pair of coordinates."""
     assert options.globe is not None
     text = _plain(f"regexp_replace({cell}, '(?s)^.*\\n(\\(.*,.*\\))\\s*$', '\\1')")
     pairs = " ".join(

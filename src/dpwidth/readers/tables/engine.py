@@ -25,7 +25,7 @@ from dpwidth.readers.tables.text import resolved
 
 Connection = duckdb.DuckDBPyConnection
 
-# The lowest two bits of a row's flags are those of `degrees.Place.orders`.
+# The lowest two bits of a row's flags are those of `degrees.CellCoordinates.orders`.
 _BOTH_ORDERS, _UNUSUAL, _SURPLUS = 3, 4, 8
 PART_ROWS = 2**21
 # Past this, DuckDB moves parsed rows to the scratch folder.
@@ -134,7 +134,7 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         if options.decimal is None and texts:
             signs[_UNUSUAL] = " OR ".join(_is_unusual(text, scan.usual_mark) for text in texts)
     elif texts:
-        *numbers, orders = (f"place.{part}" for part in degrees.Place._fields)
+        *numbers, orders = (f"place.{part}" for part in degrees.CellCoordinates._fields)
         inner = [f"{degrees.places(texts[0], options)} AS place"]
     else:
         raise ValueError(f"column {options.point!r} holds single numbers: leave out --point")

@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
+from dpwidth.geometry.grid import Direction, Grid
 from dpwidth.native import kernel
-from dpwidth.points.grid import Direction, Grid
 from dpwidth.points.passes.extremes import Rows
 from dpwidth.search.slab.bases import SIDES, Bases
 from dpwidth.search.slab.packs import Pack
-from dpwidth.search.slab.scene import Cell, Cells, Scene
+from dpwidth.search.slab.problem import Cell, Cells, Problem
 from dpwidth.search.slab.scratch import Scratch, Vote
 from dpwidth.search.slab.steering import pacing, polishing, reduction
 from dpwidth.search.slab.steering.pacing import worth_packing
 from dpwidth.search.slab.steering.voting import costliest, fine_for, hold_vote
-from dpwidth.search.steering.shape import Shape
+from dpwidth.search.steering.shape import Spread
 from dpwidth.terms.arrays import Floats
 
 # Far above any useful advice, and far below a float whose products could overflow.
@@ -27,7 +27,7 @@ class Guide:
     """Advice that rests on a rough shape of some rows."""
 
     def __init__(self, grid: Grid, rows: Rows, depth: int) -> None:
-        self._grid, self._shape = grid, Shape.of(rows, depth - 1)
+        self._grid, self._shape = grid, Spread.of(rows, depth - 1)
         #: A finite point.
         self.centre = _finite(self._shape.centre)
 
@@ -46,20 +46,20 @@ class Guide:
         """A guess at log2 of the number of directions that weigh nearly the most."""
         return float(_finite(np.array(pacing.peak(self._shape, width, self._grid.reach))))
 
-    def direction(self, scene: Scene, near: Direction | None, allowed: int) -> Direction:
+    def direction(self, problem: Problem, near: Direction | None, allowed: int) -> Direction:
         """A direction of the lattice. Any other vector could be a false witness."""
         start = None if near is None else np.array(near, np.float64)
-        x = _finite(polishing.polish(scene, self._shape, start, allowed))
+        x = _finite(polishing.polish(problem, self._shape, start, allowed))
         x = x.reshape(self._grid.dimension) if x.any() else np.ones(self._grid.dimension)
         on_face = x / x[np.abs(x).argmax()] * self._grid.reach
         return tuple(np.rint(on_face).astype(np.int64).tolist())
 
 
 @kernel
-def steer(scene: Scene, work: Scratch, cell: Cell) -> None:
+def steer(problem: Problem, work: Scratch, cell: Cell) -> None:
     """Take a vote on the framed cell, and move its drift. Any finite drift gives true bounds."""
     vote = work.votes[cell.packs]
-    hold_vote(scene, work.frames[0], cell, work.order, vote)
+    hold_vote(problem, work.frames[0], cell, work.order, vote)
     for j in range(SIDES):
         drift = cell.drift[j] + vote.step[j]
         if abs(drift) <= _LARGEST:
@@ -86,9 +86,9 @@ def halve(work: Scratch, stack: Cells, top: int) -> bool:
 
 
 @kernel
-def levels_within(scene: Scene, vote: Vote, unit: float) -> float:
+def levels_within(problem: Problem, vote: Vote, unit: float) -> float:
     """How many splits deep buckets of this length serve in the cell voted on: 0 or more."""
-    advised = fine_for(scene, vote, unit)
+    advised = fine_for(problem, vote, unit)
     return advised if advised > 0 else 0.0
 
 
@@ -99,15 +99,15 @@ def due_for_packing(pack: Pack, cell: Cell, volume: float, shortfall: float) -> 
     return bool(volume <= pack.coarse or worth_packing(pack, members, volume, shortfall))
 
 
-def tallied(scene: Scene) -> bool:
+def tallied(problem: Problem) -> bool:
     """Whether to use tallies. They need one row a person, and count in 32 bits."""
-    alone = len(scene.counts) == len(scene.person)
-    return len(scene.faces) >= SIFTED_FROM and alone and scene.people < 2**30
+    alone = len(problem.counts) == len(problem.person)
+    return len(problem.faces) >= SIFTED_FROM and alone and problem.people < 2**30
 
 
-def batch(total: float, most: float, spent: int, scene: Scene) -> int:
+def batch(total: float, most: float, spent: int, problem: Problem) -> int:
     """A positive number of trials."""
-    return max(1, int(pacing.batch(total, most, spent, len(scene.person), tallied(scene))))
+    return max(1, int(pacing.batch(total, most, spent, len(problem.person), tallied(problem))))
 
 
 def refinement(

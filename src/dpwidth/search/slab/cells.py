@@ -6,8 +6,8 @@ import numpy as np
 
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES, SIDES
+from dpwidth.search.slab.problem import Cell, Problem
 from dpwidth.search.slab.ranking import rank_people
-from dpwidth.search.slab.scene import Cell, Scene
 from dpwidth.search.slab.scratch import Frame, Scratch
 
 # A bound is a sum of under 32 rounded terms; this share of their sizes covers the rounding.
@@ -15,7 +15,7 @@ _ROUNDING = 2.0**-46
 
 
 @kernel
-def rank_over(scene: Scene, work: Scratch, cell: Cell, side: int, depth: int) -> None:
+def rank_over(problem: Problem, work: Scratch, cell: Cell, side: int, depth: int) -> None:
     """Rank one side's people by their least ±x·p over the framed cell, less its drift and lift."""
     frame, sign, size = work.frames[0], 1.0 - 2.0 * side, cell.kept[side]
     m, h, a, b, lift = frame.middle, frame.half, frame.drift, frame.lean, frame.lift
@@ -25,10 +25,10 @@ def rank_over(scene: Scene, work: Scratch, cell: Cell, side: int, depth: int) ->
     h0, h1, h2, h3, h4 = h[0], h[1], h[2], h[3], h[4]
     a0, a1, a2 = a[0] + sign * b[0], a[1] + sign * b[1], a[2] + sign * b[2]
     a3, a4 = a[3] + sign * b[3], a[4] + sign * b[4]
-    p, q = scene.points, scene.slopes[cell.face]
+    p, q = problem.points, problem.slopes[cell.face]
     order, uppers = work.order[side, cell.first :], work.uppers[side]
     alone = cell.members[1] - cell.members[0] <= 1
-    toward = scene.toward if alone and len(scene.slopes) > 3 and size > 2 * depth + 64 else 1.0
+    toward = problem.toward if alone and len(problem.slopes) > 3 and size > 2 * depth + 64 else 1.0
     for place in range(size):
         i = np.uint64(order[place])
         height = (x0 * p[i, 0] + x1 * p[i, 1]) + (x2 * p[i, 2] + x3 * p[i, 3])
@@ -36,35 +36,35 @@ def rank_over(scene: Scene, work: Scratch, cell: Cell, side: int, depth: int) ->
         slack = h0 * abs(q[i, 0] - a0) + h1 * abs(q[i, 1] - a1)
         slack += h2 * abs(q[i, 2] - a2) + h3 * abs(q[i, 3] - a3) + h4 * abs(q[i, 4] - a4)
         work.keys[place], uppers[place] = height - slack, height + toward * slack
-        work.owners[place] = scene.person[i]
+        work.owners[place] = problem.person[i]
     rank_people(work, side, size, depth)
 
 
 @kernel
 def examine(
-    scene: Scene, work: Scratch, cell: Cell, width: float, depth: int, spread: float
+    problem: Problem, work: Scratch, cell: Cell, width: float, depth: int, spread: float
 ) -> tuple[float, float]:
     """Rank both sides over the cell (`spread` 1) or at its middle alone (`spread` 0).
 
     Afterwards, for each of those directions and some shift of its offsets, every ranked person is
     outside the slab wherever `sweep` says so. Returns what `frame_of` does.
     """
-    norm, offsets = frame_of(scene, work.frames[0], cell, width, spread)
+    norm, offsets = frame_of(problem, work.frames[0], cell, width, spread)
     for side in range(2 if norm else 0):
-        rank_over(scene, work, cell, side, depth)
+        rank_over(problem, work, cell, side, depth)
     return norm, offsets
 
 
 @kernel
 def frame_of(
-    scene: Scene, frame: Frame, cell: Cell, width: float, spread: float
+    problem: Problem, frame: Frame, cell: Cell, width: float, spread: float
 ) -> tuple[float, float]:
     """Put in `frame` the terms that all rows' bounds over the cell share.
 
     Returns a lower bound on ‖x‖ and an upper bound on a direction's number of offsets, or zeros if
     no direction lies on the face.
     """
-    face, reach, low, high = scene.faces[cell.face], float(scene.reach), cell.low, cell.high
+    face, reach, low, high = problem.faces[cell.face], float(problem.reach), cell.low, cell.high
     t = (
         low[0] + (high[0] - low[0] >> 1), low[1] + (high[1] - low[1] >> 1),
         low[2] + (high[2] - low[2] >> 1), low[3] + (high[3] - low[3] >> 1),
@@ -74,12 +74,12 @@ def frame_of(
         frame.half[j], frame.drift[j] = spread * (high[j] - t[j]), cell.drift[j]
     square = moves = least = most = radius = size = farthest = 0.0
     for axis in range(AXES):
-        middle, move = scene.reach * (axis == cell.face), 0.0
+        middle, move = problem.reach * (axis == cell.face), 0.0
         for j in range(SIDES):
             middle += t[j] * face.vectors[j, axis]
             move += frame.half[j] * abs(face.floats[j, axis])
         frame.middle[axis], x = middle, abs(float(middle))
-        if x > reach and (spread == 0 or _off_face(scene, cell, axis)):
+        if x > reach and (spread == 0 or _off_face(problem, cell, axis)):
             return 0.0, 0.0
         nearest = x - move - _ROUNDING * (x + move)
         square, farthest = square + x * x, max(farthest, x, move)
@@ -110,13 +110,13 @@ def frame_of(
 
 
 @kernel
-def _off_face(scene: Scene, cell: Cell, axis: int) -> bool:
+def _off_face(problem: Problem, cell: Cell, axis: int) -> bool:
     """Whether this coordinate is past the reach in all of the cell's box."""
-    vectors, lowest, highest = scene.faces[cell.face].vectors, 0, 0
+    vectors, lowest, highest = problem.faces[cell.face].vectors, 0, 0
     for j in range(SIDES):
         one, other = cell.low[j] * vectors[j, axis], cell.high[j] * vectors[j, axis]
         lowest, highest = lowest + min(one, other), highest + max(one, other)
-    return max(lowest, -highest) > scene.reach
+    return max(lowest, -highest) > problem.reach
 
 
 @kernel
@@ -129,7 +129,7 @@ def volume_of(cell: Cell) -> float:
 
 
 @kernel
-def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
+def narrow(problem: Problem, work: Scratch, cell: Cell, depth: int) -> None:
     """Settle the people in `work.sure`. Of the others, keep only the rows that are likely to be
     among the `depth` most extreme, settled ones included, somewhere in the examined cell."""
     above, below, rank = work.sure[0], work.sure[1], work.rank
@@ -154,7 +154,7 @@ def narrow(scene: Scene, work: Scratch, cell: Cell, depth: int) -> None:
             row, upper = order[place], uppers[place]
             order[place] = order[kept]
             order[kept], uppers[kept] = row, upper
-            person = np.uint64(scene.person[np.uint64(row)])
+            person = np.uint64(problem.person[np.uint64(row)])
             open_ = (rank[0, person] >= above) & (rank[1, person] >= below)
             kept += np.uint64(open_ & (upper >= floor))
         cell.kept[side], work.floors[side] = kept, floor

@@ -11,17 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth import progress
-from dpwidth.points.grid import Direction
-from dpwidth.privacy.ratios import log_of
+from dpwidth.geometry.grid import Direction
 from dpwidth.search.slab import advice
 from dpwidth.search.slab.bases import AXES, Bases
-from dpwidth.search.slab.hunt import EFFORT
+from dpwidth.search.slab.branching import EFFORT
 from dpwidth.search.slab.probe import Weights, weigh
+from dpwidth.search.slab.problem import Cells, Problem, box_volumes, joined, plain_directions
 from dpwidth.search.slab.refining import Aims, refined
 from dpwidth.search.slab.regions import Regions
-from dpwidth.search.slab.scene import Cells, Scene, box_volumes, joined, plain_directions
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.ratios import log_of
 
 # The heaviest cell's mass has this many bits. Lighter cells are rounded up, to 1 at the least.
 _MASS_BITS = 34
@@ -40,7 +40,7 @@ class Envelope:
 
     def __init__(
         self,
-        scene: Callable[[], Scene],
+        problem: Callable[[], Problem],
         bases: Bases,
         faces: Cells,
         copies: int,
@@ -51,8 +51,8 @@ class Envelope:
         peak: float,
     ) -> None:
         """`good` is a direction that is likely to be among the heaviest, and about 2**peak are."""
-        self._scene, self._bases, self._peak = scene, bases, peak
-        log_ratio, reach = log_of(ratio) / math.log(2), scene().reach
+        self._problem, self._bases, self._peak = problem, bases, peak
+        log_ratio, reach = log_of(ratio) / math.log(2), problem().reach
         powers = np.exp2(np.maximum(np.arange(depth + 1) * log_ratio, -900))
         offsets = 4 * (reach * float(width) + 1)
         self._weights = Weights(float(width), powers, log_ratio, math.log2(offsets))
@@ -69,33 +69,35 @@ class Envelope:
     def batch(self) -> int:
         """How many trials to make before refining."""
         most = self._best + self._directions
-        return advice.batch(self._total, most, self._spent, self._scene())
+        return advice.batch(self._total, most, self._spent, self._problem())
 
     def bound(self, cell: int) -> Fraction:
         places: int = math.prod(self.sizes[cell].tolist())
         unit: Fraction = Fraction(2) ** self._scale
         return unit * int(self.masses[cell]) / (self._copies if self._copied[cell] else places)
 
-    def hopeful(self, cells: Ints, places: Ints, darts: Floats) -> Iterator[tuple[int, Direction]]:
+    def hopeful(
+        self, cells: Ints, places: Ints, uniforms: Floats
+    ) -> Iterator[tuple[int, Direction]]:
         """In order, the trials that may be accepted, with their directions.
 
-        A trial is skipped only if its place is no direction of its cell, or if its dart, a share
-        of the bound, is surely above the direction's weight.
+        A trial is skipped only if its place is no direction of its cell, or if its uniform draw, a
+        share of the bound, is surely above the direction's weight.
         """
         x, valid = self._regions.directions(
-            self.cells, cells, places, self._bases, self._scene().reach
+            self.cells, cells, places, self._bases, self._problem().reach
         )
         # The allowance covers the exact sampler's rounding up of each offset's share.
-        shares = np.maximum(darts - 2.0**-40, 0)
+        shares = np.maximum(uniforms - 2.0**-40, 0)
         with np.errstate(divide="ignore"):
             needed = np.log2(shares * self.masses[cells]) + self._scale - self._volumes[cells]
         trials = np.flatnonzero(valid)
         while len(trials):
-            scene = self._scene()
-            now = trials[: 1 + EFFORT // (1 + len(scene.person))]
+            problem = self._problem()
+            now = trials[: 1 + EFFORT // (1 + len(problem.person))]
             first = self._weigh(x[now], needed[now])
             if first < len(now):
-                yield int(now[first]), tuple(x[now[first], : len(scene.slopes)].tolist())
+                yield int(now[first]), tuple(x[now[first], : len(problem.slopes)].tolist())
             trials = trials[min(first + 1, len(now)) :]
 
     def refine(self) -> None:
@@ -119,18 +121,18 @@ class Envelope:
         self._settle(cells, self._copied[sources])
 
     def _weigh(self, directions: Ints, needed: Floats) -> int:
-        scene, x = self._scene(), directions.astype(np.float64)
-        work, folding = Scratch.of(scene), advice.tallied(scene) or None
-        first, self._best = weigh(scene, work, self._weights, x, needed, self._best, folding)
+        problem, x = self._problem(), directions.astype(np.float64)
+        work, folding = Scratch.of(problem), advice.tallied(problem) or None
+        first, self._best = weigh(problem, work, self._weights, x, needed, self._best, folding)
         return first
 
     def _bounded(self, cells: Cells, aims: Aims) -> Cells:
-        parts, self._spent = refined(self._scene(), self._weights, cells, aims)
+        parts, self._spent = refined(self._problem(), self._weights, cells, aims)
         return parts
 
     def _settle(self, cells: Cells, copied: NDArray[np.bool_]) -> None:
         self.cells, self._copied = cells, copied
-        self._regions = Regions.of(cells, self._bases, self._scene().reach)
+        self._regions = Regions.of(cells, self._bases, self._problem().reach)
         self.sizes = self._regions.sizes
         self._volumes = box_volumes(self.sizes) + copied * math.log2(self._copies)
         self._masses = masses = cells["bound"] + self._volumes

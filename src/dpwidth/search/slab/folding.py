@@ -10,7 +10,7 @@ import numpy as np
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES
 from dpwidth.search.slab.counting import log_power
-from dpwidth.search.slab.scene import Scene
+from dpwidth.search.slab.problem import Problem
 from dpwidth.search.slab.scratch import FOLD, Scratch
 from dpwidth.terms.arrays import Floats
 
@@ -20,24 +20,27 @@ _SPAN = FOLD // 8
 
 @kernel
 def folded_weight(
-    scene: Scene, work: Scratch, x: Floats, width: float, powers: Floats, log_ratio: float
+    problem: Problem, work: Scratch, x: Floats, width: float, powers: Floats, log_ratio: float
 ) -> float:
     """log2 of a bound on the sum over offsets of ratio**min(out, cap). `powers` end at the cap."""
     square = radius = 0.0
     for axis in range(AXES):
-        square, radius = square + x[axis] ** 2, radius + abs(x[axis]) * scene.faces[0].halves[axis]
+        square, radius = (
+            square + x[axis] ** 2,
+            radius + abs(x[axis]) * problem.faces[0].halves[axis],
+        )
     span = width * math.sqrt(square)
     offsets = 2 * radius + span + 1
     # The last term covers the rounding of the heights at both of a slab's edges.
     unit = (span + 2.0**-44 * offsets) / _SPAN
     x0, x1, x2 = x[0] / unit, x[1] / unit, x[2] / unit
     x3, x4, x5 = x[3] / unit, x[4] / unit, x[5] / unit
-    p, ring, lift, people = scene.points, work.folded, offsets / unit, scene.people
+    p, ring, lift, people = problem.points, work.folded, offsets / unit, problem.people
     ring[:] = 0
-    for i in range(len(scene.person)):
+    for i in range(len(problem.person)):
         height = (x0 * p[i, 0] + x1 * p[i, 1]) + (x2 * p[i, 2] + x3 * p[i, 3])
         height += (x4 * p[i, 4] + x5 * p[i, 5]) + lift
-        ring[np.uint64(np.int64(height) & FOLD - 1)] += scene.counts[np.uint64(scene.person[i])]
+        ring[np.uint64(np.int64(height) & FOLD - 1)] += problem.counts[np.uint64(problem.person[i])]
     far, held, most = min(people, len(powers) - 1), 0, 0
     for i in range(_SPAN):
         held += ring[i]

@@ -6,14 +6,14 @@ from fractions import Fraction
 import numpy as np
 
 from dpwidth import progress
-from dpwidth.points.grid import Direction
+from dpwidth.geometry.grid import Direction
 from dpwidth.points.store import Points
 from dpwidth.search.score import Profile, Run
 from dpwidth.search.slab.advice import Guide
 from dpwidth.search.slab.bases import Bases
+from dpwidth.search.slab.branching import branch_and_bound
 from dpwidth.search.slab.envelope import Envelope
-from dpwidth.search.slab.hunt import hunt
-from dpwidth.search.slab.scene import Scene, largest_last, whole_faces
+from dpwidth.search.slab.problem import Problem, largest_last, whole_faces
 from dpwidth.search.slab.working import WorkingSet
 from dpwidth.terms.arrays import Ints
 
@@ -39,7 +39,7 @@ class Search:
     def __init__(self, points: Points) -> None:
         self._points, self._grid = points, points.grid
         self._prepared, self._basis_width = False, 0.0
-        self._built: Scene | None = None
+        self._built: Problem | None = None
         self._built_from = 0
         #: The best direction so far, checked against all the rows, and to what depth.
         self._witness: tuple[Profile, int] | None = None
@@ -56,7 +56,7 @@ class Search:
         depth = self._prepare(int(limits.max()) + 1)
         typical = int(np.median(limits[limits >= 0]))
         if self._witness is None or self._witness[1] < depth:
-            good = self._guide.direction(self._scene(), None, typical)
+            good = self._guide.direction(self._problem(), None, typical)
             self._witness = self._working.exact(good, depth), depth
         best = self._first_for(self._witness[0], widths, limits, len(widths))
         cells, rounds, misled = None, 0, 0
@@ -70,11 +70,13 @@ class Search:
             if rounds % _LARGEST_EVERY == 0:
                 cells = largest_last(cells)
             progress.report(f"finding the width: round {rounds:,}, {len(cells)} regions open")
-            scene = self._scene() if misled < _PATIENCE else self._scene()._replace(toward=1.0)
-            cells, hopeful = hunt(scene, cells, floats, limits[open_])
+            problem = (
+                self._problem() if misled < _PATIENCE else self._problem()._replace(toward=1.0)
+            )
+            cells, hopeful = branch_and_bound(problem, cells, floats, limits[open_])
             before = best, len(self._working)
             for found in hopeful:
-                better = self._guide.direction(self._scene(), found, int(limits[open_[0]]))
+                better = self._guide.direction(self._problem(), found, int(limits[open_[0]]))
                 for direction in (better, found):
                     best = self._try(direction, widths, limits, best, depth)
             misled = misled + 1 if hopeful and before == (best, len(self._working)) else 0
@@ -105,10 +107,10 @@ class Search:
         good = (
             self._witness[0].direction
             if self._witness
-            else self._guide.direction(self._scene(), None, 0)
+            else self._guide.direction(self._problem(), None, 0)
         )
         peak = self._guide.peak(float(width))
-        return Envelope(self._scene, self._bases, cells, copies, width, ratio, depth, good, peak)
+        return Envelope(self._problem, self._bases, cells, copies, width, ratio, depth, good, peak)
 
     def _prepare(self, depth: int) -> int:
         """Seed the working set for the first question. Returns `depth`, cut to what can matter."""
@@ -128,9 +130,12 @@ class Search:
         self._basis_width, self._built = width, None
         return True
 
-    def _scene(self) -> Scene:
+    def _problem(self) -> Problem:
         if self._built is None or self._built_from != len(self._working):
-            self._built, self._built_from = Scene.of(self._working, self._bases), len(self._working)
+            self._built, self._built_from = (
+                Problem.of(self._working, self._bases),
+                len(self._working),
+            )
         return self._built
 
     def _try(

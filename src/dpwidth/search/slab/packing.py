@@ -7,7 +7,7 @@ from dpwidth.search.slab.advice import levels_within, steer
 from dpwidth.search.slab.bases import SIDES
 from dpwidth.search.slab.cells import volume_of
 from dpwidth.search.slab.packs import BUCKETS, LANES, NOBODY, Pack, Packs, Tally
-from dpwidth.search.slab.scene import MOST_PACKS, TOWARD_UPPER, Cell, Scene
+from dpwidth.search.slab.problem import MOST_PACKS, TOWARD_UPPER, Cell, Problem
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.tallying import ROUNDING
 from dpwidth.terms.arrays import Floats, Ints
@@ -28,7 +28,7 @@ _SHORTEST, _LARGEST = 2.0**-20, 2.0**80
 
 @kernel
 def repack(
-    scene: Scene, work: Scratch, packs: Packs, cell: Cell, depth: int, shortfall: float
+    problem: Problem, work: Scratch, packs: Packs, cell: Cell, depth: int, shortfall: float
 ) -> None:
     """As `cells.narrow`, `steer` and `pack_cell`, for a part just tallied with all its rows.
 
@@ -50,7 +50,7 @@ def repack(
         frame.drift[j] = cell.drift[j] = pack.drift[j]
     alone = cell.members[1] - cell.members[0] <= 1
     likely = np.float32(1 + TOWARD_UPPER)
-    toward = np.float32(1 + scene.toward if alone else 2)
+    toward = np.float32(1 + problem.toward if alone else 2)
     for side in range(2):
         counts, uppers = tally.counts[side], work.uppers[side]
         chosen = work.order[side, cell.first :]
@@ -72,8 +72,8 @@ def repack(
         cell.kept[side] = size
         cell.settled += settled
     cell.free += max(cell.kept[0], cell.kept[1])
-    steer(scene, work, cell)
-    pack_cell(scene, work, packs, cell, shortfall)
+    steer(problem, work, cell)
+    pack_cell(problem, work, packs, cell, shortfall)
 
 
 @kernel
@@ -88,7 +88,7 @@ def _out_of_sight(tally: Tally, depth: int) -> bool:
 
 
 @kernel
-def pack_cell(scene: Scene, work: Scratch, packs: Packs, cell: Cell, shortfall: float) -> None:
+def pack_cell(problem: Problem, work: Scratch, packs: Packs, cell: Cell, shortfall: float) -> None:
     """Give the cell just narrowed and steered a pack of its candidates, if one can serve."""
     frame, leeway = work.frames[0], 0.0
     size = frame.lift + abs(work.floors[0]) + abs(work.floors[1])
@@ -102,7 +102,7 @@ def pack_cell(scene: Scene, work: Scratch, packs: Packs, cell: Cell, shortfall: 
     end = start + rows // LANES + 2
     if not (rows > 2 * _FEWEST_ROWS and unit > _SHORTEST and unit + size < _LARGEST):
         return
-    levels = levels_within(scene, work.votes[cell.packs], unit)
+    levels = levels_within(problem, work.votes[cell.packs], unit)
     if levels < _FEWEST_SPLITS or cell.packs == MOST_PACKS or end > len(packs.blocks):
         return
     pack, volume = packs.packs[cell.packs], volume_of(cell)
@@ -120,7 +120,7 @@ def pack_cell(scene: Scene, work: Scratch, packs: Packs, cell: Cell, shortfall: 
         if size > likely + LANES:
             first = _likeliest_first(listed, work.uppers[side], size, likely)
             pack.likely[side] = pack.starts[side] + (first + LANES - 1) // LANES
-        _fill(scene, work, packs, cell, pack, side, listed)
+        _fill(problem, work, packs, cell, pack, side, listed)
     cell.packs, cell.tallied = cell.packs + 1, True
 
 
@@ -144,10 +144,10 @@ def _likeliest_first(rows: Ints, scores: Floats, size: int, most: int) -> int:
 
 @kernel
 def _fill(
-    scene: Scene, work: Scratch, packs: Packs, cell: Cell, pack: Pack, side: int, rows: Ints
+    problem: Problem, work: Scratch, packs: Packs, cell: Cell, pack: Pack, side: int, rows: Ints
 ) -> None:
     """Write a side's blocks. A height is less the lift and all of the row's rounding."""
-    frame, points, slopes = work.frames[0], scene.points, scene.slopes[cell.face]
+    frame, points, slopes = work.frames[0], problem.points, problem.slopes[cell.face]
     sign, scale, size = 1.0 - 2.0 * side, 1 / pack.unit, cell.kept[side]
     base, start = pack.bases[side] + frame.lift + frame.rounding, pack.starts[side]
     m, h, a = frame.middle, frame.half, pack.drift
@@ -167,7 +167,7 @@ def _fill(
                 slack += halves[j] * abs(slope)
             height -= base
             block.heights[i] = (height - ROUNDING * (abs(height) + 2 * slack)) * scale
-            block.people[i], block.rows[i] = scene.counts[np.uint64(scene.person[row])], row
+            block.people[i], block.rows[i] = problem.counts[np.uint64(problem.person[row])], row
         # The other lanes lie below every bucket.
         for i in range(filled, LANES):
             block.heights[i], block.people[i], block.rows[i] = -np.inf, 0, 0

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dpwidth.search.slab.bases import SIDES
-from dpwidth.search.slab.scene import MOST_PACKS, ROOM, Records, Scene, record
+from dpwidth.search.slab.problem import MOST_PACKS, ROOM, Problem, Records, record
 
 #: A tally's buckets. In place of one, NOBODY stands for a height that no row reaches.
 BUCKETS = 128
@@ -74,8 +74,8 @@ class Packs(NamedTuple):
     tallies: Records
 
     @classmethod
-    def of(cls, scene: Scene) -> "Packs":
-        size = len(scene.person)
+    def of(cls, problem: Problem) -> "Packs":
+        size = len(problem.person)
         return cls(
             np.zeros(MOST_PACKS, PACK),
             np.empty(2 * ROOM * size // LANES + 4 * MOST_PACKS, BLOCK),

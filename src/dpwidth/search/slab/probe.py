@@ -7,8 +7,8 @@ from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES
 from dpwidth.search.slab.counting import log_weight
 from dpwidth.search.slab.folding import folded_weight
+from dpwidth.search.slab.problem import Problem
 from dpwidth.search.slab.ranking import rank_people
-from dpwidth.search.slab.scene import Scene
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats
 
@@ -17,12 +17,15 @@ _FOLDED_FROM = 100
 
 
 @kernel
-def rank_along(scene: Scene, work: Scratch, x: Floats, width: float, depth: int) -> float:
+def rank_along(problem: Problem, work: Scratch, x: Floats, width: float, depth: int) -> float:
     """As `cells.examine`, for one direction and every row. Returns its number of offsets."""
-    p, size = scene.points, len(scene.person)
+    p, size = problem.points, len(problem.person)
     square = radius = 0.0
     for axis in range(AXES):
-        square, radius = square + x[axis] ** 2, radius + abs(x[axis]) * scene.faces[0].halves[axis]
+        square, radius = (
+            square + x[axis] ** 2,
+            radius + abs(x[axis]) * problem.faces[0].halves[axis],
+        )
     work.frames[0].span = span = width * math.sqrt(square) + 1
     offsets = 2 * radius + span
     lift = width / 2 * math.sqrt(square) + 0.5 + 2.0**-46 * offsets
@@ -34,7 +37,7 @@ def rank_along(scene: Scene, work: Scratch, x: Floats, width: float, depth: int)
     for side in range(2):
         sign = 1.0 - 2.0 * side
         for i in range(size):
-            work.keys[i], work.owners[i] = sign * heights[i] - lift, scene.person[i]
+            work.keys[i], work.owners[i] = sign * heights[i] - lift, problem.person[i]
         rank_people(work, side, size, depth)
     return offsets
 
@@ -57,22 +60,22 @@ def depth_for(weights: Weights, negligible: float) -> int:
 
 
 @kernel
-def as_many(scene: Scene, work: Scratch, weights: Weights, offsets: float, out: int) -> float:
+def as_many(problem: Problem, work: Scratch, weights: Weights, offsets: float, out: int) -> float:
     """Of any direction just ranked, the offsets that leave out `out` or more weigh at most this
     many times ratio**out. It rises with `out`.
 
     However loose a cell's bounds are, each person is inside at only a span of offsets.
     """
-    far = min(scene.people, len(weights.powers) - 1)
+    far = min(problem.people, len(weights.powers) - 1)
     if out >= far:
         return offsets
-    holding = work.frames[0].span * scene.people / (scene.people - out)
+    holding = work.frames[0].span * problem.people / (problem.people - out)
     return float(min(offsets, holding + offsets * weights.powers[far - out]))
 
 
 @kernel
 def weigh(
-    scene: Scene,
+    problem: Problem,
     work: Scratch,
     weights: Weights,
     directions: Floats,
@@ -87,13 +90,15 @@ def weigh(
     """
     for trial in range(len(directions)):
         x, least = directions[trial], min(needed[trial], best)
-        if folding is not None and len(scene.person) > _FOLDED_FROM:
-            rough = folded_weight(scene, work, x, weights.width, weights.powers, weights.log_ratio)
+        if folding is not None and len(problem.person) > _FOLDED_FROM:
+            rough = folded_weight(
+                problem, work, x, weights.width, weights.powers, weights.log_ratio
+            )
             if rough < least:
                 continue
         depth = depth_for(weights, least - 8)
-        offsets = rank_along(scene, work, x, weights.width, depth)
-        offsets = as_many(scene, work, weights, offsets, depth)
+        offsets = rank_along(problem, work, x, weights.width, depth)
+        offsets = as_many(problem, work, weights, offsets, depth)
         weight = log_weight(work, weights.powers, weights.log_ratio, depth, offsets)
         best = max(best, weight)
         if weight >= needed[trial]:

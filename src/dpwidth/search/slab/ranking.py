@@ -3,7 +3,7 @@
 import numpy as np
 
 from dpwidth.native import kernel
-from dpwidth.search.slab.scene import UNRANKED
+from dpwidth.search.slab.problem import UNRANKED
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats, Ints
 

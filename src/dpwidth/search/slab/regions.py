@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.search.slab.bases import AXES, SHEAR_BITS, Bases
-from dpwidth.search.slab.scene import Cells, box_volumes
+from dpwidth.search.slab.problem import Cells, box_volumes
 from dpwidth.terms.arrays import Ints
 
 _ONE = 2**SHEAR_BITS

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dpwidth.search.slab.bases import AXES, SIDES
-from dpwidth.search.slab.scene import MOST_PACKS, ROOM, UNRANKED, Records, Scene, record
+from dpwidth.search.slab.problem import MOST_PACKS, ROOM, UNRANKED, Problem, Records, record
 from dpwidth.terms.arrays import Floats, Ints
 
 #: The buckets of a folded tally.
@@ -79,8 +79,8 @@ class Scratch(NamedTuple):
     splits: Ints
 
     @classmethod
-    def of(cls, scene: Scene) -> "Scratch":
-        size = len(scene.person) + 1
+    def of(cls, problem: Problem) -> "Scratch":
+        size = len(problem.person) + 1
         order = np.empty((2, ROOM * size + 32 * MOST_PACKS), np.int64)
         order[:, :size] = np.arange(size)
         return cls(
@@ -92,7 +92,7 @@ class Scratch(NamedTuple):
             best=np.empty((2, size)),
             who=np.empty((2, size), np.int64),
             rank=np.full((2, size), UNRANKED),
-            counts=scene.counts,
+            counts=problem.counts,
             before=np.zeros((2, size), np.int64),
             sure=np.zeros(2, np.int64),
             lengths=np.empty(2 * size),

@@ -6,7 +6,7 @@ from dpwidth.search.slab.cells import volume_of
 from dpwidth.search.slab.counting import gap_between
 from dpwidth.search.slab.packing import repack
 from dpwidth.search.slab.packs import Packs
-from dpwidth.search.slab.scene import Cell, Scene
+from dpwidth.search.slab.problem import Cell, Problem
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.tallying import least_tallied, mark_sure, tally_over, tally_rest
 from dpwidth.terms.arrays import Floats, Ints
@@ -17,7 +17,7 @@ _TRY_EVERY = 4
 
 @kernel
 def sift(
-    scene: Scene, work: Scratch, packs: Packs, cell: Cell, widths: Floats, allowed: Ints
+    problem: Problem, work: Scratch, packs: Packs, cell: Cell, widths: Floats, allowed: Ints
 ) -> tuple[bool, bool, int]:
     """Close the queries that a tally refutes in a part, and pack it anew if that is due.
 
@@ -27,7 +27,7 @@ def sift(
     pack, tally = packs.packs[cell.packs - 1], packs.tallies[0]
     first, last = open_queries(cell, widths, allowed)
     width, settled = widths[first], cell.settled
-    norm, _, effort = tally_over(scene, work, packs, cell, width, 1.0)
+    norm, _, effort = tally_over(problem, work, packs, cell, width, 1.0)
     low, high, shortfall = _still_open(packs, cell, widths, allowed, first, last, norm)
     due = low <= high and due_for_packing(pack, cell, volume_of(cell), shortfall)
     if due:
@@ -41,10 +41,10 @@ def sift(
     for query in range(low, high + 1):
         gap = gap_between(width, widths[query], norm) / pack.unit
         mark_sure(tally, gap, allowed[query] - settled)
-    repack(scene, work, packs, cell, allowed[high] + 1 - settled, shortfall)
+    repack(problem, work, packs, cell, allowed[high] + 1 - settled, shortfall)
     work.splits[0] += 1
     tried = cell.tallied and work.splits[0] % _TRY_EVERY == 0
-    hopeful = tried and _middle_may_fit(scene, work, packs, cell, widths, allowed)
+    hopeful = tried and _middle_may_fit(problem, work, packs, cell, widths, allowed)
     return True, hopeful, 4 * effort
 
 
@@ -65,10 +65,10 @@ def _still_open(
 
 @kernel
 def _middle_may_fit(
-    scene: Scene, work: Scratch, packs: Packs, cell: Cell, widths: Floats, allowed: Ints
+    problem: Problem, work: Scratch, packs: Packs, cell: Cell, widths: Floats, allowed: Ints
 ) -> bool:
     first, last = open_queries(cell, widths, allowed)
-    norm, _, _ = tally_over(scene, work, packs, cell, widths[first], 0.0)
+    norm, _, _ = tally_over(problem, work, packs, cell, widths[first], 0.0)
     low, high, _ = _still_open(packs, cell, widths, allowed, first, last, norm)
     return low <= high
 

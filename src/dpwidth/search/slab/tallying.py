@@ -11,7 +11,7 @@ from dpwidth.search.slab.bases import SIDES
 from dpwidth.search.slab.cells import frame_of
 from dpwidth.search.slab.counting import gap_between, log_power
 from dpwidth.search.slab.packs import BUCKETS, LANES, NOBODY, Pack, Packs, Tally
-from dpwidth.search.slab.scene import Cell, Records, Scene
+from dpwidth.search.slab.problem import Cell, Problem, Records
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.terms.arrays import Floats
 
@@ -22,14 +22,14 @@ ROUNDING = 2.0**-18
 
 @kernel
 def tally_over(
-    scene: Scene, work: Scratch, packs: Packs, part: Cell, width: float, spread: float
+    problem: Problem, work: Scratch, packs: Packs, part: Cell, width: float, spread: float
 ) -> tuple[float, float, int]:
     """As `cells.examine`, by a tally of its pack's likeliest rows.
 
     Also returns the effort, as the number of rows that could be ranked meanwhile.
     """
     pack, tally, frame = packs.packs[part.packs - 1], packs.tallies[0], work.frames[0]
-    norm, offsets = frame_of(scene, frame, part, width, spread)
+    norm, offsets = frame_of(problem, frame, part, width, spread)
     scale, effort = 1 / pack.unit, 32
     tally.sure[0] = tally.sure[1] = 0
     tally.rise = gap_between(pack.width, width, norm) / 2

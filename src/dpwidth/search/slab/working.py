@@ -5,7 +5,7 @@ Leaving rows out can only lower `out`, so every lower bound found here holds for
 
 import numpy as np
 
-from dpwidth.points.grid import Direction
+from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.extremes import NO_FLOOR, Rows, extremes, highest
 from dpwidth.points.store import Points
 from dpwidth.search.advice import first_rows

@@ -4,7 +4,7 @@ import numpy as np
 
 from dpwidth.points.passes.extremes import Rows
 from dpwidth.points.passes.outermost import Gauge
-from dpwidth.search.steering.shape import Shape
+from dpwidth.search.steering.shape import Spread
 
 # So many rows hold hundreds of people at any point that has a fiftieth of them.
 _SAMPLE_OF_TIES = 2**15
@@ -12,7 +12,7 @@ _SAMPLE_OF_TIES = 2**15
 
 def gauge(depth: int, sample: Rows) -> Gauge:
     """The rows farthest from the middle, and those at both ends of each principal axis."""
-    rough = Shape.of(sample, depth - 1)
+    rough = Spread.of(sample, depth - 1)
     # The same distances, and the pass skips a triangle's zeros.
     metric = np.asarray(np.linalg.qr(rough.whitener(), mode="r"))
     return Gauge(rough.centre, metric, np.rint(rough.axes * 2**30).astype(np.int64))

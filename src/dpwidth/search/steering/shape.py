@@ -10,7 +10,7 @@ from dpwidth.terms.arrays import Floats, Ints
 _ROUNDS = 4
 
 
-class Shape(NamedTuple):
+class Spread(NamedTuple):
     """A centre, unit axes as rows, and the spread in steps along each, widest first."""
 
     centre: Floats
@@ -18,7 +18,7 @@ class Shape(NamedTuple):
     spreads: Floats
 
     @classmethod
-    def of(cls, rows: Rows, outliers: int) -> "Shape":
+    def of(cls, rows: Rows, outliers: int) -> "Spread":
         """The mean and covariance of `rows`, without the `outliers` people farthest from them."""
         # NumPy is slow along a short last axis, so each column is kept together.
         points = np.asfortranarray(rows.points, np.float64)
@@ -32,7 +32,7 @@ class Shape(NamedTuple):
         return shape
 
     @classmethod
-    def _fitted(cls, points: Floats) -> "Shape":
+    def _fitted(cls, points: Floats) -> "Spread":
         centre = points.sum(axis=0) / max(len(points), 1)
         # The added rows stand for the grid's rounding. A covariance matrix would square the
         # condition number, and lose the thin axes of a needle.

@@ -26,7 +26,7 @@ _MEAN_RADIUS = 6_371_000
 _LINES = 65
 # Between those lines an edge of the bounds bulges by less than a fifth of this share of the box.
 _PADDING = 0.01
-# Enough to shrink a step of the survey to under a metre, even where the scale is 10,000.
+# Enough to shrink a step of the probes to under a metre, even where the scale is 10,000.
 _HALVINGS = 34
 
 
@@ -90,7 +90,7 @@ class Plane:
             self._stretch((lon, lat - up), (lon, lat + up)),
         ]
         scales = np.linalg.svd(np.stack(rates, axis=-1), compute_uv=False)
-        # The extra hundredth covers what lies between the survey's lines.
+        # The extra hundredth covers what lies between the probes' lines.
         worst = 1.01 * float(abs(scales - 1).max()) + 1e-7
         digits = 1 - math.floor(math.log10(worst))
         return round(math.ceil(worst * 10.0**digits) / 10.0**digits, digits)
@@ -159,7 +159,7 @@ class Plane:
         """Whether the plane shows all of the bounds, with no tear and inside `box`."""
         if not self._maps_back(*self._survey()).all():
             return False
-        # The survey can step over a place where the plane runs off toward infinity.
+        # The probes can step over a place where the plane runs off toward infinity.
         finer = self.projection.forward(*self._survey(4 * _LINES - 3))
         if not all(
             low <= x.min() and x.max() <= high

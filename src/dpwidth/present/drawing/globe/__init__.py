@@ -8,12 +8,12 @@ import shapely
 from dpwidth.present.drawing.globe.base import near, unprojected
 from dpwidth.present.drawing.globe.north_up import NorthUp
 from dpwidth.present.drawing.globe.polar import Polar
-from dpwidth.present.drawing.sheet import Sheet
+from dpwidth.present.drawing.sheet import Canvas
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.globe.plane import Plane
 
 
-def map_around(plane: Plane, points: Floats | None, basemap: Any, also: Floats) -> Sheet:
+def map_around(plane: Plane, points: Floats | None, basemap: Any, also: Floats) -> Canvas:
     """The map that shows these points of the plane, or else the bounds, and `also` in degrees."""
     degrees = unprojected(plane, np.empty((0, 2)) if points is None else points)
     if points is None or not np.isfinite(degrees).all():

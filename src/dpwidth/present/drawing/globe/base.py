@@ -16,7 +16,7 @@ from dpwidth.present import atlas
 from dpwidth.present.draping import draped, windows
 from dpwidth.present.drawing import style
 from dpwidth.present.drawing.paths import Trace
-from dpwidth.present.drawing.sheet import BASEMAP_LOOK, BOUNDS_LOOK, FURNITURE, Sheet
+from dpwidth.present.drawing.sheet import BASEMAP_LOOK, BOUNDS_LOOK, FURNITURE, Canvas
 from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.globe.plane import Plane
@@ -26,7 +26,7 @@ from dpwidth.terms.globe.projections import metres_between
 _LEAST_ATLAS_METRES = 20_000
 
 
-class Map(Sheet):
+class Map(Canvas):
     pieces = 4
     #: How many times longer a unit up is drawn than a unit across.
     aspect = 1.0

@@ -11,7 +11,7 @@ import numpy as np
 
 from dpwidth.native import kernel
 from dpwidth.search.slab.packs import Pack
-from dpwidth.search.steering.shape import Shape
+from dpwidth.search.steering.shape import Spread
 from dpwidth.terms.arrays import Floats
 
 # How many times a cell may be split in one round, for being heavier than all directions can be.
@@ -52,7 +52,7 @@ def batch(total: float, most: float, spent: int, rows: int, folded: bool) -> int
     return trials if total - most < max(10, math.log2(trials) + 2) else 8
 
 
-def peak(shape: Shape, width: float, reach: int) -> float:
+def peak(shape: Spread, width: float, reach: int) -> float:
     """log2 of about how many directions around the best one hold the same people."""
     return float(np.log2(reach * np.minimum(width / shape.spreads[:-1], 2)).sum())
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dpwidth.search.steering.shape import Shape
+from dpwidth.search.steering.shape import Spread
 from dpwidth.terms.arrays import Floats, Ints
 
 # After this many doublings the floor is wider than any grid, and the basis is the axes.
 _DOUBLINGS = 64
 
 
-def bases(shape: Shape, width: float, face: int) -> Iterator[tuple[Ints, Ints]]:
+def bases(shape: Spread, width: float, face: int) -> Iterator[tuple[Ints, Ints]]:
     """Bases of a face's free axes with their inverses: the best for this width, then shorter."""
     floor = width / 8
     for _ in range(_DOUBLINGS):
@@ -47,7 +47,7 @@ def _reduced(metric: Floats) -> tuple[Ints, Ints]:
     return basis, inverse
 
 
-def shear(shape: Shape, width: float, face: int) -> tuple[list[int], Floats]:
+def shear(shape: Spread, width: float, face: int) -> tuple[list[int], Floats]:
     """Gram-Schmidt with the longest column first, so that no shear exceeds 1."""
     metric = _on_face(shape.metric(width / 8), face)
     rest, pivots, rows = metric.copy(), list[int](), []

@@ -6,7 +6,7 @@ import numpy as np
 
 from dpwidth.native import kernel
 from dpwidth.search.slab.bases import AXES, SIDES
-from dpwidth.search.slab.scene import Cell, Scene
+from dpwidth.search.slab.problem import Cell, Problem
 from dpwidth.search.slab.scratch import Frame, Vote
 from dpwidth.terms.arrays import Ints
 
@@ -17,15 +17,15 @@ _CALM = 2.0**-8
 
 
 @kernel
-def hold_vote(scene: Scene, frame: Frame, cell: Cell, order: Ints, vote: Vote) -> None:
+def hold_vote(problem: Problem, frame: Frame, cell: Cell, order: Ints, vote: Vote) -> None:
     """Let some of each side's candidates judge the framed cell.
 
     Each person has one vote, so that a far outlier cannot dictate the cut. The drift moves
     toward the candidates' median slopes.
     """
-    slopes, pull, voters = scene.slopes[cell.face], 0.0, 0
-    _curvatures(scene, frame, cell, vote)
-    calm = floor = 1 + _CALM * frame.width * scene.reach
+    slopes, pull, voters = problem.slopes[cell.face], 0.0, 0
+    _curvatures(problem, frame, cell, vote)
+    calm = floor = 1 + _CALM * frame.width * problem.reach
     for j in range(SIDES):
         vote.costs[j] = vote.step[j] = 0.0
         floor += vote.curvatures[j]
@@ -35,7 +35,7 @@ def hold_vote(scene: Scene, frame: Frame, cell: Cell, order: Ints, vote: Vote) -
             row, total = np.uint64(order[side, cell.first + place]), floor
             for j in range(SIDES):
                 total += frame.half[j] * abs(slopes[row, j] - frame.drift[j] - sign * frame.lean[j])
-            people = scene.counts[scene.person[row]]
+            people = problem.counts[problem.person[row]]
             share = people / total
             pull, voters = pull + share, voters + people
             for j in range(SIDES):
@@ -50,9 +50,9 @@ def hold_vote(scene: Scene, frame: Frame, cell: Cell, order: Ints, vote: Vote) -
 
 
 @kernel
-def fine_for(scene: Scene, vote: Vote, unit: float) -> float:
+def fine_for(problem: Problem, vote: Vote, unit: float) -> float:
     """After so many splits of the cell voted on, its slack is about one such bucket."""
-    return (len(scene.faces) - 1) * math.log2(vote.slack / unit + 2.0**-9)
+    return (len(problem.faces) - 1) * math.log2(vote.slack / unit + 2.0**-9)
 
 
 @kernel
@@ -67,10 +67,10 @@ def costliest(vote: Vote, cell: Cell) -> int:
 
 
 @kernel
-def _curvatures(scene: Scene, frame: Frame, cell: Cell, vote: Vote) -> None:
+def _curvatures(problem: Problem, frame: Frame, cell: Cell, vote: Vote) -> None:
     square = 0.0
     for axis in range(AXES):
         square += float(frame.middle[axis]) ** 2
     for j in range(SIDES):
-        stride = frame.half[j] * math.sqrt(scene.faces[cell.face].products[j, j])
+        stride = frame.half[j] * math.sqrt(problem.faces[cell.face].products[j, j])
         vote.curvatures[j] = frame.width / 4 * stride * min(stride / math.sqrt(square), 1.0)

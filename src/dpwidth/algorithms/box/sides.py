@@ -1,0 +1,128 @@
+"""A box's sides: a slab, then a slab at right angles to it, and so on down to a line."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from dpwidth.algorithms.slab.stages import GridSlab, find_slab, placeable, resolution
+from dpwidth.algorithms.slab.thinning import Thinning
+from dpwidth.core import PrivateTable
+from dpwidth.geometry.grid import Grid, float_above
+from dpwidth.releases.slab import project
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.parameters import Parameters
+
+# In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
+_PROJECTION_ERROR = Fraction(1, 2**10)
+# So many people, over a side's ε, are enough for a sample to place the thinnest slab.
+_AMPLE = 800
+
+
+class Side(NamedTuple):
+    """One slab of the box, in the user's units."""
+
+    axis: Floats
+    low: float
+    high: float
+    resolution: float
+
+
+def find_sides(
+    table: PrivateTable, parameters: Parameters, people: int, propose: bool = False
+) -> tuple[list[Side], int]:
+    """d slabs, each at right angles to those before it, and how many people they may leave out.
+
+    Accuracy: `Box`'s claim, by a union bound over the slabs at β/d. `people` is a released count.
+    To `propose` is to give up that claim: no slab is then thinner than so many can place.
+    """
+    grid, size = table.grid, table.grid.dimension
+    each = parameters.share(Fraction(1, size), Fraction(1, size))
+
+    def slab_of(rows: PrivateTable) -> GridSlab:
+        if propose:
+            return find_slab(rows, each, placeable(rows.grid, people, each))
+        return _thinning(rows.grid, each, people).find_slab(rows)
+
+    found = slab_of(table)
+    axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
+    sides, outside = [Side(axis, low, high, resolution(grid, each.gamma))], found.max_outside
+    frame = _complement(axis)
+    while len(frame):
+        shadow = _shadow(grid, frame)
+        found = slab_of(table.mapped(frame * (shadow.steps / shadow.side), np.array(shadow.box)))
+        unit, side = _lifted(grid, shadow, frame, found, each.gamma)
+        sides.append(side)
+        outside += found.max_outside
+        frame = _product(_complement(unit), frame)
+    return sides, outside
+
+
+def outside_of_sides(grid: Grid, parameters: Parameters, people: float) -> tuple[int, int]:
+    """About how many of so many people `find_sides` leaves out, and the most that it can promise
+    for any count.
+
+    No later grid has more slabs than a cube.
+    """
+    cubes = (
+        Grid(((-1.0, 1.0),) * size, grid.steps, grid.reach) for size in range(1, grid.dimension)
+    )
+    each, usual, worst = parameters.share(*[Fraction(1, grid.dimension)] * 2), 0, 0
+    for level in (grid, *cubes):
+        usual += _thinning(level, each, people).usual_outside()
+        either = {Thinning.of(level, each, scarce) for scarce in (False, True)}
+        worst += max(thinning.worst_outside(level) for thinning in either)
+    return usual, worst
+
+
+def _thinning(grid: Grid, each: Parameters, people: float) -> Thinning:
+    return Thinning.of(grid, each, scarce=people * each.epsilon < _AMPLE)
+
+
+def _complement(unit: Floats) -> Floats:
+    """Orthonormal rows at right angles to a unit vector, from a Householder reflection."""
+    pivot = int(abs(unit).argmax())
+    mirror = unit.copy()
+    mirror[pivot] += math.copysign(1, unit[pivot])
+    reflection: Floats = np.eye(len(unit)) - np.outer(mirror, mirror) / abs(mirror[pivot])
+    return np.delete(reflection, pivot, axis=0)
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, rounded alike on every machine, so that a seed gives one box."""
+    return np.array([project(list(right), row) for row in left], np.float64)
+
+
+def _shadow(grid: Grid, frame: Floats) -> Grid:
+    """A grid around the projection of all of `grid`. Its unit of length is a step of `grid`."""
+    halves = [math.fsum(abs(row) * grid.halves) + float(_PROJECTION_ERROR) for row in frame]
+    return Grid(tuple((-half, half) for half in halves), grid.steps, grid.reach)
+
+
+def _lifted(
+    grid: Grid, shadow: Grid, frame: Floats, found: GridSlab, gamma: Fraction
+) -> tuple[Floats, Side]:
+    """A slab on `shadow`: its unit vector there, and a side that holds every row that it holds."""
+    unit, low, high = shadow.hyperplanes(found.direction, found.offset, found.width)
+    [axis] = _product(unit[None], frame)
+    shift = sum(Fraction(a) * Fraction(c) for a, c in zip(axis.tolist(), grid.centre, strict=True))
+    blur = grid.blur + _PROJECTION_ERROR * grid.step
+    # The first rounding widens the best slab, and the padding then widens the released one.
+    error = Fraction(resolution(shadow, gamma)) * grid.step + (2 + gamma) * 2 * blur
+    error += 4 * grid.spacing(8 * grid.diagonal * grid.step)
+    return unit, Side(
+        axis,
+        -float_above(blur - shift - Fraction(low) * grid.step),
+        float_above(blur + shift + Fraction(high) * grid.step),
+        float_above(error),
+    )
+
+
+def arranged(sides: list[Side]) -> tuple[Floats, Floats, Floats]:
+    """The axes, lows and highs: thinnest first, and right-handed."""
+    ordered = sorted(sides, key=lambda side: side.high - side.low)
+    axes, lows, highs, _ = map(np.array, zip(*ordered, strict=True))
+    if np.linalg.det(axes) < 0:
+        axes[0], lows[0], highs[0] = -axes[0], -highs[0], -lows[0]
+    return axes, lows, highs

@@ -1,0 +1,57 @@
+"""The noisy count of people with which every release starts."""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple, Self
+
+from dpwidth.core import PrivateTable
+from dpwidth.terms.parameters import Parameters
+from dpwidth.terms.ratios import laplace_bound, ratio_for
+
+# The least shares of ε and β for a count that is published, as a group's is.
+_PUBLISHED = Fraction(15, 100), Fraction(1, 5)
+
+
+class Counting(NamedTuple):
+    """A count's shares of a release's ε and β."""
+
+    #: Where replacing is protected. To replace a person leaves the count as it is, and the other
+    #: steps cost less for adding or removing one, by at least this share. So the count is free.
+    free: Fraction
+    #: Where only adding and removing are protected.
+    paid: Fraction
+    #: It is 0 if no promise rests on the count.
+    beta: Fraction = Fraction(0)
+
+    def published(self) -> Self:
+        return self._replace(paid=max(self.paid, _PUBLISHED[0]), beta=max(self.beta, _PUBLISHED[1]))
+
+    def steps(self, parameters: Parameters) -> tuple[Parameters, Parameters]:
+        """The parameters of the count, and of all the rest."""
+        free = parameters.adjacency == "replace"
+        own = parameters.share(self.free if free else self.paid, self.beta)
+        rest = parameters.share(Fraction(1) if free else 1 - self.paid, 1 - self.beta)
+        return replace(own, beta=own.beta or parameters.beta), rest
+
+
+class Count(NamedTuple):
+    """Except with probability `beta`, the number of people is within `error` of `people`."""
+
+    people: int
+    error: int
+    epsilon: Fraction
+    beta: Fraction
+
+
+def noisy_count(table: PrivateTable, parameters: Parameters) -> Count:
+    """How many people have a row within the bounds, and never below 0."""
+    epsilon, beta = parameters.epsilon, parameters.beta
+    return Count(
+        max(0, table.count(epsilon)), laplace_bound(ratio_for(epsilon), beta), epsilon, beta
+    )
+
+
+def too_few(people: int, outside: int, outliers: int) -> bool:
+    """Whether to leave out so many is to leave out half of the people. `outliers` count on neither
+    side."""
+    return people - outliers <= 2 * max(0, outside - outliers)

@@ -1,0 +1,46 @@
+"""The public ladder of widths that a mechanism chooses from."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from dpwidth.geometry.grid import Grid, float_above, root_above
+
+#: The thinnest rung, in steps. Rounding alone can make flat data √6 steps thick.
+THINNEST = 8
+# Rungs are rounded down to this many parts of a step, to keep their fractions short.
+_PARTS = 2**24
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Widths in steps, from thin to one that holds the whole grid; each <= `ratio` × the last."""
+
+    widths: tuple[Fraction, ...]
+    ratio: Fraction
+
+    @staticmethod
+    @lru_cache(maxsize=16)
+    def of(grid: Grid, ratio: Fraction) -> "Ladder":
+        rungs, top = [int(_thinnest(grid) * _PARTS)], int(grid.diagonal * _PARTS)
+        while rungs[-1] <= top:
+            rungs.append(rungs[-1] * ratio.numerator // ratio.denominator)
+        return Ladder(tuple(Fraction(rung, _PARTS) for rung in rungs), ratio)
+
+
+def additive_error(grid: Grid, factor: Fraction, floor_factor: Fraction = Fraction(1)) -> float:
+    """The `resolution` of a width on the grid that is at most `factor` times the grid's best, or
+    else at most `floor_factor` times the thinnest rung.
+
+    The grid's best exceeds the true best by the rounding of the points and of the direction.
+    """
+    turn = Fraction(sum(grid.halves) - min(grid.halves), grid.reach)
+    turn += grid.diagonal * root_above(grid.dimension - 1) / (2 * grid.reach)
+    rounding = turn * grid.step + 2 * grid.blur
+    padding = 2 * grid.blur + 2 * grid.spacing(factor * grid.diagonal * grid.step + 2 * grid.blur)
+    return float_above(max(floor_factor * _thinnest(grid) * grid.step, factor * rounding) + padding)
+
+
+def _thinnest(grid: Grid) -> Fraction:
+    """THINNEST, or less on a grid so small that it would leave no choice."""
+    return min(Fraction(THINNEST), Fraction(grid.steps, THINNEST))

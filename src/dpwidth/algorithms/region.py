@@ -1,0 +1,163 @@
+"""The region: a heat map proposes nested areas, one is chosen, and a certificate measures it."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import shapely
+
+from dpwidth.algorithms import heatmap as mapping
+from dpwidth.algorithms.base import Algorithm, Forecast
+from dpwidth.algorithms.certificate import certified, margin
+from dpwidth.algorithms.count import Count, Counting
+from dpwidth.core import PrivateTable, menu
+from dpwidth.geometry import ground, sketch  # noqa: F401 - A map would import it after the charge.
+from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.window import Window
+from dpwidth.releases import Heatmap, Region, Terms
+from dpwidth.terms.arrays import Floats
+from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters
+
+_COUNTING = Counting(free=Fraction(3, 10), paid=Fraction(1, 60), beta=Fraction(1, 8))
+#: The heat map's least share of ε, and its share of β. The rest go to `region_of`.
+MAP_SHARES = (Fraction(3, 5), Fraction(1, 7))
+# That rest, in hundredths of ε, is _REST over the root of people × ε, and at least _LEAST_REST. So
+# a crowd, whose share is easily measured, has more of ε for its map.
+_REST, _LEAST_REST = 1400, 10
+# Of the rest, the level's share of ε. The certificates have what remains, and all of its β. A
+# group has half of ε or less, and its promise would be the first thing to go.
+_LEVEL_SHARE = {False: Fraction(7, 10), True: Fraction(11, 20)}
+# Most levels leave out up to this many times the share that was asked, by the map's own account.
+_NEAR, _NEAR_LEVELS, _FAR_LEVELS = 6, 400, 100
+# A level is made as likely as its area to the minus this. Else, with few people, the many levels
+# that add nothing but empty land would win.
+_AREA_POWER = 2
+# That stops at the area that holds this many scales of noise more than was asked, over e. Else a
+# speck around a crowd on one point would win, however many people it lacked.
+_AHEAD = 10
+# Of the levels with less than this share of that area, all hold the same crowd, so one will do.
+_SPECK = 1e-3
+
+
+def private_region(
+    table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
+) -> Region:
+    """A heat map, and its densest part that holds `parameters.coverage`. See `Region`."""
+    first, rest = _stages(parameters, count.people)
+    paid = count.epsilon * (parameters.adjacency == "add-remove")
+    own = terms | {"epsilon": float(first.epsilon + paid), "beta": float(first.beta + count.beta)}
+    return region_of(mapping.private_heatmap(table, count, first, own), table, count, rest, terms)
+
+
+def region_of(
+    heatmap: Heatmap, table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
+) -> Region:
+    """The region of a released map. `terms` should count the map's ε and β too.
+
+    Accuracy: `Region`'s claim holds except with probability β, or if the map's count is wrong.
+    """
+    grid, (choosing, certifying) = table.grid, _steps(parameters)
+    core = _core(heatmap, grid, _chosen(heatmap, table, choosing))
+    count = count._replace(people=heatmap.count, error=heatmap.count_error)
+    promise = certified(table, menu.Areas([core.wkb]), count, certifying)
+    _, vertices, (rings, polygons, _) = shapely.to_ragged_array([_grown(core, heatmap, grid)])
+    return Region(
+        vertices=vertices,
+        rings=rings.astype(np.int64),
+        polygons=polygons.astype(np.int64),
+        heatmap=heatmap,
+        too_few=heatmap.too_few or heatmap.count < _people_needed(parameters) / 2,
+        **promise,
+        **terms,
+    )
+
+
+def _chosen(heatmap: Heatmap, table: PrivateTable, parameters: Parameters) -> Any:
+    """The level set that a private quantile chooses, in unit places; or none, for everything."""
+    assert parameters.coverage is not None
+    share = float(parameters.coverage)
+    surface = heatmap.sketch.surface.smooth_at(share)
+    levels, areas = surface.levels(_shares(share))
+    ahead = min(_AHEAD * 2 / float(parameters.epsilon) / max(1, heatmap.count), (1 - share) / 2)
+    _, [ample] = surface.levels(np.array([share + ahead]))
+    first = max(0, int(areas.searchsorted(_SPECK * ample)) - 1)
+    levels, areas = levels[first:], np.append(areas[first:], 1)
+
+    box = _in_steps(table.grid)
+    sheets = [(sheet.window.within(box).frame, *sheet[1:]) for sheet in surface.sheets]
+    score = menu.Quantile(menu.LevelSets(sheets, levels), parameters.coverage)
+    prior = _AREA_POWER * np.log(np.maximum(areas, ample / math.e))
+    chosen = table.select(parameters.epsilon, score, prior)
+    return surface.above(levels[chosen]) if chosen < len(levels) else []
+
+
+def _stages(parameters: Parameters, people: float) -> tuple[Parameters, Parameters]:
+    """The parameters of the map and of the rest, for a noisy or guessed number of people."""
+    # A coverage near 1 leaves few people out, and is as hard to hit as if all were fewer.
+    left_out = 1 - float(parameters.coverage or DEFAULT_COVERAGE)
+    weight = people * float(parameters.epsilon) * min(1, left_out / (1 - DEFAULT_COVERAGE))
+    hundredths = max(round(_REST / math.sqrt(max(weight, 1))), _LEAST_REST)
+    share, beta = max(1 - Fraction(hundredths, 100), MAP_SHARES[0]), MAP_SHARES[1]
+    return parameters.share(share, beta), parameters.share(1 - share, 1 - beta)
+
+
+def _steps(parameters: Parameters) -> tuple[Parameters, Parameters]:
+    """The parameters of the calibration and of the certificate."""
+    share = _LEVEL_SHARE[parameters.in_group]
+    return parameters.share(share, Fraction(0)), parameters.share(1 - share, Fraction(1))
+
+
+def _shares(coverage: float) -> Floats:
+    """The rising shares of the map that the levels hold."""
+    near = max(0, 1 - _NEAR * (1 - coverage))
+    far = np.linspace(0, near, _FAR_LEVELS + 1)[1:-1] if near else np.empty(0)
+    return np.concatenate([far, np.linspace(near, 1, _NEAR_LEVELS + 1)[1:]])
+
+
+def _in_steps(grid: Grid) -> Window:
+    """The box in steps of the grid, and one step more, since rounding can put a row beyond it."""
+    sides = np.ptp(grid.box, axis=1) / grid.side * grid.steps + 2
+    return Window(-sides / 2, np.diag(sides))
+
+
+def _core(heatmap: Heatmap, grid: Grid, polygons: Any) -> Any:
+    """Polygons in unit places, as one area in steps of the grid; or if none, all the bounds."""
+    box = _in_steps(grid)
+    bounds = shapely.transform(ground.footprint(heatmap.domain), heatmap.sketch.box.inward)
+    bounds, area = (ground.joined(shapely.transform(a, box.outward)) for a in (bounds, polygons))
+    area = ground.clipped(area, bounds)
+    return bounds if area.is_empty else area
+
+
+def _grown(core: Any, heatmap: Heatmap, grid: Grid) -> Any:
+    """An area on the plane that holds every row whose grid point is in `core`."""
+    grown = core.buffer(2 * float(grid.blur / grid.step), join_style="mitre")
+    placed = shapely.transform(grown, lambda steps: grid.centre + steps * float(grid.step))
+    return ground.clipped(ground.joined(placed), ground.rectangle(heatmap.domain))
+
+
+def _people_needed(parameters: Parameters) -> int:
+    """The people of whom the level's noise, 2/ε, is two in a hundred."""
+    return math.ceil(100 / min(_steps(parameters)[0].epsilon, Fraction(1)))
+
+
+def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
+    first, rest = _stages(parameters, 0)
+    needed = max(mapping.people_needed(first), _people_needed(rest))
+    _, rest = _stages(parameters, min(people or needed, 2**53))
+    return Forecast(needed, likely_outside=margin(_steps(rest)[1]))
+
+
+REGION = Algorithm(
+    "region",
+    ("coverage",),
+    lambda parameters: _COUNTING.published() if parameters.in_group else _COUNTING,
+    private_region,
+    _forecast,
+    check=lambda domain, _: ground.check_planar(domain, "a region"),
+    needs=(*mapping.HEATMAP.needs, "level_sets"),
+    prepare=mapping.HEATMAP.prepare,
+    needs_coverage=True,
+    own_count=lambda made: (made.heatmap.count, made.heatmap.count_error),
+)

@@ -1,0 +1,76 @@
+"""The slab: a thin slab on the grid, and a certificate of whom it leaves out."""
+
+from fractions import Fraction
+
+from dpwidth.algorithms import coverage
+from dpwidth.algorithms.base import Algorithm, Forecast
+from dpwidth.algorithms.certificate import certified, margin
+from dpwidth.algorithms.count import Count, Counting, too_few
+from dpwidth.algorithms.slab.covering import covering_slab
+from dpwidth.algorithms.slab.stages import resolution
+from dpwidth.algorithms.slab.thinning import Thinning
+from dpwidth.core import PrivateTable, menu
+from dpwidth.geometry.grid import Grid
+from dpwidth.releases import Slab, Terms
+from dpwidth.terms.parameters import Parameters
+
+_COUNTING = Counting(free=Fraction(1, 5), paid=Fraction(3, 100))
+#: Shares of ε and of β. Each column sums to 1.
+SHARES = {
+    "slab": (Fraction(845, 1000), Fraction(7, 10)),
+    "certificate": (Fraction(155, 1000), Fraction(3, 10)),
+}
+
+
+def private_slab(table: PrivateTable, count: Count, parameters: Parameters, terms: Terms) -> Slab:
+    """`find_slab` in the user's units, with the better of its own promise and a certificate.
+
+    Accuracy: `Slab`'s claim. The proofs are in docs/theory/slab.md.
+    """
+    if parameters.coverage is not None:
+        return covering_slab(table, count, parameters, terms)
+    grid, step = table.grid, parameters.shares(SHARES)
+    found = Thinning.of(grid, step["slab"]).find_slab(table)
+    direction, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
+    promise = certified(table, menu.Slabs([found.band(grid)]), count, step["certificate"])
+    most, likely = min(found.max_outside, promise["max_outside"]), _outside(grid, parameters)[0]
+    return Slab(
+        direction=direction,
+        low=low,
+        high=high,
+        max_outside=most,
+        too_few=too_few(count.people, max(most, likely), parameters.outliers),
+        resolution=resolution(grid, parameters.gamma),
+        method="default",
+        **terms,
+    )
+
+
+def _forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
+    error = resolution(grid, parameters.gamma)
+    if parameters.coverage is not None:
+        return coverage.forecast(parameters, error)
+    return Forecast.of(*_outside(grid, parameters), error)
+
+
+def _outside(grid: Grid, parameters: Parameters) -> tuple[int, int]:
+    """The likely and the worst `max_outside`."""
+    step = parameters.shares(SHARES)
+    thinning = Thinning.of(grid, step["slab"])
+    worst = thinning.worst_outside(grid)
+    return min(thinning.usual_outside() + margin(step["certificate"]), worst), worst
+
+
+def _counting(parameters: Parameters) -> Counting:
+    return _COUNTING if parameters.coverage is None else coverage.COUNTING
+
+
+SLAB = Algorithm(
+    "slab",
+    ("gamma", "outliers", "coverage"),
+    _counting,
+    private_slab,
+    _forecast,
+    needs=("sample_slab", "slabs"),
+    tilts=True,
+)

@@ -1,0 +1,49 @@
+"""Stage 2: the exponential mechanism's prior over slabs, and how near it comes to the best."""
+
+import math
+from fractions import Fraction
+
+from dpwidth.algorithms.ladder import THINNEST
+from dpwidth.geometry.grid import Grid, root_above
+from dpwidth.terms.parameters import Parameters
+from dpwidth.terms.ratios import ratio_for, steps_until
+
+# Plain directions are favoured from so many columns up, in slabs up to so many steps wide.
+_PLAIN_COLUMNS, _FLAT = 4, 2 * THINNEST
+
+
+def position_ratio(parameters: Parameters) -> Fraction:
+    """ρ such that each person who leaves or joins moves a probability by at most a factor 1/ρ."""
+    return ratio_for(parameters.per_change)
+
+
+def plain_copies(grid: Grid, width: Fraction) -> int:
+    """How many more times each plain direction counts: one whose entries are all 0 or ±reach.
+
+    Exactly flat tables nearly always have such a normal, as one-hot columns, totals and copies do.
+    Without it their slabs would be slow to find, and would leave out whole rare categories. All
+    the copies together are fewer than the lattice's directions.
+    """
+    favoured = grid.dimension >= _PLAIN_COLUMNS and width <= _FLAT
+    return int((grid.reach // 2) ** (grid.dimension - 1)) if favoured else 0
+
+
+def head_start(grid: Grid, width: Fraction, wider: Fraction, parameters: Parameters) -> int:
+    """An a such that, if some slab of `width` leaves out k people, the chosen slab of width `wider`
+    leaves out k + a + j or more with probability at most `position_ratio`**j."""
+    free, reach = grid.dimension - 1, grid.reach
+    slack = (wider - width) * reach
+    cost = 2 * (sum(grid.halves) - min(grid.halves)) + wider * root_above(free)
+    turns = min(reach, math.floor(slack * free / ((free + 1) * cost))) if free else 0
+    good = (turns + 1) ** free * (math.floor(slack / (free + 1)) + 1)
+    offsets = reach * (2 * sum(grid.halves) + wider * root_above(free + 1)) + 1
+    copied = plain_copies(grid, wider) * 3**grid.dimension * offsets
+    return steps_until(position_ratio(parameters), good / (slabs_of(grid, wider) + copied))
+
+
+def slabs_of(grid: Grid, width: Fraction) -> Fraction:
+    """At least the number of slabs of this width."""
+    free, reach = grid.dimension - 1, grid.reach
+    mean_size = Fraction(reach + free * Fraction(reach + 1, 2), free + 1)
+    offsets = 2 * mean_size * sum(grid.halves) + reach * width * root_above(free + 1) + 1
+    return offsets * (free + 1) * int((2 * reach + 1) ** free)

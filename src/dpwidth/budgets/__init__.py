@@ -1,0 +1,1 @@
+"""A total ε that several releases share, in memory or in a file."""

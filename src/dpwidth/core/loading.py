@@ -1,0 +1,36 @@
+"""Getting queries ready before anything is charged: their imports, and their kernels.
+
+A query that is not named here still works, but a failure to compile it would then cost the ε.
+"""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Literal
+
+from dpwidth.points.store import Points
+
+#: The scores and families that have kernels or libraries of their own.
+Need = Literal[
+    "thinnest", "longest", "sample_slab", "slabs", "cells", "level_sets", "polygons", "paper"
+]
+
+#: For each, the modules to import, and the functions that load its kernels.
+_NEEDS: dict[Need, tuple[str, ...]] = {
+    "thinnest": ("core.queries.above_threshold", "search.loading:load_width"),
+    "longest": ("core.queries.above_threshold", "search.loading:load_diameter"),
+    "sample_slab": ("core.queries.sample_slab", "search.loading:load_slab"),
+    "slabs": ("core.queries.peel", "points.passes.slabs", "search.loading:load_passes"),
+    "cells": ("core.queries.cells", "points.passes.cells:load"),
+    "level_sets": ("points.passes.areas", "points.passes.levels:load"),
+    "polygons": ("points.passes.polygons:load",),
+    "paper": ("core.queries.sparse_vector", "core.queries.compare"),
+}
+
+
+def prepare(points: Points, needs: Iterable[Need]) -> None:
+    """It reads no row and draws nothing."""
+    for step in (step for need in needs for step in _NEEDS[need]):
+        module, _, loader = step.partition(":")
+        imported = import_module(f"dpwidth.{module}")
+        if loader:
+            getattr(imported, loader)(points)

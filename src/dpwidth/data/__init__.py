@@ -1,1 +1,0 @@
-"""Kept so that `dpwidth.data.cluster.SourceChangedError` can be imported."""

@@ -1,5 +1,0 @@
-"""Another name for `dpwidth.SourceChangedError`."""
-
-from dpwidth.points.store import SourceChangedError
-
-__all__ = ["SourceChangedError"]

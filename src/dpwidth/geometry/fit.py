@@ -1,0 +1,166 @@
+"""From noisy counts of nested cells to one number of people a cell, never negative.
+
+Going up the tree, each cell's counts are averaged with the sum of its quarters'. Going down, each
+cell's people are shared among its quarters: by their counts where those are clear, and where they
+are mostly noise, by how crowded the neighbouring cells are. How far to trust the neighbours is
+learnt from the counts themselves, so even ground is smoothed and towns stay sharp.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dpwidth.geometry.tiling import DEPTH, Tiling, places, span, spread
+from dpwidth.terms.arrays import Floats, Ints
+
+# A cell's quarters and the ring of cells of their size around them, along one axis.
+_STEPS = np.arange(-1, 3)
+# In the guess for a quarter, the weights of its own cell, of a neighbour beside it, and of the one
+# at its corner.
+_OWN, _BESIDE, _CORNER = 0.44, 0.25, 0.06
+# Kinds of ground, from even to all in one town: a quarter's variance about its guess, beyond that
+# of a Poisson law, as a multiple of the guess squared.
+_ROUGHNESS = np.array([0.001, 0.02, 0.15, 0.8, 4])[:, None, None]
+# The doubt about a quarter goes mostly by its cell's mean, so that a town can stand where the
+# neighbours suggest nobody.
+_BY_MEAN = 0.7
+# How much a cell's kind of ground is taken to follow that of the cell that it was cut from.
+_INHERITED = 0.4
+# How common each kind is at a depth is learnt in so many steps, with so many cells' worth of doubt.
+_LEARNING_STEPS, _UNSEEN = 6, 5
+# The odds that a quarter of rough ground is empty, for each deviation of its noise that its cell
+# holds; and how fast they fall with each deviation that its own count shows.
+_EMPTY, _CLEARNESS = 0.3, 1.4
+# Keeps a quotient finite where there is nobody, or no count.
+_TINY = 1e-12
+
+
+class Measurement(NamedTuple):
+    """Noisy numbers of people in some cells, with Laplace noise of these scales."""
+
+    starts: Ints
+    depths: Ints
+    people: Floats
+    noise: Floats
+
+
+class _Level(NamedTuple):
+    """The tree's nodes at one depth, each known by the first cell of the tiling that it holds."""
+
+    firsts: Ints
+    people: Floats
+    variance: Floats
+
+
+def fitted(tiling: Tiling, readings: Sequence[Measurement]) -> Floats:
+    """The people in each cell. Every cell must be in some reading."""
+    top, *lower = _averaged(tiling, readings)
+    people, known = np.zeros(len(tiling)), np.zeros(len(tiling), np.bool_)
+    people[top.firsts], known[top.firsts] = np.maximum(top.people, 0), True
+    kinds = np.full((len(_ROUGHNESS), len(tiling)), 1 / len(_ROUGHNESS))
+    for depth, level in enumerate(lower):
+        firsts = level.firsts.reshape(-1, 4)
+        counts, variance = level.people.reshape(-1, 4), level.variance.reshape(-1, 4)
+        totals = people[firsts[:, 0]]
+        edges = np.append(tiling.starts[known], tiling.edges[-1])
+        shares = quarter_shares(edges, people[known], tiling.starts[firsts[:, 0]], depth)
+        guess = totals[:, None] * shares
+        size = guess + _BY_MEAN * (totals[:, None] / 4 - guess)
+        doubt = _ROUGHNESS * size**2 + size + _TINY
+        chances = _kinds(counts - guess, doubt + variance, kinds[:, firsts[:, 0]])[..., None]
+        kinds[:, firsts] = chances
+        trust = (chances * doubt / (doubt + variance)).sum(axis=0)
+        peopled = _peopled(counts, variance, totals, chances[-1])
+        wanted = peopled * (guess + trust * (counts - guess))
+        people[firsts] = _shared_out(totals, wanted, peopled * trust * variance)
+        known[firsts] = True
+    return people
+
+
+def quarter_shares(edges: Ints, people: Floats, starts: Ints, depths: Ints | int) -> Floats:
+    """How each given cell would share its people among its quarters, going by its neighbours.
+
+    `people[i]` lie evenly between the keys `edges[i]` and `edges[i + 1]`. Their square roots are
+    interpolated, so that one city does not pull all its neighbours' people to its edge.
+    """
+    squares, corners = places(starts)
+    sides = np.broadcast_to(1 << (DEPTH - depths - 1), starts.shape)[:, None, None]
+    lines = spread(np.clip(corners[..., None] + _STEPS * sides, 0, 2**DEPTH - sides))
+    keys = squares[:, None, None] * span(0) + (lines[:, 0, :, None] << 1 | lines[:, 1, None, :])
+    before = np.concatenate([[0], np.cumsum(people)])
+    around = np.interp(keys + sides**2, edges, before) - np.interp(keys, edges, before)
+    around = np.maximum(around, _TINY)
+    own, roots = np.sqrt(around[:, 1:3, 1:3].mean(axis=(1, 2), keepdims=True)), np.sqrt(around)
+    beside = roots[:, ::3, 1:3] + roots[:, 1:3, ::3]
+    weights = (_OWN * own + _BESIDE * beside + _CORNER * roots[:, ::3, ::3]).reshape(-1, 4) ** 2
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def _kinds(surprises: Floats, variances: Floats, above: Floats) -> Floats:
+    """The chance of each kind of ground in each cell, from how its quarters differ from the guess.
+
+    `variances` are those of the surprises under each kind, and `above` the chances one level up.
+    This is expectation-maximisation for a mixture of normal laws, given each cell's total.
+    """
+    weights = 1 / variances
+    total = weights.sum(axis=2)
+    misfit = (weights * surprises**2).sum(axis=2) - (weights * surprises).sum(axis=2) ** 2 / total
+    logs = (np.log(weights).sum(axis=2) - np.log(total) - misfit) / 2
+    likelihood = np.exp(logs - logs.max(axis=0))
+    inherited = _INHERITED * above + (1 - _INHERITED) / len(above)
+    common = np.ones(len(above))
+    for _ in range(_LEARNING_STEPS):
+        before = _to_one(common[:, None] * inherited)
+        after = _to_one(before * likelihood)
+        seen, expected = after.sum(axis=1), before.sum(axis=1)
+        common *= (seen + _UNSEEN / len(above)) / (expected + _UNSEEN * _to_one(common))
+    return after
+
+
+def _peopled(counts: Floats, variance: Floats, totals: Floats, roughest: Floats) -> Floats:
+    """The chance that anybody is in each quarter, given that of the roughest kind of ground.
+
+    A count that noise could explain, beside a crowd, is far more likely nobody than a handful.
+    Without this, every empty cell of loose bounds would keep a few of the crowd's people.
+    """
+    deviation = np.sqrt(variance)
+    clear = np.exp(-_CLEARNESS * np.maximum(counts, 0) / deviation)
+    return np.asarray(1 / (1 + _EMPTY * roughest * totals[:, None] / deviation * clear))
+
+
+def _to_one(weights: Floats) -> Floats:
+    return np.asarray(weights / weights.sum(axis=0))
+
+
+def _averaged(tiling: Tiling, readings: Sequence[Measurement]) -> list[_Level]:
+    """For every node, the mean of all counts at or below it, weighted by their precision."""
+    starts, depths, people, noise = map(np.concatenate, zip(*readings, strict=True))
+    levels: list[_Level] = []
+    for depth in range(int(tiling.depths.max()), -1, -1):
+        firsts = np.flatnonzero((tiling.depths >= depth) & (tiling.starts & (span(depth) - 1) == 0))
+        here = depths == depth
+        nodes, weights = tiling.starts[firsts].searchsorted(starts[here]), 0.5 / noise[here] ** 2
+        precision = np.bincount(nodes, weights, len(firsts)).astype(np.float64)
+        weighted = np.bincount(nodes, weights * people[here], len(firsts)).astype(np.float64)
+        if levels:
+            split, weights = tiling.depths[firsts] > depth, 1 / _by_four(levels[-1].variance)
+            precision[split] += weights
+            weighted[split] += weights * _by_four(levels[-1].people)
+        levels.append(_Level(firsts, weighted / precision, 1 / precision))
+    return levels[::-1]
+
+
+def _by_four(values: Floats) -> Floats:
+    return np.asarray(values.reshape(-1, 4).sum(axis=1))
+
+
+def _shared_out(totals: Floats, wanted: Floats, variance: Floats) -> Floats:
+    """The numbers nearest to `wanted` that are not negative and add up to `totals`."""
+    kept = np.ones(wanted.shape, np.bool_)
+    for _ in range(4):
+        weights = variance * kept
+        pull = weights / np.maximum(weights.sum(axis=1, keepdims=True), _TINY**3)
+        people = wanted + (totals - (wanted * kept).sum(axis=1))[:, None] * pull
+        kept &= people > 0
+    return np.where(kept, people, 0)

@@ -1,0 +1,49 @@
+"""The table of kinds of release, and a call's public arguments, checked."""
+
+from dataclasses import replace
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from dpwidth.algorithms.base import Algorithm
+from dpwidth.terms.bounds import Domain
+from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters, exact
+
+#: For each call and each of its methods, where its algorithm is. It is imported when it is asked
+#: for, so that the others start without it.
+KINDS = {
+    "box": {"default": "box:BOX"},
+    "describe": {"default": "describe:DESCRIBE"},
+    "diameter": {"default": "diameter:DIAMETER"},
+    "fatten": {"default": "box:FATTEN"},
+    "heatmap": {"default": "heatmap:HEATMAP"},
+    "outline": {"default": "outline:OUTLINE"},
+    "region": {"default": "region:REGION"},
+    "slab": {"default": "slab:SLAB", "paper": "paper:PAPER_SLAB"},
+    "width": {"default": "width:WIDTH", "svt": "svt:SVT_WIDTH"},
+}
+
+
+class Recipe(NamedTuple):
+    """All that a release is made from, apart from the rows."""
+
+    algorithm: Algorithm[Any]
+    domain: Domain
+    parameters: Parameters
+
+
+def recipe_of(name: str, parameters: Parameters, domain: Domain, method: str = "default") -> Recipe:
+    """What the call of this name would run, or a ValueError if it cannot with these arguments."""
+    if not isinstance(method, str) or method not in KINDS[name]:
+        raise ValueError(f"method must be {' or '.join(map(repr, KINDS[name]))}, not {method!r}")
+    module, attribute = KINDS[name][method].split(":")
+    algorithm = getattr(import_module(f"dpwidth.algorithms.{module}"), attribute)
+    usual = Parameters.checked(parameters.epsilon)
+    for keyword in ("gamma", "outliers", "coverage", "tau"):
+        if keyword not in algorithm.takes and getattr(parameters, keyword) != getattr(
+            usual, keyword
+        ):
+            raise ValueError(f"{name} takes no {keyword}: leave it out")
+    if algorithm.needs_coverage and parameters.coverage is None:
+        parameters = replace(parameters, coverage=exact(DEFAULT_COVERAGE, "coverage"))
+    algorithm.check(domain, parameters)
+    return Recipe(algorithm, domain, parameters)

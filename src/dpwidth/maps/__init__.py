@@ -1,1 +1,0 @@
-"""The geometry of heat maps. All of it works on public or released values, and draws nothing."""

@@ -1,0 +1,35 @@
+"""Where each row lies among slabs and half-spaces, in integers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpwidth.geometry.grid import Direction
+from dpwidth.points.passes.extremes import block_beyond
+from dpwidth.points.store import Block
+from dpwidth.terms.arrays import Ints
+
+Bands = Sequence[tuple[Direction, int, int]]
+
+
+def outside_any(bands: Bands, block: Block) -> NDArray[np.bool_]:
+    """Which rows are outside one of the bands."""
+    outside = np.zeros(len(block), np.bool_)
+    for band in bands:
+        outside[block_beyond(*band, block)] = True
+    return outside
+
+
+def first_to_hold(bands: Bands, margins: Ints, block: Block) -> Ints:
+    """For each row, the first of each band's rising margins at which all the bands hold it."""
+    bins = np.zeros(len(block), np.int64)
+    for (direction, low, high), own in zip(bands, margins, strict=True):
+        heights = block.heights(direction)
+        np.maximum(bins, own.searchsorted(np.maximum(low - heights, heights - high)), out=bins)
+    return bins
+
+
+def first_above(direction: Direction, offsets: Ints, block: Block) -> Ints:
+    """For each row, the first of the rising offsets that is at or above it."""
+    return offsets.searchsorted(block.heights(direction))

@@ -1,1 +1,0 @@
-"""Exact samplers and budgets. Nothing here knows any geometry."""

@@ -1,0 +1,1 @@
+"""Hale and Sheffet's scores, in exact arithmetic, for small tables."""
