@@ -7,7 +7,6 @@ from typing import Any, Literal, cast
 from dpwidth.budgets.budget import Budget
 from dpwidth.kinds import KINDS, recipe_of
 from dpwidth.planning import MOST_PEOPLE, planned
-from dpwidth.readers.listing import Grouped
 from dpwidth.releases import (
     Box,
     Description,
@@ -398,6 +397,8 @@ def by_group(
     >>> round(found["short"].width), round(found["long"].width), found["nil"].too_few
     (1, 3, True)
     """
+    from dpwidth.readers.listing import Grouped
+
     if not callable(call) or call in (plan, by_group):
         raise TypeError("call must be a call that releases, such as dpwidth.slab")
     found = call(Grouped(points, by, Grouping.checked(by, groups)), bounds, epsilon, **keywords)

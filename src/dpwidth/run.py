@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, cast
 
+import numpy as np
+
 from dpwidth import __version__
 from dpwidth.algorithms.base import Algorithm
 from dpwidth.algorithms.by_group import private_groups
@@ -13,9 +15,11 @@ from dpwidth.budgets.budget import Budget, Keep
 from dpwidth.core.loading import prepare
 from dpwidth.core.table import PrivateTable, run_privately
 from dpwidth.kinds import Recipe
-from dpwidth.points.intake import Intake
+from dpwidth.points.batches import Batch
+from dpwidth.points.intake import Intake, take_in_whole
 from dpwidth.readers.unit import ROW
 from dpwidth.releases import Release, Terms
+from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters, checked_count
 
 _once_made: ContextVar[Callable[[], None]] = ContextVar("once_made", default=lambda: None)
@@ -32,13 +36,7 @@ def release(
             raise TypeError(f"budget must be a dpwidth.Budget, not {type(budget).__name__}")
         unit = unit_of(points) if isinstance(points, Intake) else unit_stated_by(person)
         budget.check(parameters.epsilon, adjacency=parameters.adjacency, unit=unit)
-    if isinstance(points, Intake):
-        intake = points
-    else:
-        # The command has read its rows by now, and need not import the library for frames.
-        from dpwidth.readers.containers import take_in
-
-        intake = take_in(points, domain, person)
+    intake = _taken_in(points, domain, person)
     lacks_ids = unit_stated_by(person) == "id" and not intake.points.by_person
     if intake.domain != domain or lacks_ids:
         raise ValueError("points were read with other bounds or without person: read them again")
@@ -96,6 +94,18 @@ def once_made(callback: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _once_made.reset(token)
+
+
+def _taken_in(points: Any, domain: Domain, person: Any) -> Intake:
+    """The command has read its rows by now, and a plain array of numbers needs no reader."""
+    if isinstance(points, Intake):
+        return points
+    is_plain = type(points) is np.ndarray and points.dtype.kind in "biuf"
+    if is_plain and person is None and points.shape[1:] == (domain.dimension,):
+        return take_in_whole(Batch(list(points.T), None), domain)
+    from dpwidth.readers.containers import take_in
+
+    return take_in(points, domain, person)
 
 
 def _refuse_past_limit(algorithm: Algorithm[Any], intake: Intake) -> None:

@@ -14,7 +14,6 @@ from dpwidth import progress
 from dpwidth.geometry.grid import Grid
 from dpwidth.points.store import Block, MemoryPoints, Points
 from dpwidth.search.advice import first_rows
-from dpwidth.search.diameter.lengths import Lengths
 from dpwidth.search.slab import Search
 from dpwidth.search.slab.advice import SIFTED_FROM
 
@@ -48,7 +47,13 @@ _width = _once(lambda: Search(_CORNERS).fits(_THIN, 0))
 _sifting = _once(lambda: Search(_corners(SIFTED_FROM)).fits(_THIN, 0))
 _position = _once(lambda: Search(_CORNERS).envelope(_THIN, Fraction(1, 2), 2))
 _tallies = _once(lambda: Search(_corners(SIFTED_FROM)).envelope(_THIN, Fraction(1, 2), 2))
-_diameter = _once(lambda: Lengths(_CORNERS, reach=2).first_fit([_THIN], [1]))
+
+
+@_once
+def _diameter() -> None:
+    from dpwidth.search.diameter.lengths import Lengths
+
+    Lengths(_CORNERS, reach=2).first_fit([_THIN], [1])
 
 
 def load_passes(points: Points) -> None:

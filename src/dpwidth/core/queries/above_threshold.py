@@ -9,7 +9,6 @@ from dpwidth.core.account import Loss
 from dpwidth.core.arguments import as_epsilon, as_whole, as_widths, require
 from dpwidth.core.holding import Holding
 from dpwidth.points.passes.shares import count_people
-from dpwidth.search.diameter.lengths import Lengths
 from dpwidth.search.slab import Search
 from dpwidth.terms.ratios import ratio_for
 
@@ -40,6 +39,8 @@ def above_threshold(
 
 def _first_fit(holding: Holding, score: menu.Thinnest | menu.Longest) -> FirstFit:
     if type(score) is menu.Longest:
+        from dpwidth.search.diameter.lengths import Lengths
+
         return Lengths(holding.points, as_whole(score.reach, 1, _MOST_REACH)).first_fit
     require(type(score) is menu.Thinnest, "that is no score of a width")
     return partial(_thinnest, holding, as_whole(score[0], 0))
