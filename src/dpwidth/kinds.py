@@ -21,6 +21,8 @@ KINDS = {
     "slab": {"default": "slab:SLAB", "paper": "paper:PAPER_SLAB"},
     "width": {"default": "width:WIDTH", "svt": "svt:SVT_WIDTH"},
 }
+# The most rows for the paper's method, by the number of columns. A score costs O(n^d log n).
+_PAPER_ROWS = {1: 10_000, 2: 500, 3: 40, 4: 10}
 
 
 class Recipe(NamedTuple):
@@ -29,6 +31,9 @@ class Recipe(NamedTuple):
     algorithm: Algorithm[Any]
     domain: Domain
     parameters: Parameters
+    #: If set, it takes one row a person and no more rows than this. That refusal is not private,
+    #: so no algorithm can ask for it.
+    most_rows: int | None
 
 
 def recipe_of(name: str, parameters: Parameters, domain: Domain, method: str = "default") -> Recipe:
@@ -46,4 +51,5 @@ def recipe_of(name: str, parameters: Parameters, domain: Domain, method: str = "
     if algorithm.needs_coverage and parameters.coverage is None:
         parameters = replace(parameters, coverage=exact(DEFAULT_COVERAGE, "coverage"))
     algorithm.check(domain, parameters)
-    return Recipe(algorithm, domain, parameters)
+    most_rows = _PAPER_ROWS[domain.dimension] if method == "paper" else None
+    return Recipe(algorithm, domain, parameters, most_rows)

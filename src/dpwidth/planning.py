@@ -19,7 +19,7 @@ _EPSILONS = [n * 10**power for power in range(6) for n in range(10, 100)] + [10*
 
 def planned(name: str, recipe: Recipe, people: int | None, groups: int | None = None) -> Plan:
     """The plan of the call with this name and recipe, for a guess of the number of people."""
-    _, domain, parameters = recipe
+    domain, parameters = recipe.domain, recipe.parameters
     if groups is not None and not 1 <= (groups := checked_count(groups, "groups")) <= MOST_GROUPS:
         raise ValueError(f"groups must be their number, from 1 to {MOST_GROUPS:,}")
     forecast, coverage = _forecast(recipe, parameters.epsilon, people, groups), parameters.coverage

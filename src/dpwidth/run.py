@@ -8,7 +8,6 @@ from typing import Any, cast
 import numpy as np
 
 from dpwidth import __version__
-from dpwidth.algorithms.base import Algorithm
 from dpwidth.algorithms.by_group import private_groups
 from dpwidth.budgets.balance import Unit
 from dpwidth.budgets.budget import Budget, Keep
@@ -29,7 +28,7 @@ def release(
     recipe: Recipe, points: Any, person: Any, budget: Budget | None, seed: int | None
 ) -> Any:
     """Check the arguments, read the rows, load the kernels, charge, and only then run."""
-    algorithm, domain, parameters = recipe
+    algorithm, domain, parameters, most_rows = recipe
     seed = None if seed is None else checked_count(seed, "seed")
     if budget is not None:
         if not isinstance(budget, Budget):
@@ -40,7 +39,8 @@ def release(
     lacks_ids = unit_stated_by(person) == "id" and not intake.points.by_person
     if intake.domain != domain or lacks_ids:
         raise ValueError("points were read with other bounds or without person: read them again")
-    _refuse_past_limit(algorithm, intake)
+    if most_rows is not None:
+        _refuse_past_limit(most_rows, intake)
     terms = Terms(
         domain=domain,
         epsilon=float(parameters.epsilon),
@@ -108,14 +108,12 @@ def _taken_in(points: Any, domain: Domain, person: Any) -> Intake:
     return take_in(points, domain, person)
 
 
-def _refuse_past_limit(algorithm: Algorithm[Any], intake: Intake) -> None:
+def _refuse_past_limit(limit: int, intake: Intake) -> None:
     """For the paper's method. That the rows are past its limit is told, and is not private."""
-    if algorithm.most_rows is None:
-        return
     remedy, dimension = "use the default method, dpwidth.slab", intake.domain.dimension
     if intake.points.by_person:
         raise ValueError(f"the paper's method counts rows and cannot take person as ids: {remedy}")
-    if intake.points.rows > (limit := algorithm.most_rows[dimension]):
+    if intake.points.rows > limit:
         raise ValueError(
             f"points has more than {limit:,} rows within the bounds, the limit of the paper's "
             f"method in {dimension}-D: {remedy}"

@@ -1,6 +1,6 @@
 """What the rest of the package knows about an algorithm."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -55,8 +55,6 @@ class Algorithm(Generic[Result]):
     own_count: Callable[[Any], tuple[int, int]] | None = None
     #: Whether it aims at 95% of the people unless it is given a coverage.
     needs_coverage: bool = False
-    #: If it takes only small tables with one row a person: the most rows, by the number of columns.
-    most_rows: Mapping[int, int] | None = None
     #: Whether it can use `Parameters.tilt`.
     tilts: bool = False
 

@@ -29,7 +29,7 @@ from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters, exact
 
-_COUNTING = Counting(free=Fraction(1, 5), paid=Fraction(1, 20), beta=Fraction(1, 10))
+_COUNTING = Counting(free=Fraction(18, 100), paid=Fraction(1, 20), beta=Fraction(1, 10))
 #: Shares of ε and of β, in two dimensions and in any other number. Each column sums to 1.
 PLANAR_SHARES = {
     "outline": (Fraction(35, 100), Fraction(2, 5)),

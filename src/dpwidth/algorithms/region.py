@@ -111,7 +111,7 @@ def _steps(parameters: Parameters) -> tuple[Parameters, Parameters]:
 def _shares(coverage: float) -> Floats:
     """The rising shares of the map that the levels hold."""
     near = max(0, 1 - _NEAR * (1 - coverage))
-    far = np.linspace(0, near, _FAR_LEVELS + 1)[1:-1] if near else np.empty(0)
+    far = np.linspace(0, near, _FAR_LEVELS + 1)[1:-1] if near else np.zeros(0)
     return np.concatenate([far, np.linspace(near, 1, _NEAR_LEVELS + 1)[1:]])
 
 

@@ -15,7 +15,7 @@ from dpwidth.terms.parameters import Adjacency
 # Past this loss a sample is given no credit, and the exponential would only grow long.
 _LARGEST_LOSS = 64
 # An amplified loss is rounded up to this many parts of 1.
-_PARTS = 2**48
+_PARTS = 2**64
 
 
 class OverdraftError(RuntimeError):
@@ -85,7 +85,9 @@ def of_sample(parent: Account, chance: Fraction) -> Account:
     def settle(total: Loss) -> None:
         # A replaced person is compared with their absence too, since they may not be drawn.
         losses = total.join, total.leave, max(total)
-        bill.raise_to(Loss(*(_amplified(loss, chance) for loss in losses)))
+        join, leave, either = (_amplified(loss, chance) for loss in losses)
+        # To replace is also to leave and then join, which can be the lower bound.
+        bill.raise_to(Loss(join, leave, min(either, join + leave)))
 
     return Account(settle)
 

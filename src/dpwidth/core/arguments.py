@@ -19,7 +19,7 @@ HEIGHT_LIMIT = 2**62
 #: The most people that an argument may name.
 MOST_PEOPLE = 2**44
 
-_IMMUTABLE = (type(None), bool, int, bytes, Fraction)
+_IMMUTABLE = (type(None), bool, int, bytes)
 _MENU = get_args(menu.Entry)
 
 
@@ -37,6 +37,11 @@ def plain(value: Any) -> Any:
     kind = type(value)
     if any(kind is each for each in _IMMUTABLE):
         return value
+    if kind is Fraction:
+        # Its parts are whatever it was made from, and NumPy's integers would wrap around.
+        top, bottom = value.numerator, value.denominator
+        require(type(top) is int and type(bottom) is int and bottom, "a fraction must be of ints")
+        return Fraction(top, bottom)
     if kind is np.ndarray:
         require(value.dtype.kind in "if" and np.isfinite(value).all(), "arrays must be finite")
         return value.copy()

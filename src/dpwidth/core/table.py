@@ -74,7 +74,8 @@ class _Run:
 
     @staticmethod
     def _answer(part: str | None, query: Callable[..., Answer], arguments: Any) -> Answer:
-        with progress.within(part):
+        # A warning of underflow or overflow would tell of a row.
+        with progress.within(part), np.errstate(all="ignore"):
             return query(*plain(arguments))
 
     @cached_property

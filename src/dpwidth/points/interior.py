@@ -30,7 +30,7 @@ class Interior(NamedTuple):
         """Whole numbers with low <= x·p <= high for every row in the interior.
 
         With v = p - centre and any y, x·p = x·centre + y·(metric·v) + (x - y·metric)·v. The proof
-        is in docs/theory/slab.md.
+        is in docs/theory/search.md.
         """
         x, sizes = direction.astype(np.float64), 2.0**31 + abs(self.centre)
         with np.errstate(all="ignore"):

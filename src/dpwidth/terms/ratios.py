@@ -11,21 +11,26 @@ UNITS = 2**16
 _LARGEST_LOSS = 256
 
 
-@lru_cache(maxsize=64)
 def ratio_for(loss: Fraction) -> Fraction:
     """A short fraction ρ with e^-loss <= ρ < 1. Using it spends at most `loss`.
 
     >>> ratio_for(Fraction(1, 4))
     Fraction(1595, 2048)
     """
-    loss = min(loss, Fraction(_LARGEST_LOSS))
+    # Algorithms share this cache with the core, so its keys are plain integers.
+    return Fraction(*_ratio_for(int(loss.numerator), int(loss.denominator)))
+
+
+@lru_cache(maxsize=64)
+def _ratio_for(top: int, bottom: int) -> tuple[int, int]:
+    loss = min(Fraction(top, bottom), Fraction(_LARGEST_LOSS))
     context = Context(prec=40, rounding=ROUND_FLOOR)
     # Decimal's exp is correctly rounded, so the next decimal up is above the true value.
     exponent = context.minus(context.divide(loss.numerator, loss.denominator))
     upper = Fraction(context.next_plus(context.exp(exponent)))
     # Enough binary digits to waste under a thousandth of the loss.
     scale: int = 2 ** (10 + math.ceil(1 / loss).bit_length() + int(loss * 3 / 2))
-    return Fraction(math.ceil(upper * scale), scale)
+    return math.ceil(upper * scale), scale
 
 
 def scale_for(loss: Fraction, shift: int) -> int:

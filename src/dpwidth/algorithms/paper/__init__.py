@@ -9,8 +9,7 @@ from dpwidth.geometry.cover import cover
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters
 
-# The most rows in the bounds, by the number of columns. One score costs O(n^d log n).
-_MOST_ROWS = {1: 10_000, 2: 500, 3: 40, 4: 10}
+_MOST_COLUMNS = 4
 _MOST_DIRECTIONS = 500
 _LEAST_GAMMA = Fraction(1, 100)
 # A binary search divides ε among hundreds of questions, and exact noise costs more as it widens.
@@ -21,10 +20,10 @@ _COUNTING = Counting(free=Fraction(15, 100), paid=Fraction(3, 100))
 
 
 def _check(domain: Domain, parameters: Parameters) -> None:
-    if (dimension := domain.dimension) not in _MOST_ROWS:
+    if (dimension := domain.dimension) > _MOST_COLUMNS:
         raise ValueError(
             f"bounds cover {dimension} columns, but the paper's method takes at most "
-            f"{max(_MOST_ROWS)}: {_POINTER}"
+            f"{_MOST_COLUMNS}: {_POINTER}"
         )
     if parameters.epsilon < _LEAST_EPSILON:
         raise ValueError(f"epsilon must be at least 0.1 for the paper's method; or {_POINTER}")
@@ -46,5 +45,4 @@ PAPER_SLAB = Algorithm(
     paper_forecast,
     check=_check,
     needs=("paper",),
-    most_rows=_MOST_ROWS,
 )

@@ -1,1 +1,1 @@
-"""One file a query. Each checks its arguments, debits the account, and only then draws."""
+"""One file a query. Each checks its arguments and debits the account before it draws."""

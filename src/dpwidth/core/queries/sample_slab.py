@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from dpwidth.core.account import Loss
-from dpwidth.core.arguments import as_epsilon, as_whole, as_widths
+from dpwidth.core.arguments import as_epsilon, as_whole, as_widths, require
 from dpwidth.core.holding import Holding
 from dpwidth.core.randomness import Randomness
 from dpwidth.geometry.grid import Direction
@@ -16,6 +16,8 @@ from dpwidth.terms.ratios import ratio_for
 
 #: A trial is decided by a uniform integer of this many bits, whose leading bits are drawn first.
 UNIFORM_BITS, LEADING_BITS = 128, 60
+# Below this, the rounding in `accepted` could pass what the envelope allows for it.
+_LEAST_EPSILON = Fraction(1, 2**22)
 
 
 class EnvelopeError(RuntimeError):
@@ -27,6 +29,7 @@ def sample_slab(
 ) -> tuple[Direction, int]:
     """Privacy: a person who joins multiplies each slab's weight by 1 or by the ratio."""
     grid, epsilon, cap = holding.points.grid, as_epsilon(epsilon), as_whole(cap, 1)
+    require(epsilon >= _LEAST_EPSILON, "ε is too small for the search")
     [width] = as_widths((width,), grid)
     copies = as_whole(copies, 0, grid.reach ** (grid.dimension - 1))
     holding.account.debit(Loss(epsilon, epsilon, 2 * epsilon))

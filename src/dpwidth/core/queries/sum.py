@@ -29,7 +29,8 @@ def vector_sum(holding: Holding, epsilon: Fraction, forms: Floats, norm: Fractio
 
 
 def _block_sum(forms: Floats, limit: int, block: Block) -> Ints:
-    products = [_clipped(first, block) * _clipped(second, block) for first, second in forms]
+    with np.errstate(all="ignore"):
+        products = [_clipped(first, block) * _clipped(second, block) for first, second in forms]
     vectors = np.rint(np.array(products) * UNITS).astype(np.int64)
     sizes = abs(vectors)
     # Rounded toward 0, so that the norm is within the limit.
@@ -40,7 +41,6 @@ def _block_sum(forms: Floats, limit: int, block: Block) -> Ints:
 def _clipped(form: Floats, block: Block) -> Floats:
     """Each row's value of an affine form, from -1 to 1. BLAS would round by a row's company."""
     values = np.full(len(block), form[-1])
-    with np.errstate(all="ignore"):
-        for axis, factor in zip(block.axes, form[:-1], strict=True):
-            values += axis * factor
+    for axis, factor in zip(block.axes, form[:-1], strict=True):
+        values += axis * factor
     return np.asarray(np.nan_to_num(values).clip(-1, 1))

@@ -29,6 +29,11 @@ class FirstArea:
     @classmethod
     def of(cls, wkb: Sequence[bytes]) -> Self:
         areas = shapely.from_wkb(list(wkb))
+        # Only of a valid polygon do all of Shapely's methods agree on what is inside.
+        invalid = ~shapely.is_valid(areas)
+        areas[invalid] = shapely.make_valid(
+            areas[invalid], method="structure", keep_collapsed=False
+        )
         frame, size = _tile_frame(areas), _TILES + 5
         near = np.zeros((size, size), bool)
         edges = shapely.transform(shapely.boundary(areas), lambda xy: xy @ frame[:2] + frame[2])
@@ -67,6 +72,8 @@ def _exactly(areas: Any, x: Floats, y: Floats) -> Ints:
         if len(within):
             # Threads cannot share a prepared geometry, so each call prepares its own copy.
             shapely.prepare(own := shapely.from_wkb(areas[index].wkb))
+            # Its first answer comes by another method than the rest, so no row may get that one.
+            shapely.intersects_xy(own, [left] * 2, [bottom] * 2)
             bins[within[shapely.intersects_xy(own, x[within], y[within])]] = index
     return bins
 

@@ -51,18 +51,18 @@ def load(points: Points) -> None:
 
 def _placed(frame: Floats, block: Block) -> list[Singles]:
     x, y = block.axes
-    with np.errstate(all="ignore"):
-        return [(x * a + y * b + shift).astype(np.float32) for a, b, shift in frame.T]
+    return [(x * a + y * b + shift).astype(np.float32) for a, b, shift in frame.T]
 
 
 def _block_counts(
     frame: Floats, centres: Floats, faces: Floats, factors: Floats, block: Block
 ) -> NDArray[np.int32]:
-    offsets = -(faces * centres[:, None]).sum(axis=2, keepdims=True)
-    lines = np.concatenate([faces, offsets], axis=2).astype(np.float32)
+    with np.errstate(all="ignore"):
+        offsets = -(faces * centres[:, None]).sum(axis=2, keepdims=True)
+        lines = np.concatenate([faces, offsets], axis=2).astype(np.float32)
+        x, y = _placed(frame, block)
     table = factors.searchsorted(_GREATEST.view(np.float32)).astype(np.int16)
     counts = np.zeros((len(lines), len(factors) + 1), np.int32)
-    x, y = _placed(frame, block)
 
     def fill(part: slice) -> None:
         gauges = np.empty(_TILE, np.float32)

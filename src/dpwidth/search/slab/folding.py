@@ -1,6 +1,6 @@
 """A cheap bound on one direction's weight: its heights are wound round a ring of buckets.
 
-Every person must have one row. The proof is in docs/theory/slab.md.
+Every person must have one row. The proof is in docs/theory/search.md.
 """
 
 import math

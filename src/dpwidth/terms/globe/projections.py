@@ -25,6 +25,9 @@ class Projection:
     which grid files a machine has.
     """
 
+    # It is applied to the rows, so none of its methods can be replaced by assignment.
+    __slots__ = ("_degrees", "_meridian", "_metres", "_transformer")
+
     def __init__(self, crs: Any) -> None:
         base = crs.geodetic_crs
         meridian = base.prime_meridian
