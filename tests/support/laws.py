@@ -78,33 +78,3 @@ class Scripted(Randomness):
     def geometric(self, ratio):
         self.ratios.append(ratio)
         return next(self.values, 0)
-
-
-def rung_law(scores, level, ratios):
-    """The law of the first i with scores[i] <= level - G + H[i]; len(scores) if there is none.
-
-    G and the H[i] are geometric with `ratios`. The sum over G is finite up to the point where no
-    score is under the threshold, and from there on is a sum of geometric series.
-    """
-    first, *queries = ratios
-    start = max(0, level - min(scores))
-    law = [Fraction(0)] * (len(scores) + 1)
-    for g in range(start):
-        going = (1 - first) * first**g
-        for i, (score, ratio) in enumerate(zip(scores, queries, strict=True)):
-            stop = going * ratio ** max(0, score - level + g)
-            law[i] += stop
-            going -= stop
-        law[-1] += going
-
-    def total(series):
-        return sum(term / (1 - base) for base, term in series.items())
-
-    # Pr[G = start + k, and no stop yet] is the sum of term * base**k.
-    series = Counter({first: (1 - first) * first**start})
-    for i, (score, ratio) in enumerate(zip(scores, queries, strict=True)):
-        stops = {b * ratio: t * ratio ** (score - level + start) for b, t in series.items()}
-        law[i] += total(stops)
-        series.subtract(stops)
-    law[-1] += total(series)
-    return law

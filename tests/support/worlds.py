@@ -1,96 +1,63 @@
-"""All small data sets and their neighbours, and what the slab's stages do on them."""
+"""All small tables, and all the ways in which one person can change them."""
 
 import itertools
-from functools import cache
 from typing import NamedTuple
 
-import pytest
+import numpy as np
 
-from dpwidth.algorithms import stages, width
+from dpwidth.geometry.grid import Grid
+from dpwidth.points.store import Block, MemoryPoints
 
-from support import twins
-from support.laws import Scripted
-from support.spying import patch_by_name
+#: Coordinates run from -4 to 4, and a direction's entries are -1, 0 or 1.
+LINE, PLANE = (Grid(((-1.0, 1.0),) * size, 8, 1) for size in (1, 2))
 
 
 class World(NamedTuple):
-    """Every data set of up to `people` people, who each have one or two of the grid's points."""
+    """Every table of up to `most` people. Each is one of `persons`, which are tuples of rows."""
 
-    size: tuple[int, int, int]
-    people: int
+    grid: Grid
+    persons: list
+    most: int
+    by_person: bool = True
+    #: If there are groups, a row ends with the number of its group.
+    groups: int | None = None
+    #: Larger tables, which one more person joins too. Some losses are met only among many.
+    crowds: tuple = ()
 
-    def data_sets(self):
-        half = self.size[1] // 2
-        spots = list(itertools.product(range(-half, half + 1), repeat=self.size[0]))
-        persons = [*itertools.combinations(spots, 1), *itertools.combinations(spots, 2)]
-        for count in range(self.people + 1):
-            yield from itertools.combinations_with_replacement(persons, count)
+    def by_row(self):
+        """The same without ids, and so without those who have several rows."""
+        return self._replace(persons=[p for p in self.persons if len(p) == 1], by_person=False)
 
-    def points(self, data):
-        ids = [number for number, rows in enumerate(data) for _ in rows]
-        return twins.on_grid(twins.small_grid(*self.size), list(itertools.chain(*data)), ids)
+    def changes(self):
+        """Each (account of `Loss`, table before, table after), the smallest tables first."""
+        small = (
+            rest
+            for size in range(self.most)
+            for rest in itertools.combinations_with_replacement(sorted(self.persons), size)
+        )
+        for rest in (*small, *map(tuple, self.crowds)):
+            larger = [tuple(sorted([*rest, person])) for person in self.persons]
+            yield from (("join", rest, table) for table in larger)
+            yield from (("leave", table, rest) for table in larger)
+            yield from (("replace", *pair) for pair in itertools.permutations(larger, 2))
 
-    def neighbours(self, values, adjacency="replace"):
-        """The distinct ordered pairs of values at data sets that are one person apart.
-
-        A data set and all that add one person to it are neighbours of one another: those pairs
-        are the additions, the removals and the replacements.
-        """
-        groups = {}
-        for data, value in values.items():
-            for i in range(len(data)):
-                rest = data[:i] + data[i + 1 :]
-                groups.setdefault(rest, {values[rest]}).add(value)
-        if adjacency == "add-remove":
-            return {
-                pair
-                for rest, group in groups.items()
-                for value in group - {values[rest]}
-                for pair in ((values[rest], value), (value, values[rest]))
-            }
-        return {pair for group in groups.values() for pair in itertools.permutations(group, 2)}
-
-
-def stage_one(widths, parameters):
-    """The threshold and the noise ratios that `choose_rung` uses."""
-    source, asked = Scripted(), []
-    width.choose_rung(lambda _, allowed: asked.extend(allowed), widths, parameters, source)
-    [level] = set(asked)
-    return level, source.ratios
-
-
-def recipe(points, parameters, rung):
-    """What `find_slab` hands to stage 1, and to stage 2 if stage 1 picks this rung."""
-    seen = []
-
-    def choose_rung(first_fit, widths, parameters):
-        seen.append((first_fit, widths, parameters))
-        return rung
-
-    def choose_position(width, ratio, cap):
-        seen.append((width, ratio, cap))
-        return (), 0
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch_by_name(patch, stages, "choose_rung", choose_rung)
-        patch_by_name(patch, stages, "choose_position", choose_position)
-        stages.find_slab(points, parameters, Scripted())
-    return seen
+    def points(self, table):
+        """The rows in two blocks, so that a person with several is in both."""
+        size = self.grid.dimension
+        rows = [(number, *row) for number, person in enumerate(table) for row in person]
+        rows = np.array(rows, np.int64).reshape(-1, 1 + size + bool(self.groups))
+        blocks = [
+            Block(
+                np.ascontiguousarray(part[:, 1 : 1 + size].T, np.int32),
+                part[:, 0].copy() if self.by_person else None,
+                group=part[:, -1].astype(np.int32) if self.groups else None,
+            )
+            for part in (rows[::2], rows[1::2])
+        ]
+        return MemoryPoints.of(self.grid, blocks)
 
 
-def score_of(first_fit, width):
-    return next(allowed for allowed in itertools.count() if first_fit([width], [allowed]) == 0)
-
-
-def position_odds(world, scores, ratio, adjacency="replace"):
-    """The largest factor by which a slab's probability moves between neighbours."""
-    total = cache(lambda outs: sum(outs.count(out) * ratio**out for out in set(outs)))
-    pairs = world.neighbours(scores, adjacency)
-    falls = {(a, b): max(map(int.__sub__, b, a)) for a, b in pairs}
-    assert max(falls.values()) == 1
-    return max(ratio**-fall * total(b) / total(a) for (a, b), fall in falls.items())
-
-
-def position_scores(search, grid, width, cap):
-    runs = [run for x in twins.lattice(grid) for run in search.offsets(x, width, cap)]
-    return tuple(run.out for run in runs for _ in range(run.length))
+def on_line(*persons, most, crowds=()):
+    """A world whose persons are lists of places on the line. In a crowd each has one place."""
+    crowds = tuple([((x,),) for x in crowd] for crowd in crowds)
+    return World(LINE, [tuple((x,) for x in places) for places in persons], most, crowds=crowds)

@@ -1,11 +1,11 @@
-"""Stage 2's sampler follows its distribution, whatever the envelope, working set or basis.
+"""The rejection in `sample_slab` is exact, whatever the envelope, working set or basis.
 
 One trial returns the slab (x, c) with probability
 
-    mass of x's cell / total mass  ×  1 / places in the cell  ×  Pr[land gives c].
+    mass of x's cell / total mass  ×  1 / places in the cell  ×  Pr[`accepted` gives c].
 
-The first tests show, in fractions, that this is ratio**out times a constant. The last compares
-frequencies from the assembled sampler.
+Most tests show, in fractions, that this is ratio**out times a constant. One compares frequencies
+from the assembled sampler.
 """
 
 from collections import Counter
@@ -14,7 +14,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from dpwidth.algorithms import position
+from dpwidth.core.queries import sample_slab
+from dpwidth.core.queries.sample_slab import EnvelopeError, accepted, by_rejection
 from dpwidth.core.randomness import Randomness
 from dpwidth.geometry.grid import Grid
 from dpwidth.search.slab import Envelope, Run, Search
@@ -26,13 +27,13 @@ from support.laws import assert_follows, enumerate_law
 from support.steering import SETTINGS, ordinary, skewed, starved
 
 
-def proposals(envelope, cells, places, darts=None):
+def proposals(envelope, cells, places, uniforms=None):
     """(trial, direction) for each trial that the float filter lets through."""
-    return list(envelope.hopeful(cells, places, np.zeros(len(cells)) if darts is None else darts))
+    return list(envelope.hopeful(cells, places, np.zeros(len(cells)) if uniforms is None else uniforms))
 
 
 def assert_bounds(envelope, cells, places, weigh):
-    """No direction outweighs its bound, and no dart that can land is filtered out."""
+    """No direction outweighs its bound, and no trial that can be accepted is filtered out."""
     trials, directions = map(list, zip(*proposals(envelope, cells, places), strict=True))
     shares = [weigh(x) / envelope.bound(cells[i]) for i, x in zip(trials, directions, strict=True)]
     assert max(shares) <= 1
@@ -86,19 +87,19 @@ def test_envelopes_hold_at_full_size_where_floats_round(spreads):
 
 
 @pytest.mark.parametrize("bound", [Fraction(7, 2), Fraction(100, 3), Fraction(10**6)])
-def test_a_dart_lands_on_each_offset_with_exactly_its_share(bound, monkeypatch):
-    monkeypatch.setattr(position, "DART_BITS", 8)
+def test_each_offset_is_accepted_with_exactly_its_share(bound, monkeypatch):
+    monkeypatch.setattr(sample_slab, "UNIFORM_BITS", 8)
     runs, ratio = [Run(-3, 2, 9), Run(-1, 3, 1), Run(2, 1, 2), Run(3, 4, 30)], Fraction(5, 7)
     law = enumerate_law(
-        lambda source: position.land(source.bits(8), runs, ratio, bound, source), "coin", depth=2
+        lambda source: accepted(source.bits(8), runs, ratio, bound, source), "coin", depth=2
     )
     del law[None]
     assert law == {r.start + i: ratio**r.out / bound for r in runs for i in range(r.length)}
 
 
 def test_a_weight_above_its_bound_releases_nothing():
-    with pytest.raises(position.EnvelopeError):
-        position.land(0, [Run(0, 4, 1)], Fraction(1, 2), 2 - Fraction(1, 10**9), Randomness(0))
+    with pytest.raises(EnvelopeError):
+        accepted(0, [Run(0, 4, 1)], Fraction(1, 2), 2 - Fraction(1, 10**9), Randomness(0))
 
 
 def unrefined(monkeypatch):
@@ -123,7 +124,7 @@ def test_sampled_slabs_follow_the_listed_distribution(dimension, setting, monkey
     person = [0, 0, 1, 1, 2, 3, 4, 5, 6]
     points, terms = twins.on_grid(grid, rows, person), (Fraction(5, 2), Fraction(1, 2), 5)
     source = Randomness(4)
-    draws = [position.choose_position(Search(points), *terms, source) for _ in range(400)]
+    draws = [by_rejection(Search(points), *terms, source) for _ in range(400)]
     law = twins.position_law(grid, rows, person, *terms)
     assert_follows(draws, law)
     # Coarser views of the same draws have more power against a bias in one part of the sampler.
