@@ -40,12 +40,12 @@ def speed():
     header(f"{GROUPS} groups of {ROWS:,} rows", "call", "people", "together", "alone", "ratio")
     for name in ("width", "slab", "heatmap", "region"):
         call = getattr(dpwidth, name)
-        for person in (None, "who"):
+        for person in ("row", "who"):
             terms = {"bounds": BOUNDS, "epsilon": 1, "person": person, "seed": 0}
             dpwidth.by_group(call, apart[0], by="kind", groups=names[:2], **terms)
             together = cpu_seconds(dpwidth.by_group, call, table, by="kind", groups=names, **terms)
             alone = sum(cpu_seconds(call, rows, **terms) for rows in apart)
-            row(name, "by id" if person else "rows", together, alone, together / alone)
+            row(name, "by id" if person == "who" else "rows", together, alone, together / alone)
 
 
 def shares(table, by, person, bounds):

@@ -3,13 +3,16 @@
 import sys
 from contextlib import ExitStack
 from fractions import Fraction
+from functools import partial
 from unittest import mock
 
 import numpy as np
 
 import dpwidth
 from benchmarks.common import REAL, header, real, row, strip
-from dpwidth.algorithms import stages
+from dpwidth.algorithms.slab import stages
+from dpwidth.core.account import Loss
+from dpwidth.search.slab import Search
 from dpwidth.terms.ratios import ratio_for, steps_until
 
 
@@ -17,36 +20,39 @@ def shift(rungs, parameters):
     return steps_until(ratio_for(parameters.epsilon / 2), parameters.beta / rungs)
 
 
-def shifted_inverse(first_fit, widths, parameters, randomness):
-    """Fang, Dong and Yi's mechanism (2022), sampled by rejection."""
+def shifted_inverse(widths, parameters, holding):
+    """Fang, Dong and Yi's mechanism (2022), sampled by rejection, as a query of the core."""
+    holding.account.debit(Loss(*[parameters.epsilon] * 3))
+    fits, randomness = remembering(Search(holding.points).fits), holding.randomness
     ratio = ratio_for(parameters.epsilon / 2)
     aim = parameters.outliers + shift(len(widths), parameters)
     while True:
         rung, slack = randomness.below(len(widths)), randomness.geometric(ratio)
-        if first_fit([widths[rung]], [aim + slack]) == 0 and (
-            rung == 0 or first_fit([widths[rung - 1]], [aim - slack]) == 1
+        if fits(widths[rung], aim + slack) and (
+            rung == 0 or not fits(widths[rung - 1], aim - slack)
         ):
-            return rung
+            return widths[rung]
 
 
-def remembering(choose):
-    """`choose` with its questions answered from earlier answers where they settle them."""
+def choose_by_shifted_inverse(table, score, widths, parameters):
+    """The table offers no such query, so this goes behind its public methods."""
+    return table._ask(partial(shifted_inverse, widths, parameters))
 
-    def choose_rung(first_fit, widths, parameters, randomness):
-        answers = []
 
-        def recall(asked, allowed):
-            for width, limit, failed in answers:
-                harder = asked[0] <= width and allowed[0] <= limit
-                easier = asked[0] >= width and allowed[0] >= limit
-                if harder if failed else easier:
-                    return failed
-            answers.append((asked[0], allowed[0], first_fit(asked, allowed)))
-            return answers[-1][2]
+def remembering(fits):
+    """`fits` with its questions answered from earlier answers where they settle them."""
+    answers = []
 
-        return choose(recall, widths, parameters, randomness)
+    def recall(asked, allowed):
+        for width, limit, fitted in answers:
+            harder = asked <= width and allowed <= limit
+            easier = asked >= width and allowed >= limit
+            if easier if fitted else harder:
+                return fitted
+        answers.append((asked, allowed, fits(asked, allowed)))
+        return answers[-1][2]
 
-    return choose_rung
+    return recall
 
 
 VARIANTS = {
@@ -56,7 +62,7 @@ VARIANTS = {
     },
     "shifted inverse, 50%": {
         "EPSILON_SHARE": {"replace": Fraction(1, 2)},
-        "choose_rung": remembering(shifted_inverse),
+        "choose_rung": choose_by_shifted_inverse,
         "level_tail": lambda rungs, terms: (
             terms.outliers + 2 * shift(rungs, terms),
             ratio_for(terms.epsilon / 2),

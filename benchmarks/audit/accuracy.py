@@ -10,7 +10,7 @@ from scipy.stats import binom
 
 import dpwidth
 import dpwidth.paper
-from benchmarks.audit import FALSE_ALARM, generator
+from benchmarks.audit import FALSE_ALARM, generator, with_gamma
 from benchmarks.audit.pairs import Table, stacked
 from benchmarks.audit.promises import COUNT, DISTRICT, ESTIMATE, PROMISES, Truth, broken
 from benchmarks.audit.shortcuts import SHORT_LISTS
@@ -93,7 +93,7 @@ class Line(NamedTuple):
         options = {
             "bounds": [(-1, 1)] * truths[0].dimension,
             "epsilon": float(rng.choice(self.epsilons)),
-            "gamma": float(rng.choice([0.05, 0.25, 1])),
+            **with_gamma(self.call, float(rng.choice([0.05, 0.25, 1]))),
             "beta": BETA,
             "adjacency": str(rng.choice(["replace", "add-remove"])),
             "seed": int(rng.integers(2**62)),

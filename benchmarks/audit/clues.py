@@ -51,13 +51,13 @@ def slab(release, pair):
 def fattening(release, pair):
     """In one column, its box is a slab."""
     found = release.box
-    wide = sign(found.widths[0] > found.resolution)
+    wide = sign(found.widths[0] / found.growth > found.resolution)
     return [wide, holds(found, pair), certificate(found, pair)]
 
 
 def box(release, pair):
     """For each side, whether its search passed over the first rung that holds the rectangle."""
-    wide = release.widths > (1 + release.gamma) * pairs.SIDES
+    wide = release.widths / release.growth > (1 + release.gamma) * pairs.SIDES
     return [*map(sign, wide), certificate(release, pair)]
 
 
@@ -82,8 +82,8 @@ def straggler(release, pair):
     return [*certificates(release, pair)[1:], sign(reaches), wide, counted]
 
 
-def sweeps(release, pair):
-    """The box's middle, which is halfway between the places where two sweeps stopped."""
+def peeling(release, pair):
+    """The box's middle, which is halfway between the places where peeling stopped."""
     middle = ((release.low + release.high) / 2 @ release.axes)[0]
     return [Clue(2 * middle / pairs.SPACING, 0, 1, padded=True), certificate(release, pair)]
 
@@ -114,9 +114,5 @@ def region(release, pair):
 
 
 def description(release, pair):
-    return [
-        *region(release.region, pair),
-        *width(release.diameter, pair),
-        *map(sign, release.box.widths > release.box.resolution),
-        certificate(release.box, pair),
-    ]
+    """Of so few people, its box, outline and diameter are those of the bounds."""
+    return [*region(release.region, pair), count(release.count, pair)]

@@ -94,8 +94,9 @@ def twins(adjacency):
 
 
 def rivals(adjacency):
-    """The person decides which of two clusters is the larger, and so which half a shape holds."""
-    return Pair.of(np.repeat([WEST, EAST], 300), _moving(adjacency, WEST), EAST)
+    """The person decides which of two clusters is the larger, and so which half a shape holds.
+    They have ids, since only then has the share a certificate of its own."""
+    return Pair.of(np.repeat([WEST, EAST], 300), _moving(adjacency, WEST), EAST, np.arange(600))
 
 
 def ledge(adjacency, level):
@@ -128,7 +129,7 @@ def straggler(adjacency):
 
 
 def queue(adjacency):
-    """People stand in single file, and the person heads the queue. A sweep then stops one place
+    """People stand in single file, and the person heads the queue. Peeling then stops one place
     sooner. It is for "add-remove"."""
     places = np.arange(-14, 15).clip(min=0)
     rest = np.column_stack([(places + 0.25) * SPACING, np.zeros(len(places))])
@@ -150,6 +151,6 @@ def villages(adjacency):
 
 def hermit(adjacency):
     """The person, who is added under either adjacency, has three rows near a hamlet of six. They
-    are in one cell of a map, and in no thin slab."""
+    are in one cell of a map."""
     spot = np.array([0.3, 0.6])
     return Pair.of([spot] * 6, None, spot + 0.01 * np.eye(3, 2), np.arange(6))

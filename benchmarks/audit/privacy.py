@@ -8,14 +8,16 @@ from functools import partial
 
 import dpwidth
 import dpwidth.paper
-from benchmarks.audit import clues, game, generator, pairs
+from benchmarks.audit import clues, game, generator, pairs, with_gamma
 from benchmarks.audit.shortcuts import SHORT_LADDER, SHORT_LISTS
 from benchmarks.common import header, row
-from dpwidth.algorithms import outline
-from dpwidth.algorithms.by_group import COUNT_SHARES
+from dpwidth.algorithms.base import Algorithm
+from dpwidth.algorithms.by_group import group_parameters
 from dpwidth.algorithms.ladder import Ladder
+from dpwidth.algorithms.outline import OUTLINE, people_needed
+from dpwidth.algorithms.paper import PAPER_SLAB
 from dpwidth.algorithms.paper.pipeline import GAMMA_SHARE, SHARE
-from dpwidth.algorithms.svt import SparseVector
+from dpwidth.algorithms.svt import SVT_WIDTH, SparseVector
 from dpwidth.geometry.cover import guesses
 from dpwidth.geometry.grid import Grid
 from dpwidth.terms.parameters import Parameters
@@ -24,7 +26,7 @@ from dpwidth.terms.parameters import Parameters
 _FACTORS = {"claim": 1, "control": 4}
 # The coarsest ladder is the quickest. So large a β leaves the searches next to no margin, and they
 # then start at `outliers` whatever ε is, so that one pair serves a claim and its control.
-_COARSE = {"gamma": 1, "beta": 0.9}
+_GAMMA, _BETA = 1, 0.9
 _TAU, _OUTLIERS = Fraction(1, 64), 4
 
 REPLACE, ADD = "replace", "add-remove"
@@ -42,11 +44,11 @@ class Line:
     epsilon: float
     runs: int
     call: Callable
-    #: Makes the pair from an adjacency and, if `aimed`, the mechanism's own parameters.
+    #: Makes the pair from an adjacency and, if `aimed` at an algorithm, what its count leaves.
     pair: Callable
     clues: Callable
     options: dict = field(default_factory=dict)
-    aimed: bool = False
+    aimed: Algorithm | None = None
     #: The share of the call's ε that is claimed for the part of its release that the clues read.
     part: Fraction = Fraction(1)
 
@@ -77,10 +79,11 @@ class Line:
         """The coins, and the clues in releases that spend `factor` times the claim."""
         rng = generator(self.name, factor, seed)
         coins, seeds = rng.integers(2, size=self.runs), rng.integers(2**62, size=self.runs)
-        options = _COARSE | self.options | {"epsilon": float(factor * self.epsilon / self.part)}
+        options = with_gamma(self.call, _GAMMA) | {"beta": _BETA} | self.options
+        options["epsilon"] = float(factor * self.epsilon / self.part)
+        options["adjacency"] = REPLACE if self.setting in (REPLACE, MOVED) else ADD
         pair = self._pair(options)
         options["bounds"] = [(-1, 1)] * pair.rows[0].shape[1]
-        options["adjacency"] = REPLACE if self.setting in (REPLACE, MOVED) else ADD
         observe = self._alone if self.setting in (REPLACE, ADD) else self._by_group
         return coins, [
             observe(pair, coin, seed=seed, **options)
@@ -90,13 +93,14 @@ class Line:
     def _pair(self, options):
         """The pair of the table, or of one group."""
         adjacency = REPLACE if self.setting == REPLACE else ADD
-        if not self.aimed:
+        if self.aimed is None:
             return self.pair(adjacency)
-        epsilon = options["epsilon"] / (2 if self.setting == MOVED else 1)
-        own = Parameters.checked(epsilon, options["gamma"], options["beta"], adjacency=adjacency)
+        own = Parameters.checked(
+            options["epsilon"], _GAMMA, options["beta"], adjacency=options["adjacency"]
+        )
         if self.setting not in (REPLACE, ADD):
-            own = own.share(*(1 - share for share in COUNT_SHARES))
-        return self.pair(adjacency, own)
+            own = group_parameters(self.aimed, own, 2)
+        return self.pair(adjacency, self.aimed.steps(own)[1])
 
     def _alone(self, pair, coin, **options):
         points, person = pair.tables[coin]
@@ -142,11 +146,10 @@ def _ledge_for(rungs, share, adjacency, parameters):
 
 def _fringe(adjacency, parameters):
     """The fringe, with few more people than it takes to get an outline."""
-    rest = parameters.share(outline.COUNT_SHARES[adjacency][1], Fraction(1))
-    return pairs.fringe(adjacency, outline.people_needed(rest) * 2 // 3)
+    return pairs.fringe(adjacency, people_needed(parameters) * 2 // 3)
 
 
-def _lines(kind, call, pair, clues, *settings, aimed=False, part=Fraction(1), **options):
+def _lines(kind, call, pair, clues, *settings, aimed=None, part=Fraction(1), **options):
     """A line for each setting, which is given with its ε and its runs."""
     return [Line(kind, *each, call, pair, clues, options, aimed, part) for each in settings]
 
@@ -160,7 +163,7 @@ LINES = [
             (REPLACE, 2, 800), (ADD, 2, 600), (MOVED, 2, 1000), outliers=pairs.TWIN),
     *_lines("width by svt", dpwidth.width, _SVT_LEDGE, clues.ledge,
             (REPLACE, 2, 1200), (ADD, 2, 800), (MOVED, 3, 600),
-            aimed=True, method="svt", outliers=_OUTLIERS),
+            aimed=SVT_WIDTH, method="svt", outliers=_OUTLIERS),
     *_lines("diameter", dpwidth.diameter, pairs.twins, clues.width,
             (REPLACE, 2, 800), (ADD, 2, 600), (MOVED, 2, 1000), outliers=pairs.TWIN),
     *_lines("slab", dpwidth.slab, pairs.twins, clues.slab,
@@ -175,13 +178,13 @@ LINES = [
             (ADD, 2, 4000), (JOINED, 2, 2200), coverage=0.99),
     *_lines("box at a coverage", dpwidth.box, pairs.rivals, clues.certificates,
             (REPLACE, 3, 3600), coverage=0.5, beta=1e-3),
-    *_lines("box at a coverage", dpwidth.box, pairs.queue, clues.sweeps,
+    *_lines("box at a coverage", dpwidth.box, pairs.queue, clues.peeling,
             (ADD, 2, 1600), (JOINED, 2, 1600), coverage=0.5),
     *_lines("outline", dpwidth.outline, _fringe, clues.outline,
-            (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800), aimed=True, beta=0.01),
+            (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800), aimed=OUTLINE, beta=0.01),
     *_lines("outline at a coverage", dpwidth.outline, _fringe, clues.outline,
             (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800),
-            aimed=True, coverage=0.99, beta=0.01),
+            aimed=OUTLINE, coverage=0.99, beta=0.01),
     *_lines("heatmap", dpwidth.heatmap, pairs.villages, clues.heatmap,
             (REPLACE, 2, 600), (ADD, 2, 600), (MOVED, 2, 600), (SHARED, 2, 600)),
     *_lines("region", dpwidth.region, pairs.villages, clues.region,
@@ -191,6 +194,6 @@ LINES = [
     # The width of the paper's slab follows from the first of its four searches.
     *_lines("paper.slab's width", dpwidth.paper.slab, _PAPER_LEDGE, clues.ledge,
             (REPLACE, 2, 2000), (ADD, 2, 2000), (MOVED, 3, 3000),
-            aimed=True, part=SHARE, tau=_TAU, outliers=_OUTLIERS),
+            aimed=PAPER_SLAB, part=SHARE, tau=_TAU, outliers=_OUTLIERS),
 ]
 # fmt: on

@@ -118,9 +118,9 @@ def _checks(part, truth, rng):
         # Each side competes with the data's extent along its own axis, and the first with all.
         best = np.ptp(truth.corners @ part.axes.T, axis=0)
         best[0] = truth.width
-        for width, least in zip(part.widths, best, strict=True):
+        for width, least in zip(part.widths / part.growth, best, strict=True):
             yield SIZE, truth.too_long(width, part, least)
-    if kind == "fattening":
+    if kind == "fattening" and not part.too_few:
         beyond = (abs(part.transform(truth.points)) > 1).any(axis=1)
         yield OUTSIDE, len(np.unique(table.ids[beyond])) > part.max_outside
     if kind in ("slab", "box", "outline", "region"):

@@ -2,6 +2,7 @@
 
 from decimal import Decimal, Inexact, localcontext
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -94,6 +95,21 @@ def test_an_unknown_method_costs_nothing():
     budget = dpwidth.Budget(1)
     with pytest.raises(ValueError, match="method must be 'default' or 'svt'"):
         dpwidth.width(**GOOD, method="best", budget=budget)
+    assert budget.spent == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "keyword"),
+    [*product(["heatmap", "region"], ["gamma", "outliers"]), ("outline", "gamma")],
+)
+def test_a_keyword_that_would_do_nothing_is_refused(name, keyword):
+    budget, call, given = dpwidth.Budget(1), getattr(dpwidth, name), {keyword: 1}
+    with pytest.raises(TypeError, match=keyword):
+        call(**GOOD, **given, budget=budget)
+    with pytest.raises((TypeError, ValueError), match=keyword):
+        dpwidth.by_group(call, **GOOD, **given, by=[0] * 5, groups=[0], budget=budget)
+    with pytest.raises(ValueError, match=f"takes no {keyword}"):
+        dpwidth.plan(GOOD["bounds"], 1, kind=name, **given)
     assert budget.spent == 0
 
 

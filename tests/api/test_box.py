@@ -81,7 +81,7 @@ def test_degenerate_rows_give_an_invertible_map_or_too_few(name):
     # The promise is about the rows within the bounds. The others are dropped.
     kept = (np.abs(points) <= 1).all(axis=1)
     assert (kept & ~found.box.contains(points)).sum() <= found.max_outside < 3000
-    assert found.box.widths[0] <= found.box.resolution
+    assert found.box.widths[0] <= (found.box.growth if found.too_few else 1) * found.box.resolution
 
 
 @pytest.mark.parametrize(

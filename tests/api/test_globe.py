@@ -108,7 +108,8 @@ def test_geo_interface_is_there_only_for_shapes_on_the_globe():
     assert shapely.geometry.shape(found.outline).is_valid
     cells = geopandas.GeoDataFrame.from_features(found.density)
     assert list(cells["count"]) == found.density.counts.ravel().tolist()
-    assert cells.union_all().area == pytest.approx(shapely.geometry.shape(found.box).area, 1e-3)
+    frame = shapely.geometry.shape(found.outline.box)
+    assert cells.union_all().area == pytest.approx(frame.area, 1e-3)
     assert not hasattr(found.diameter, "__geo_interface__")
     assert not hasattr(dpwidth.slab([], [(0, 1), (0, 1)], 1, seed=1), "__geo_interface__")
 

@@ -85,16 +85,40 @@ def test_a_region_holds_its_own_group_and_no_other(table):
     assert not held.any()
 
 
+@pytest.mark.parametrize("name", ["slab", "box", "outline", "region"])
+def test_a_group_of_658_rows_is_promised_three_in_four(name):
+    """If a promise falls short 1 time in 20, the median of seven does 1 time in 5,000."""
+    by = np.repeat(range(7), 658)
+    points = np.random.default_rng(0).normal(size=(len(by), 2)) * [2, 1]
+    found = by_group(
+        getattr(dpwidth, name), points, PAIRS, 1, by=by, groups=range(7), coverage=0.95, seed=1
+    )
+    assert np.median([each.min_coverage for each in found.values()]) >= 0.75
+    # Only a region's varies: its count is the map's, which differs a little from the first.
+    assert np.median(list(found.count_errors.values())) <= 122
+    for group, each in found.items():
+        assert not each.too_few
+        assert each.contains(points[by == group]).mean() >= each.min_coverage
+        assert abs(found.counts[group] - 658) <= found.count_errors[group]
+
+
 @pytest.mark.parametrize(
-    ("adjacency", "groups", "own"),
+    ("call", "adjacency", "groups", "own"),
     [
-        ("replace", LISTED, (0.5, "add-remove")),
-        ("add-remove", LISTED, (1, "add-remove")),
-        ("replace", ["east"], (1, "replace")),
+        # These spend more on a person who leaves than on one who joins, so half of ε is no bound.
+        *(
+            (call, "replace", LISTED[2:], (1, "replace"))
+            for call in (dpwidth.width, dpwidth.diameter, dpwidth.slab, dpwidth.box)
+        ),
+        (partial(dpwidth.slab, coverage=0.9), "replace", LISTED[2:], (0.5, "add-remove")),
+        (dpwidth.heatmap, "replace", LISTED[2:], (0.5, "add-remove")),
+        (dpwidth.width, "add-remove", LISTED, (1, "add-remove")),
+        (dpwidth.heatmap, "replace", ["east"], (1, "replace")),
     ],
 )
-def test_a_group_states_what_it_alone_reveals(table, adjacency, groups, own):
-    found = widths(table, groups=groups, adjacency=adjacency)
+def test_a_group_states_what_it_alone_reveals(table, call, adjacency, groups, own):
+    terms = {"by": "kind", "groups": groups, "person": "row", "adjacency": adjacency}
+    found = by_group(call, table, BOUNDS, 1, **terms, seed=1)
     assert {(each.epsilon, each.adjacency) for each in found.values()} == {own}
     assert (found.epsilon, found.adjacency) == (1, adjacency)
 

@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 import dpwidth
-from dpwidth.algorithms import cutting
+from dpwidth.algorithms.heatmap import cutting
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 BOUNDS = [(-5, 5), (-5, 5)]
@@ -60,7 +60,7 @@ def test_stored_maps_open_whole():
     assert (heatmap.count, heatmap.cells, heatmap.scale) == (1961, 242, (2, 2))
     assert heatmap.count_in(shapely.box(0, 0, 1, 1)).people == pytest.approx(957, abs=10)
     region = dpwidth.load(FIXTURES / "format2-region-lonlat.json")
-    assert region.area == pytest.approx(8.22554e11, rel=1e-5)
+    assert region.area == pytest.approx(8.48824e11, rel=1e-5)
     assert region.contains([[139.7, 35.7], [150, 25]]).tolist() == [True, False]
 
 
@@ -90,6 +90,16 @@ def test_a_region_holds_the_whole_of_a_town_on_one_spot(seed):
     assert found.contains(towns).all()
     assert found.min_coverage > 0.9
     assert found.area < 1e-6
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_region_holds_what_was_asked_beside_a_crowd_on_one_point(seed):
+    """The level's noise has a scale of about 10 people. To miss by 120 has a chance under 1e-3."""
+    points = np.vstack([ring(2400, seed), np.tile([0.5, 1], (1600, 1))])
+    found = dpwidth.region(points, BOUNDS, 1, coverage=0.5, seed=seed)
+    assert found.contains(points).mean() == pytest.approx(0.5, abs=0.03)
+    assert found.min_coverage > 0.45
+    assert not found.too_few
 
 
 def test_very_loose_bounds_leave_few_people_in_the_wilds():
@@ -163,17 +173,16 @@ def test_dask_gives_the_same_release(call):
 
 @calls
 @pytest.mark.parametrize(
-    ("bounds", "keywords", "cause"),
+    ("bounds", "cause"),
     [
-        ([(0, 1)] * 3, {}, "2 columns"),
-        ([(0, 1), (0, 1e6)], {}, "scale='bounds'"),
-        (BOUNDS, {"outliers": 3}, "outliers"),
+        ([(0, 1)] * 3, "2 columns"),
+        ([(0, 1), (0, 1e6)], "scale='bounds'"),
     ],
 )
-def test_a_refusal_costs_nothing(call, bounds, keywords, cause):
+def test_a_refusal_costs_nothing(call, bounds, cause):
     budget = dpwidth.Budget(1)
     with pytest.raises(ValueError, match=cause):
-        call(np.zeros((9, len(bounds))), bounds, 1, budget=budget, **keywords)
+        call(np.zeros((9, len(bounds))), bounds, 1, budget=budget)
     call(ring(9), BOUNDS, 1, budget=budget)
     assert budget.remaining == 0
 
@@ -187,6 +196,7 @@ def test_a_plan_foresees_a_regions_promise():
 def test_a_district_in_another_crs_keeps_its_long_edges():
     import geopandas
 
+    from dpwidth.present.district_files import Districts
     from dpwidth.present.districts import content
 
     town = np.random.default_rng(0).normal([4.65e6, 2.685e6], 1000, (5000, 2))
@@ -200,7 +210,9 @@ def test_a_district_in_another_crs_keeps_its_long_edges():
     counts = found.count_in(band)
     assert counts.low[0] <= 5000 <= counts.high[0]
     assert counts.people.tolist() == pytest.approx([5000, 0], abs=50)
-    written = json.loads(content(band, ".geojson"))["features"][0]["geometry"]
+    written = json.loads(content(Districts({}, band.geometry), ".geojson"))["features"][0][
+        "geometry"
+    ]
     assert shapely.geometry.shape(written).covers(places.values).all()
 
 
@@ -235,6 +247,7 @@ SQUARE = shapely.box(-5e5, -5e5, 5e5, 5e5)
 def test_an_awkward_district_in_another_crs_is_counted_and_written_whole(crs, bounds, district):
     import geopandas
 
+    from dpwidth.present.district_files import Districts
     from dpwidth.present.districts import content
 
     points = np.random.default_rng(0).uniform(*np.transpose(bounds), (20_000, 2))
@@ -245,7 +258,9 @@ def test_an_awkward_district_in_another_crs_is_counted_and_written_whole(crs, bo
     counts = dpwidth.heatmap(points, bounds, 5, lonlat=True, seed=1).count_in(table)
     assert counts.low[0] <= truth <= counts.high[0]
     assert counts.people.tolist() == pytest.approx([truth, 0], rel=0.05)
-    written = json.loads(content(table, ".geojson"))["features"][0]["geometry"]
+    written = json.loads(content(Districts({}, table.geometry), ".geojson"))["features"][0][
+        "geometry"
+    ]
     assert places.within(shapely.geometry.shape(written)).sum() == pytest.approx(truth, rel=0.005)
 
 

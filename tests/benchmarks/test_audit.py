@@ -10,6 +10,7 @@ import pytest
 
 import dpwidth
 from dpwidth.algorithms import width
+from dpwidth.core.queries import above_threshold
 from dpwidth.terms.ratios import ratio_for
 
 with pytest.MonkeyPatch.context() as patch:
@@ -50,7 +51,8 @@ def test_the_rule_learns_nothing_from_the_runs_that_score_it():
 def test_a_width_passes_and_with_a_quarter_of_its_noise_is_refuted(monkeypatch):
     [line] = [replace(x, runs=150) for x in privacy.LINES if x.name == "width, add-remove"]
     assert list(line.faults(line.counts(0))) == []
-    monkeypatch.setattr(width, "ratio_for", lambda loss: ratio_for(4 * loss))
+    for module in (above_threshold, width):
+        monkeypatch.setattr(module, "ratio_for", lambda loss: ratio_for(4 * loss))
     assert "refuted" in next(line.faults(line.counts(0)))
 
 

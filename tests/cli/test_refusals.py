@@ -33,6 +33,11 @@ def contents(folder):
         ("slab STRIP --epsilon 1 --coverage 95% --method paper", "no --coverage"),
         ("width STRIP --epsilon 1 --coverage 95%", "--coverage"),
         ("diameter STRIP --epsilon 1 --coverage 95%", "--coverage"),
+        ("heatmap STRIP --epsilon 1 --gamma 0.1", "--gamma"),
+        ("heatmap STRIP --epsilon 1 --outliers 3", "--outliers"),
+        ("region STRIP --epsilon 1 --gamma 0.1", "--gamma"),
+        ("region STRIP --epsilon 1 --outliers 3", "--outliers"),
+        ("outline STRIP --epsilon 1 --gamma 0.1", "--gamma"),
         ("slab STRIP --epsilon 1 --scale 2", "NAME=UNIT"),
         ("slab STRIP --epsilon 1 --scale bounds --scale x=2", "'bounds' alone"),
         ("slab STRIP --epsilon 1 --scale x=2", "'x', 'y'"),
@@ -85,7 +90,7 @@ def test_a_refusal_changes_nothing(refused, folder, ledger, line, says):
         ("slab STRIP --method paper", "default"),
     ],
 )
-def test_a_mechanism_refuses_before_the_charge(run, ledger, line, says):
+def test_an_algorithm_refuses_before_the_charge(run, ledger, line, says):
     status, out, err = run(f"{line} --epsilon 1 --ledger study.ledger")
     assert (status, out, ledger.spent) == (1, "", 0)
     assert says in err.splitlines()[-1]

@@ -1,5 +1,7 @@
 """The passes behind an outline, against Shapely."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import shapely
@@ -8,8 +10,8 @@ from dpwidth.geometry import candidates
 from dpwidth.geometry.convex import Convex, fan
 from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.window import Window
-from dpwidth.points.passes.polygons import rows_held, units_held
-from dpwidth.points.passes.shares import UNITS
+from dpwidth.points.passes.polygons import first_factor, rows_held
+from dpwidth.points.passes.shares import UNITS, people_by_last_bin, units_by_bin
 from dpwidth.points.store import Block, MemoryPoints
 
 GRID = Grid(((-1.0, 1.0),) * 2)
@@ -39,7 +41,8 @@ def test_each_candidate_is_credited_with_the_rows_that_it_holds(searching):
         if searching
         else candidates.refinement(NEAR, 0.3, 9, limits, rng.random)
     )
-    held = rows_held(stored(False), listed)
+    shapes = listed.frame.frame, listed.centres, listed.faces, listed.factors
+    held = rows_held(stored(False), *shapes)
     for index in rng.integers(len(held), size=40).tolist():
         polygon = listed.polygon(index)
         assert inside(polygon.scaled(0.997)).sum() <= held[index] <= inside(polygon).sum()
@@ -50,9 +53,10 @@ def test_people_are_spread_over_their_rows_or_put_at_the_farthest():
     factors, people = np.array([0.5, 1, 2]), len(set(PERSON))
     masks = [inside(NEAR.scaled(factor)) for factor in factors]
     whole = [people - len(set(PERSON[~mask])) for mask in masks]
-    assert (units_held(stored(True), NEAR, factors, True) / UNITS).tolist() == [*whole, people]
+    rung_of = partial(first_factor, NEAR.frame.frame, NEAR.faces, factors)
+    assert people_by_last_bin(stored(True), rung_of, 4).cumsum().tolist() == [*whole, people]
     spread = [(mask / np.bincount(PERSON)[PERSON]).sum() for mask in masks]
-    shares = units_held(stored(True), NEAR, factors, False) / UNITS
+    shares = units_by_bin(stored(True), rung_of, 4).cumsum() / UNITS
     assert shares.tolist() == pytest.approx([*spread, people], abs=0.02)
 
 

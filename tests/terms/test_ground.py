@@ -87,3 +87,12 @@ def test_every_area_and_density_of_a_release_is_the_grounds(crs):
     inner = np.random.default_rng(1).uniform([11, 58.5], [15, 60.5], (500, 2))
     drawn = presenter(found).cells().smooth(np.column_stack(found.domain.projected(list(inner.T))))
     assert drawn.mean() == pytest.approx(4000e6 / quadrangle_area(10, 58, 16, 61), rel=0.05)
+
+
+@pytest.mark.parametrize("crs", [None, 3857])
+def test_a_boxs_area_is_the_grounds(crs):
+    """The crowd's own area is only a rough check, which the plane's would fail under Mercator."""
+    crowd = np.random.default_rng(0).uniform([10, 58], [16, 61], (4000, 2))
+    found = dpwidth.box(crowd, EUROPE, 8, lonlat=True, crs=crs, seed=0)
+    assert found.area == pytest.approx(mapped_area(found.__geo_interface__["geometry"]), rel=1e-3)
+    assert found.area == pytest.approx(quadrangle_area(10, 58, 16, 61), rel=0.25)

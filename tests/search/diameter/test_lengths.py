@@ -13,7 +13,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import dpwidth
-from dpwidth.algorithms.diameter import Cover
+from dpwidth.algorithms.diameter import Directions
 from dpwidth.geometry.grid import span
 from dpwidth.points.passes.extremes import Rows
 from dpwidth.search import merging
@@ -191,7 +191,7 @@ def test_splitting_the_faces_lists_each_direction_once(size, reach):
 @pytest.mark.parametrize("gamma", ["0.0001", "0.05", "1"])
 @pytest.mark.parametrize("size", range(1, 7))
 def test_every_direction_is_near_the_cover(size, gamma):
-    cover = Cover.of(size, Fraction(gamma))
+    cover = Directions.of(size, Fraction(gamma))
     assert cover.secant * (1 + Fraction(gamma) / 4) < 1 + Fraction(gamma)
     units = np.random.default_rng(size).normal(size=(5000, size))
     units[0] = [cover.reach] + [0.5] * (size - 1)

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from dpwidth.geometry.bands import Band, outside_any
+from dpwidth.geometry.bands import Band
+from dpwidth.points.passes.slabs import outside_any
 from dpwidth.readers.containers import take_in
 from dpwidth.releases.slab import project
 from dpwidth.terms.bounds import Domain

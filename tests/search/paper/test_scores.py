@@ -13,11 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dpwidth
-from dpwidth.algorithms.paper.searches import offset_fits
 from dpwidth.geometry.cover import coordinate_bound, cover, frame, guesses, least_width
 from dpwidth.paper import score
 from dpwidth.search.paper.heights import Heights
 from dpwidth.search.paper.interval import IntervalScores
+from dpwidth.search.paper.questions import offset_fits
 from dpwidth.search.paper.region import region_fits, region_score
 
 COVERS = {dimension: cover(dimension, F(1, 3)) for dimension in (1, 2, 3, 4)}
