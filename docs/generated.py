@@ -34,7 +34,7 @@ def results():
 
 
 def budgets():
-    classes = autodoc("class", ["Budget", "Ledger", "privacy.ledger_entry.Entry"])
+    classes = autodoc("class", ["Budget", "Ledger", "budgets.ledger_entry.Entry"])
     return classes + autodoc("exception", ["BudgetError"])
 
 

@@ -20,6 +20,7 @@ from dpwidth.geometry.window import WHOLE, Window
 from dpwidth.releases import Heatmap, Terms
 from dpwidth.releases.heatmap import DECIMALS
 from dpwidth.terms.parameters import Parameters
+from dpwidth.terms.ratios import UNITS
 
 # Adding or removing a person costs the cells half of what replacing one does.
 _COUNTING = Counting(free=Fraction(1, 2), paid=Fraction(1, 50), beta=Fraction(1, 2))
@@ -46,9 +47,8 @@ def private_heatmap(
     cutter, seen = Cutter.of(parameters, everyone), everyone
     if window is None:
         tree, top = Quadtree(table, [WHOLE], left, parameters), np.zeros(1, np.int64)
-        tree.take_in(
-            Measurement(top, top, np.array([everyone]), np.array([float(1 / count.epsilon)]))
-        )
+        noise = float(max(1 / count.epsilon, Fraction(1, UNITS)))
+        tree.take_in(Measurement(top, top, np.array([everyone]), np.array([noise])))
         if band := _explore(tree, cutter, watch=can_narrow(everyone, cutter)):
             window, left, seen = narrowed(table, band, everyone, int(tree.left.min()), parameters)
     if window is not None:
