@@ -4,7 +4,7 @@ import os
 import stat
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -13,12 +13,15 @@ _PREFIX = ".dpwidth-"
 
 
 @contextmanager
-def writing(path: Path, *, overwrite: bool, secret: bool = False) -> Iterator[BinaryIO]:
+def writing(
+    path: Path, *, overwrite: bool, secret: bool = False, keep: Callable[[Path], None] | None = None
+) -> Iterator[BinaryIO]:
     """A file that is named `path` once the block ends well and its bytes are on disk.
 
     Args:
         overwrite: Without it, a name that is taken by then raises FileExistsError.
         secret: Whether its owner alone may read it.
+        keep: With `overwrite`, it is shown each file that is replaced, before that is deleted.
     """
     target = Path(os.path.realpath(path))
     with _explaining(path), (_in_private if secret else beside)(target) as draft:
@@ -30,10 +33,12 @@ def writing(path: Path, *, overwrite: bool, secret: bool = False) -> Iterator[Bi
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if overwrite:
+        if not overwrite:
+            name_anew(draft, target)
+        elif keep is None or target.is_dir():
             draft.replace(target)
         else:
-            name_anew(draft, target)
+            _displace(draft, target, keep)
 
 
 def check_writable(path: Path) -> None:
@@ -73,6 +78,21 @@ def name_anew(draft: Path, target: Path) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def _displace(draft: Path, target: Path, keep: Callable[[Path], None]) -> None:
+    """A file is moved away before it is looked at, so no other process's can be replaced unseen."""
+    while True:
+        with suppress(FileExistsError):
+            return name_anew(draft, target)
+        # In plain view, since it is left there if this process dies.
+        earlier = target.with_name(f"dpwidth-earlier-{uuid.uuid4().hex}{target.suffix}")
+        try:
+            target.rename(earlier)
+        except FileNotFoundError:
+            continue
+        keep(earlier)
+        earlier.unlink()
 
 
 @contextmanager

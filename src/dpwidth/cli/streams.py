@@ -29,11 +29,17 @@ def is_closed(stream: TextIO | None) -> bool:
 
 
 def output_fault() -> str | None:
-    """Why a write to standard output is sure to fail, if it is closed or its pipe has no reader."""
+    """Why a write to standard output is sure to fail, as far as that shows without making one."""
     if is_closed(sys.stdout):
         return "it is closed"
-    # Windows has no poll, and a stream in memory has no descriptor.
-    with suppress(AttributeError, io.UnsupportedOperation):
+    try:
+        os.write(sys.stdout.fileno(), b"")
+    except (AttributeError, io.UnsupportedOperation):
+        # A stream in memory has no descriptor.
+        return None
+    except OSError as error:
+        return error.strerror
+    if hasattr(select, "poll"):
         poll = select.poll()
         poll.register(sys.stdout, select.POLLERR | select.POLLHUP)
         if poll.poll(0):

@@ -2,8 +2,9 @@
 
 import struct
 import warnings
+import zipfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -42,7 +43,13 @@ def read(path: Path, layer: str | None, encoding: str | None) -> Districts:
             f"the text in {path} is not {encoding or 'UTF-8'}: name its encoding, such as "
             "--encoding cp1252"
         ) from None
-    except (DataLayerError, DataSourceError, OSError, shapely.errors.GEOSException):
+    except (
+        DataLayerError,
+        DataSourceError,
+        OSError,
+        zipfile.BadZipFile,
+        shapely.errors.GEOSException,
+    ):
         raise ValueError(
             f"cannot read the districts in {path}: give GeoJSON, a GeoPackage or a whole shapefile"
         ) from None
@@ -60,14 +67,15 @@ def _chosen(path: Path, layer: str | None) -> str:
 def _read(path: Path, layer: str, encoding: str | None) -> Districts:
     source, options = path.resolve(), {"layer": layer, "DATE_AS_STRING": "YES"}
     info = pyogrio.read_info(source, **options)
+    is_shapefile = info["driver"] == "ESRI Shapefile"
     # Only this reader turns arcs into chords.
     _, ids, binary, _ = pyogrio.raw.read(source, columns=[], return_fids=True, **options)
-    if len(ids) < info["features"] or _is_cut_short(path):
+    if len(ids) < info["features"] or (is_shapefile and _is_cut_short(path, layer)):
         raise ValueError(f"{path} is cut short, and some districts are lost: get a whole copy")
     shapes = shapely.from_wkb(binary, on_invalid="fix")
     if (lost := shapely.is_missing(shapes) & binary.astype(bool)).any():
         raise ValueError(f"district {lost.argmax() + 1} of {path} has too few corners: mend it")
-    if encoding is not None and info["driver"] != "ESRI Shapefile":
+    if encoding is not None and not is_shapefile:
         raise ValueError(f"--encoding is for a shapefile, and {path} is none: leave it out")
     fields = _fields(source, encoding, options) if len(info["fields"]) else {}
     if any(len(column) != len(ids) for column in fields.values()):
@@ -85,13 +93,24 @@ def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict
     return fields
 
 
-def _is_cut_short(path: Path) -> bool:
-    """GDAL would give the lost districts no geometry. A .shp states its length in 16-bit words."""
-    if path.suffix.lower() != ".shp":
-        return False
-    with path.open("rb") as file:
-        [words] = struct.unpack(">24xI", file.read(28))
-    return bool(2 * words > path.stat().st_size)
+def _is_cut_short(path: Path, layer: str) -> bool:
+    """GDAL would give the lost districts no geometry. `path` may be an archive or a folder."""
+    name = f"{layer}.shp".lower()
+    if path.is_file() and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            members = [m for m in archive.infolist() if Path(m.filename).name.lower() == name]
+            return any(_lacks_bytes(archive.open(member), member.file_size) for member in members)
+    parts = (path if path.is_dir() else path.parent).iterdir()
+    return any(
+        _lacks_bytes(p.open("rb"), p.stat().st_size) for p in parts if p.name.lower() == name
+    )
+
+
+def _lacks_bytes(shp: IO[bytes], size: int) -> bool:
+    """A .shp states its length in 16-bit words."""
+    with shp:
+        [words] = struct.unpack(">24xI", shp.read(28))
+    return bool(2 * words > size)
 
 
 def _ids(ids: Any, info: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:

@@ -39,13 +39,17 @@ def save(release: Release, path: Path, basemap: Any = None, budget: Budget | Non
 
     To raise would lose the new release, which a script may hold nowhere else.
     """
-    try:
-        write(release, path, basemap, budget, overwrite=path.suffix.lower() != WHOLE)
-    except FileExistsError:
-        if _is_another(release, path, earlier := path.read_bytes()):
-            aside = set_aside(earlier, path.parent, f"{path.stem}-earlier")
+    if path.suffix.lower() != WHOLE:
+        write(release, path, basemap, budget, overwrite=True)
+        return
+
+    def keep(earlier: Path) -> None:
+        if _is_another(release, earlier, content := earlier.read_bytes()):
+            aside = set_aside(content, path.parent, f"{path.stem}-earlier")
             logging.getLogger("dpwidth").warning(f"{path} held another release, kept as {aside}")
-        write(release, path, overwrite=True)
+
+    with writing(path, overwrite=True, keep=keep) as file:
+        file.write(whole(release))
 
 
 def write(
@@ -71,9 +75,12 @@ def whole(release: Release) -> bytes:
 def set_aside(saved: bytes, folder: Path, stem: str) -> Path:
     """Keep a saved release under a name that ends as its SHA-256 begins, and replace nothing."""
     path = folder / f"{stem}-{hashlib.sha256(saved).hexdigest()[:12]}{WHOLE}"
-    if not (path.exists() and path.read_bytes() == saved):
+    try:
         with writing(path, overwrite=False) as file:
             file.write(saved)
+    except FileExistsError:
+        if path.read_bytes() != saved:
+            raise
     return path
 
 
