@@ -32,7 +32,8 @@ def taken_in(
     reading = reading_of(table, domain.columns or (), run_flags.person, domain, for_release=True)
     listing = None
     if grouping is not None:
-        reading, listing = replace(reading, labels=[str(grouping.by)]), FileListing(grouping)
+        listing = FileListing(grouping)
+        reading = replace(reading, labels=[str(grouping.by)], groups=listing.matcher.values)
     with ExitStack() as stack:
         if run_flags.scheduler is None:
             # Closing a reader removes its temporary copy of the rows.

@@ -31,6 +31,8 @@ class Reading:
     options: ReadOptions = field(default_factory=ReadOptions)
     where: Sequence[Condition] = ()
     labels: Sequence[str] = ()
+    #: The values that `labels` are compared with, if they are known. It makes reading quicker.
+    groups: Sequence[str] = ()
     #: False if nothing is released from the rows, so that it does not matter whose they are.
     for_release: bool = True
     root: Path = field(init=False)
@@ -118,7 +120,12 @@ class _Reader:
     def _read(self, source: str, labels: Sequence[str]) -> Iterator[Batch]:
         person, alone = self.reading.person, self.reading.is_unstated
         compared = tuple((column, value) for column, _, value in self.reading.where)
-        columns, options = self.reading.columns, replace(self.reading.options, compared=compared)
+        listed = {column: matcher.values for column, matcher in self.sieve.matchers.items()}
+        for column in self.reading.labels:
+            groups = self.reading.groups
+            listed[column] = [*groups, *listed.get(column, ())] if groups else []
+        options = replace(self.reading.options, compared=compared, listed=listed)
+        columns = self.reading.columns
         # Under --point, Parquet is a plain table, even if it has geometries too.
         wanted = columns if options.point is None else [options.point]
         if not geo.holds_geometry(source, wanted, options.format):

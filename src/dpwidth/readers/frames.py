@@ -118,7 +118,7 @@ def read_ids(
         with as_labels():
             ids = id_columns.read(person, argument)
     else:
-        ids, found = read_people(person)
+        ids, found = read_people(person, is_whole=types is None)
         if types is not None:
             types.update(found)
     ids = in_order_of(columns, person, ids, argument)

@@ -88,6 +88,8 @@ def _taken(found: Ids, rows: NDArray[Any]) -> Ids:
 
 
 def _of_objects(cells: NDArray[Any]) -> Ids:
+    if {*map(type, cells)} == {str} and "".join(cells.tolist()).isascii():
+        return of_texts({"cell": np.ascontiguousarray(cells)})
     kinds = np.frombuffer(bytes(map(_kind, cells)), np.uint8)
     found = Ids(np.zeros(len(cells), np.int64), np.ones(len(cells), np.bool_))
     for kind, reader in enumerate(_READERS):

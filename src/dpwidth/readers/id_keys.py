@@ -27,6 +27,8 @@ _SPECIAL = f"{_WORDS}|{NUMERAL}|{ids.UUID_TEXT}|{ids.MOMENT}"
 _NOT_TEXT = "(?i)(?:[^-].-?)*(?:[0-7].-?[ab]|[c-f].-?[^89ab-]).*"
 # The longest integer of 64 bits has 20 signs, and the shortest text of a UUID has 32.
 _INTEGER_SIGNS, _UUID_SIGNS = 20, 32
+# So many are quicker to compare with one at a time than to search.
+_FEW_KEYS = 4
 
 _labels: ContextVar[bool] = ContextVar("labels", default=False)
 
@@ -53,10 +55,13 @@ class IdColumn(NamedTuple):
         """The ids of the rows that a `select` gave."""
         keys = np.ma.filled(fetched["key"], 0).view(np.int64)
         found = Ids(keys, np.ma.getmaskarray(fetched["key"]))
-        left = np.flatnonzero(~np.ma.getmaskarray(fetched["id"]))
+        left = np.flatnonzero(found.missing & ~np.ma.getmaskarray(fetched["id"]))
         cells = np.ma.getdata(fetched["id"])[left]
+        rows: Any = slice(None)
+        if cells.dtype.kind == "f":
+            cells, rows = np.unique(cells, return_inverse=True)
         decoded = cells if self.decode is None else map(self.decode, cells)
-        rest = one_by_one(decoded, self.floats)
+        rest = one_by_one(decoded, self.floats).rows(rows)
         return filled_in(found, left, refuse_sparse_field(cells, rest) if self.is_nested else rest)
 
 
@@ -163,7 +168,7 @@ def rounded_keys(listed: Iterable[Any]) -> NDArray[np.int64]:
 
 def refuse_rounded_labels(cells: Ids, rounded: NDArray[np.int64], column: str) -> None:
     """Raise if a cell has one of the `rounded_keys`."""
-    if np.isin(cells.keys, rounded).any():
+    if len(rounded) and np.isin(cells.keys, rounded).any():
         raise ValueError(
             f"{column} has numbers that may have lost digits, such as 1.23457e+11, and is compared "
             "with one as long: store the column as integers or text"
@@ -173,7 +178,10 @@ def refuse_rounded_labels(cells: Ids, rounded: NDArray[np.int64], column: str) -
 def places_of(cells: Ids, listed: Mapping[int, int]) -> NDArray[np.int32]:
     """For each cell, the place that is listed for its key, or -1."""
     places = np.full(len(cells.keys), -1, np.int32)
-    if listed:
+    if len(listed) <= _FEW_KEYS:
+        for key, place in listed.items():
+            places[(cells.keys == key) & ~cells.missing] = place
+    else:
         keys, found = np.array(sorted(listed.items()), np.int64).T
         nearest = np.searchsorted(keys[:-1], cells.keys)
         np.copyto(places, found[nearest], where=(keys[nearest] == cells.keys) & ~cells.missing)

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from dpwidth.points.batches import Ids
 from dpwidth.readers import id_columns, ids
+from dpwidth.readers.id_numbers import is_numeral
 from dpwidth.readers.libraries import as_series, is_from
 
 NUMBERS, _TEXT, _BYTES, _DATES, _COMPOSITE = "numbers", "text", "bytes", "dates", "composite ids"
@@ -40,6 +41,10 @@ _TYPES: dict[str, Any] = {
 _REMEDY = "pass the file's path, which is read cell by cell, or"
 # A loader makes 1234 or 1.234 of the first, and 7.1 or 71 of the second. 7,0 is read as 7.
 _MARKED = re.compile(r"[+-]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+,(?:[1-9]|[0-9]{2,}))")
+# What is left of a number under decimal="," with thousands=".", and under thousands=",".
+_MARKINGS = (str.maketrans(",", ".", "."), str.maketrans("", "", ","))
+# Only text that starts so can be in doubt.
+_FIGURE, _SIGNS = r" *[+-]?[0-9]+[-/.,:]", "-/.,:"
 _DATED = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}(?:[ T][0-9:.]+)?")
 _is_iso = re.compile(rf"{ids.MOMENT}|[0-9]{{2}}:[0-9]{{2}}:[0-9]{{2}}(?:\.[0-9]+)?").fullmatch
 _PADDING = re.compile(r"(?<![0-9])0+(?=[0-9])")
@@ -58,21 +63,28 @@ class IdType(NamedTuple):
         return self.name not in (*_TYPES, _COMPOSITE, _ISO)
 
 
-def read_people(column: Any) -> tuple[Ids, frozenset[IdType]]:
-    """The ids of a column, and their types. Cells that are no id have no type."""
+def read_people(column: Any, *, is_whole: bool = True) -> tuple[Ids, frozenset[IdType]]:
+    """The ids of a column, and their types. Cells that are no id have no type.
+
+    Unless the column `is_whole`, other partitions may hold any id.
+    """
     found = id_columns.read(column)
-    types, texts = set[IdType](), set[str]()
+    types, figures = set[IdType](), set[str]()
     for place, name, cells in _typed(column, ~found.missing):
         names = {name}
-        if name == _TEXT:
-            texts |= (distinct := set(cells))
-            names = {_ISO if _is_iso(text) else _TEXT for text in distinct} or names
-        elif name == _BYTES:
-            texts.update(bytes(cell).decode(errors="replace") for cell in cells)
+        if name in (_TEXT, _BYTES):
+            figures |= (own := _figures(_texts(cells)))
+            if name == _TEXT and any(map(_is_iso, own)):
+                names = {_ISO if _is_iso(text) else _TEXT for text in set(cells)}
         types.update(IdType(place, each) for each in names)
     refuse_mixed(types, "person")
     _refuse_unsafe(types)
-    _refuse_doubtful(texts)
+    if any(map(_MARKED.fullmatch, figures)) and not (is_whole and _is_read_alike(column, found)):
+        raise ValueError(
+            "some ids are text like 1.234 or 7,1, which a loader may read as other numbers, and "
+            f"that could split a person: {_REMEDY} put a letter before each id"
+        )
+    _refuse_padded_dates(figures)
     if any(kind.is_foreign for kind in types):
         found = _by_equality(_cells(column), found.missing)
     return found, frozenset(types)
@@ -106,14 +118,39 @@ def _refuse_unsafe(types: Set[IdType]) -> None:
             raise TypeError(f"a part of the ids holds {kind.name}: convert it to text or numbers")
 
 
-def _refuse_doubtful(texts: Set[str]) -> None:
-    """Raise at text that would be other people if no cell had kept the loader from parsing it."""
-    figures = [text for text in map(str.strip, texts) if text[-1:].isdigit()]
-    if any(map(_MARKED.fullmatch, figures)):
-        raise ValueError(
-            "some ids are text like 1.234 or 7,1, which a loader may read as other numbers, and "
-            f"that could split a person: {_REMEDY} put a letter before each id"
-        )
+def _texts(cells: Iterable[Any]) -> list[str]:
+    texts = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
+    if texts and not isinstance(texts[0], str):
+        return [bytes(cell).decode(errors="replace") for cell in texts]
+    return texts
+
+
+def _figures(texts: list[str]) -> set[str]:
+    """Those that start as a date or a marked number does. One search of them all is quickest."""
+    lines = "\n" + "\n".join(texts)
+    if not any(sign in lines for sign in _SIGNS):
+        return set()
+    return {*map(str.strip, set(re.findall(rf"\n\t*({_FIGURE}.*)", lines)))}
+
+
+def _is_read_alike(column: Any, found: Ids) -> bool:
+    """Whether the same texts are one number, whichever marks a loader was told to expect."""
+    typed = _of_cells(_cells(column)[~found.missing], ())
+    texts = {t.strip() for _, name, own in typed if name in (_TEXT, _BYTES) for t in _texts(own)}
+    plain = {text: ids.spelling(text) for text in texts}
+    spellings = {*plain.values()}
+    for marking in _MARKINGS:
+        parsed = ((plain[text], text.translate(marking)) for text in texts)
+        pairs = {(own, ids.spelling(number)) for own, number in parsed if is_numeral(number)}
+        is_one_to_one = len(pairs) == len(dict(pairs)) == len({other for _, other in pairs})
+        # The column may join files of which some were parsed, and then written back as text.
+        if not is_one_to_one or any(own != other in spellings for own, other in pairs):
+            return False
+    return True
+
+
+def _refuse_padded_dates(figures: Set[str]) -> None:
+    """They would be one person if no cell had kept the loader from parsing them."""
     days = set(filter(_DATED.fullmatch, figures))
     if len({_PADDING.sub("", day) for day in days}) < len(days):
         raise ValueError(
@@ -134,13 +171,14 @@ def _typed(
     if isinstance(stored, np.dtype) and stored.kind in "biufcmM":
         yield (), _name(stored.type), ()
     elif series is None or isinstance(stored, np.dtype):
-        yield from _of_cells(_cells(column)[present], ())
+        cells = _cells(column)
+        yield from _of_cells(cells if present.all() else cells[present], ())
     elif series.dtype.is_numeric() or series.dtype in (nw.Date, nw.Datetime):
         yield (), NUMBERS if series.dtype.is_numeric() else _DATES, ()
     elif series.dtype == nw.String and "view" not in str(getattr(native, "type", stored)):
-        # Only these can be in doubt. Arrow cannot search its string views.
-        is_figure = series.str.contains("^ *[+-]?[0-9]+[-/.,:]").fill_null(False)
-        figures = series.filter(is_figure).unique().to_list()
+        # Arrow cannot search its string views. Digits, signs and spaces sort before the colon.
+        early = series.filter((series < ":").fill_null(False))
+        figures = early.filter(early.str.contains(f"^{_FIGURE}")).unique().to_list()
         yield (), _TEXT, _cells(column)[present] if any(map(_is_iso, figures)) else figures
     else:
         yield from _of_cells(_cells(column)[present], ())
@@ -148,7 +186,9 @@ def _typed(
 
 def _cells(column: Any) -> NDArray[Any]:
     if (series := as_series(column)) is not None:
-        column = series.to_list()
+        stored = getattr(native := series.to_native(), "dtype", None)
+        is_objects = isinstance(stored, np.dtype) and stored.kind == "O"
+        column = np.asarray(native) if is_objects else series.to_list()
     elif is_from(column, "xarray", "DataArray"):
         column = column.to_numpy()
     if isinstance(column, np.ndarray) and column.dtype.kind in "OSUT":

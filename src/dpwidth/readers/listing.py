@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Self
 
 from dpwidth.points.batches import Batch, Cells, Ids
 from dpwidth.readers.id_keys import one_by_one, places_of, refuse_rounded_labels, rounded_keys
-from dpwidth.readers.matching import Matcher, plain
+from dpwidth.readers.ids import spelling
+from dpwidth.readers.matching import Matcher, is_fraction, plain
 from dpwidth.terms.arrays import Ints
 from dpwidth.terms.grouping import Grouping
 
@@ -86,13 +87,24 @@ class FileListing:
         return batch._replace(labels=(), group=self.matcher.places(cells))
 
     def refuse_near_miss(self) -> None:
-        """Raise if, in all that was placed, a group has no rows and unlisted ones look like it."""
-        if near := self.matcher.near_miss():
-            name, cell = near
+        """Raise if unlisted cells look like a group that has no rows, or are its name respelled."""
+        if not (near := self.matcher.near_miss(_is_respelled)):
+            return
+        name, cell = near
+        if self.matcher.has_matched(name):
             raise ValueError(
-                f"no row is in the group {name!r}, so nothing was spent (confidential: some have "
-                f"{cell!r}): list it as the table writes it, or add --keep-going"
+                f"the group {name!r} is also written another way, so nothing was spent "
+                f"(confidential: some rows have {cell!r}): write it one way, or list both"
             )
+        raise ValueError(
+            f"no row is in the group {name!r}, so nothing was spent (confidential: some have "
+            f"{cell!r}): list it as the table writes it, or add --keep-going"
+        )
+
+
+def _is_respelled(name: str, cell: str) -> bool:
+    """One person's empty cell makes a writer save 7.0 for everyone else in that file or block."""
+    return spelling(name) is not None and spelling(name) == spelling(cell) and not is_fraction(name)
 
 
 def placed(batches: Iterable[Batch], listing: Listing | FileListing | None) -> Iterable[Batch]:

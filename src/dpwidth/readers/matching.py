@@ -5,14 +5,15 @@ only stop a run.
 """
 
 import unicodedata
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import Cells
 from dpwidth.readers.id_keys import one_by_one, places_of, refuse_rounded_labels, rounded_keys
+from dpwidth.readers.id_numbers import is_numeral
+from dpwidth.readers.ids import spelling
 
 #: A value, and a cell that is like it and matches no value; or None for a cell that matches it.
 Sighting = tuple[str, str | None]
@@ -27,6 +28,11 @@ def plain(text: str) -> str:
     True
     """
     return unicodedata.normalize("NFC", text).strip(_SPACES)
+
+
+def is_fraction(value: str) -> bool:
+    """1.10 may be another code than 1.1, whereas writers turn 99 into 99.0, and 007 into 7."""
+    return bool(is_numeral(value)) and "." in (spelling(value) or "")
 
 
 class Matcher:
@@ -59,16 +65,19 @@ class Matcher:
     def places(self, cells: Cells) -> NDArray[np.int32]:
         """For each cell, the place of its value in the list, or -1."""
         refuse_rounded_labels(cells.ids, self._rounded, self.column)
-        places = places_of(cells.ids, self._loose)
-        typed = ~cells.is_text
-        places[typed] = places_of(cells.ids.rows(typed), self._typed)
+        places = places_of(cells.ids, self._typed)
+        alike = places >= 0
+        rows = np.flatnonzero(cells.is_text)
+        places[rows] = places_of(cells.ids.rows(cells.is_text), self._loose)
         if self._literal:
-            place_of = cache(lambda text: self._literal.get(plain(text), -1))
-            rows = np.flatnonzero(cells.is_text & (places < 0))
-            places[rows] = np.fromiter(map(place_of, cells.texts[rows]), np.int32, len(rows))
-        empty = cells.declared_missing | (typed & cells.ids.missing)
-        places[empty & (places < 0)] = self._literal.get("", -1)
-        self._note(cells, places)
+            rows = rows[places[rows] < 0]
+            texts = cells.texts[rows].tolist()
+            found = {text: self._literal.get(plain(text), -1) for text in {*texts}}
+            places[rows] = np.fromiter(map(found.__getitem__, texts), np.int32, len(rows))
+        if "" in self._literal:
+            empty = cells.declared_missing | (~cells.is_text & cells.ids.missing)
+            places[empty & (places < 0)] = self._literal[""]
+        self._note(cells, places, alike)
         return places
 
     def overlap(self) -> tuple[int, int] | None:
@@ -84,28 +93,29 @@ class Matcher:
     def confused(self, cells: Cells) -> list[str]:
         """Two values that some cell without a spelling matches alike, if there are any."""
         shared = {k: p[0] for k, p in self._by_key.items() if k is not None and len(p) > 1}
-        typed = cells.ids.rows(~cells.is_text)
+        typed = cells.ids.rows(~cells.is_text if shared else slice(0))
         keys = typed.keys[places_of(typed, shared) >= 0]
         return [self.values[place] for key in keys[:1].tolist() for place in self._by_key[key][:2]]
 
-    def unseen(self) -> list[str]:
-        """The values that no cell has matched."""
-        return [value for value in self.values if (value, None) not in self.sightings]
+    def near_miss(self, is_grave: Callable[[str, str], bool]) -> tuple[str, str] | None:
+        """A value, and an unmatched cell that may be meant by it.
 
-    def near_miss(self) -> tuple[str, str] | None:
-        """A value that no cell has matched, and an unmatched cell that may be meant by it."""
-        unseen = {*self.unseen()}
+        If other cells match the value, the pair counts only if it `is_grave`.
+        """
         pairs = ((value, cell) for value, cell in self.sightings if cell is not None)
-        return min((pair for pair in pairs if pair[0] in unseen), default=None)
+        counted = (p for p in pairs if not self.has_matched(p[0]) or is_grave(*p))
+        return min(counted, default=None)
 
-    def _note(self, cells: Cells, places: NDArray[np.int32]) -> None:
-        found = np.flatnonzero(np.bincount(places + 1, minlength=1)[1:]).tolist()
+    def has_matched(self, value: str) -> bool:
+        """Whether any cell so far has matched it."""
+        return (value, None) in self.sightings
+
+    def _note(self, cells: Cells, places: NDArray[np.int32], alike: NDArray[np.bool_]) -> None:
+        left = places < 0
+        found = np.flatnonzero(np.bincount(places[~left])).tolist()
         self.sightings.update((self.values[place], None) for place in found)
-        if not self.unseen():
-            return
-        left, alike = places < 0, places_of(cells.ids, self._typed) >= 0
         if None in self._by_key:
-            alike |= cells.ids.missing
+            alike = alike | cells.ids.missing
         rows = np.flatnonzero(left & alike)
         for text, row in dict(zip(cells.texts[rows], rows.tolist(), strict=True)).items():
             key = None if cells.ids.missing[row] else int(cells.ids.keys[row])

@@ -33,6 +33,7 @@ def take_in_saved(
         person,
         ReadOptions(globe=None if domain.plane is None else domain.bounds),
         labels=[] if grouping is None else [str(grouping.by)],
+        groups=() if listing is None else listing.matcher.values,
     )
     try:
         # Closing a reader removes its temporary copy of the rows.

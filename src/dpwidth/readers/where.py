@@ -1,15 +1,14 @@
 """Keeping the rows that meet public conditions. Each row is judged alone."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import Batch, Cells, as_floats
-from dpwidth.readers.id_numbers import is_numeral
-from dpwidth.readers.ids import spelling
-from dpwidth.readers.matching import Matcher, plain
+from dpwidth.readers.matching import Matcher, is_fraction, plain
 from dpwidth.readers.tables.cells import read_numbers
 from dpwidth.readers.tables.names import fold
 
@@ -36,8 +35,9 @@ class Condition(NamedTuple):
 class Sieve:
     """A row passes if, in each column, it has one of any wanted values and no unwanted one.
 
-    A column of the bounds is compared as numbers, and the person's as ids are, so that an opt-out
-    takes all of a person's rows. So is any other, but fractions and words like NA go by their text.
+    A column of the bounds is compared as numbers, and any other as ids are, so that an opt-out
+    takes every spelling. Words like NA go by their text, and so does a fraction that is wanted,
+    unless it is a person's id.
     """
 
     def __init__(
@@ -45,6 +45,7 @@ class Sieve:
     ) -> None:
         self._numbers: dict[tuple[int, bool], list[float]] = {}
         self._tests: dict[str, list[Condition]] = {}
+        self._person = person
         folded = [fold(column) for column in columns]
         # The first value that matches a cell counts, so the unwanted go first.
         for condition in sorted(conditions, key=lambda condition: condition.equal):
@@ -57,9 +58,8 @@ class Sieve:
         #: One for each further column that `passes` needs, as a batch's last labels.
         self.matchers: dict[str, Matcher] = {}
         for column, tests in self._tests.items():
-            is_person = person is not None and fold(column) == fold(person)
-            values = [test.value for test in tests]
-            literal = [not is_person and _is_fraction(plain(value)) for value in values]
+            values, is_person = [test.value for test in tests], self._is_person(column)
+            literal = [t.equal and not is_person and is_fraction(plain(t.value)) for t in tests]
             self.matchers[column] = Matcher(values, literal, f"--where's {column!r}")
 
     def passes(self, batch: Batch) -> NDArray[np.bool_]:
@@ -75,20 +75,30 @@ class Sieve:
         return keep
 
     def refuse_near_miss(self) -> None:
-        """Raise if a value has matched no cell so far, and other cells look like it."""
+        """Raise if cells so far look like a value that none match, or like one that is unwanted."""
         for column, matcher in self.matchers.items():
-            if near := matcher.near_miss():
-                value, cell = near
+            if not (near := matcher.near_miss(partial(self._escapes, column))):
+                continue
+            value, cell = near
+            if matcher.has_matched(value):
                 raise ValueError(
-                    f"--where finds no {value!r} in {column!r}, so nothing was spent "
-                    f"(confidential: some rows have {cell!r}): give it as the table writes it, or "
-                    "leave the condition out"
+                    f"--where leaves out {value!r} in {column!r} but would keep rows like it, so "
+                    f"nothing was spent (confidential: some have {cell!r}): leave those out too, "
+                    "or name the values to keep with ="
                 )
+            raise ValueError(
+                f"--where finds no {value!r} in {column!r}, so nothing was spent "
+                f"(confidential: some rows have {cell!r}): give it as the table writes it, or "
+                "leave the condition out"
+            )
 
+    def _escapes(self, column: str, value: str, cell: str) -> bool:
+        """Whether rows are kept that differ from an unwanted value in case alone. Ids may."""
+        is_kept = not any(test.equal for test in self._tests[column])
+        return is_kept and not self._is_person(column) and value.casefold() == cell.casefold()
 
-def _is_fraction(value: str) -> bool:
-    """1.10 may be another code than 1.1, whereas writers turn 99 into 99.0, and 007 into 7."""
-    return bool(is_numeral(value)) and "." in (spelling(value) or "")
+    def _is_person(self, column: str) -> bool:
+        return self._person is not None and fold(column) == fold(self._person)
 
 
 def _numbers(column: str, value: str) -> list[float]:

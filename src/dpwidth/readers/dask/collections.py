@@ -6,7 +6,7 @@ could change without a trace in the partitions is refused by its form.
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,16 @@ from dpwidth.readers.id_keys import edition, refuse_other_edition
 from dpwidth.readers.id_types import NUMBERS, IdType, refuse_mixed
 from dpwidth.readers.listing import Listing
 from dpwidth.terms.bounds import Domain
+
+_STATE_IT = "give read_csv the dtype 'boolean' for it"
+
+
+class _Note(NamedTuple):
+    """What a partition tells the driver."""
+
+    types: set[IdType]
+    #: Each column of NumPy's Boolean type, with each value that it has.
+    flags: set[tuple[Any, bool]]
 
 
 def take_in_collection(
@@ -35,7 +45,8 @@ def take_in_collection(
     drivers = edition() if keyed else None
     read = partial(_read, domain, header, drivers, tuple(keyed), listing)
     intake, notes = take_in_noted(domain, read, partitions(collection, keyed), "person" in keyed)
-    types = set[IdType]().union(*notes)
+    _refuse_filter_by_cast({flag for note in notes for flag in note.flags})
+    types = {kind for note in notes for kind in note.types}
     refuse_mixed(types, "person, across its partitions,")
     if any(kind.is_foreign for kind in types):
         raise TypeError(
@@ -60,12 +71,27 @@ def _refuse_first_rows_form(frame: Any, domain: Domain, keyed: dict[str, Any]) -
             _refuse_truth_values(dtype, f"column {name!r} of points")
 
 
+def _is_cast(dtype: Any) -> bool:
+    """Any text becomes NumPy's True, whereas a cast to a nullable Boolean raises."""
+    return isinstance(dtype, np.dtype) and dtype.kind == "b"
+
+
 def _refuse_truth_values(dtype: Any, label: str) -> None:
-    if dtype.kind == "b":
+    if _is_cast(dtype):
         raise TypeError(
-            f"{label} is Boolean, and if the first rows are, Dask casts all others to True or "
-            "False, whatever they hold: pass the file's path, which is read cell by cell, or load "
-            "the column with dtype=float for a coordinate and dtype=str for ids or groups"
+            f"{label} is Boolean, and if a CSV file's first rows are, Dask casts all others to "
+            f"True or False, whatever they hold: {_STATE_IT}, or str for ids; if it is not from "
+            "text, convert it with astype('boolean'), or float in an array"
+        )
+
+
+def _refuse_filter_by_cast(flags: set[tuple[Any, bool]]) -> None:
+    """A filter leaves no other trace than a column with one value."""
+    for name in sorted((name for name, value in flags if (name, not value) not in flags), key=str):
+        raise ValueError(
+            f"points seems to be filtered by {name!r}, and if a CSV file's first rows are Boolean, "
+            f"one odd cell makes Dask read a whole partition as True: {_STATE_IT}; if it is not "
+            "from text, or is no filter, drop the column"
         )
 
 
@@ -77,7 +103,7 @@ def _read(
     listing: Listing | None,
     table: Any,
     *ids: Any,
-) -> tuple[list[Batch], set[IdType]]:
+) -> tuple[list[Batch], _Note]:
     if drivers is not None:
         refuse_other_edition(drivers)
     if header is not None and list(table.columns) != header:
@@ -93,4 +119,6 @@ def _read(
             _refuse_truth_values(np.dtype(kind), "a column of points")
     types = set[IdType]()
     batch = read_batch(table, domain, dict(zip(arguments, ids, strict=True)), types)
-    return [batch if listing is None else listing.placed(batch)], types
+    cast = [] if header is None else [name for name, kind in table.dtypes.items() if _is_cast(kind)]
+    flags = {(name, bool(value)) for name in cast for value in table[name].unique()}
+    return [batch if listing is None else listing.placed(batch)], _Note(types, flags)

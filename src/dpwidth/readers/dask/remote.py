@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,7 @@ def on_cluster(
     try:
         import distributed
 
-        from dpwidth.points.cluster import take_in_parts
+        from dpwidth.points.cluster import take_in_noted
     except ImportError:
         raise ValueError("a cluster needs Dask: install dpwidth with the extra [dask]") from None
     source, options = reading.source, reading.options
@@ -59,8 +60,12 @@ def on_cluster(
             read = partial(_read, reading, listing, ways, edition())
             files = [(str(path.absolute()),) for path in paths]
             by_row = reading.person is None or (reading.person == ROW and "column" not in ways)
-            intake = take_in_parts(domain, read, files, not by_row)
-            _look_for_values(client, reading, listing, paths)
+            intake, notes = take_in_noted(domain, read, files, not by_row)
+        sieve = reading.sieve()
+        for note in notes:
+            for matcher, sightings in zip(_matchers(sieve, listing), note, strict=True):
+                matcher.sightings |= sightings
+        sieve.refuse_near_miss()
         yield intake
 
 
@@ -70,34 +75,14 @@ def _read(
     ways: set[str],
     drivers: tuple[str, int],
     path: str,
-) -> Iterable[Batch]:
+) -> tuple[Iterable[Batch], list[set[Sighting]]]:
+    """A file's rows, and what is seen of the listed values, which fills as they are read."""
     if reading.person is not None or reading.where or reading.labels:
         refuse_other_edition(drivers)
-    return placed(reading.of_file(Path(path), set(ways), reading.sieve()), listing)
-
-
-def _look_for_values(
-    client: Any, reading: Reading, listing: FileListing | None, paths: Sequence[Path]
-) -> None:
-    """Note what the workers saw of the listed values. Files are read again until all are found."""
-    sieve, step = reading.sieve(), sum(client.nthreads().values())
-    matchers = _matchers(sieve, listing)
-    for start in range(0, len(paths), step):
-        if not any(matcher.unseen() for matcher in matchers):
-            break
-        some = [path.absolute() for path in paths[start : start + step]]
-        look = partial(_sightings, reading, listing)
-        for found in client.gather(client.map(look, some, pure=False)):
-            for matcher, sightings in zip(matchers, found, strict=True):
-                matcher.sightings |= sightings
-    sieve.refuse_near_miss()
-
-
-def _sightings(reading: Reading, listing: FileListing | None, path: Path) -> list[set[Sighting]]:
-    sieve = reading.sieve()
-    for _ in placed(reading.of_file(path, set(), sieve), listing):
-        pass
-    return [matcher.sightings for matcher in _matchers(sieve, listing)]
+    # A worker's threads share the arguments.
+    sieve, listing = reading.sieve(), deepcopy(listing)
+    batches = placed(reading.of_file(Path(path), set(ways), sieve), listing)
+    return batches, [matcher.sightings for matcher in _matchers(sieve, listing)]
 
 
 def _matchers(sieve: Sieve, listing: FileListing | None) -> list[Matcher]:

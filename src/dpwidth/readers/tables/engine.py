@@ -9,17 +9,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import duckdb
 import numpy as np
 
 from dpwidth.native import THREADS
-from dpwidth.points.batches import Batch, Cells, Ids
-from dpwidth.readers.id_keys import IdColumn, as_labels, text_column
+from dpwidth.points.batches import Batch
+from dpwidth.readers.id_keys import IdColumn, text_column
 from dpwidth.readers.tables import cells, degrees
 from dpwidth.readers.tables.codes import Labelling, Labellings
 from dpwidth.readers.tables.doubt import refuse_doubt
+from dpwidth.readers.tables.labels import LabelColumn
 from dpwidth.readers.tables.options import POINT_ORDERS, Request
 from dpwidth.readers.tables.text import resolved
 
@@ -144,13 +145,17 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
     outputs = [f"coalesce({value}, 'NaN'::DOUBLE) AS v{i}" for i, value in enumerate(numbers)]
     outputs.append(f"CAST({flags} + coalesce({orders}, 0) AS UTINYINT) AS flags")
     keyed = [text_column(cell) if isinstance(cell, str) else cell for cell in scan.keyed]
-    for i, column in enumerate(keyed):
-        inner.append(f"{column.key} AS key{i}")
-        outputs.append(f"key{i}, CASE WHEN key{i} IS NULL THEN {column.value} END AS id{i}")
-    labels = range(len(keyed) - len(request.labels), len(keyed))
-    for i in labels:
-        outputs.append(f"CAST({keyed[i].text} AS VARCHAR) AS text{i}")
-        outputs.append(f"{keyed[i].declared_missing} AS declared{i}")
+    person = None if request.person is None else keyed.pop(0)
+    if person is not None:
+        inner.append(f"{person.key} AS key")
+        outputs.append(f"key, CASE WHEN key IS NULL THEN {person.value} END AS id")
+    labels = [
+        LabelColumn(column, options.listed.get(name, ()), str(place))
+        for place, (name, column) in enumerate(zip(request.labels, keyed, strict=True))
+    ]
+    for label in labels:
+        inner += label.inner()
+        outputs += label.outer()
 
     def select(source: str) -> str:
         return f"SELECT {', '.join(outputs)} FROM (SELECT {', '.join(['*', *inner])} FROM {source})"
@@ -161,8 +166,8 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
             table = run(query(stretch)).fetchnumpy()
             yield Batch(
                 [np.asarray(table[f"v{i}"]) for i in range(len(numbers))],
-                None if request.person is None else _ids(keyed[0], table, 0),
-                tuple(_cells(keyed[i], table, i) for i in labels),
+                None if person is None else person.read(table),
+                tuple(label.read(table) for label in labels),
             )
 
     if scan.numbered is not None and not texts:
@@ -179,19 +184,6 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         columns = {name: value for name, value in named if value in texts}
         refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
     return parts("FROM parsed {}".format, "rowid", rows)
-
-
-def _ids(column: IdColumn, table: dict[str, Any], place: int) -> Ids:
-    return column.read({"key": table[f"key{place}"], "id": table[f"id{place}"]})
-
-
-def _cells(column: IdColumn, table: dict[str, Any], place: int) -> Cells:
-    with as_labels():
-        ids = _ids(column, table, place)
-    is_text = ~np.ma.getmaskarray(table[f"text{place}"])
-    texts = np.ma.getdata(table[f"text{place}"])
-    texts[~is_text] = None
-    return Cells(ids, texts, is_text, np.asarray(table[f"declared{place}"], np.bool_))
 
 
 def _number(cell: str, axis: int, scan: Scan, request: Request) -> str:

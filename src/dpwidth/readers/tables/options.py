@@ -47,6 +47,8 @@ class ReadOptions:
     point_order: str | None = None
     #: Each column and value of --where.
     compared: Sequence[tuple[str, str]] = ()
+    #: For a label, all the values that it is compared with, so that other text can be left out.
+    listed: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.row_names and not self.header:
