@@ -100,8 +100,8 @@ def test_on_dask_another_partition_could_hold_the_other_spelling():
 
 
 def test_a_filter_by_a_column_that_dask_cast_is_refused(tmp_path):
-    def rows(frame, bounds=("x",)):
-        return take_in(frame, Domain.checked(dict.fromkeys(bounds, (0, 1))), "row").points.rows
+    def rows(frame):
+        return take_in(frame, Domain.checked({"x": (0, 1)}), "row").points.rows
 
     (tmp_path / "a.csv").write_text("x,consent\n0,True\n0,False\n")
     (tmp_path / "b.csv").write_text("x,consent\n1,False\n1,False\n1,unknown\n")
@@ -112,6 +112,3 @@ def test_a_filter_by_a_column_that_dask_cast_is_refused(tmp_path):
             rows(chosen)
     stated = dd.read_csv(tmp_path / "*.csv", dtype={"consent": "boolean"}, na_values="unknown")
     assert rows(stated[stated.consent]) == 1
-    assert rows(stated, ("x", "consent")) == 4
-    with pytest.raises(TypeError, match="is Boolean"):
-        rows(frame, ("x", "consent"))

@@ -21,8 +21,6 @@ from dpwidth.readers.id_types import NUMBERS, IdType, refuse_mixed
 from dpwidth.readers.listing import Listing
 from dpwidth.terms.bounds import Domain
 
-_STATE_IT = "give read_csv the dtype 'boolean' for it"
-
 
 class _Note(NamedTuple):
     """What a partition tells the driver."""
@@ -77,11 +75,12 @@ def _is_cast(dtype: Any) -> bool:
 
 
 def _refuse_truth_values(dtype: Any, label: str) -> None:
-    if _is_cast(dtype):
+    """Even a nullable Boolean makes True of any number but 0."""
+    if dtype.kind == "b":
         raise TypeError(
-            f"{label} is Boolean, and if a CSV file's first rows are, Dask casts all others to "
-            f"True or False, whatever they hold: {_STATE_IT}, or str for ids; if it is not from "
-            "text, convert it with astype('boolean'), or float in an array"
+            f"{label} is Boolean, and if the first rows are, Dask casts all others to True or "
+            "False, whatever they hold: pass the file's path, which is read cell by cell, or load "
+            "the column with dtype=float for a coordinate and dtype=str for ids or groups"
         )
 
 
@@ -90,8 +89,8 @@ def _refuse_filter_by_cast(flags: set[tuple[Any, bool]]) -> None:
     for name in sorted((name for name, value in flags if (name, not value) not in flags), key=str):
         raise ValueError(
             f"points seems to be filtered by {name!r}, and if a CSV file's first rows are Boolean, "
-            f"one odd cell makes Dask read a whole partition as True: {_STATE_IT}; if it is not "
-            "from text, or is no filter, drop the column"
+            "one odd cell makes Dask read a whole partition as True: give read_csv the dtype "
+            "'boolean' for it or, if it is not from text or is no filter, drop the column"
         )
 
 
