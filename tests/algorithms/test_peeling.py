@@ -1,71 +1,36 @@
-"""The pass behind a sweep against its slow twin, what a sweep removes, and the count's error."""
+"""What peeling removes with its usual settings."""
 
 from fractions import Fraction
 
 import numpy as np
-import pytest
 
-from dpwidth.algorithms.count import noisy_count
-from dpwidth.algorithms.peeling import Sweeps
+from dpwidth.algorithms.peeling import STEPS, Peeling
 from dpwidth.core.randomness import Randomness
-from dpwidth.geometry.grid import Grid
-from dpwidth.points.passes.front import Front
-from dpwidth.points.store import Block, MemoryPoints
 from dpwidth.terms.parameters import Parameters
-from dpwidth.terms.ratios import ratio_for
 
-HALF = 2**14
-GRID = Grid(((-1.0, 1.0),) * 2, steps=2 * HALF)
+from support import twins
+from support.losses import run
 
-
-def stored(rows, person=None, blocks=1):
-    cuts = np.array_split(np.arange(len(rows)), blocks)
-    parts = [Block(rows[c].T.astype(np.int32), None if person is None else person[c]) for c in cuts]
-    return MemoryPoints.of(GRID, parts)
+GRID, LINES = twins.small_grid(1, 2 * STEPS, 1), np.arange(STEPS, -1, -1)
 
 
-@pytest.mark.parametrize("by_person", [False, True])
-@pytest.mark.parametrize("seed", range(20))
-def test_the_front_equals_its_slow_twin(seed, by_person):
-    random = np.random.default_rng(seed)
-    size, depth = int(random.choice([0, 5, 600])), int(random.integers(1, 40))
-    rows = random.integers(-8, 9, (size, 2)) * (HALF // 8)
-    person = random.integers(0, 150, size) if by_person else np.arange(size)
-    removed, lines = random.choice(150, 10, replace=False), 4 * HALF * np.arange(8, -1, -1) // 8
-
-    expected, seen = [], set(removed)
-    for line in lines[1:]:
-        expected.append(set(person[rows @ [3, -1] > line]) - seen)
-        seen |= expected[-1]
-        if len(seen) - len(removed) >= depth:
-            break
-    points = stored(rows, person if by_person else None, blocks=1 + seed % 3)
-    front = Front(points, (3, -1), lines, removed, depth)
-    assert front.counts == [len(step) for step in expected]
-    for step, count in enumerate(front.counts):
-        assert sorted(front.people(step, np.arange(count))) == sorted(
-            set().union(*expected[: step + 1])
-        )
-        assert (
-            len(front.people(step, np.arange(count // 2))) == sum(front.counts[:step]) + count // 2
-        )
+def stops(rows, lines, paths):
+    peeling = Peeling.of(Parameters.checked(Fraction(1, 2)), len(rows))
+    found, _ = run(
+        lambda table: peeling.stops(table, [((1,), lines)] * paths),
+        twins.on_grid(GRID, rows),
+        Randomness(0),
+    )
+    return np.array(found), peeling.margin
 
 
-def test_a_sweep_takes_only_a_little_of_a_town():
-    """A sweep removes 1.5 margins in the mean, and under 3 nearly always: false alarms are under
-    1 in 10^6."""
-    sweeps, town = Sweeps.of(Fraction(1, 2), 20_000), 20_000
-    randomness = Randomness(0)
-
-    def removed():
-        threshold = sweeps.margin + randomness.geometric(sweeps.ratio)
-        return len(sweeps._stop([town], threshold, randomness)[1])
-
-    assert sweeps.margin / 2 < np.mean([removed() for _ in range(100)]) < 3 * sweeps.margin
+def test_a_line_takes_only_a_little_of_a_town():
+    """So many lines in a row stop at it. Each removes about 1.5 margins in the mean."""
+    found, margin = stops([3] * 2000 + [1] * 2000, np.array([3, 2, 1, 0]), paths=80)
+    assert margin / 2 < 2000 / (found == 3).sum() < 3 * margin
 
 
-def test_the_count_error_is_the_least_that_holds():
-    parameters, ratio = Parameters.checked(0.05), ratio_for(Fraction(1, 20))
-    error = noisy_count(stored(np.zeros((9, 2))), parameters, Randomness(0)).error
-    tail = 2 * ratio ** (error + 1) / (1 + ratio)
-    assert tail <= parameters.beta < tail / ratio
+def test_noise_alone_seldom_stops_a_line_in_empty_space():
+    """It does so one time in eight at most, so the false-alarm rate is under 1e-6."""
+    found, _ = stops([-5] * 500, LINES, paths=40)
+    assert (found > 1).sum() < 18

@@ -23,7 +23,7 @@ from support.losses import (
 )
 from support.worlds import PLANE, World, on_line
 
-NOISES, WIDTHS, LEVEL = (Fraction(1, 2), Fraction(1, 3)), [Fraction(1, 2), Fraction(2)], 3
+NOISES, WIDTHS, LEVEL = (Fraction(1, 5), Fraction(1, 8)), [Fraction(1, 2), Fraction(2)], 4
 # For one score to fall while the next rises takes four people.
 ON_LINE = on_line([-4], [-3], [-2], [4], [-4, 4], most=2, crowds=[[-4, -3, 4]])
 IN_PLANE = World(PLANE, [((0, 0),), ((1, 0),), ((0, 1),), ((0, 0), (4, 1), (-3, 4))], most=3)
@@ -40,16 +40,18 @@ def scores_of(points, score, widths):
     return run(each, points, StandIn())[0]
 
 
-def measured(score, widths=WIDTHS, level=LEVEL):
+def measured(score, levels=(0, LEVEL)):
+    """The laws at some levels. Joining loses most at a low one, and replacing at a high one."""
     rng = np.random.default_rng(0)
 
     def measure(points):
-        scores, noise = scores_of(points, score, widths), rng.integers(0, 3, 1 + len(widths))
-        found, spent = run(ask(score, widths, level), points, source := StandIn(noise))
+        scores, noise = scores_of(points, score, WIDTHS), rng.integers(0, 3, 1 + len(WIDTHS))
+        level = int(rng.choice(levels))
+        found, spent = run(ask(score, WIDTHS, level), points, source := StandIn(noise))
         assert found == [*(scores <= level - noise[0] + noise[1:]), True].index(True)
         threshold, *queries = source.draws
-        assert queries == queries[:1] * len(widths)
-        return rung_law(scores, level, threshold, queries[0]), spent
+        assert queries == queries[:1] * len(WIDTHS)
+        return np.concatenate([rung_law(scores, k, threshold, queries[0]) for k in levels]), spent
 
     return measure
 
@@ -85,14 +87,14 @@ def test_the_thinnest_is_the_fewest_outside_or_those_beyond_the_few(few):
 @pytest.mark.parametrize("score", [menu.Thinnest(), menu.Longest(1)], ids=str)
 def test_each_draw_is_used_in_full(score):
     points, huge = ON_LINE.points(ON_LINE.persons), 2**60
-    for last, found in ((huge - 1, 1), (huge - 2, 2)):
+    for last, found in ((huge - 2, 1), (huge - 3, 2)):
         assert run(ask(score, WIDTHS, LEVEL), points, StandIn([huge, 7, last]))[0] == found
 
 
 def test_sampled_rungs_follow_the_listed_distribution():
     """False-alarm rate 1e-6."""
     points, score = ON_LINE.points(ON_LINE.persons), menu.Thinnest()
-    law, _ = measured(score)(points)
+    law, _ = measured(score, [LEVEL])(points)
     one = ask(score, WIDTHS, LEVEL)
     draws, _ = run(lambda table: [one(table) for _ in range(600)], points, Randomness(6))
     assert_follows(draws, dict(enumerate(law)))

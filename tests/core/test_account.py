@@ -3,7 +3,6 @@
 import math
 import random
 from collections import Counter
-from contextlib import suppress
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -12,7 +11,6 @@ import pytest
 
 from dpwidth.core import account
 from dpwidth.core.account import Loss, OverdraftError
-from dpwidth.core.arguments import QueryError
 from dpwidth.core.table import run_privately
 
 from support.queries import FRAME, GROUPED, QUERIES
@@ -37,7 +35,9 @@ class RandomAlgorithm:
 
     def __call__(self, table):
         self.nodes, self.trees = [root := Node(table)], []
-        kinds = [self.query] * 4 + [self.look] * 2 + [self.sample, self.mapped, self.parts, self.cells]
+        kinds = (
+            [self.query] * 4 + [self.look] * 2 + [self.sample, self.mapped, self.parts, self.cells]
+        )
         for _ in range(30):
             step, before = self.rng.choice(kinds), table.spent
             try:
@@ -71,7 +71,8 @@ class RandomAlgorithm:
 
         def cost():
             join, leave, _ = own = child.cost()
-            return own if chance == 1 else np.log1p(float(chance) * np.expm1([join, leave, max(own)]))
+            join, leave, either = np.log1p(float(chance) * np.expm1([join, leave, max(own)]))
+            return own if chance == 1 else np.array([join, leave, min(either, join + leave)])
 
         node.views.append(cost)
 
@@ -124,7 +125,7 @@ def test_random_algorithms_are_charged_rightly_and_stopped_exactly_at_the_limit(
     assert min(seen.values()) >= 20
 
 
-def test_a_bill_that_can_fall_is_caught(monkeypatch):
+def test_parts_that_are_billed_by_the_last_to_spend_are_caught(monkeypatch):
     def settled(self, cost):
         self._parent.debit(Loss(*np.subtract(cost, self.cost)))
         self.cost = cost
@@ -148,7 +149,7 @@ def test_an_amplified_loss_is_rounded_up(loss, chance):
     account.of_sample(parent, chance).debit(Loss(loss, loss, loss))
     odds = 1 + chance * (Fraction(fine.exp(fine.divide(*loss.as_integer_ratio()))) - 1)
     true = Fraction(fine.ln(fine.divide(*map(Decimal, odds.as_integer_ratio()))))
-    assert all(true < each <= min(loss, true + Fraction(1, 2**47)) for each in parent.spent)
+    assert all(true < each <= min(loss, true + Fraction(1, 2**63)) for each in parent.spent)
 
 
 def test_a_sample_earns_no_credit_for_a_huge_loss():

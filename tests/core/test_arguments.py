@@ -1,5 +1,6 @@
 """Arguments on which a query's proof would fail are refused, whatever the rows are."""
 
+import numbers
 from fractions import Fraction as F
 
 import numpy as np
@@ -18,6 +19,17 @@ BOX, RISING = np.array([[-1.0, 1]] * 2), np.array([0.0, 1])
 
 class OwnFraction(F):
     """A subclass could run an algorithm's code beside the rows."""
+
+
+class OwnInteger(int):
+    pass
+
+
+@numbers.Rational.register
+class Smuggler:
+    """A plain fraction that is made from this keeps its parts as they are."""
+
+    numerator, denominator = OwnInteger(1), 2
 
 
 class OwnMarks(menu.HalfSpaces):
@@ -88,6 +100,9 @@ def select(score, prior=TWO):
 
 CALLS = {
     "a subclass of fractions": lambda t: t.count(OwnFraction(1)),
+    "a subclass inside a fraction": lambda t: t.surplus(ONE, MARKS, F(Smuggler())),
+    "a fraction that would wrap around": lambda t: t.histogram(F(np.int64(2**62 + 2**61)), MARKS),
+    "too little for the search": lambda t: t.sample_slab(F(1, 2**22 + 1), ONE, 3),
     "a surplus over more than all": lambda t: t.surplus(ONE, MARKS, F(2)),
     "a negative share": select(menu.Quantile(MARKS, F(-1))),
     "more than all": select(menu.Enough(MARKS, F(2))),
@@ -116,7 +131,9 @@ CALLS = {
     "no margin": lambda t: t.peel(ONE, [((1, 0), LINES)], 0, 1),
     "too many halvings": lambda t: t.peel(ONE, [((1, 0), LINES)], 1, 64),
     "a descent for a few": lambda t: t.descend(ONE, menu.Thinnest(1), WIDTHS, 1),
-    "a cover's falling widths": lambda t: t.descend(ONE, menu.Cover(HALF, [TILT.a]), [ONE, HALF], 1),
+    "a cover's falling widths": lambda t: t.descend(
+        ONE, menu.Cover(HALF, [TILT.a]), [ONE, HALF], 1
+    ),
     "no unit vector": lambda t: t.first_to_pass(ONE, [TILT._replace(a=(ONE, ONE))], 1),
     "an empty cell": lambda t: t.at_most(ONE, TILT._replace(cell=[(ONE, HALF)]), 1),
     "no step": lambda t: t.at_most(ONE, TILT._replace(tau=F(0)), 1),

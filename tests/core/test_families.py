@@ -23,7 +23,10 @@ ROWS = np.random.default_rng(0).permutation(np.indices((17, 17)).reshape(2, -1).
 X, Y = ROWS.T
 SAME, UNIT = np.eye(3, 2), np.array([[1 / 8, 0], [0, 1 / 8], [0.5, 0.5]])
 # One frame that floats round, and one in which they overflow.
-AWKWARD = [np.array([[0.1, 0.3], [-0.3, 0.1], [0.7, 0.1]]), np.array([[1, 1], [1, -1], [0, 0]]) * 1e308]
+AWKWARD = [
+    np.array([[0.1, 0.3], [-0.3, 0.1], [0.7, 0.1]]),
+    np.array([[1, 1], [1, -1], [0, 0]]) * 1e308,
+]
 SQUARE, LINES = np.array([[1.0, 0], [0, 1], [-1, 0], [0, -1]]), np.array([0.0, 1])
 AREAS = [shapely.box(-2, -2, 1, 3), shapely.Point(0, 0).buffer(6) - shapely.box(2, 0, 4, 3)]
 
@@ -43,7 +46,7 @@ FAMILIES = {
     ),
     "half-spaces": (
         menu.HalfSpaces((1, 3), np.array([-4, 0, 0, 7])),
-        [X + 3 * Y <= c for c in (-4, 0, 0, 7)],
+        [c >= X + 3 * Y for c in (-4, 0, 0, 7)],
     ),
     "polygons": (
         menu.Polygons(SAME, SQUARE, np.array([2.0, 5])),
@@ -121,6 +124,16 @@ def test_so_it_is_for_cells_and_for_candidate_polygons(frame):
     alone = np.array([held(row) for row in ROWS])
     assert set(alone.ravel().tolist()) == {0, 1}
     assert np.array_equal(held(ROWS), alone.sum(axis=0))
+
+
+def test_so_it_is_for_areas_that_are_not_valid():
+    """A prepared polygon may answer its first point by one method, and later ones by another."""
+    overlapping = [
+        shapely.MultiPolygon([shapely.box(k, -8, k + 5, 8), shapely.box(k + 1, -7, k + 4, 7)])
+        for k in (-8, 0)
+    ]
+    _, bin_of = sorting(menu.Areas([area.wkb for area in overlapping]), GRID)
+    assert set(assert_by_row_alone(bin_of).tolist()) == {0, 1, 2}
 
 
 def test_a_family_that_looks_at_other_rows_is_caught():

@@ -85,5 +85,3 @@ def test_a_bound_inherited_from_too_low_is_caught(monkeypatch):
         test_an_envelope_holds_each_copy_under_its_bound(
             (2, 32, 16), "sheet", 24, 10, 7, ordinary, monkeypatch
         )
-
-

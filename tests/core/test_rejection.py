@@ -29,7 +29,9 @@ from support.steering import SETTINGS, ordinary, skewed, starved
 
 def proposals(envelope, cells, places, uniforms=None):
     """(trial, direction) for each trial that the float filter lets through."""
-    return list(envelope.hopeful(cells, places, np.zeros(len(cells)) if uniforms is None else uniforms))
+    return list(
+        envelope.hopeful(cells, places, np.zeros(len(cells)) if uniforms is None else uniforms)
+    )
 
 
 def assert_bounds(envelope, cells, places, weigh):

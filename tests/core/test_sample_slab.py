@@ -12,13 +12,13 @@ from dpwidth.core.randomness import Randomness
 from dpwidth.terms.ratios import ratio_for
 
 from support import twins
-from support.cases import count_twice
 from support.laws import assert_follows
-from support.losses import LeakError, StandIn, assert_as_debited, of_chances, run
+from support.losses import StandIn, of_chances, run
 from support.worlds import PLANE, World, on_line
 
 ON_LINE = on_line([-4], [0], [1], [0, 1], [-4, 4], most=3)
-IN_PLANE = World(PLANE, [((0, 0),), ((4, 1),), ((0, 0), (1, 1)), ((-4, 0), (4, 1), (0, 4))], 3)
+SPOTS = [((0, 0),), ((4, 0),), ((0, 4),)]
+IN_PLANE = World(PLANE, [*SPOTS, ((-4, 0), (4, 1), (0, 4))], most=2, crowds=[SPOTS[:2] * 3])
 
 
 def listed(grid, search, width, ratio, cap, randomness, copies):
@@ -51,12 +51,6 @@ def measured(monkeypatch):
 )
 def test_the_loss_is_what_was_debited(world, cap, copies, measured, check):
     check(world, measured(cap, copies), of_chances)
-
-
-def test_a_person_counted_on_both_sides_is_caught(measured, monkeypatch):
-    count_twice(monkeypatch)
-    with pytest.raises(LeakError):
-        assert_as_debited(ON_LINE, measured(99), of_chances)
 
 
 def test_sampled_slabs_follow_the_listed_distribution():

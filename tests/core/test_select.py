@@ -12,7 +12,9 @@ from dpwidth.geometry.convex import fan
 from support.losses import LeakError, StandIn, assert_as_debited, run
 from support.worlds import PLANE, World, on_line
 
-PEOPLE = on_line([-3], [-1], [1], [4], [-3, 1], [-1, 4, 4], most=3, crowds=[[1] * 40, [-3, -1, 1] * 14])
+PEOPLE = on_line(
+    [-3], [-1], [1], [4], [-3, 1], [-1, 4, 4], most=3, crowds=[[1] * 40, [-3, -1, 1] * 14]
+)
 ROWS = World(PLANE, [((x, y),) for x, y in [(-2, 0), (2, 0), (0, 0), (4, 4)]], 3, by_person=False)
 MARKS = menu.HalfSpaces((1,), np.array([-4, -2, 0, 2]))
 # A small and a large square around each of two places.
@@ -35,7 +37,9 @@ SCORES = {
 def weighed(score, prior):
     def measure(points):
         source = StandIn()
-        chosen, spent = run(lambda table: table.select(Fraction(2, 3), score, prior), points, source)
+        chosen, spent = run(
+            lambda table: table.select(Fraction(2, 3), score, prior), points, source
+        )
         assert chosen == source.log_weights.argmax()
         return source.log_weights, spent
 

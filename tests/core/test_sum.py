@@ -27,9 +27,7 @@ def test_the_loss_is_what_was_debited(forms, norm, check):
     check(ROWS, additive(lambda table: table.sum(Fraction(1, 3), forms, norm), UNITS), of_shift)
 
 
-@pytest.mark.parametrize(
-    ("norm", "expected"), [(3, [4 / 3, 2 / 3, 8 / 9]), (1, [2 / 3, 0, 2 / 9])]
-)
+@pytest.mark.parametrize(("norm", "expected"), [(3, [4 / 3, 2 / 3, 8 / 9]), (1, [2 / 3, 0, 2 / 9])])
 def test_forms_are_clipped_and_long_vectors_shrunk(norm, expected):
     points = ROWS.points([((1, -1),), ((4, 4),)])
     found, _ = run(lambda table: table.sum(Fraction(1), MOMENTS, Fraction(norm)), points, StandIn())

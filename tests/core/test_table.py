@@ -2,20 +2,23 @@
 
 import copy
 import pickle
+import warnings
 from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from dpwidth.core import PrivateTable
+from dpwidth.core import PrivateTable, menu
 from dpwidth.core.account import OverdraftError
 from dpwidth.core.arguments import QueryError
 from dpwidth.core.randomness import Randomness
 from dpwidth.core.table import run_privately
 from dpwidth.points.store import MemoryPoints
+from dpwidth.terms.ratios import ratio_for
 
-from support.losses import run
+from support import twins
+from support.losses import StandIn, run
 from support.queries import FRAME, GROUPED, MARKS, QUERIES
 
 POINTS, EPSILON = GROUPED.by_row().points(GROUPED.persons), Fraction(3, 10)
@@ -135,6 +138,54 @@ def test_nothing_that_holds_rows_can_be_copied(duplicate):
     for holder in run(holders, POINTS, Watched(), GROUPED.groups)[0]:
         with pytest.raises(TypeError, match="cannot be copied"):
             duplicate(holder)
+
+
+def test_an_algorithm_cannot_plant_a_ratio_in_the_cache_that_it_shares_with_the_core():
+    epsilon = Fraction(1, 997)
+
+    class Twin(Fraction):
+        def __hash__(self):
+            return hash(epsilon)
+
+        def __eq__(self, other):
+            return True
+
+    def algorithm(table):
+        ratio_for(Twin(200))
+        table.count(epsilon)
+
+    run(algorithm, POINTS, source := StandIn())
+    assert source.draws[0].rate <= epsilon
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e308], ids=["underflow", "overflow"])
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("heard_by", ["warn", "call"])
+def test_no_floating_point_error_is_heard_outside_a_query(size, threads, heard_by, monkeypatch):
+    """Whether there is one, and how often, would tell of the rows."""
+    frame, faces, factors = FRAME * size, np.full((1, 2), size), np.ones(1)
+    sheet = frame, np.array([0, size]), np.array([0, size]), np.full((2, 2), size)
+
+    def algorithm(table):
+        np.seterr(all=heard_by)
+        table.sum(EPSILON, np.array([[[size, size, 0]] * 2]), Fraction(1))
+        for own in (frame, FRAME):
+            score = menu.Shortfall(own, faces, faces[None], factors, Fraction(1))
+            table.select(EPSILON, score, np.zeros(1))
+            table.histogram(EPSILON, menu.Polygons(own, faces, factors))
+        table.histogram(EPSILON, menu.Rectangles(frame, 99, 99))
+        table.histogram(EPSILON, menu.LevelSets([sheet], factors))
+        table.mapped(faces, np.array([[-1.0, 1]])).count(EPSILON)
+
+    monkeypatch.setattr("dpwidth.native.THREADS", threads)
+    points, called = twins.on_grid(GROUPED.grid, [(4, 3), (-4, 1)] * 4, blocks=4), []
+    with (
+        np.errstate(all=heard_by, call=lambda *error: called.append(error)),
+        warnings.catch_warnings(record=True) as warned,
+    ):
+        warnings.simplefilter("always")
+        run(algorithm, points, StandIn())
+    assert warned == called == []
 
 
 def test_the_public_stream_neither_follows_nor_moves_the_secret_one():

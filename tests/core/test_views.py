@@ -50,16 +50,18 @@ class Climbing(NamedTuple):
 
     for_threshold: Fraction = Fraction(1, 2)
     for_queries: Fraction = Fraction(1, 3)
+    #: Joining loses most at a low level, and leaving at a high one.
+    level: int = 3
 
-    def ask(self, table, widths=(Fraction(1), Fraction(4)), level=3):
-        return table.above_threshold(*self, menu.Thinnest(), widths, level)
+    def ask(self, table, widths=(Fraction(1), Fraction(4))):
+        return table.above_threshold(*self[:2], menu.Thinnest(), widths, self.level)
 
     def law(self, table, source):
         scores = [
-            least_level(lambda k, w=w: self.ask(table, [w], k) == 0)
+            least_level(lambda k, w=w: self._replace(level=k).ask(table, [w]) == 0)
             for w in (Fraction(1), Fraction(4))
         ]
-        return rung_law(scores, 3, *source.draws[-2:])
+        return rung_law(scores, self.level, *source.draws[-2:])
 
 
 def measured(queries, groups=None):
@@ -174,7 +176,7 @@ GROUPED = World(
 )
 # One who fits the wider slab alone, in either group; and one who fits neither, in either.
 SPREAD = GROUPED._replace(
-    persons=[((low, group), (3, group)) for low in (0, -4) for group in (0, 1)], most=2
+    persons=[((low, group), (3, group)) for low in (0, -4) for group in (0, 1)]
 )
 
 
@@ -193,11 +195,11 @@ def test_one_part_is_the_whole_table(check):
 
 
 def test_replacing_across_parts_costs_leaving_plus_joining_and_not_twice_the_larger(check):
-    check(SPREAD, on_parts(Climbing(), Climbing()), of_chances)
+    check(SPREAD, on_parts(Climbing(), Climbing(level=0)), of_chances)
 
 
 def test_replacing_within_a_sampled_part_costs_no_more_than_that(check):
-    """The sample's own account for replacing is larger, but one may leave and another then join."""
+    """To amplify the account for replacing would give more, but one leaves and another joins."""
 
     def sampled(table):
         samples = [part.subsample(Fraction(1, 20)) for part in table.partition()]
@@ -234,9 +236,15 @@ def test_each_group_of_a_person_is_as_likely():
 
 def test_a_mapped_table_shares_the_account(check):
     def shadows(table):
-        return [(table.mapped(np.array([[1.0, s]]), np.array([[-1.0, 1]])), OUTSIDE) for s in (1, -1)]
+        return [
+            (table.mapped(np.array([[1.0, s]]), np.array([[-1.0, 1]])), OUTSIDE) for s in (1, -1)
+        ]
 
-    check(World(PLANE, [((0, 0),), ((2, 2),), ((4, 0),), ((2, 2), (2, -2))], 2), measured(shadows), of_chances)
+    check(
+        World(PLANE, [((0, 0),), ((2, 2),), ((4, 0),), ((2, 2), (2, -2))], 2),
+        measured(shadows),
+        of_chances,
+    )
 
 
 @pytest.mark.parametrize("size", range(1, 7))
