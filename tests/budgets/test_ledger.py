@@ -68,7 +68,7 @@ def test_sums_are_exact_across_openings_and_releases_are_kept(path):
     assert os.listdir(path.parent) == [path.name]
 
 
-def test_a_charge_is_stored_and_unlocked_before_the_mechanism_runs(path):
+def test_a_charge_is_stored_and_unlocked_before_the_algorithm_runs(path):
     with Ledger.create(path, 1).charge(0.5, "slab"):
         other = Ledger(path)
         assert [(entry.epsilon, entry.release) for entry in other.entries()] == [(0.5, None)]

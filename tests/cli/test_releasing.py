@@ -16,8 +16,11 @@ BOUNDS = {"x": (-1, 1), "y": (-1, 1)}
     "name", ["slab", "width", "diameter", "box", "fatten", "outline", "describe"]
 )
 def test_a_subcommand_prints_and_saves_the_library_release(run, strip, name):
-    flags = "--epsilon 2 --gamma 0.1 --beta 0.01 --outliers 2 --seed 7"
-    expected = getattr(dpwidth, name)(strip, BOUNDS, 2, gamma=0.1, beta=0.01, outliers=2, seed=7)
+    keywords = {"epsilon": 2, "gamma": 0.1, "beta": 0.01, "outliers": 2, "seed": 7}
+    if name == "outline":
+        del keywords["gamma"]
+    flags = " ".join(f"--{keyword} {value}" for keyword, value in keywords.items())
+    expected = getattr(dpwidth, name)(strip, BOUNDS, **keywords)
     status, out, err = run(f"{name} STRIP {flags} --out saved.json")
     assert status == 0
     assert dpwidth.load("saved.json") == expected

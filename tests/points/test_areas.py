@@ -35,7 +35,8 @@ def test_a_row_is_in_the_first_of_the_areas_that_overlap_there(reach, count):
     rng = np.random.default_rng(count)
     centres = shapely.points(rng.uniform(-reach, reach, (count, 2)) / 2)
     radii = rng.uniform(0.5, 1, count) * reach / count**0.25
-    areas = shapely.difference(*(shapely.buffer(centres, radii * size, 2) for size in (1, 0.3)))
+    discs, holes = (shapely.buffer(centres, radii * size, quad_segs=2) for size in (1, 0.3))
+    areas = shapely.difference(discs, holes)
     rows = rng.integers(-2 * reach, 2 * reach, (20_000, 2))
     assert (sum(shapely.intersects_xy(area, *rows.T) for area in areas) > 1).any()
     assert len(set(first_areas(areas, rows))) > max(2, count / 4)

@@ -138,7 +138,7 @@ def received(monkeypatch):
 @pytest.mark.parametrize("person", ["row", "who"])
 @pytest.mark.parametrize("kind", ["slab", "diameter", "describe"])
 def test_only_extreme_rows_and_counts_reach_the_driver(received, kind, person):
-    # In a square, one step of a sweep passes thousands of people.
+    # In a square, one step of peeling passes thousands of people.
     rng, size = np.random.default_rng(1), 400_000
     table = pd.DataFrame(rng.uniform(-9, 9, (size, 2)), columns=["x", "y"])
     table["who"] = rng.integers(size, size=size)

@@ -42,6 +42,14 @@ def test_thinness_does_not_depend_on_the_columns_units(correlation, word, units)
         assert found.correlation == pytest.approx(correlation, abs=0.12 * (1 - size) + 0.005)
 
 
+def test_a_box_that_is_the_outlines_still_shows_the_spread():
+    """So few people are enough for an outline, but not for a box of its own."""
+    rows = np.random.default_rng(0).normal(size=(1500, 2))
+    found = dpwidth.describe(rows, [(-8, 8)] * 2, 1, seed=0)
+    assert not found.too_few
+    assert "The shape is not thin:" in found.summary()
+
+
 def test_units_too_far_apart_to_resolve_give_a_remedy_that_works():
     found = described(0.99, (1, 1e9))
     assert (found.elongation, found.correlation, found.thinness) == (None, None, None)

@@ -75,7 +75,8 @@ def test_parts_and_groups_are_checked_too():
     "keywords",
     [
         {"epsilon": 0.001, "gamma": 1, "beta": 1e-300, "outliers": 10**9},
-        {"epsilon": 1e6, "gamma": 0.0001, "beta": Decimal("0." + "9" * 30)},
+        # The outlier spares it a search of 170,000 rungs.
+        {"epsilon": 1e6, "gamma": 0.0001, "beta": Decimal("0." + "9" * 30), "outliers": 1},
     ],
 )
 def test_the_furthest_parameters_load(keywords):

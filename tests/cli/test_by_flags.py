@@ -126,12 +126,12 @@ def test_a_mistake_costs_nothing(refused, ledger, flags, message):
 
 
 def test_a_plan_for_groups_is_that_of_one_at_half_of_epsilon(run, refused):
-    line = "plan --kind region --bound x=0:1 --bound y=0:1 --people 900"
+    line = "plan --kind heatmap --bound x=0:1 --bound y=0:1 --people 900"
     grouped = json.loads(run(f"{line} --epsilon 1 --groups 7 --json").out)
     alone = json.loads(run(f"{line} --epsilon 0.5 --adjacency add-remove --json").out)
     assert grouped["people_needed"] == alone["people_needed"]
     assert grouped["epsilon_needed"] == pytest.approx(2 * alone["epsilon_needed"], rel=0.1)
     assert (
-        "At epsilon = 1, in each of 7 groups, region" in run(f"{line} --epsilon 1 --groups 7").out
+        "At epsilon = 1, in each of 7 groups, heatmap" in run(f"{line} --epsilon 1 --groups 7").out
     )
     assert "from 1 to 10,000" in refused(f"{line} --epsilon 1 --groups 0")
