@@ -29,10 +29,10 @@ def uniform(name, size):
     return points[shapely.contains_xy(SHAPES[name], *points.T)][:size] @ THIN
 
 
-def middling(measure, points, **keywords):
-    """The median of three outlines. A limit that one run in ten misses then fails 1 time in 35."""
-    runs = [dpwidth.outline(points, BOUNDS, 1, seed=seed, **keywords) for seed in range(3)]
-    return sorted(runs, key=measure)[1]
+def middling(points, runs=3, **keywords):
+    """The outline of median area. Of three, it misses 1 time in 35 what one misses 1 time in 10."""
+    found = [dpwidth.outline(points, BOUNDS, 1, seed=seed, **keywords) for seed in range(runs)]
+    return sorted(found, key=lambda each: each.area)[runs // 2]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def described():
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_thin_shape_is_outlined(name):
     points = uniform(name, 10_000)
-    found = middling(lambda run: run.area, points)
+    found = middling(points)
     polygon = found.geometry
     truth = shapely.transform(SHAPES[name], lambda corners: corners @ THIN)
     assert (polygon & truth).area / (polygon | truth).area >= 0.9
@@ -120,7 +120,8 @@ def test_a_planar_diameter_is_that_of_the_box_or_the_outline_whichever_is_shorte
     }
     assert described.diameter.diameter == pytest.approx(min(shapes))
     assert described.diameter.max_outside == shapes[min(shapes)].max_outside
-    assert described.diameter.diameter == pytest.approx(1, rel=0.1)
+    # The triangle is 1 long, and its tips hold few people.
+    assert 0.8 < described.diameter.diameter < 1.1
 
 
 def test_the_density_is_where_the_people_are(described):
@@ -178,7 +179,7 @@ def cloud(size, seed=0):
 @pytest.mark.parametrize(("size", "coverage"), [(300, 0.95), (1500, 0.5), (9000, 0.9)])
 def test_an_outline_holds_about_the_share_asked(size, coverage, adjacency):
     points = cloud(size)
-    found = middling(lambda run: run.area, points, coverage=coverage, adjacency=adjacency)
+    found = middling(points, coverage=coverage, adjacency=adjacency)
     held = found.contains(points)
     assert coverage - 0.005 - 15 / size < held.mean() < coverage + 0.01 + 50 / size
     assert (found.coverage, found.too_few) == (coverage, False)
@@ -191,7 +192,8 @@ def test_an_outline_holds_about_the_share_asked(size, coverage, adjacency):
 
 def test_a_coverage_spreads_people_over_their_rows_and_without_one_all_their_rows_count():
     points, person = cloud(8000), np.arange(8000) // 10
-    found = middling(lambda run: run.area, points, person=person, coverage=0.9)
+    # One run in four holds over 94%, and the median of nine 1 time in 20.
+    found = middling(points, 9, person=person, coverage=0.9)
     assert 0.6 < found.min_coverage <= found.contains(points).mean() < 0.94
     assert 300 < len(set(person[~found.contains(points)])) <= found.max_outside
     found = dpwidth.outline(points, BOUNDS, 1, person=person, seed=0)

@@ -70,7 +70,7 @@ POINTS = np.random.default_rng(0).uniform(size=(2000, 2)) * [1, 0.1]
     [
         (dpwidth.width, {}, {"width": 0.11}, promises.SIZE),
         (dpwidth.diameter, {}, {"diameter": 0.5}, promises.OUTSIDE),
-        (dpwidth.slab, {}, {"max_outside": 0}, promises.OUTSIDE),
+        (dpwidth.slab, {"coverage": 0.9}, {"max_outside": 0}, promises.OUTSIDE),
         (dpwidth.box, {"coverage": 0.5}, {"coverage": 0.9, "min_coverage": 0.6}, promises.SHARE),
         (dpwidth.heatmap, {}, {"count": 2100}, promises.COUNT),
     ],
