@@ -141,7 +141,7 @@ def test_an_outline_of_too_few_spends_only_its_count(spend, adjacency):
 @pytest.mark.parametrize("name", [name for name in CALLS if name != "paper"])
 @pytest.mark.parametrize(
     ("people", "epsilon", "beta", "coverage"),
-    [(0, 1, 0.999999, 0.5), (1, 0.01, 1e-12, None), (40, 1e150, 1e-300, 0.999999)],
+    [(0, 1, 0.999999, 0.5), (1, 0.01, 1e-12, None), (40, 1e300, 1e-300, 0.999999)],
 )
 def test_extreme_parameters(spend, name, people, epsilon, beta, coverage):
     keywords = {"coverage": coverage} if name in WITH_COVERAGE else {}
