@@ -30,6 +30,8 @@ LOOKS = {
     "clusters": "like separate clusters",
     "irregular": "irregular",
 }
+# As a share of its length. Even of people on a line, an outline may be nearly this thick.
+_OUTLINES_RESOLUTION = 1 / 300
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -83,7 +85,7 @@ class Description(Release):
         if lengths.units_agree(self.domain):
             sides = lengths.sides(self.box)
             return float(sides.max() / sides.min())
-        if len(spread.unresolved(self.box)):
+        if self._unresolved:
             return None
         return float(np.linalg.cond(spread.standardised(self.box, self.density)))
 
@@ -94,7 +96,7 @@ class Description(Release):
         It is None if there are too few people, or if a column has no spread.
         """
         planar = self.domain.dimension == 2 and self.domain.plane is None
-        if not planar or self._shapeless or len(spread.unresolved(self.box)):
+        if not planar or self._shapeless or self._unresolved:
             return None
         first, second = spread.standardised(self.box, self.density).T
         return float(np.clip(first @ second, -1, 1))
@@ -158,12 +160,20 @@ class Description(Release):
         return self.too_few or self.box.too_few or self.count <= self.box.max_outside
 
     @property
+    def _resolution(self) -> float:
+        """An outline's box states its longest side instead, since it claims nothing."""
+        if self.outline is not None and self.box.resolution == max(self.box.high - self.box.low):
+            return self.box.resolution * _OUTLINES_RESOLUTION
+        return self.box.growth * self.box.resolution
+
+    @property
+    def _unresolved(self) -> list[int]:
+        return [*spread.unresolved(self.box, self._resolution).tolist()]
+
+    @property
     def _constant(self) -> list[int]:
-        sides, least = (
-            np.ptp(self.domain.box, axis=1),
-            _FINE * self.box.growth * self.box.resolution,
-        )
-        return [i for i in spread.unresolved(self.box).tolist() if sides[i] > least]
+        sides, least = np.ptp(self.domain.box, axis=1), _FINE * self._resolution
+        return [i for i in self._unresolved if sides[i] > least]
 
     def _ratio(self) -> str:
         ratio = self.elongation or 1
@@ -183,7 +193,7 @@ class Description(Release):
                 f"{found}: it is all but constant in {listed(columns[i] for i in self._constant)}."
             )
         if self.thinness is None:
-            lost = listed(columns[i] for i in spread.unresolved(self.box))
+            lost = listed(columns[i] for i in self._unresolved)
             return (
                 f"The columns' units are too far apart to show any spread in {lost}, or whether "
                 "the shape is thin: give --scale bounds (scale='bounds' in Python)."

@@ -10,9 +10,9 @@ from dpwidth.terms.arrays import Floats, Ints
 _RESOLUTIONS = 3
 
 
-def unresolved(box: Box) -> Ints:
+def unresolved(box: Box, resolution: float) -> Ints:
     """The columns in which the box is too narrow to show any spread."""
-    return np.flatnonzero(box.widths @ abs(box.axes) < _RESOLUTIONS * box.growth * box.resolution)
+    return np.flatnonzero(box.widths @ abs(box.axes) < _RESOLUTIONS * resolution)
 
 
 def standardised(box: Box, density: Density | None) -> Floats:
@@ -21,9 +21,13 @@ def standardised(box: Box, density: Density | None) -> Floats:
     The people lie as the density says, or without one evenly. The box alone is the poorer guide:
     it may turn by chance as far as its thinnest side allows.
     """
+    if density is not None and (density.counts > 0).any():
+        box = density.box
+    else:
+        density = None
     edges = box.widths[:, None] * box.axes
     edges = edges / abs(edges).max(axis=0)
-    if density is not None and (density.counts > 0).any():
+    if density is not None:
         cells = np.array(density.counts.shape)
         places = np.indices(density.counts.shape).reshape(2, -1) / cells[:, None]
         between = np.cov(places, aweights=np.maximum(density.counts, 0).ravel(), ddof=0)
