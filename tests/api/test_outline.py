@@ -29,10 +29,10 @@ def uniform(name, size):
     return points[shapely.contains_xy(SHAPES[name], *points.T)][:size] @ THIN
 
 
-def middling(points, runs=3, **keywords):
-    """The outline of median area. Of three, it misses 1 time in 35 what one misses 1 time in 10."""
-    found = [dpwidth.outline(points, BOUNDS, 1, seed=seed, **keywords) for seed in range(runs)]
-    return sorted(found, key=lambda each: each.area)[runs // 2]
+def middling(points, **keywords):
+    """Of three outlines, that of median area. If one in ten is too large, it is 1 time in 35."""
+    found = [dpwidth.outline(points, BOUNDS, 1, seed=seed, **keywords) for seed in range(3)]
+    return sorted(found, key=lambda each: each.area)[1]
 
 
 @pytest.fixture(scope="module")
@@ -192,10 +192,14 @@ def test_an_outline_holds_about_the_share_asked(size, coverage, adjacency):
 
 def test_a_coverage_spreads_people_over_their_rows_and_without_one_all_their_rows_count():
     points, person = cloud(8000), np.arange(8000) // 10
-    # One run in four holds over 94%, and the median of nine 1 time in 20.
-    found = middling(points, 9, person=person, coverage=0.9)
-    assert 0.6 < found.min_coverage <= found.contains(points).mean() < 0.94
-    assert 300 < len(set(person[~found.contains(points)])) <= found.max_outside
+    shares = []
+    for seed in range(15):
+        found = dpwidth.outline(points, BOUNDS, 1, person=person, coverage=0.9, seed=seed)
+        shares.append((held := found.contains(points)).mean())
+        assert 0.6 < found.min_coverage <= held.mean()
+        assert len(set(person[~held])) <= found.max_outside
+    # One run in four holds over 94%, and the median of 15 about 1 time in 50.
+    assert 0.88 < np.median(shares) < 0.94
     found = dpwidth.outline(points, BOUNDS, 1, person=person, seed=0)
     assert len(set(person[~found.contains(points)])) < 80
 

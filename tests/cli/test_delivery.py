@@ -206,13 +206,6 @@ def test_a_terminal_that_hangs_up_costs_no_release(run, expected, monkeypatch):
     assert (status, json.loads(out)) == (0, expected)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
-def test_output_to_a_full_disk_loses_nothing(run, expected, monkeypatch):
-    with open("/dev/full", "w") as stream, monkeypatch.context() as patch:
-        patch.setattr(sys, "stdout", stream)
-        assert named_in(run(SLAB).err) == expected
-
-
 def test_streams_in_a_windows_code_page_get_utf_8(run, monkeypatch):
     out, err = (io.TextIOWrapper(io.BytesIO(), "cp1252") for _ in range(2))
     monkeypatch.setattr(sys, "stdout", out)

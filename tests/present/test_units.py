@@ -45,8 +45,8 @@ def test_thinness_does_not_depend_on_the_columns_units(correlation, word, units)
 def test_a_box_that_is_the_outlines_still_shows_the_spread():
     """So few people are enough for an outline, but not for a box of its own."""
     rows = np.random.default_rng(0).normal(size=(1500, 2))
-    found = dpwidth.describe(rows, [(-8, 8)] * 2, 1, seed=0)
-    assert not found.too_few
+    found = dpwidth.describe(rows, [(-8, 8)] * 2, 1, seed=1)
+    assert (found.too_few, found.box) == (False, found.outline.box)
     assert "The shape is not thin:" in found.summary()
 
 

@@ -90,7 +90,8 @@ def test_dasks_cast_is_refused_in_a_series_or_an_array(tmp_path):
 def test_dask_reads_a_series_and_passes_over_other_truth_values(tmp_path):
     (tmp_path / "0.csv").write_text("lon,y,seen\n1,2,true\n3,4,false\n")
     (tmp_path / "1.csv").write_text("lon,y,seen\n5,6,true\n")
-    frame = dd.read_csv(tmp_path / "*.csv", include_path_column=True).rename(columns={"lon": "x"})
+    frame = dd.read_csv(tmp_path / "*.csv", include_path_column=True, dtype={"seen": "boolean"})
+    frame = frame.rename(columns={"lon": "x"})
     assert taken(frame[frame.seen], NAMED, "path") == taken([[1, 2], [5, 6]], LISTED)
     line = Domain.checked([(0, 9)])
     assert taken(frame.x, line) == taken(frame[["x"]], line) == taken([1, 3, 5], line)
