@@ -5,6 +5,7 @@ many, and few to spare, peeling first moves its sides. See docs/theory/outline.m
 """
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -32,7 +33,7 @@ _CERTIFICATE, _CERTIFICATES, _PEELING = Fraction(1, 10), Fraction(17, 100), Frac
 _LEAST_SIZING, _MOST_SIZING = Fraction(1, 20), Fraction(1, 4)
 
 # With fewer people than this, times ε, the rounds give up too many of a long tail for a smaller
-# area. So the size is chosen again, with that share of ε.
+# area. So the size is chosen again, with that share of ε, where that has twice a round's evidence.
 _FEW, _FEW_SHARE = 700, Fraction(1, 4)
 
 #: About how many people the rounds see.
@@ -66,7 +67,7 @@ class Steps(NamedTuple):
                 math.ceil(200 / (parameters.epsilon * Fraction(max(noise, 1e-9)))), 100
             )
             shares["size"] = min(max(wanted, _LEAST_SIZING), _MOST_SIZING)
-        elif people * parameters.epsilon < _FEW:
+        elif people * parameters.epsilon < _FEW and parameters.adjacency == "replace":
             shares["few"] = _FEW_SHARE
         # Few sub-steps, since each is one more chance for noise to stop a line in empty space.
         least, peeling = Peeling.of(parameters.share(_PEELING, Fraction(0)), people // 16), None
@@ -144,10 +145,12 @@ def _proposed(
     table: PrivateTable, people: int, steps: Steps, start: Convex | None, parameters: Parameters
 ) -> Convex:
     """Rounds on a secret sample, which may spend more than the ε that they cost."""
-    sampling = Sampling.of(SAMPLE, people, parameters.epsilon)
+    # Amplification is convex, so two changes cost less one by one than together.
+    sampling = Sampling.of(SAMPLE, people, parameters.per_change)
+    inner = replace(parameters, epsilon=sampling.epsilon * parameters.changes)
     sample = table.subsample(sampling.chance, one_row=True)
     drawn = math.ceil(sampling.chance * people)
-    rounds = Rounds(sample, drawn, 1 - steps.spare / people, sampling.inner(parameters))
+    rounds = Rounds(sample, drawn, 1 - steps.spare / people, inner)
     return rounds.polygon(steps.shares.keys().isdisjoint({"size", "few"}), start)
 
 
