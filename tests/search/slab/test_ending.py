@@ -45,6 +45,6 @@ def test_the_largest_open_cell_gets_its_turn_among_false_hopes(monkeypatch):
         cells["high"][::2] = cells["low"][::2]
         return cells[: 3 * (len(tops) < 40)], [(GRID.reach, 0, 0)]
 
-    monkeypatch.setattr(oracle, "branching", hoping)
+    monkeypatch.setattr(oracle, "branch_and_bound", hoping)
     assert not oracle.Search(twins.on_grid(GRID, ROWS)).fits(Fraction(1), 0)
     assert set(tops[1:]) == {0, 2 * GRID.reach}
