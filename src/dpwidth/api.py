@@ -433,7 +433,7 @@ def plan(
 
     >>> found = plan([(0, 30), (30, 50)], epsilon=1, kind="box", coverage=0.95, people=3000)
     >>> found.enough, round(found.min_coverage, 2)
-    (True, 0.93)
+    (True, 0.94)
     """
     name = _CALL_OF.get(kind, kind) if isinstance(kind, str) else None
     if name not in KINDS:

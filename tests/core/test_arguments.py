@@ -58,7 +58,7 @@ def test_a_query_of_rows_refuses_people(query):
 FAMILIES = {
     "a function": lambda block: block,
     "a subclass": OwnMarks(*MARKS),
-    "a score": menu.Enough(MARKS, HALF),
+    "a score": menu.Quantile(MARKS, HALF),
     "a long direction": MARKS._replace(direction=(2, 0)),
     "a direction of one column": MARKS._replace(direction=(1,)),
     "falling offsets": MARKS._replace(offsets=LINES),
@@ -105,7 +105,7 @@ CALLS = {
     "too little for the search": lambda t: t.sample_slab(F(1, 2**22 + 1), ONE, 3),
     "a surplus over more than all": lambda t: t.surplus(ONE, MARKS, F(2)),
     "a negative share": select(menu.Quantile(MARKS, F(-1))),
-    "more than all": select(menu.Enough(MARKS, F(2))),
+    "more than all": select(menu.Quantile(MARKS, F(2))),
     "a spare that overflows": select(menu.Quantile(MARKS, HALF, F(2**60))),
     "a family for a score": select(MARKS),
     "a long prior": select(menu.Place(MARKS, 2), np.zeros(3)),

@@ -26,7 +26,6 @@ SCORES = {
     "quantile": (PEOPLE, menu.Quantile(MARKS, MOST, Fraction(1)), 5),
     "quantile by row": (PEOPLE.by_row(), menu.Quantile(MARKS, 1 - MOST), 5),
     "whole people": (PEOPLE, menu.Quantile(MARKS, Fraction(1), Fraction(1), whole=True), 5),
-    "enough": (PEOPLE, menu.Enough(MARKS, HALF), 5),
     "length": (PEOPLE, menu.Length(MARKS, np.array([0, 2, 4, 6, 9]), MOST), 5),
     "place": (PEOPLE, menu.Place(MARKS, 2), 3),
     "shortfall": (ROWS, menu.Shortfall(*SQUARES, HALF), 4),
@@ -73,7 +72,6 @@ def test_the_prior_weighs_alike_on_every_table(name):
     [
         (menu.Quantile(MARKS, HALF), [1, 0.5, 0, 0, 0.5]),
         (menu.Quantile(MARKS, HALF, Fraction(1)), [0.5, 0, 0, 0.5, 1]),
-        (menu.Enough(MARKS, HALF), [2, 1, 0, 0, 0]),
         (menu.Length(MARKS, np.array([1, 2, 4, 6, 9]), HALF), [1, 0.5, 0, 0, 0.5]),
         (menu.Place(MARKS, 5), [2, 2, 3]),
     ],

@@ -43,8 +43,11 @@ def take_in(request, monkeypatch):
     if request.param == "cluster":
         with Client(request.getfixturevalue("cluster")):
             yield lambda by_person: take_in_parts(
-                DOMAIN, lambda i: [batches(by_person)[i]], [(i,) for i in range(4)], by_person
-            )
+                DOMAIN,
+                lambda i: ([batches(by_person)[i]], None),
+                [(i,) for i in range(4)],
+                by_person,
+            )[0]
     else:
         monkeypatch.setattr(disk, "MOST_BYTES", 2**29 if request.param == "memory" else 500)
         yield lambda by_person: take_in_batches(batches(by_person), DOMAIN)
@@ -91,7 +94,7 @@ def test_a_partition_that_comes_back_with_other_groups_stops_the_run():
 
     def intake():
         read = batches(False, next(readings))
-        return take_in_parts(DOMAIN, lambda: read, [()], False).points
+        return take_in_parts(DOMAIN, lambda: (read, None), [()], False)[0].points
 
     with dask.config.set(scheduler="sync"):
         first, second = intake(), intake()

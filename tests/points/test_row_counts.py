@@ -27,7 +27,9 @@ def fault(request, monkeypatch):
             return take_in_whole(batch, DOMAIN).main_fault()
         if request.param == "disk":
             return take_in_batches(parts, DOMAIN).main_fault()
-        return take_in_parts(DOMAIN, lambda i: [parts[i]], [(0,), (1,), (2,)], True).main_fault()
+        return take_in_parts(DOMAIN, lambda i: ([parts[i]], None), [(0,), (1,), (2,)], True)[
+            0
+        ].main_fault()
 
     return found
 

@@ -4,6 +4,7 @@ So none of its code runs beside the rows, and it cannot change an argument after
 """
 
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, get_args
 
 import numpy as np
@@ -35,13 +36,13 @@ def require(condition: Any, rule: str) -> None:
 def plain(value: Any) -> Any:
     """A copy of built-in types, arrays of numbers and entries of the menu, with no subclass."""
     kind = type(value)
-    if any(kind is each for each in _IMMUTABLE):
-        return value
     if kind is Fraction:
         # Its parts are whatever it was made from, and NumPy's integers would wrap around.
-        top, bottom = value.numerator, value.denominator
-        require(type(top) is int and type(bottom) is int and bottom, "a fraction must be of ints")
-        return Fraction(top, bottom)
+        top, bottom = value.as_integer_ratio()
+        require(type(top) is int and type(bottom) is int and bottom > 0, "a fraction is not plain")
+        return value
+    if any(kind is each for each in _IMMUTABLE):
+        return value
     if kind is np.ndarray:
         require(value.dtype.kind in "if" and np.isfinite(value).all(), "arrays must be finite")
         return value.copy()
@@ -101,7 +102,9 @@ def as_direction(value: Any, grid: Grid) -> Direction:
 def as_widths(value: Any, grid: Grid) -> tuple[Fraction, ...]:
     """Rising widths in steps, within the range for which the searches are exact."""
     require(type(value) is tuple, "widths must be a list")
-    least, most = Fraction(1, 8), 2 * grid.diagonal + 2
-    for width in value:
-        least = as_fraction(width, least, most)
+    require(all(type(width) is Fraction for width in value), "widths must be fractions")
+    # In integers, since a ladder has many rungs and fractions are slow to compare.
+    ends = Fraction(1, 8), *value, 2 * grid.diagonal + 2
+    steps = pairwise(map(Fraction.as_integer_ratio, ends))
+    require(all(a * d <= c * b for (a, b), (c, d) in steps), "widths are out of order or range")
     return tuple(value)

@@ -81,13 +81,6 @@ class Quantile(NamedTuple):
     whole: bool = False
 
 
-class Enough(NamedTuple):
-    """Prefers any shape that, with all before it, holds `share` of the people."""
-
-    family: Family
-    share: Fraction
-
-
 class Length(NamedTuple):
     """Prefers the first of the rising `lengths` at which some interval between offsets holds
     `share` of the people."""
@@ -117,7 +110,7 @@ class Shortfall(NamedTuple):
     share: Fraction
 
 
-Score = Quantile | Enough | Length | Place | Shortfall
+Score = Quantile | Length | Place | Shortfall
 
 
 # Scores of a width w, for the sparse vector technique. Each is a number of people left out.

@@ -120,21 +120,14 @@ class ClusterPoints(Points):
 
 def take_in_parts(
     domain: Domain,
-    read: Callable[..., Iterable[Batch]],
-    sources: Sequence[tuple[Any, ...]],
-    by_person: bool,
-) -> Intake:
-    """Have a worker call `read(*source)` for each source. Ids must mean the same in them all."""
-    return take_in_noted(domain, partial(_without_note, read), sources, by_person)[0]
-
-
-def take_in_noted(
-    domain: Domain,
     read: Callable[..., tuple[Iterable[Batch], Note]],
     sources: Sequence[tuple[Any, ...]],
     by_person: bool,
 ) -> tuple[Intake, Sequence[Note]]:
-    """As `take_in_parts`, for a `read` that also gives a small note on each source."""
+    """Have a worker call `read(*source)` for each source, which gives its rows and a small note.
+
+    Ids must mean the same in them all.
+    """
     grid = Grid(domain.box)
     task = _delayed(partial(_make_part, read, domain, grid), pure=False)
     parts = _persist(*(task(*source) for source in sources))
@@ -142,12 +135,6 @@ def take_in_noted(
     *firsts, rows = accumulate(sizes, initial=0)
     points = ClusterPoints(grid, by_person, rows, parts, digests, tuple(firsts))
     return Intake.of(domain, points, dropped), notes
-
-
-def _without_note(
-    read: Callable[..., Iterable[Batch]], *source: Any
-) -> tuple[Iterable[Batch], None]:
-    return read(*source), None
 
 
 def _make_part(

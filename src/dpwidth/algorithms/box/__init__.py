@@ -112,7 +112,7 @@ BOX = Algorithm(
     _counting,
     private_box,
     box_forecast,
-    needs=("sample_slab", "slabs"),
+    needs=("thinnest", "sample_slab", "slabs"),
     tilts=True,
 )
 FATTEN = Algorithm(

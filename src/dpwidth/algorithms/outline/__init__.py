@@ -13,7 +13,7 @@ from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.certificate import Certificate, certified, margin
 from dpwidth.algorithms.count import Count, Counting
 from dpwidth.algorithms.outline.polygon import bands_of, box_around, polygon_of, vertices_of
-from dpwidth.algorithms.outline.reshaping import SIDES, peeled, sized, sized_for_few
+from dpwidth.algorithms.outline.reshaping import SIDES, peeled, sized
 from dpwidth.algorithms.outline.rounds import Rounds
 from dpwidth.algorithms.peeling import Peeling
 from dpwidth.algorithms.sampling import Sampling
@@ -31,10 +31,6 @@ _COUNTING = Counting(free=Fraction(1, 4), paid=Fraction(1, 10), beta=Fraction(1,
 # has half of ε or less, and gives its certificate as much.
 _CERTIFICATE, _CERTIFICATES, _PEELING = Fraction(1, 10), Fraction(17, 100), Fraction(1, 2)
 _LEAST_SIZING, _MOST_SIZING = Fraction(1, 20), Fraction(1, 4)
-
-# With fewer people than this, times ε, the rounds give up too many of a long tail for a smaller
-# area. So the size is chosen again, with that share of ε, where that has twice a round's evidence.
-_FEW, _FEW_SHARE = 700, Fraction(1, 4)
 
 #: About how many people the rounds see.
 SAMPLE = 4000
@@ -67,8 +63,6 @@ class Steps(NamedTuple):
                 math.ceil(200 / (parameters.epsilon * Fraction(max(noise, 1e-9)))), 100
             )
             shares["size"] = min(max(wanted, _LEAST_SIZING), _MOST_SIZING)
-        elif people * parameters.epsilon < _FEW and parameters.adjacency == "replace":
-            shares["few"] = _FEW_SHARE
         # Few sub-steps, since each is one more chance for noise to stop a line in empty space.
         least, peeling = Peeling.of(parameters.share(_PEELING, Fraction(0)), people // 16), None
         if people > SAMPLE and SIDES * least.margin / _PEELED <= spare < _FINE_SHARE * people:
@@ -102,9 +96,6 @@ def private_outline(
         polygon = peeled(table, polygon, steps.peeling)
     if "size" in step:
         polygon = sized(table, polygon, steps.spare, step["size"])
-    if "few" in step:
-        aim = 1 - steps.spare / count.people
-        polygon = sized_for_few(table, polygon, aim, count.people, step["few"])
     vertices = vertices_of(polygon, grid)
     promise = certified(table, menu.Slabs(bands_of(vertices, grid)), count, step["certificate"])
     return _released(vertices, grid, {**promise, **terms})
@@ -151,7 +142,7 @@ def _proposed(
     sample = table.subsample(sampling.chance, one_row=True)
     drawn = math.ceil(sampling.chance * people)
     rounds = Rounds(sample, drawn, 1 - steps.spare / people, inner)
-    return rounds.polygon(steps.shares.keys().isdisjoint({"size", "few"}), start)
+    return rounds.polygon("size" not in steps.shares, start)
 
 
 def _released(vertices: Floats, grid: Grid, fields: dict[str, Any]) -> Outline:

@@ -23,8 +23,6 @@ _LINES = np.concatenate(
 # A polygon that is sized up by f is f to this power times less likely. With few people that is
 # what keeps it from growing without end, once it holds everyone.
 _SIZE_PENALTY = 4
-# The same for few people, whose polygon then overshoots. So its aim is lowered by so many scales.
-_FEW_PENALTY, _FEW_LEAN = 7.5, 1
 
 
 def peeled(table: PrivateTable, near: Convex, peeling: Peeling) -> Convex:
@@ -54,22 +52,6 @@ def sized(table: PrivateTable, polygon: Convex, spare: float, parameters: Parame
     else:
         score = menu.Quantile(family, parameters.coverage)
     prior = _SIZE_PENALTY * np.log(np.maximum(factors, 1))
-    return polygon.scaled(factors[table.select(parameters.epsilon, score, prior)])
-
-
-def sized_for_few(
-    table: PrivateTable, polygon: Convex, aim: float, people: int, parameters: Parameters
-) -> Convex:
-    """A released polygon, scaled until it lacks few of about `aim` of the people.
-
-    Only the prior keeps it small. So it gets twice the evidence that `sized` would from the same ε,
-    which cannot tell a few people too many from everyone anyway.
-    """
-    factors, evidence = _factors(table.grid), float(people * parameters.epsilon)
-    family = menu.Polygons(polygon.frame.frame, polygon.faces, factors)
-    score = menu.Enough(family, Fraction(max(0, aim - _FEW_LEAN / evidence)))
-    # Each factor stands for the gap below it.
-    prior = _FEW_PENALTY * np.log(factors) - np.log(np.gradient(np.log(factors)))
     return polygon.scaled(factors[table.select(parameters.epsilon, score, prior)])
 
 

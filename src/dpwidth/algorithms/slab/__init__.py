@@ -71,6 +71,6 @@ SLAB = Algorithm(
     _counting,
     private_slab,
     _forecast,
-    needs=("sample_slab", "slabs"),
+    needs=("thinnest", "sample_slab", "slabs"),
     tilts=True,
 )

@@ -68,15 +68,6 @@ def _quantile(points: Points, score: menu.Quantile) -> Ints:
     return _crossing(surpluses(held, held[-1], share) + round(spare * UNITS))
 
 
-def _enough(points: Points, score: menu.Enough) -> Ints:
-    shapes, bin_of = sorting(score.family, points.grid)
-    share, held = (
-        as_fraction(score.share, 0, 1),
-        np.cumsum(units_by_bin(points, bin_of, shapes + 1)),
-    )
-    return _lack(surpluses(held, held[-1], share))
-
-
 def _length(points: Points, score: menu.Length) -> Ints:
     share, lengths = as_fraction(score.share, 0, 1), as_rising(score.lengths, np.int64)
     held, everyone = _intervals(points, score.family)
@@ -118,12 +109,10 @@ def _shortfall(points: Points, score: menu.Shortfall) -> Ints:
 
 
 #: For each score: its penalties, their `span`, and the factor for `replacing`. A `_lack` moves one
-#: way for one person, and a `_crossing` both ways. Nested shapes let two people move a `_lack` no
-#: more than one does, since two distribution functions differ within a range of 1.
+#: way for one person, and a `_crossing` both ways.
 _PENALTIES: dict[type, tuple[Callable[[Points, Any], Ints], int, int]] = {
     menu.Quantile: (_quantile, 2 * UNITS, 1),
     menu.Length: (_length, 2 * UNITS, 1),
-    menu.Enough: (_enough, UNITS, 1),
     menu.Place: (_place, UNITS, 2),
     menu.Shortfall: (_shortfall, UNITS, 2),
 }

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dpwidth.points.batches import Batch
-from dpwidth.points.cluster import take_in_noted
+from dpwidth.points.cluster import take_in_parts
 from dpwidth.points.intake import Intake
 from dpwidth.readers.dask.partitions import partitions
 from dpwidth.readers.dask.rounding import refuse_hidden_rounding
@@ -42,7 +42,7 @@ def take_in_collection(
         _refuse_truth_values(collection.dtype, "points")
     drivers = edition() if keyed else None
     read = partial(_read, domain, header, drivers, tuple(keyed), listing)
-    intake, notes = take_in_noted(domain, read, partitions(collection, keyed), "person" in keyed)
+    intake, notes = take_in_parts(domain, read, partitions(collection, keyed), "person" in keyed)
     _refuse_filter_by_cast({flag for note in notes for flag in note.flags})
     types = {kind for note in notes for kind in note.types}
     refuse_mixed(types, "person, across its partitions,")

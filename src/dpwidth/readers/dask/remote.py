@@ -35,7 +35,7 @@ def on_cluster(
     try:
         import distributed
 
-        from dpwidth.points.cluster import take_in_noted
+        from dpwidth.points.cluster import take_in_parts
     except ImportError:
         raise ValueError("a cluster needs Dask: install dpwidth with the extra [dask]") from None
     source, options = reading.source, reading.options
@@ -60,7 +60,7 @@ def on_cluster(
             read = partial(_read, reading, listing, ways, edition())
             files = [(str(path.absolute()),) for path in paths]
             by_row = reading.person is None or (reading.person == ROW and "column" not in ways)
-            intake, notes = take_in_noted(domain, read, files, not by_row)
+            intake, notes = take_in_parts(domain, read, files, not by_row)
         sieve = reading.sieve()
         for note in notes:
             for matcher, sightings in zip(_matchers(sieve, listing), note, strict=True):
