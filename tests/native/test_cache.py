@@ -51,7 +51,7 @@ def start(tmp_path, monkeypatch):
             module = importlib.util.module_from_spec(spec)
             monkeypatch.setitem(sys.modules, name, module)
             spec.loader.exec_module(module)
-        return module.twice(5), bool(module.twice.stats.cache_misses)
+        return module.twice(5), bool(module.twice.compiled.stats.cache_misses)
 
     return run
 

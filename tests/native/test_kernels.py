@@ -1,14 +1,17 @@
-"""Kernels that are linked together and share tuples give what plain Python gives."""
+"""Kernels that call each other and share tuples give what plain Python gives."""
 
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 import pytest
-from numba.core.errors import TypingError
+from numba.core.errors import NumbaError, TypingError
 
 from dpwidth.native import kernel
+from dpwidth.native.bundles import by_reference
 
 
+@by_reference
 class Tray(NamedTuple):
     values: Any
     totals: Any
@@ -59,3 +62,14 @@ def test_an_inner_kernels_error_reaches_python():
 def test_a_field_that_is_not_there_does_not_compile():
     with pytest.raises(TypingError, match="weights"):
         kernel(lambda tray: tray.weights)(trays(np.int64)[0])
+
+
+def test_a_kernel_cannot_allocate():
+    with pytest.raises(NumbaError, match="NRT"):
+        kernel(lambda size: np.empty(size).size)(3)
+
+
+def test_a_kernel_never_runs_as_plain_python(monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", 1)
+    with pytest.raises(ImportError, match="unset NUMBA_DISABLE_JIT"):
+        kernel(lambda x: x)

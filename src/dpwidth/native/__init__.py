@@ -3,15 +3,14 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from functools import cached_property
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.registry import CPUDispatcher
+from numba.extending import overload
 
-from dpwidth.native.bundles import Bundle
 from dpwidth.native.cache import KernelCache
-from dpwidth.native.linking import Inner, WholeCompiler
+from dpwidth.native.fingerprint import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -20,59 +19,38 @@ Result = TypeVar("Result")
 #: The cores this process may use, unless NUMBA_NUM_THREADS says otherwise.
 THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
 
+_OPTIONS: Any = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
 _worker = threading.local()
-
-
-_OPTIONS = {
-    "nopython": True,
-    "nogil": True,
-    "error_model": "numpy",
-    "_nrt": False,
-    "no_cfunc_wrapper": True,
-}
-
-
-class _Kernel(CPUDispatcher):
-    """Python calls it through a wrapper that unpacks its arguments, which takes longer to compile
-    than most kernels do. So other kernels call a twin that has none."""
-
-    _types_active_call: set[Any]
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function, targetoptions=dict(_OPTIONS), pipeline_class=WholeCompiler)
-        self._cache = KernelCache(self)
-
-    def compile(self, sig: Any) -> Any:
-        return super().compile(sig)
-
-    # Python keeps frames in small chunks, and maps a new one whenever a call crosses an end. In
-    # the compiler's deep recursion that can cost seconds. A huge frame starts a chunk with room.
-    compile.__code__ = compile.__code__.replace(co_stacksize=2**15)
-
-    def typeof_pyval(self, value: Any) -> Any:
-        found = super().typeof_pyval(value)
-        if isinstance(found, numba.types.BaseNamedTuple):
-            found = Bundle(found)
-            # Numba holds types weakly, but for these.
-            self._types_active_call.add(found)
-        return found
-
-    @cached_property
-    def _twin(self) -> Any:
-        return Inner(self.py_func, dict(_OPTIONS))
-
-    @property
-    def _numba_type_(self) -> Any:
-        return self._twin._numba_type_
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Floats follow IEEE 754: there is no fastmath.
 
     A kernel releases the GIL and cannot allocate. That spares it the counting of references to
-    arrays, over which threads would fight. It can read a named tuple only by its fields' names.
+    arrays, over which threads would fight.
     """
-    return cast(Function, _Kernel(function))
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    if compiled is function:
+        # As plain Python, a kernel would keep NumPy's narrow integers, and they would overflow.
+        raise ImportError("dpwidth counts exactly only when compiled: unset NUMBA_DISABLE_JIT")
+    compiled._cache = KernelCache(compiled)
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        return compiled(*arguments, **keywords)
+
+    # Other kernels get a copy without the code that unpacks Python's arguments, slow to compile.
+    @overload(call, jit_options=_OPTIONS, strict=False)
+    def for_kernels(*types: Any, **named: Any) -> Function:
+        # Numba names machine code after the function, and binds a call to the first code loaded
+        # under that name, which may be from before an edit. So the name must identify the code.
+        digest = fingerprint(compiled, [*types, *named.values()], None)
+        function.__qualname__ = f"{function.__name__}_{digest[:32]}"
+        return function
+
+    vars(call).update(compiled=compiled, py_func=function)
+    return cast(Function, call)
 
 
 def in_parallel(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -1,14 +1,22 @@
-"""Named tuples reach a kernel by reference, and it reads their fields by name.
+"""Large named tuples reach a kernel by reference, and it reads their fields by name.
 
 Numba would pass each array in a tuple as seven or more arguments. With dozens of arrays, those
 would be most of the code that it has to compile.
 """
 
-from typing import Any
+from typing import Any, TypeVar
 
-from numba import extending, types
+from numba import extending, typeof, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
+
+Class = TypeVar("Class", bound=type)
+
+
+def by_reference(named_tuple: Class) -> Class:
+    """Kernels get this class by reference. They cannot make, index, unpack or return one."""
+    extending.typeof_impl.register(named_tuple)(_type_of)
+    return named_tuple
 
 
 class Bundle(types.Type):
@@ -21,6 +29,10 @@ class Bundle(types.Type):
     @property
     def key(self) -> Any:
         return self.contents
+
+
+def _type_of(value: Any, context: Any) -> Bundle:
+    return Bundle(types.NamedTuple([typeof(field) for field in value], type(value)))
 
 
 @extending.register_model(Bundle)

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite.binding import parse_assembly
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
@@ -38,7 +39,7 @@ class _Notice:
 
 
 _COMPILING = _Notice(
-    "dpwidth is compiling its kernels. This happens once and takes up to 30 seconds."
+    "dpwidth is compiling its kernels. This happens once and takes up to a minute."
 )
 _NOT_KEPT = _Notice(
     "dpwidth cannot store its kernels, so every run will compile them: set NUMBA_CACHE_DIR to a "
@@ -76,6 +77,11 @@ class KernelCache(NullCache):
         # Such code holds addresses in this process.
         if cres.library.has_dynamic_globals:
             return
+        # Numba would store code for callers to link with, and parse it on every load. No caller
+        # links with this copy, and a load needs only the names.
+        names = (function.name for function in cres.library.get_defined_functions())
+        stubs = "\n".join(f'@"{name}" = global i8 0' for name in names)
+        cres.library._shared_module = parse_assembly(stubs)
         name, body = self._name(sig, cres.codegen), dumps(cres._reduce())
         if not any(_written(folder / name, _checksum(name, body) + body) for folder in folders()):
             _NOT_KEPT.give()

@@ -15,12 +15,11 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from numba.extending import is_jitted
 
 from dpwidth.native.bundles import Bundle
 
-# Raise it with any change to the code that `bundles` or `linking` generate.
-_SCHEME = 5
+# Raise it with any change to the code that `bundles` generates.
+_SCHEME = 6
 
 
 def fingerprint(kernel: Any, arguments: Sequence[Any], processor: Any) -> str:
@@ -35,7 +34,7 @@ def fingerprint(kernel: Any, arguments: Sequence[Any], processor: Any) -> str:
 def _sources(kernel: Any, seen: set[Any]) -> Iterator[Any]:
     """The kernel, and all that it names, directly or through other kernels."""
     function = kernel.py_func
-    yield function.__module__, function.__qualname__
+    yield function.__module__, function.__code__.co_qualname
     if kernel in seen:
         return
     seen.add(kernel)
@@ -47,7 +46,8 @@ def _sources(kernel: Any, seen: set[Any]) -> Iterator[Any]:
         yield code.co_code, code.co_names, constants
         values += [function.__globals__.get(name) for name in code.co_names]
     for value in values:
-        yield from _sources(value, seen) if is_jitted(value) else [_constant(value)]
+        callee = getattr(value, "compiled", None)
+        yield from [_constant(value)] if callee is None else _sources(callee, seen)
 
 
 def _codes(code: CodeType) -> list[CodeType]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dpwidth.native import kernel
+from dpwidth.native.bundles import by_reference
 from dpwidth.points.passes.extremes import Rows
 from dpwidth.search.diameter.spots import Spots, numbered
 from dpwidth.search.merging import first_equal
@@ -41,6 +42,7 @@ def split(box: Ints) -> Ints:
     return np.stack(ends, axis=1)
 
 
+@by_reference
 class Cloud(NamedTuple):
     """Rows as offsets from a centre, with their lengths and their owners numbered from 0.
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dpwidth.native.bundles import by_reference
 from dpwidth.search.slab.bases import SIDES
 from dpwidth.search.slab.problem import MOST_PACKS, ROOM, Problem, Records, record
 
@@ -65,6 +66,7 @@ TALLY = record(
 Tally = Any
 
 
+@by_reference
 class Packs(NamedTuple):
     """One thread's packs, and their blocks end to end."""
 

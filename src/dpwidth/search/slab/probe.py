@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from dpwidth.native import kernel
+from dpwidth.native.bundles import by_reference
 from dpwidth.search.slab.bases import AXES
 from dpwidth.search.slab.counting import log_weight
 from dpwidth.search.slab.folding import folded_weight
@@ -42,6 +43,7 @@ def rank_along(problem: Problem, work: Scratch, x: Floats, width: float, depth: 
     return offsets
 
 
+@by_reference
 class Weights(NamedTuple):
     """What a direction's weight is made of. `powers[k]` is at least ratio**k, up to the cap."""
 

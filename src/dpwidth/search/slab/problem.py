@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.geometry.grid import Grid
+from dpwidth.native.bundles import by_reference
 from dpwidth.search.slab.bases import AXES, SIDES, Bases
 from dpwidth.search.slab.working import WorkingSet
 from dpwidth.terms.arrays import Floats, Ints
@@ -77,6 +78,7 @@ TOWARD_UPPER = 0.3
 UNRANKED = 2**62
 
 
+@by_reference
 class Problem(NamedTuple):
     """The working set, merged, as floats. `slopes[face, row, j]` is basis vector j times the row.
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dpwidth.native import checkpoint, in_parallel, kernel
+from dpwidth.native.bundles import by_reference
 from dpwidth.search.slab.advice import due_for_packing, halve, steer, tallied
 from dpwidth.search.slab.branching import EFFORT
 from dpwidth.search.slab.cells import examine, narrow, volume_of
@@ -26,6 +27,7 @@ _SHARES = 8
 _ROWS_A_SHARE = 100_000
 
 
+@by_reference
 class Aims(NamedTuple):
     """How far below a cell's target two other masses lie."""
 

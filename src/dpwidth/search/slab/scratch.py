@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dpwidth.native.bundles import by_reference
 from dpwidth.search.slab.bases import AXES, SIDES
 from dpwidth.search.slab.problem import MOST_PACKS, ROOM, UNRANKED, Problem, Records, record
 from dpwidth.terms.arrays import Floats, Ints
@@ -39,6 +40,7 @@ VOTE = record(
 Vote = Any
 
 
+@by_reference
 class Scratch(NamedTuple):
     #: Row numbers; a cell's descendants only permute its candidates, or list some of them anew.
     order: Ints
