@@ -52,7 +52,7 @@ def test_a_column_is_read_alike_however_it_lies_in_memory(rows, layout, monkeypa
     assert np.array_equal(every_row(found.points).points[:, 0], np.rint(column[kept] * 2**27))
     assert found.dropped[intake.Reason("missing", 0)] == (~np.isfinite(column)).sum()
     assert found.dropped.total() == (~kept).sum()
-    assert len(intake._round.signatures) == 1
+    assert len(intake._round.compiled.signatures) == 1
 
 
 @pytest.mark.filterwarnings("error")
