@@ -1,5 +1,6 @@
 """Files that appear whole or not at all: each is written as a draft, and then given its name."""
 
+import logging
 import os
 import stat
 import tempfile
@@ -82,17 +83,21 @@ def name_anew(draft: Path, target: Path) -> None:
 
 def _displace(draft: Path, target: Path, keep: Callable[[Path], None]) -> None:
     """A file is moved away before it is looked at, so no other process's can be replaced unseen."""
+    displaced = []
     while True:
         with suppress(FileExistsError):
-            return name_anew(draft, target)
+            name_anew(draft, target)
+            break
         # In plain view, since it is left there if this process dies.
         earlier = target.with_name(f"dpwidth-earlier-{uuid.uuid4().hex}{target.suffix}")
+        with suppress(FileNotFoundError):
+            displaced.append(target.rename(earlier))
+    for earlier in displaced:
         try:
-            target.rename(earlier)
-        except FileNotFoundError:
-            continue
-        keep(earlier)
-        earlier.unlink()
+            keep(earlier)
+            earlier.unlink()
+        except OSError:
+            logging.getLogger("dpwidth").warning("%s held a file, now named %s", target, earlier)
 
 
 @contextmanager

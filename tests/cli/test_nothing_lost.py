@@ -24,7 +24,7 @@ def test_a_release_that_is_saved_during_another_save_is_kept(monkeypatch):
 
     monkeypatch.setattr(files, "set_aside", overtaken)
     second.save("a.json")
-    assert dpwidth.load("a.json") == second
+    assert dpwidth.load("a.json") == third
     assert sorted(dpwidth.load(path).epsilon for path in Path().glob("*.json")) == [1, 2, 3]
 
 
@@ -49,3 +49,14 @@ def test_a_shapefile_that_is_cut_short_is_refused_however_it_is_named(run, name)
     Path("parts/d.shp").write_bytes(Path("parts/d.shp").read_bytes()[:-8])
     shutil.make_archive("parts", "zip", "parts")
     assert "cut short" in run(f"count map.json {name}").err
+
+
+def test_both_releases_survive_if_the_earlier_cannot_be_set_aside(caplog):
+    """The name for the earlier one would be too long."""
+    path = Path("a" * 240 + ".json")
+    first, second = (dpwidth.width([[0.5]], [(0, 1)], epsilon, seed=1) for epsilon in (1, 2))
+    first.save(path)
+    second.save(path)
+    [earlier] = Path().glob("dpwidth-earlier-*.json")
+    assert (dpwidth.load(path), dpwidth.load(earlier)) == (second, first)
+    assert earlier.name in caplog.text

@@ -200,3 +200,10 @@ def test_the_public_stream_neither_follows_nor_moves_the_secret_one():
     assert both(1, 0) == both(3, 0)
     assert both(1, 0)[0] == both(1, 5)[0]
     assert both(1, 0, None)[0] != both(1, 0, None)[0]
+
+
+def test_a_table_answers_nothing_once_its_algorithm_has_returned():
+    points = twins.on_grid(twins.small_grid(1, 4, 1), [0, 1])
+    kept = run_privately(lambda table: table, points, Fraction(1), "replace")
+    with pytest.raises(QueryError, match="the release is over"):
+        kept.count(Fraction(1, 2))

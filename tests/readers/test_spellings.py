@@ -88,7 +88,14 @@ def test_dotted_codes_are_ids_unless_a_loader_could_make_other_people_of_them(ki
         return pd.factorize(read_ids(None, pd.Series(ids, dtype=kind), len(ids)).keys)[0].tolist()
 
     assert people(["1.234", "250.001", "E11.9", "1.234", "7,1", "12"]) == [0, 1, 2, 0, 3, 4]
-    for pair in (["1.234", "1234"], ["1.234", "1234.0"], ["7,1", "7.1"], ["1.230", "1.23"]):
+    assert people(["1.234.567", "1.234.568", "10.100.100.100", "7"]) == [0, 1, 2, 3]
+    for pair in (
+        ["1.234.567", "1234567"],
+        ["1.234", "1234"],
+        ["1.234", "1234.0"],
+        ["7,1", "7.1"],
+        ["1.230", "1.23"],
+    ):
         with pytest.raises(ValueError, match="could split a person"):
             people(["a", *pair])
 

@@ -25,9 +25,12 @@ MAP_SHARES = (Fraction(3, 5), Fraction(1, 7))
 # That rest, in hundredths of ε, is _REST over the root of people × ε, and at least _LEAST_REST. So
 # a crowd, whose share is easily measured, has more of ε for its map.
 _REST, _LEAST_REST = 1400, 10
-# Of the rest, the level's share of ε. The certificates have what remains, and all of its β. A
-# group has half of ε or less, and its promise would be the first thing to go.
-_LEVEL_SHARE = {False: Fraction(7, 10), True: Fraction(11, 20)}
+# A group that pays for its count takes that from the map, whose least share is then this.
+_GROUP_MAP_SHARE = Fraction(54, 100)
+# Of the rest, the level's share of ε. The certificates have what remains, and all of its β.
+_LEVEL_SHARE = Fraction(7, 10)
+# The same in a group with fewer people than this over that rest, whose promise would else be empty.
+_SMALL_GROUP, _SMALL_LEVEL_SHARE = 200, Fraction(11, 20)
 # Most levels leave out up to this many times the share that was asked, by the map's own account.
 _NEAR, _NEAR_LEVELS, _FAR_LEVELS = 6, 400, 100
 # A level is made as likely as its area to the minus this. Else, with few people, the many levels
@@ -57,7 +60,7 @@ def region_of(
 
     Accuracy: `Region`'s claim holds except with probability β, or if the map's count is wrong.
     """
-    grid, (choosing, certifying) = table.grid, _steps(parameters)
+    grid, (choosing, certifying) = table.grid, _steps(parameters, count.people)
     core = _core(heatmap, grid, _chosen(heatmap, table, choosing))
     count = count._replace(people=heatmap.count, error=heatmap.count_error)
     promise = certified(table, menu.Areas([core.wkb]), count, certifying)
@@ -98,13 +101,17 @@ def _stages(parameters: Parameters, people: float) -> tuple[Parameters, Paramete
     left_out = 1 - float(parameters.coverage or DEFAULT_COVERAGE)
     weight = people * float(parameters.epsilon) * min(1, left_out / (1 - DEFAULT_COVERAGE))
     hundredths = max(round(_REST / math.sqrt(max(weight, 1))), _LEAST_REST)
-    share, beta = max(1 - Fraction(hundredths, 100), MAP_SHARES[0]), MAP_SHARES[1]
+    least, beta = MAP_SHARES
+    if parameters.in_group and parameters.adjacency == "add-remove":
+        least = _GROUP_MAP_SHARE
+    share = max(1 - Fraction(hundredths, 100), least)
     return parameters.share(share, beta), parameters.share(1 - share, 1 - beta)
 
 
-def _steps(parameters: Parameters) -> tuple[Parameters, Parameters]:
+def _steps(parameters: Parameters, people: int) -> tuple[Parameters, Parameters]:
     """The parameters of the calibration and of the certificate."""
-    share = _LEVEL_SHARE[parameters.in_group]
+    small = parameters.in_group and people * parameters.epsilon < _SMALL_GROUP
+    share = _SMALL_LEVEL_SHARE if small else _LEVEL_SHARE
     return parameters.share(share, Fraction(0)), parameters.share(1 - share, Fraction(1))
 
 
@@ -139,14 +146,14 @@ def _grown(core: Any, heatmap: Heatmap, grid: Grid) -> Any:
 
 def _people_needed(parameters: Parameters) -> int:
     """The people of whom the level's noise, 2/ε, is two in a hundred."""
-    return math.ceil(100 / min(_steps(parameters)[0].epsilon, Fraction(1)))
+    return math.ceil(100 / min(parameters.epsilon * _LEVEL_SHARE, Fraction(1)))
 
 
 def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
     first, rest = _stages(parameters, 0)
     needed = max(mapping.people_needed(first), _people_needed(rest))
-    _, rest = _stages(parameters, min(people or needed, 2**53))
-    return Forecast(needed, likely_outside=margin(_steps(rest)[1]))
+    _, rest = _stages(parameters, guess := min(people or needed, 2**53))
+    return Forecast(needed, likely_outside=margin(_steps(rest, guess)[1]))
 
 
 REGION = Algorithm(

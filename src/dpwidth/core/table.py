@@ -49,9 +49,12 @@ def run_privately(
         _Run(seed),
         Holding(points, limited(epsilon, adjacency), Randomness(seed), groups),
     )
-    result = algorithm(PrivateTable(holding, run))
+    try:
+        result = algorithm(PrivateTable(holding, run))
+    finally:
+        intact = run.close()
     # Whether a query fails may depend on the rows, so an algorithm may not carry on after one.
-    require(not run.failed, "the algorithm went on after a query had failed")
+    require(intact, "the algorithm went on after a query had failed")
     return result
 
 
@@ -60,17 +63,23 @@ class _Run:
 
     def __init__(self, seed: int | None) -> None:
         self._seed, self._context = seed, copy_context()
-        self._turn, self.failed = threading.Lock(), False
+        self._turn, self._open = threading.Lock(), True
 
     def ask(self, part: str | None, query: Callable[..., Answer], *arguments: Any) -> Answer:
         """It runs in the caller's context and not the algorithm's, which could listen to it."""
         with self._turn:
             try:
-                require(not self.failed, "an earlier query has failed")
+                require(self._open, "an earlier query has failed, or the release is over")
                 return self._context.copy().run(self._answer, part, query, arguments)
             except BaseException:
-                self.failed = True
+                self._open = False
                 raise
+
+    def close(self) -> bool:
+        """Refuse all further queries, and say whether every one so far was answered."""
+        with self._turn:
+            intact, self._open = self._open, False
+        return intact
 
     @staticmethod
     def _answer(part: str | None, query: Callable[..., Answer], arguments: Any) -> Answer:

@@ -41,6 +41,8 @@ _TYPES: dict[str, Any] = {
 _REMEDY = "pass the file's path, which is read cell by cell, or"
 # A loader makes 1234 or 1.234 of the first, and 7.1 or 71 of the second. 7,0 is read as 7.
 _MARKED = re.compile(r"[+-]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+,(?:[1-9]|[0-9]{2,}))")
+# IP addresses look the same, so these are in doubt only beside the number itself.
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3}){2,}")
 # What is left of a number under decimal="," with thousands=".", and under thousands=",".
 _MARKINGS = (str.maketrans(",", ".", "."), str.maketrans("", "", ","))
 # Only text that starts so can be in doubt.
@@ -79,7 +81,8 @@ def read_people(column: Any, *, is_whole: bool = True) -> tuple[Ids, frozenset[I
         types.update(IdType(place, each) for each in names)
     refuse_mixed(types, "person")
     _refuse_unsafe(types)
-    if any(map(_MARKED.fullmatch, figures)) and not (is_whole and _is_read_alike(column, found)):
+    marked = any(map(_MARKED.fullmatch, figures))
+    if (marked and not (is_whole and _is_read_alike(column, found))) or _has_both(figures, found):
         raise ValueError(
             "some ids are text like 1.234 or 7,1, which a loader may read as other numbers, and "
             f"that could split a person: {_REMEDY} put a letter before each id"
@@ -147,6 +150,12 @@ def _is_read_alike(column: Any, found: Ids) -> bool:
         if not is_one_to_one or any(own != other in spellings for own, other in pairs):
             return False
     return True
+
+
+def _has_both(figures: Set[str], found: Ids) -> bool:
+    """Whether a number is an id both with its thousands marked, as in 1.234.567, and without."""
+    bare = [text.replace(".", "") for text in figures if _GROUPED.fullmatch(text)]
+    return bool(bare and np.isin(id_columns.read(bare).keys, found.keys[~found.missing]).any())
 
 
 def _refuse_padded_dates(figures: Set[str]) -> None:
