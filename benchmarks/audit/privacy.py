@@ -5,19 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
+from pkgutil import resolve_name
 
 import dpwidth
 import dpwidth.paper
 from benchmarks.audit import clues, game, generator, pairs, with_gamma
 from benchmarks.audit.shortcuts import SHORT_LADDER, SHORT_LISTS
 from benchmarks.common import header, row
-from dpwidth.algorithms.base import Algorithm
 from dpwidth.algorithms.by_group import group_parameters
 from dpwidth.algorithms.ladder import Ladder
-from dpwidth.algorithms.outline import OUTLINE, people_needed
-from dpwidth.algorithms.paper import PAPER_SLAB
+from dpwidth.algorithms.outline import people_needed
 from dpwidth.algorithms.paper.pipeline import GAMMA_SHARE, SHARE
-from dpwidth.algorithms.svt import SVT_WIDTH, SparseVector
+from dpwidth.algorithms.svt import SparseVector
 from dpwidth.geometry.cover import guesses
 from dpwidth.geometry.grid import Grid
 from dpwidth.terms.parameters import Parameters
@@ -48,7 +47,8 @@ class Line:
     pair: Callable
     clues: Callable
     options: dict = field(default_factory=dict)
-    aimed: Algorithm | None = None
+    #: By its name in `dpwidth.algorithms`, since a line is pickled for its process.
+    aimed: str | None = None
     #: The share of the call's ε that is claimed for the part of its release that the clues read.
     part: Fraction = Fraction(1)
 
@@ -95,12 +95,13 @@ class Line:
         adjacency = REPLACE if self.setting == REPLACE else ADD
         if self.aimed is None:
             return self.pair(adjacency)
+        algorithm = resolve_name(f"dpwidth.algorithms.{self.aimed}")
         own = Parameters.checked(
             options["epsilon"], _GAMMA, options["beta"], adjacency=options["adjacency"]
         )
         if self.setting not in (REPLACE, ADD):
-            own = group_parameters(self.aimed, own, 2)
-        return self.pair(adjacency, self.aimed.steps(own)[1])
+            own = group_parameters(algorithm, own, 2)
+        return self.pair(adjacency, algorithm.steps(own)[1])
 
     def _alone(self, pair, coin, **options):
         points, person = pair.tables[coin]
@@ -163,7 +164,7 @@ LINES = [
             (REPLACE, 2, 800), (ADD, 2, 600), (MOVED, 2, 1000), outliers=pairs.TWIN),
     *_lines("width by svt", dpwidth.width, _SVT_LEDGE, clues.ledge,
             (REPLACE, 2, 1200), (ADD, 2, 800), (MOVED, 3, 600),
-            aimed=SVT_WIDTH, method="svt", outliers=_OUTLIERS),
+            aimed="svt:SVT_WIDTH", method="svt", outliers=_OUTLIERS),
     *_lines("diameter", dpwidth.diameter, pairs.twins, clues.width,
             (REPLACE, 2, 800), (ADD, 2, 600), (MOVED, 2, 1000), outliers=pairs.TWIN),
     *_lines("slab", dpwidth.slab, pairs.twins, clues.slab,
@@ -181,10 +182,11 @@ LINES = [
     *_lines("box at a coverage", dpwidth.box, pairs.queue, clues.peeling,
             (ADD, 2, 1600), (JOINED, 2, 1600), coverage=0.5),
     *_lines("outline", dpwidth.outline, _fringe, clues.outline,
-            (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800), aimed=OUTLINE, beta=0.01),
+            (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800),
+            aimed="outline:OUTLINE", beta=0.01),
     *_lines("outline at a coverage", dpwidth.outline, _fringe, clues.outline,
             (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800),
-            aimed=OUTLINE, coverage=0.99, beta=0.01),
+            aimed="outline:OUTLINE", coverage=0.99, beta=0.01),
     *_lines("heatmap", dpwidth.heatmap, pairs.villages, clues.heatmap,
             (REPLACE, 2, 600), (ADD, 2, 600), (MOVED, 2, 600), (SHARED, 2, 600)),
     *_lines("region", dpwidth.region, pairs.villages, clues.region,
@@ -194,6 +196,6 @@ LINES = [
     # The width of the paper's slab follows from the first of its four searches.
     *_lines("paper.slab's width", dpwidth.paper.slab, _PAPER_LEDGE, clues.ledge,
             (REPLACE, 2, 2000), (ADD, 2, 2000), (MOVED, 3, 3000),
-            aimed=PAPER_SLAB, part=SHARE, tau=_TAU, outliers=_OUTLIERS),
+            aimed="paper:PAPER_SLAB", part=SHARE, tau=_TAU, outliers=_OUTLIERS),
 ]
 # fmt: on

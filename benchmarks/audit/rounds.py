@@ -20,6 +20,8 @@ def totals(lines, rounds, jobs=None, keep=None):
     with ProcessPoolExecutor(jobs) as pool:
         started = {pool.submit(_timed, line, seed): (line.name, seed) for line, seed in missing}
         for number, job in enumerate(as_completed(started), 1):
+            if job.exception():
+                pool.shutdown(cancel_futures=True)
             name, seed = started[job]
             done[name, seed] = counts = job.result()
             print(f"{number} of {len(started)}: {name}, {counts['seconds']} s", file=sys.stderr)

@@ -1,6 +1,7 @@
 """The audit tells a leak from a private release, and a broken promise from a kept one."""
 
 import importlib
+import pickle
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -101,3 +102,8 @@ def test_kept_rounds_are_added_up_and_not_run_again(tmp_path):
     line, kept = privacy.LINES[0], tmp_path / "kept.jsonl"
     kept.write_text("".join(f'["{line.name}", {n}, {{"runs": {10**n}}}]\n' for n in range(3)))
     assert rounds.totals([line], 2, keep=kept) == {line: {"runs": 11}}
+
+
+def test_every_line_can_be_sent_to_another_process():
+    lines = [*privacy.LINES, *accuracy.LINES]
+    assert [each.name for each in pickle.loads(pickle.dumps(lines))] == [x.name for x in lines]
