@@ -44,8 +44,9 @@ OTHER_SHARES = {
 # slow to find very thin data. It gets ε of this over the number of people, within these shares.
 _BOX_EVIDENCE, _BOX_SHARES, _BOX_BETA = 3000, (Fraction(1, 25), Fraction(1, 3)), Fraction(2, 5)
 
-# From this ratio of its sides up, a box is a better start than the outline's own search.
-_THIN = 8
+# From this ratio of its sides up, a box is a better start than the outline's own search. So is
+# one that leaves out no more than the second share of the people.
+_THIN, _NEARLY_NOBODY = 8, 0.02
 # The heat map's window goes beyond the box by this share of each side, at both ends. The box's
 # edges then fall between cells.
 _RIM = 1 / 6
@@ -96,7 +97,8 @@ def _planar(
     before = [boxing, step["outline"]]
     own = _resting(terms, count, *before)
     thin = box.growth <= TOGETHER and box.widths[1] >= _THIN * box.widths[0]
-    outline = private_outline(table, count, step["outline"], own, box if thin else None)
+    ample = box.max_outside <= _NEARLY_NOBODY * count.people and not box.too_few
+    outline = private_outline(table, count, step["outline"], own, box if thin or ample else None)
     # An outline needs fewer people than a box does.
     box = outline.box if box.too_few else box
     diameter = _diameter(box, outline, own)

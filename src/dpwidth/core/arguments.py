@@ -39,8 +39,8 @@ def plain(value: Any) -> Any:
     if kind is Fraction:
         # Its parts are whatever it was made from, and NumPy's integers would wrap around.
         top, bottom = value.as_integer_ratio()
-        require(type(top) is int and type(bottom) is int and bottom > 0, "a fraction is not plain")
-        return value
+        if type(top) is int and type(bottom) is int and bottom > 0:
+            return value
     if any(kind is each for each in _IMMUTABLE):
         return value
     if kind is np.ndarray:

@@ -6,6 +6,7 @@ surpluses by amounts that lie in one interval of UNITS, which holds 0.
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,6 @@ from dpwidth.core.arguments import (
 from dpwidth.core.families import as_frame, sorting
 from dpwidth.core.holding import Holding
 from dpwidth.points.passes.shares import people_by_last_bin, surpluses, units_by_bin
-from dpwidth.points.store import Points
 from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.ratios import UNITS, scale_for
 
@@ -41,7 +41,7 @@ def select(holding: Holding, epsilon: Fraction, score: menu.Score, prior: Floats
     epsilon, prior = as_epsilon(epsilon), as_array(prior, np.float64, None)
     penalties_of, span, replacing = _PENALTIES[type(score)]
     holding.account.debit(Loss(epsilon, epsilon, replacing * epsilon))
-    penalties = penalties_of(holding.points, score)
+    penalties = penalties_of(holding, score)
     require(len(prior) <= len(penalties), "the prior is longer than the list of candidates")
     scale = scale_for(epsilon, span)
     # The prior is public, so any rounding of it will do.
@@ -58,7 +58,8 @@ def _crossing(surplus: Ints) -> Ints:
     return np.asarray(np.maximum(_lack(surplus), np.append(0, surplus[:-1])))
 
 
-def _quantile(points: Points, score: menu.Quantile) -> Ints:
+def _quantile(holding: Holding, score: menu.Quantile) -> Ints:
+    points = holding.points
     shapes, bin_of = sorting(score.family, points.grid)
     share, spare = as_fraction(score.share, 0, 1), as_fraction(score.spare, 0, MOST_PEOPLE)
     if score.whole is True and points.by_person:
@@ -68,24 +69,25 @@ def _quantile(points: Points, score: menu.Quantile) -> Ints:
     return _crossing(surpluses(held, held[-1], share) + round(spare * UNITS))
 
 
-def _length(points: Points, score: menu.Length) -> Ints:
+def _length(holding: Holding, score: menu.Length) -> Ints:
     share, lengths = as_fraction(score.share, 0, 1), as_rising(score.lengths, np.int64)
-    held, everyone = _intervals(points, score.family)
+    held, everyone = _intervals(holding, score.family)
     best = np.array([held(length).max() for length in lengths.tolist()])
     return _crossing(surpluses(best, everyone, share))
 
 
-def _place(points: Points, score: menu.Place) -> Ints:
-    held, everyone = _intervals(points, score.family)
+def _place(holding: Holding, score: menu.Place) -> Ints:
+    held, everyone = _intervals(holding, score.family)
     return _lack(surpluses(held(score.length), everyone, Fraction(1)))
 
 
-def _intervals(points: Points, family: menu.HalfSpaces) -> tuple[Callable[[int], Ints], int]:
+def _intervals(holding: Holding, family: menu.HalfSpaces) -> tuple[Callable[[int], Ints], int]:
     """For a length, the units above each offset but the last and up to the last within reach."""
     require(type(family) is menu.HalfSpaces, "intervals need half-spaces")
-    (shapes, bin_of), offsets = sorting(family, points.grid), family.offsets
+    (shapes, bin_of), offsets = sorting(family, holding.points.grid), family.offsets
     require(shapes > 1, "intervals need two offsets")
-    below = np.cumsum(units_by_bin(points, bin_of, shapes + 1))
+    name = menu.HalfSpaces, family.direction, offsets.tobytes()
+    below = np.cumsum(holding.kept(name, partial(units_by_bin, holding.points, bin_of, shapes + 1)))
     starts, rooms = offsets[:-1], offsets[-1] - offsets[:-1]
 
     def held(length: int) -> Ints:
@@ -95,9 +97,10 @@ def _intervals(points: Points, family: menu.HalfSpaces) -> tuple[Callable[[int],
     return held, int(below[-1])
 
 
-def _shortfall(points: Points, score: menu.Shortfall) -> Ints:
+def _shortfall(holding: Holding, score: menu.Shortfall) -> Ints:
     from dpwidth.points.passes.polygons import rows_held
 
+    points = holding.points
     require(not points.by_person, "a shortfall needs one row a person")
     frame, share = as_frame(score.frame, points.grid), as_fraction(score.share, 0, 1)
     centres = as_array(score.centres, np.float64, None, 2)
@@ -110,7 +113,7 @@ def _shortfall(points: Points, score: menu.Shortfall) -> Ints:
 
 #: For each score: its penalties, their `span`, and the factor for `replacing`. A `_lack` moves one
 #: way for one person, and a `_crossing` both ways.
-_PENALTIES: dict[type, tuple[Callable[[Points, Any], Ints], int, int]] = {
+_PENALTIES: dict[type, tuple[Callable[[Holding, Any], Ints], int, int]] = {
     menu.Quantile: (_quantile, 2 * UNITS, 1),
     menu.Length: (_length, 2 * UNITS, 1),
     menu.Place: (_place, UNITS, 2),

@@ -25,8 +25,11 @@ def first_to_hold(bands: Bands, margins: Ints, block: Block) -> Ints:
     """For each row, the first of each band's rising margins at which all the bands hold it."""
     bins = np.zeros(len(block), np.int64)
     for (direction, low, high), own in zip(bands, margins, strict=True):
-        heights = block.heights(direction)
-        np.maximum(bins, own.searchsorted(np.maximum(low - heights, heights - high)), out=bins)
+        # Where a band has no margin at first, most rows are within it, and need no search.
+        rows = slice(None) if own[0] else block_beyond(direction, low, high, block)
+        heights = Block(block.axes[:, rows], None).heights(direction)
+        first = own.searchsorted(np.maximum(low - heights, heights - high))
+        bins[rows] = np.maximum(bins[rows], first)
     return bins
 
 
