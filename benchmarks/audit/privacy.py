@@ -172,7 +172,7 @@ LINES = [
     *_lines("box", dpwidth.box, pairs.roamer, clues.box,
             (REPLACE, 3, 3600), (ADD, 2, 1800), (JOINED, 2, 1800)),
     *_lines("fatten", dpwidth.fatten, pairs.twins, clues.fattening,
-            (REPLACE, 2, 1200), (ADD, 2, 1000), (MOVED, 2, 1800), outliers=pairs.TWIN),
+            (REPLACE, 2, 2400), (ADD, 2, 1000), (MOVED, 2, 1800), outliers=pairs.TWIN),
     *_lines("slab at a coverage", dpwidth.slab, pairs.rivals, clues.certificates,
             (REPLACE, 3, 3600), coverage=0.5, beta=1e-3),
     *_lines("slab at a coverage", dpwidth.slab, pairs.straggler, clues.straggler,

@@ -43,7 +43,8 @@ OTHER_SHARES = {
 # In 2-D the box comes first. It gives the proportions, and starts the outline, whose own search is
 # slow to find very thin data. It gets ε of this over the number of people, within these shares.
 _BOX_EVIDENCE, _BOX_SHARES, _BOX_BETA = 3000, (Fraction(1, 25), Fraction(1, 3)), Fraction(2, 5)
-
+# With under this many people over its ε a box would have too few, so none is sought.
+_LEAST_BOX_EVIDENCE = 300
 # From this ratio of its sides up, a box is a better start than the outline's own search. So is
 # one that leaves out no more than the second share of the people.
 _THIN, _NEARLY_NOBODY = 8, 0.02
@@ -93,14 +94,14 @@ def _planar(
     table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
 ) -> dict[str, Any]:
     boxing, step = _planar_steps(parameters, count.people)
-    box = private_box(table, count, boxing, _resting(terms, count, boxing))
-    before = [boxing, step["outline"]]
+    box, before = None, [step["outline"]]
+    if boxing is not None:
+        box = private_box(table, count, boxing, _resting(terms, count, boxing))
+        before.append(boxing)
     own = _resting(terms, count, *before)
-    thin = box.growth <= TOGETHER and box.widths[1] >= _THIN * box.widths[0]
-    ample = box.max_outside <= _NEARLY_NOBODY * count.people and not box.too_few
-    outline = private_outline(table, count, step["outline"], own, box if thin or ample else None)
+    outline = private_outline(table, count, step["outline"], own, _as_start(box, count))
     # An outline needs fewer people than a box does.
-    box = outline.box if box.too_few else box
+    box = outline.box if box is None or box.too_few else box
     diameter = _diameter(box, outline, own)
     # The outline's rectangle keeps the corners that the box may cut off.
     frame = box if outline.too_few else outline.box
@@ -130,10 +131,22 @@ def _planar(
     }
 
 
-def _planar_steps(parameters: Parameters, people: int) -> tuple[Parameters, dict[str, Parameters]]:
+def _as_start(box: Box | None, count: Count) -> Box | None:
+    if box is None:
+        return None
+    thin = box.growth <= TOGETHER and box.widths[1] >= _THIN * box.widths[0]
+    ample = box.max_outside <= _NEARLY_NOBODY * count.people and not box.too_few
+    return box if thin or ample else None
+
+
+def _planar_steps(
+    parameters: Parameters, people: int
+) -> tuple[Parameters | None, dict[str, Parameters]]:
     """The parameters of the box and of the rest, for a noisy or guessed number of people."""
     wanted = Fraction(math.ceil(1000 * _BOX_EVIDENCE / (max(1, people) * parameters.epsilon)), 1000)
     share = min(max(wanted, _BOX_SHARES[0]), _BOX_SHARES[1])
+    if people * parameters.epsilon * share < _LEAST_BOX_EVIDENCE:
+        return None, parameters.shares(PLANAR_SHARES)
     rest = parameters.share(1 - share, 1 - _BOX_BETA)
     return parameters.share(share, _BOX_BETA), rest.shares(PLANAR_SHARES)
 
@@ -185,9 +198,11 @@ def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecas
     _, step = _planar_steps(parameters, 0)
     needed = max(people_needed(step["outline"]), mapping.people_needed(step["heatmap"]))
     boxing, step = _planar_steps(parameters, guess := min(people or needed, 2**53))
-    box, outline = box_forecast(grid, boxing, guess), outline_forecast(grid, step["outline"], guess)
-    likely = max(box.likely_outside or 0, outline.likely_outside or 0)
-    return Forecast(needed, likely, None, box.resolution)
+    likely = outline_forecast(grid, step["outline"], guess).likely_outside or 0
+    if boxing is None:
+        return Forecast(needed, likely)
+    box = box_forecast(grid, boxing, guess)
+    return Forecast(needed, max(likely, box.likely_outside or 0), None, box.resolution)
 
 
 DESCRIBE = Algorithm(
