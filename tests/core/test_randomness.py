@@ -33,6 +33,14 @@ def test_geometric_has_exactly_its_law(ratio):
     assert law == {g: (1 - ratio) * ratio**g for g in range(len(law))}
 
 
+@pytest.mark.parametrize("ratio", [Fraction(1, 3), Fraction(3, 4), Fraction(15, 16)])
+def test_reaching_a_value_has_exactly_the_geometric_tail(ratio):
+    for least in range(-1, 36):
+        law = enumerate_law(lambda source, k=least: source.reaches(ratio, k), "coin", depth=40)
+        assert law.total() == 1
+        assert law[True] == ratio ** max(least, 0)
+
+
 def test_geometric_has_no_upper_limit():
     source, heads = Randomness(0), iter([True] * 100_000)
     source.coin = lambda top, bottom: next(heads, False)

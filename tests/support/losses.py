@@ -50,6 +50,9 @@ class StandIn:
     def geometric(self, ratio):
         return int(self._next(1, False, -log_of(ratio))[0])
 
+    def reaches(self, ratio, least):
+        return self.geometric(ratio) >= least
+
     def laplaces(self, count, scale):
         return self._next(count, True, 1 / scale)
 

@@ -42,7 +42,7 @@ OTHER_SHARES = {
 }
 # In 2-D the box comes first. It gives the proportions, and starts the outline, whose own search is
 # slow to find very thin data. It gets ε of this over the number of people, within these shares.
-_BOX_EVIDENCE, _BOX_SHARES, _BOX_BETA = 3000, (Fraction(1, 25), Fraction(1, 3)), Fraction(2, 5)
+_BOX_EVIDENCE, _BOX_SHARES, _BOX_BETA = 3000, (Fraction(1, 10), Fraction(1, 3)), Fraction(2, 5)
 # With under this many people over its ε a box would have too few, so none is sought.
 _LEAST_BOX_EVIDENCE = 300
 # From this ratio of its sides up, a box is a better start than the outline's own search. So is

@@ -93,6 +93,18 @@ class Randomness:
             value += 1 << len(digits)
         return value
 
+    def reaches(self, ratio: Fraction, least: int) -> bool:
+        """Whether a new `geometric` is at least `least`. Only the digits that decide are drawn."""
+        *digits, (top, bottom) = _squares(ratio.numerator, ratio.denominator)
+        while least > 0 and self.coin(top, bottom):
+            least -= 1 << len(digits)
+        for place in reversed(range(len(digits))):
+            if not 0 < least < 2 << place:
+                break
+            a, b = digits[place]
+            least -= self.coin(a, a + b) << place
+        return least <= 0
+
     def laplace(self, ratio: Fraction) -> int:
         """An integer Z with Pr[Z = z] proportional to ratio**|z|: the discrete Laplace law."""
         return self.geometric(ratio) - self.geometric(ratio)

@@ -61,7 +61,7 @@ def _stop(
         levels = randomness.below_each(np.full(people, 1 << halvings))
         for power in range(halvings + 1):
             admitted = np.flatnonzero(levels < 1 << power)
-            if randomness.geometric(ratio) >= threshold - before - len(admitted):
+            if randomness.reaches(ratio, threshold - before - len(admitted)):
                 return step, admitted
         before += people
     return len(counts) - 1, np.arange(counts[-1])
