@@ -30,8 +30,6 @@ LOOKS = {
     "clusters": "like separate clusters",
     "irregular": "irregular",
 }
-# As a share of its length. Even of people on a line, an outline may be nearly this thick.
-_OUTLINES_RESOLUTION = 1 / 300
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -160,11 +158,16 @@ class Description(Release):
         return self.too_few or self.box.too_few or self.count <= self.box.max_outside
 
     @property
+    def _is_rough(self) -> bool:
+        """Whether the box is the outline's, which claims nothing about its sides."""
+        return self.outline is not None and self.box.resolution == self.box.widths.max()
+
+    @property
     def _resolution(self) -> float:
-        """An outline's box states its longest side instead, since it claims nothing."""
-        if self.outline is not None and self.box.resolution == max(self.box.high - self.box.low):
-            return self.box.resolution * _OUTLINES_RESOLUTION
-        return self.box.growth * self.box.resolution
+        if not self._is_rough:
+            return self.box.growth * self.box.resolution
+        # All the thickness of a thin outline may be noise.
+        return float(self.box.widths.min()) if self.aspect >= _THIN else 0.0
 
     @property
     def _unresolved(self) -> list[int]:
@@ -173,7 +176,7 @@ class Description(Release):
     @property
     def _constant(self) -> list[int]:
         sides, least = np.ptp(self.domain.box, axis=1), _FINE * self._resolution
-        return [i for i in self._unresolved if sides[i] > least]
+        return [i for i in self._unresolved if sides[i] > least and not self._is_rough]
 
     def _ratio(self) -> str:
         ratio = self.elongation or 1
@@ -194,9 +197,12 @@ class Description(Release):
             )
         if self.thinness is None:
             lost = listed(columns[i] for i in self._unresolved)
+            hidden = f"to show any spread in {lost}, or whether the shape is thin"
+            if self._is_rough:
+                return f"They are too few, at this ε and in these units, {hidden}."
             return (
-                f"The columns' units are too far apart to show any spread in {lost}, or whether "
-                "the shape is thin: give --scale bounds (scale='bounds' in Python)."
+                f"The columns' units are too far apart {hidden}: give --scale bounds "
+                "(scale='bounds' in Python)."
             )
         if (correlation := self.correlation) is None:
             return f"{found}: with each column standardised, its elongation is {self._ratio()}."
