@@ -82,21 +82,26 @@ def name_anew(draft: Path, target: Path) -> None:
 
 
 def _displace(draft: Path, target: Path, keep: Callable[[Path], None]) -> None:
-    """A file is moved away before it is looked at, so no other process's can be replaced unseen."""
-    displaced = []
-    while True:
-        with suppress(FileExistsError):
-            name_anew(draft, target)
-            break
-        # In plain view, since it is left there if this process dies.
-        earlier = target.with_name(f"dpwidth-earlier-{uuid.uuid4().hex}{target.suffix}")
-        with suppress(FileNotFoundError):
-            displaced.append(target.rename(earlier))
-    for earlier in displaced:
-        try:
-            keep(earlier)
-            earlier.unlink()
-        except OSError:
+    """A file is moved away before it is looked at, so no other process's can be replaced unseen.
+
+    That takes hard links. Without them, two processes that save at one instant can still collide.
+    """
+    displaced: list[Path] = []
+    try:
+        while True:
+            with suppress(FileExistsError):
+                name_anew(draft, target)
+                break
+            # In plain view, since it is left there if this process dies.
+            earlier = target.with_name(f"dpwidth-earlier-{uuid.uuid4().hex}{target.suffix}")
+            with suppress(FileNotFoundError):
+                displaced.append(target.rename(earlier))
+        for earlier in displaced:
+            with suppress(OSError):
+                keep(earlier)
+                earlier.unlink()
+    finally:
+        for earlier in filter(Path.exists, displaced):
             logging.getLogger("dpwidth").warning("%s held a file, now named %s", target, earlier)
 
 

@@ -51,6 +51,22 @@ def test_a_shapefile_that_is_cut_short_is_refused_however_it_is_named(run, name)
     assert "cut short" in run(f"count map.json {name}").err
 
 
+def test_a_save_that_fails_midway_names_the_earlier_release(monkeypatch, caplog):
+    first, second = (dpwidth.width([[0.5]], [(0, 1)], epsilon, seed=1) for epsilon in (1, 2))
+    first.save("a.json")
+    faults = iter([FileExistsError(), OSError(28, "No space left on device")])
+
+    def name_anew(draft, target):
+        raise next(faults)
+
+    monkeypatch.setattr("dpwidth.drafts.name_anew", name_anew)
+    with pytest.raises(OSError, match="cannot write"):
+        second.save("a.json")
+    [earlier] = Path().glob("dpwidth-earlier-*.json")
+    assert dpwidth.load(earlier) == first
+    assert earlier.name in caplog.text
+
+
 def test_both_releases_survive_if_the_earlier_cannot_be_set_aside(caplog):
     """The name for the earlier one would be too long."""
     path = Path("a" * 240 + ".json")
