@@ -219,6 +219,8 @@ def test_streams_in_a_windows_code_page_get_utf_8(run, monkeypatch):
 
 @pytest.mark.parametrize("name", ["a.json", "a.png", "a.gpkg"])
 def test_no_file_is_replaced_unless_asked(run, refused, ledger, name):
+    if name.endswith(".gpkg"):
+        pytest.importorskip("pyogrio")
     Path(name).write_text("earlier")
     line = f"{SLAB} --ledger study.ledger --out new.json --out {name}"
     assert "--overwrite" in refused(line)
