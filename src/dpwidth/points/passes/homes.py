@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dpwidth.points.passes.shares import run_starts
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Ints
 
@@ -66,8 +67,7 @@ def _block_visits(block: Block) -> _Visits:
 def _lined_up(person: Ints, group: NDArray[np.int32], first: Ints) -> _Visits:
     order = np.lexsort((group, person))
     person, group = person[order], group[order]
-    new = np.ones(len(order), np.bool_)
-    new[1:] = (person[1:] != person[:-1]) | (group[1:] != group[:-1])
+    new = run_starts(person) | run_starts(group)
     return _Visits(person[new], group[new], first[order[new]])
 
 

@@ -92,13 +92,13 @@ def _lined_up(person: Ints, bins: Ints, rows: Ints) -> tuple[Ints, Ints, Ints]:
     """Each pair of a person and a bin once, in order, with its number of rows."""
     order = np.lexsort((bins, person))
     person, bins = person[order], bins[order]
-    starts = np.flatnonzero(_firsts(person) | _firsts(bins))
+    starts = np.flatnonzero(run_starts(person) | run_starts(bins))
     return person[starts], bins[starts], np.add.reduceat(rows[order], starts)
 
 
 def _spread(found: list[tuple[Ints, Ints, Ints]]) -> Tally:
     person, bins, rows = _lined_up(*map(np.concatenate, zip(*found, strict=True)))
-    firsts = _firsts(person)
+    firsts = run_starts(person)
     owner, before = np.cumsum(firsts) - 1, np.cumsum(rows) - rows
     before -= before[firsts][owner]
     total = np.add.reduceat(rows, np.flatnonzero(firsts))[owner]
@@ -108,11 +108,11 @@ def _spread(found: list[tuple[Ints, Ints, Ints]]) -> Tally:
 def _summed(parts: list[Tally]) -> Tally:
     bins, units = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(bins, kind="stable")
-    starts = np.flatnonzero(_firsts(bins[order]))
+    starts = np.flatnonzero(run_starts(bins[order]))
     return Tally(bins[order[starts]], np.add.reduceat(units[order], starts))
 
 
-def _firsts(values: Ints) -> NDArray[np.bool_]:
+def run_starts(values: Ints | NDArray[np.int32]) -> NDArray[np.bool_]:
     """Where each run of equal values starts."""
     firsts = np.ones(len(values), np.bool_)
     firsts[1:] = values[1:] != values[:-1]
