@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from dpwidth.cli.flags import RunFlags
+from dpwidth.cli.group_flags import GroupFlags
 from dpwidth.kinds import Recipe
 from dpwidth.planning import planned
 from dpwidth.points.intake import Intake
@@ -16,7 +16,7 @@ from dpwidth.terms.grouping import WHY_A_LIST, Grouping, Name, listed_in
 _MOST_NAMED = 5
 
 
-def grouping_of(flags: RunFlags) -> Grouping | None:
+def grouping_of(flags: GroupFlags) -> Grouping | None:
     """The groups that the flags ask for."""
     listed = flags.groups is not None or bool(flags.group)
     if flags.by is None:

@@ -1,27 +1,24 @@
 """The subcommands. Each one imports its work when it runs, so that --help is instant."""
 
 import copy
-from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 import dpwidth
-from dpwidth.cli import budget
+from dpwidth.cli import budget, using
 from dpwidth.cli.flags import (
     AsJson,
-    Basemap,
-    LedgerTotal,
     Output,
     Promise,
     RunFlags,
     Table,
     grouped,
 )
-from dpwidth.cli.parsing import share, step
+from dpwidth.cli.group_flags import GroupFlags
+from dpwidth.cli.parsing import step
 from dpwidth.cli.repeats import OnceEach
 from dpwidth.cli.terminal import publish
 from dpwidth.terms.parameters import DEFAULT_TAU
@@ -36,11 +33,6 @@ app = typer.Typer(
     epilog="\b\nExample:\n  dpwidth slab places.csv --bound x=0:30 --bound y=30:50 --epsilon 1",
 )
 app.add_typer(budget.app, name="budget")
-
-Saved = Annotated[
-    Path,
-    typer.Argument(metavar="RELEASE.json", exists=True, dir_okay=False, help="A saved release."),
-]
 
 
 def _print_version(asked: bool) -> None:
@@ -86,6 +78,7 @@ def _release(name: str, *groups: Any, **options: Any) -> None:
 def slab(
     promise: Promise,
     run_flags: RunFlags,
+    group_flags: GroupFlags,
     output: Output,
     table: Table,
     method: Annotated[
@@ -109,6 +102,7 @@ def slab(
         table,
         promise,
         run_flags,
+        group_flags,
         output,
         method=method,
         tau=DEFAULT_TAU if tau is None else tau,
@@ -120,6 +114,7 @@ def slab(
 def width(
     promise: Promise,
     run_flags: RunFlags,
+    group_flags: GroupFlags,
     output: Output,
     table: Table,
     method: Annotated[
@@ -127,12 +122,14 @@ def width(
     ] = "default",
 ) -> None:
     """Release how thin the data are. All of epsilon goes to that number."""
-    _release("width", table, promise, run_flags, output, method=method)
+    _release("width", table, promise, run_flags, group_flags, output, method=method)
 
 
 def _add_shape(name: str, help: str, *without: str) -> None:
-    def shape(promise: Promise, run_flags: RunFlags, output: Output, table: Table) -> None:
-        _release(name, table, promise, run_flags, output)
+    def shape(
+        promise: Promise, run_flags: RunFlags, group_flags: GroupFlags, output: Output, table: Table
+    ) -> None:
+        _release(name, table, promise, run_flags, group_flags, output)
 
     app.command(name, help=help)(grouped(shape, without))
 
@@ -190,111 +187,7 @@ def plan(
     publish(planned.to_json() if json else "\n".join(plan_sentences(planned)))
 
 
-@app.command()
-def plot(
-    saved: Saved,
-    out: Annotated[
-        list[Path],
-        typer.Option(
-            metavar="FILE", help=".html (a report), .png, .svg, .geojson or .gpkg; may be repeated."
-        ),
-    ],
-    basemap: Basemap = None,
-    ledger: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The ledger for --ledger-total.")
-    ] = None,
-    ledger_total: LedgerTotal = False,
-) -> None:
-    """Draw or report a saved release. It reads no data and spends nothing."""
-    from dpwidth.cli.saving import prepared
-    from dpwidth.present import files
-
-    if ledger is not None and not ledger_total:
-        raise ValueError("plot charges no ledger: omit --ledger, or add --ledger-total")
-    release, budget = dpwidth.load(saved), None if ledger is None else dpwidth.Ledger(ledger)
-    output = Output(out=out, overwrite=True, basemap=basemap, ledger_total=ledger_total)
-    inputs = [path.stat() for path in (saved, ledger) if path is not None]
-    extras = prepared(
-        output, release.kind, release.domain, inputs, budget, files.DRAWN + files.MAPS
-    )
-    for path in out:
-        files.write(release, path, *extras, overwrite=True)
-
-
-@app.command()
-def count(
-    saved: Saved,
-    districts: Annotated[
-        Path,
-        typer.Argument(
-            metavar="DISTRICTS", exists=True, help="Polygons: GeoJSON, a GeoPackage or a shapefile."
-        ),
-    ],
-    layer: Annotated[str | None, typer.Option(metavar="NAME", help="The layer to read.")] = None,
-    encoding: Annotated[
-        str | None,
-        typer.Option("--encoding", metavar="NAME", help="A shapefile's, if it does not say."),
-    ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help=".csv, .geojson or .gpkg; else CSV is printed."),
-    ] = None,
-) -> None:
-    """Count a saved heat map's people in your districts. It spends nothing."""
-    from dpwidth.cli import maps
-
-    maps.count(saved, districts, layer, encoding, out)
-
-
-@app.command()
-def sample(
-    saved: Saved,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv file to write.")],
-    n: Annotated[
-        int | None, typer.Option("--n", metavar="N", min=0, help="How many; else the map's count.")
-    ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="To draw the same points again.")
-    ] = None,
-) -> None:
-    """Draw synthetic points from a saved heat map. It spends nothing."""
-    from dpwidth.cli import maps
-
-    maps.sample(saved, n, seed, out)
-
-
-@app.command()
-def contours(
-    saved: Saved,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The .geojson or .gpkg file to write.")],
-    shares: Annotated[
-        list[Decimal] | None,
-        typer.Option(
-            "--share", metavar="SHARE", parser=share, help="May be repeated; else 50% and 95%."
-        ),
-    ] = None,
-) -> None:
-    """Outline the densest shares of a saved heat map. It spends nothing."""
-    from dpwidth.cli import maps
-
-    maps.contours(saved, shares or [Decimal("0.5"), Decimal("0.95")], out)
-
-
-@app.command()
-@grouped
-def transform(
-    saved: Saved,
-    table: Table,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv file to write.")],
-    inverse: Annotated[
-        bool, typer.Option("--inverse", help="Take axis_1, axis_2, ... back to the columns.")
-    ] = False,
-) -> None:
-    """Apply a saved fattening to a table. The rows it writes are still confidential."""
-    from dpwidth.cli import transforming
-
-    transforming.transform(saved, table, out, inverse)
-
-
+for _use in using.COMMANDS:
+    app.command()(_use)
 for _command in (*app.registered_commands, *budget.app.registered_commands):
     _command.cls = OnceEach

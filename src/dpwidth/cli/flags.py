@@ -24,13 +24,13 @@ if TYPE_CHECKING:
     from dpwidth.terms.bounds import Domain
 
 
-def _flag(metavar: str | None, help: str, *names: str, **options: Any) -> Any:
+def flag(metavar: str | None, help: str, *names: str, **options: Any) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, **options)
 
 
 AdjacencyFlag = Annotated[
     Adjacency,
-    _flag(
+    flag(
         None,
         "'replace' protects adding, removing or replacing a person. 'add-remove' protects the "
         "first two, as other libraries do, and needs less noise.",
@@ -44,7 +44,7 @@ class Promise:
 
     bound: Annotated[
         list[str],
-        _flag(
+        flag(
             "NAME=LOW:HIGH",
             "Pick a column and give its public range; once for each of 1 to 6 columns. "
             "Be generous, and never take it from the data.",
@@ -52,24 +52,24 @@ class Promise:
     ]
     epsilon: Annotated[
         Decimal,
-        _flag("NUMBER", "The privacy to spend; smaller is safer. 1 is common.", parser=number),
+        flag("NUMBER", "The privacy to spend; smaller is safer. 1 is common.", parser=number),
     ]
     gamma: Annotated[
         Decimal,
-        _flag("NUMBER", "A length is at most 1 + gamma times the best.", parser=number),
+        flag("NUMBER", "A length is at most 1 + gamma times the best.", parser=number),
     ] = Decimal(str(DEFAULT_GAMMA))
     beta: Annotated[
-        Decimal, _flag("NUMBER", "The chance that the promise fails.", parser=number)
+        Decimal, flag("NUMBER", "The chance that the promise fails.", parser=number)
     ] = Decimal(str(DEFAULT_BETA))
-    outliers: Annotated[int, _flag("N", "People that the best fit may ignore.")] = 0
+    outliers: Annotated[int, flag("N", "People that the best fit may ignore.")] = 0
     coverage: Annotated[
         Decimal | None,
-        _flag("SHARE", "The share of people to hold, such as 0.95 or 95%.", parser=share),
+        flag("SHARE", "The share of people to hold, such as 0.95 or 95%.", parser=share),
     ] = None
     adjacency: AdjacencyFlag = "replace"
     scale: Annotated[
         list[str] | None,
-        _flag(
+        flag(
             "bounds|NAME=UNIT",
             "For columns in different units: 'bounds' measures each by the length of its bounds; "
             "or give a public unit, once for each column.",
@@ -77,11 +77,11 @@ class Promise:
     ] = None
     lonlat: Annotated[
         bool,
-        _flag(None, "The columns are longitude, then latitude; lengths are metres.", "--lonlat"),
+        flag(None, "The columns are longitude, then latitude; lengths are metres.", "--lonlat"),
     ] = False
     crs: Annotated[
         str | None,
-        _flag("NAME", "With --lonlat, the projection to measure on, such as EPSG:3035.", "--crs"),
+        flag("NAME", "With --lonlat, the projection to measure on, such as EPSG:3035.", "--crs"),
     ] = None
 
     @property
@@ -111,39 +111,28 @@ class Promise:
 
 @dataclass(frozen=True, kw_only=True)
 class RunFlags:
-    """Who is protected, in which groups, what pays, and where the work is done."""
+    """Who is protected, what pays, and where the work is done."""
 
     person: Annotated[
         str | None,
-        _flag(
+        flag(
             "COLUMN",
             "Protect all rows that share this id as one person. 'row' says that each row is a "
             "different person, and 'file' and 'folder' make a person of each. A column of such a "
             "name wins.",
         ),
     ] = None
-    by: Annotated[
-        str | None,
-        _flag("COLUMN", "Release each listed group of this column, with one epsilon for all."),
-    ] = None
-    group: Annotated[
-        list[str] | None,
-        _flag("NAME", "With --by, one group; repeat it. Never take the list from the data."),
-    ] = None
-    groups: Annotated[
-        Path | None, _flag("FILE", "With --by, a public list of groups, one on each line.")
-    ] = None
     ledger: Annotated[
-        Path | None, _flag("FILE", "Charge a budget made by 'dpwidth budget init'.")
+        Path | None, flag("FILE", "Charge a budget made by 'dpwidth budget init'.")
     ] = None
     seed: Annotated[
-        int | None, _flag("N", "For tests and demos. A seeded release is NOT PRIVATE.", min=0)
+        int | None, flag("N", "For tests and demos. A seeded release is NOT PRIVATE.", min=0)
     ] = None
     keep_going: Annotated[
-        bool, _flag(None, "Release even if most rows are dropped.", "--keep-going")
+        bool, flag(None, "Release even if most rows are dropped.", "--keep-going")
     ] = False
     scheduler: Annotated[
-        str | None, _flag("ADDRESS", "Read Parquet and pass over it on this Dask cluster.")
+        str | None, flag("ADDRESS", "Read Parquet and pass over it on this Dask cluster.")
     ] = None
 
 
@@ -161,44 +150,44 @@ class Table:
     ]
     format: Annotated[
         str | None,
-        _flag(
+        flag(
             "KIND",
             "csv, parquet, jsonl, xlsx, npy, xpt, sas7bdat, dta, sav, por, geojson, geoparquet, "
             "gpkg, gpx, kml, shp or fgb, if the name does not say.",
         ),
     ] = None
     delimiter: Annotated[
-        str | None, _flag("CHAR", "What separates cells: a character, 'tab' or 'space'.")
+        str | None, flag("CHAR", "What separates cells: a character, 'tab' or 'space'.")
     ] = None
-    decimal: Annotated[str | None, _flag("MARK", "The decimal mark: '.' or ','.")] = None
+    decimal: Annotated[str | None, flag("MARK", "The decimal mark: '.' or ','.")] = None
     encoding: Annotated[
         str | None,
-        _flag("NAME", "The text's encoding; else what the file declares, or UTF-8.", "--encoding"),
+        flag("NAME", "The text's encoding; else what the file declares, or UTF-8.", "--encoding"),
     ] = None
-    skip: Annotated[int, _flag("N", "Lines above the header.")] = 0
+    skip: Annotated[int, flag("N", "Lines above the header.")] = 0
     no_header: Annotated[
-        bool, _flag(None, "The first line is data; use --column.", "--no-header")
+        bool, flag(None, "The first line is data; use --column.", "--no-header")
     ] = False
     no_quotes: Annotated[
-        bool, _flag(None, "A quotation mark is an ordinary character.", "--no-quotes")
+        bool, flag(None, "A quotation mark is an ordinary character.", "--no-quotes")
     ] = False
     trust_quotes: Annotated[
         bool,
-        _flag(None, "Quoted lines are one cell, even if they look like rows.", "--trust-quotes"),
+        flag(None, "Quoted lines are one cell, even if they look like rows.", "--trust-quotes"),
     ] = False
     row_names: Annotated[
-        bool, _flag(None, "The header has no cell for the first column, as in R.", "--row-names")
+        bool, flag(None, "The header has no cell for the first column, as in R.", "--row-names")
     ] = False
-    sheet: Annotated[str | None, _flag("NAME", "The sheet of a workbook.")] = None
+    sheet: Annotated[str | None, flag("NAME", "The sheet of a workbook.")] = None
     layer: Annotated[
-        str | None, _flag("NAME", "The layer of a GeoPackage, a KMZ or a zip archive.")
+        str | None, flag("NAME", "The layer of a GeoPackage, a KMZ or a zip archive.")
     ] = None
     column: Annotated[
-        list[str] | None, _flag("NAME=NUMBER", "Name a column by its position, from 1.")
+        list[str] | None, flag("NAME=NUMBER", "Name a column by its position, from 1.")
     ] = None
     point: Annotated[
         str | None,
-        _flag(
+        flag(
             "COLUMN",
             "With --lonlat, the column that holds both coordinates, as POINT (x y) or as a pair. "
             "COLUMN:lat,lon or COLUMN:lon,lat states a pair's order.",
@@ -206,7 +195,7 @@ class Table:
     ] = None
     where: Annotated[
         list[str] | None,
-        _flag("COLUMN=VALUE", "Keep only such rows, or with != all others; may be repeated."),
+        flag("COLUMN=VALUE", "Keep only such rows, or with != all others; may be repeated."),
     ] = None
 
     @property
@@ -214,12 +203,12 @@ class Table:
         return named(self.column or [], "--column", "NAME=NUMBER, such as age=3", int)
 
 
-AsJson = Annotated[bool, _flag(None, "Print JSON instead of sentences.", "--json")]
+AsJson = Annotated[bool, flag(None, "Print JSON instead of sentences.", "--json")]
 Basemap = Annotated[
-    Path | None, _flag("FILE", "Public boundaries to draw, in place of coasts and borders.")
+    Path | None, flag("FILE", "Public boundaries to draw, in place of coasts and borders.")
 ]
 LedgerTotal = Annotated[
-    bool, _flag(None, "State in the report what the ledger has spent in all.", "--ledger-total")
+    bool, flag(None, "State in the report what the ledger has spent in all.", "--ledger-total")
 ]
 
 
@@ -230,14 +219,14 @@ class Output:
     json: AsJson = False
     out: Annotated[
         list[Path] | None,
-        _flag(
+        flag(
             "FILE",
             "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg; may be repeated.",
         ),
     ] = None
     overwrite: Annotated[
         bool,
-        _flag(None, "Let --out replace a file, which may be a release's only copy.", "--overwrite"),
+        flag(None, "Let --out replace a file, which may be a release's only copy.", "--overwrite"),
     ] = False
     basemap: Basemap = None
     ledger_total: LedgerTotal = False
@@ -252,12 +241,12 @@ def grouped(command: Callable[..., None], without: Collection[str] = ()) -> Call
         if isinstance(p.annotation, type) and is_dataclass(p.annotation)
     }
     flat = [
-        flag.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        each.replace(kind=inspect.Parameter.KEYWORD_ONLY)
         for p in parameters
-        for flag in (
+        for each in (
             inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
         )
-        if flag.name not in without
+        if each.name not in without
     ]
 
     @functools.wraps(command)
@@ -268,5 +257,5 @@ def grouped(command: Callable[..., None], without: Collection[str] = ()) -> Call
         command(**values)
 
     vars(regrouped)["__signature__"] = inspect.Signature(flat)
-    regrouped.__annotations__ = {flag.name: flag.annotation for flag in flat}
+    regrouped.__annotations__ = {each.name: each.annotation for each in flat}
     return regrouped

@@ -8,6 +8,7 @@ from dpwidth.cli.by_flags import grouping_of, rowless_groups, small_groups
 from dpwidth.cli.delivery import check_standard_output, deliver
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
 from dpwidth.cli.flags import Output, Promise, RunFlags, Table
+from dpwidth.cli.group_flags import GroupFlags
 from dpwidth.cli.notes import mention_doubling, suggest_flags, suggest_scale
 from dpwidth.cli.placeholders import pile_at_zero
 from dpwidth.cli.reading import input_files, taken_in
@@ -26,16 +27,15 @@ def run(
     table: Table,
     promise: Promise,
     run_flags: RunFlags,
+    group_flags: GroupFlags,
     output: Output,
     method: str = "default",
     tau: Number = DEFAULT_TAU,
 ) -> None:
     """Check the flags, read the table, charge and release, and deliver the result."""
     recipe = recipe_of(name, promise.parameters(tau), domain := promise.domain, method)
-    grouping = grouping_of(run_flags)
-    inputs = input_files(table)
-    if run_flags.groups is not None:
-        inputs.append(run_flags.groups.stat())
+    grouping = grouping_of(group_flags)
+    inputs = input_files(table) + [path.stat() for path in group_flags.files]
     ledger = None if run_flags.ledger is None else Ledger(run_flags.ledger)
     if ledger is not None:
         unit = unit_stated_by(run_flags.person)

@@ -1,57 +1,28 @@
-"""The public calls. Each checks its arguments and hands them to `run.release`."""
+"""The calls that release a shape or a length."""
 
-import os
-from collections.abc import Callable, Iterable
 from typing import Any, Literal, cast
 
 from dpwidth.budgets.budget import Budget
-from dpwidth.kinds import KINDS, recipe_of
-from dpwidth.planning import MOST_PEOPLE, planned
+from dpwidth.kinds import recipe_of
 from dpwidth.releases import (
     Box,
     Description,
     Diameter,
     Fattening,
-    Groups,
-    Heatmap,
     Outline,
-    Plan,
-    Region,
-    Release,
     Slab,
     Width,
 )
 from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
-from dpwidth.terms.grouping import Grouping
 from dpwidth.terms.parameters import (
     DEFAULT_BETA,
-    DEFAULT_COVERAGE,
     DEFAULT_GAMMA,
     Adjacency,
     Number,
     Parameters,
-    checked_count,
 )
 from dpwidth.terms.scale import Scale
-from dpwidth.terms.signatures import show_plainly
-
-__all__ = [
-    "box",
-    "by_group",
-    "describe",
-    "diameter",
-    "fatten",
-    "heatmap",
-    "outline",
-    "plan",
-    "region",
-    "slab",
-    "width",
-]
-
-# The kinds of release whose call has another name.
-_CALL_OF = {"fattening": "fatten", "description": "describe"}
 
 
 def slab(
@@ -269,68 +240,6 @@ def outline(
     return cast(Outline, release(recipe, points, person, budget, seed))
 
 
-def heatmap(
-    points: Any,
-    bounds: Bounds,
-    epsilon: Number,
-    *,
-    beta: Number = DEFAULT_BETA,
-    adjacency: Adjacency = "replace",
-    scale: Scale | None = None,
-    person: Any = None,
-    budget: Budget | None = None,
-    seed: int | None = None,
-    lonlat: bool = False,
-    crs: Any = None,
-) -> Heatmap:
-    """Release how many people are where, for two columns, in cells that follow the crowds.
-
-    The release is `epsilon`-DP. See `Heatmap` for what can be read off it, and `slab` for the
-    arguments.
-
-    >>> import numpy as np, shapely
-    >>> cloud = np.random.default_rng(0).normal(size=(20_000, 2))
-    >>> found = heatmap(cloud, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
-    >>> round(found.count, -3), round(found.count_in(shapely.box(0, 0, 5, 5)).people, -3)
-    (20000, 5000.0)
-    """
-    parameters = Parameters.checked(epsilon, beta=beta, adjacency=adjacency)
-    recipe = recipe_of("heatmap", parameters, Domain.checked(bounds, lonlat, crs, scale))
-    return cast(Heatmap, release(recipe, points, person, budget, seed))
-
-
-def region(
-    points: Any,
-    bounds: Bounds,
-    epsilon: Number,
-    *,
-    beta: Number = DEFAULT_BETA,
-    coverage: Number | None = DEFAULT_COVERAGE,
-    adjacency: Adjacency = "replace",
-    scale: Scale | None = None,
-    person: Any = None,
-    budget: Budget | None = None,
-    seed: int | None = None,
-    lonlat: bool = False,
-    crs: Any = None,
-) -> Region:
-    """Release the densest area that holds a share of the people, with its islands and holes.
-
-    The release is `epsilon`-DP, its heat map included. See `Region` for the guarantee and `slab`
-    for the arguments.
-
-    >>> import numpy as np
-    >>> turns = np.random.default_rng(0).uniform(0, 7, size=(20_000, 1))
-    >>> ring = np.hstack([np.cos(9 * turns), np.sin(9 * turns)]) * (3 + turns % 0.01 * 100)
-    >>> found = region(ring, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
-    >>> found.contains([[0, 0], [3.5, 0]]).tolist(), round(float(found.contains(ring).mean()), 2)
-    ([False, True], 0.95)
-    """
-    parameters = Parameters.checked(epsilon, beta=beta, coverage=coverage, adjacency=adjacency)
-    recipe = recipe_of("region", parameters, Domain.checked(bounds, lonlat, crs, scale))
-    return cast(Region, release(recipe, points, person, budget, seed))
-
-
 def describe(
     points: Any,
     bounds: Bounds,
@@ -363,87 +272,3 @@ def describe(
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
     recipe = recipe_of("describe", parameters, Domain.checked(bounds, lonlat, crs, scale))
     return cast(Description, release(recipe, points, person, budget, seed))
-
-
-def by_group(
-    call: Callable[..., Release],
-    points: Any,
-    bounds: Bounds,
-    epsilon: Number,
-    *,
-    by: Any,
-    groups: Iterable[Any] | os.PathLike[str] | None = None,
-    **keywords: Any,
-) -> Groups:
-    """Make `call`'s release for each of a public list of groups, with one `epsilon` for them all.
-
-    The whole release is `epsilon`-DP, however many groups there are. Each person counts in one
-    group, a random one of those they have rows in. Rows of unlisted groups are dropped in silence,
-    and a group with too few people gets an ordinary release that is marked `too_few`.
-
-    Args:
-        call: Any call that releases, such as `dpwidth.region`.
-        by: A column's name, or one group a row. A row's group must not depend on other people's
-            rows, as quartiles or clusters of the data do.
-        groups: The groups' names, or the `pathlib.Path` of a file with one on each line. It is
-            required, and must never be taken from the data.
-        keywords: Those of `call`, such as `person`, `coverage` and `budget`. If `by` names a
-            column, `person` is required, as for any column besides those of `bounds`.
-
-    >>> import numpy as np
-    >>> x = np.random.default_rng(0).uniform(size=20_000) * np.tile([1, 3], 10_000)
-    >>> by = np.tile(["short", "long"], 10_000)
-    >>> found = by_group(width, x, [(0, 9)], 1, by=by, groups=["short", "long", "nil"], seed=1)
-    >>> round(found["short"].width), round(found["long"].width), found["nil"].too_few
-    (1, 3, True)
-    """
-    from dpwidth.readers.listing import Grouped
-
-    if not callable(call) or call in (plan, by_group):
-        raise TypeError("call must be a call that releases, such as dpwidth.slab")
-    found = call(Grouped(points, by, Grouping.checked(by, groups)), bounds, epsilon, **keywords)
-    if not isinstance(found, Groups):
-        raise TypeError("call must return the release of one of dpwidth's calls, unchanged")
-    return found
-
-
-def plan(
-    bounds: Bounds,
-    epsilon: Number,
-    *,
-    kind: str = "slab",
-    people: int | None = None,
-    groups: int | None = None,
-    gamma: Number = DEFAULT_GAMMA,
-    beta: Number = DEFAULT_BETA,
-    outliers: int = 0,
-    coverage: Number | None = None,
-    adjacency: Adjacency = "replace",
-    scale: Scale | None = None,
-    lonlat: bool = False,
-    crs: Any = None,
-) -> Plan:
-    """What a release would promise, and how many people it needs. It reads and spends nothing.
-
-    Args:
-        kind: The name of the call to plan, such as "outline". The other arguments are its own.
-        people: A public guess of the number of people. With it the plan says whether they are
-            enough, and at what `epsilon` they would be.
-        groups: How many groups `by_group` will release. The plan is then for one of them.
-
-    >>> found = plan([(0, 30), (30, 50)], epsilon=1, kind="box", coverage=0.95, people=3000)
-    >>> found.enough, round(found.min_coverage, 2)
-    (True, 0.94)
-    """
-    name = _CALL_OF.get(kind, kind) if isinstance(kind, str) else None
-    if name not in KINDS:
-        raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r:.40}")
-    people = None if people is None else checked_count(people, "people")
-    if people is not None and people > MOST_PEOPLE:
-        raise ValueError(f"people must be at most {MOST_PEOPLE:,}")
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    recipe = recipe_of(name, parameters, Domain.checked(bounds, lonlat, crs, scale))
-    return planned(name, recipe, people, groups)
-
-
-show_plainly(*(globals()[name] for name in __all__))

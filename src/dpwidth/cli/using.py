@@ -1,0 +1,126 @@
+"""The subcommands that use a saved release. None of them spends anything."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import dpwidth
+from dpwidth.cli.flags import (
+    Basemap,
+    LedgerTotal,
+    Output,
+    Table,
+    grouped,
+)
+from dpwidth.cli.parsing import share
+
+Saved = Annotated[
+    Path,
+    typer.Argument(metavar="RELEASE.json", exists=True, dir_okay=False, help="A saved release."),
+]
+
+
+def plot(
+    saved: Saved,
+    out: Annotated[
+        list[Path],
+        typer.Option(
+            metavar="FILE", help=".html (a report), .png, .svg, .geojson or .gpkg; may be repeated."
+        ),
+    ],
+    basemap: Basemap = None,
+    ledger: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The ledger for --ledger-total.")
+    ] = None,
+    ledger_total: LedgerTotal = False,
+) -> None:
+    """Draw or report a saved release. It reads no data and spends nothing."""
+    from dpwidth.cli.saving import prepared
+    from dpwidth.present import files
+
+    if ledger is not None and not ledger_total:
+        raise ValueError("plot charges no ledger: omit --ledger, or add --ledger-total")
+    release, budget = dpwidth.load(saved), None if ledger is None else dpwidth.Ledger(ledger)
+    output = Output(out=out, overwrite=True, basemap=basemap, ledger_total=ledger_total)
+    inputs = [path.stat() for path in (saved, ledger) if path is not None]
+    extras = prepared(
+        output, release.kind, release.domain, inputs, budget, files.DRAWN + files.MAPS
+    )
+    for path in out:
+        files.write(release, path, *extras, overwrite=True)
+
+
+def count(
+    saved: Saved,
+    districts: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DISTRICTS", exists=True, help="Polygons: GeoJSON, a GeoPackage or a shapefile."
+        ),
+    ],
+    layer: Annotated[str | None, typer.Option(metavar="NAME", help="The layer to read.")] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option("--encoding", metavar="NAME", help="A shapefile's, if it does not say."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help=".csv, .geojson or .gpkg; else CSV is printed."),
+    ] = None,
+) -> None:
+    """Count a saved heat map's people in your districts. It spends nothing."""
+    from dpwidth.cli import maps
+
+    maps.count(saved, districts, layer, encoding, out)
+
+
+def sample(
+    saved: Saved,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv file to write.")],
+    n: Annotated[
+        int | None, typer.Option("--n", metavar="N", min=0, help="How many; else the map's count.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="To draw the same points again.")
+    ] = None,
+) -> None:
+    """Draw synthetic points from a saved heat map. It spends nothing."""
+    from dpwidth.cli import maps
+
+    maps.sample(saved, n, seed, out)
+
+
+def contours(
+    saved: Saved,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .geojson or .gpkg file to write.")],
+    shares: Annotated[
+        list[Decimal] | None,
+        typer.Option(
+            "--share", metavar="SHARE", parser=share, help="May be repeated; else 50% and 95%."
+        ),
+    ] = None,
+) -> None:
+    """Outline the densest shares of a saved heat map. It spends nothing."""
+    from dpwidth.cli import maps
+
+    maps.contours(saved, shares or [Decimal("0.5"), Decimal("0.95")], out)
+
+
+@grouped
+def transform(
+    saved: Saved,
+    table: Table,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv file to write.")],
+    inverse: Annotated[
+        bool, typer.Option("--inverse", help="Take axis_1, axis_2, ... back to the columns.")
+    ] = False,
+) -> None:
+    """Apply a saved fattening to a table. The rows it writes are still confidential."""
+    from dpwidth.cli import transforming
+
+    transforming.transform(saved, table, out, inverse)
+
+
+COMMANDS = plot, count, sample, contours, transform
