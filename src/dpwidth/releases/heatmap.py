@@ -9,7 +9,7 @@ import numpy as np
 
 from dpwidth.geometry.tiling import Tiling
 from dpwidth.geometry.window import WHOLE, Window
-from dpwidth.releases.base import Release
+from dpwidth.releases.counted import Counted
 from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.parameters import checked_count, exact
 
@@ -25,7 +25,7 @@ _LARGEST = 1e15
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Heatmap(Release):
+class Heatmap(Counted):
     """Estimated `people` in cells that are small where people are many. They add up to `count`.
 
     A person counts once, spread evenly over their rows. With probability at least 1 - `beta`,

@@ -22,6 +22,8 @@ _MOST_DIGITS = 300
 Number = float | Decimal | Fraction
 #: "replace" protects adding, removing or replacing a person; "add-remove" the first two.
 Adjacency = Literal["replace", "add-remove"]
+#: What a map counts: each person once in each of their groups, or each row.
+Countable = Literal["people", "rows"]
 
 
 def exact(value: object, name: str) -> Fraction:
@@ -64,6 +66,13 @@ def checked_adjacency(value: object) -> Adjacency:
     if not isinstance(value, str) or value not in ("replace", "add-remove"):
         raise ValueError(f"adjacency must be 'replace' or 'add-remove', not {value!r:.40}")
     return cast(Adjacency, str(value))
+
+
+def checked_counting(value: object) -> Countable:
+    """The name of what is counted."""
+    if not isinstance(value, str) or value not in ("people", "rows"):
+        raise ValueError(f"counting must be 'people' or 'rows', not {value!r:.40}")
+    return cast(Countable, str(value))
 
 
 def _checked_coverage(value: object) -> Fraction:
