@@ -119,7 +119,7 @@ def test_no_far_place_is_folded_onto_the_bounds():
         (ITALY, {"crs": "+proj=ortho +lon_0=-160"}, "in one piece"),
         ([(-177, 170), (-60, 63)], {"crs": "+proj=stere +lat_0=0"}, "in one piece"),
         ([(-61, -20), (-5, 5)], {"crs": "+proj=igh"}, "in one piece"),
-        (ITALY, {"crs": 3035, "lonlat": False}, "add --lonlat"),
+        (ITALY, {"crs": 3035, "lonlat": False}, "give --lonlat"),
         (ITALY, {"crs": 3.5}, "crs must be text"),
         (ITALY, {"lonlat": "yes"}, "True or False"),
     ],

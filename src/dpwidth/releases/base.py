@@ -58,8 +58,8 @@ class Release:
     """An immutable result that holds public parameters and private outputs, and nothing else.
 
     The parameters of the call, from `bounds` and `epsilon` to `scale`, are attributes of the same
-    names. With `lonlat`, `__geo_interface__` gives the shapes as GeoJSON. Releases that differ only
-    in `person`, `where` and `version` are equal.
+    names. With `lonlat` or `crs`, `__geo_interface__` gives the shapes as GeoJSON. Releases that
+    differ only in `person`, `where` and `version` are equal.
     """
 
     # A subclass names its `kind` and adds fields: numbers, text, arrays, other releases or None.
@@ -121,6 +121,11 @@ class Release:
     def scale(self) -> tuple[float, ...] | None:
         """Each column's unit of length, if one was given."""
         return self.domain.scale
+
+    @property
+    def crs(self) -> str | None:
+        """The system of the eastings and northings; or with `lonlat`, of the plane of lengths."""
+        return self.domain.crs if self.domain.plane is None else self.domain.plane.crs
 
     @property
     def distortion(self) -> float | None:
@@ -202,6 +207,8 @@ class Release:
 
     @property
     def _saved_format(self) -> int:
+        if self.domain.crs is not None:
+            return 3
         for field in self._fields_of_format_3():
             if not np.array_equal(getattr(self, field.name), field.default):  # type: ignore[arg-type]
                 return 3

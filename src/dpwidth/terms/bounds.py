@@ -5,6 +5,7 @@ import numbers
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,11 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dpwidth.terms.arrays import LARGEST_BOUND, Column, Ranges
-from dpwidth.terms.globe.names import are_swapped
+from dpwidth.terms.globe.names import are_swapped, name_degrees, put_northing_first
 from dpwidth.terms.scale import admitted_in_units, checked_scale, scaled
 
 if TYPE_CHECKING:
     from dpwidth.terms.globe.plane import Plane
+    from dpwidth.terms.globe.system import ReferenceSystem
 
 MOST_COLUMNS = 6
 
@@ -35,6 +37,8 @@ class Domain:
     plane: "Plane | None" = None
     #: If given, each column's unit of length. Columns are divided by it before they are measured.
     scale: tuple[float, ...] | None = None
+    #: If the columns are easting and northing, their projected system. It is None with a `plane`.
+    crs: str | None = None
 
     @classmethod
     def checked(cls, bounds: Any, lonlat: bool = False, crs: Any = None, scale: Any = None) -> Self:
@@ -46,13 +50,10 @@ class Domain:
             return bounds
         if not isinstance(lonlat, bool | np.bool_):
             raise TypeError(f"lonlat must be True or False, not {type(lonlat).__name__}")
-        if crs is not None and not lonlat:
-            raise ValueError(
-                "crs names the plane on which longitude and latitude are measured: add --lonlat "
-                "(lonlat=True in Python), or leave crs out if the columns are lengths already"
-            )
         if scale is not None and lonlat:
             raise ValueError("with lonlat all lengths are metres already: leave scale out")
+        if scale is not None and crs is not None:
+            raise ValueError("with crs both columns are in its unit already: leave scale out")
         names = None
         if isinstance(bounds, Mapping):
             names, bounds = tuple(bounds), list(bounds.values())
@@ -68,6 +69,8 @@ class Domain:
         labels = names or range(len(pairs))
         if not lonlat:
             ranges = tuple(map(_checked_pair, pairs, labels))
+            if crs is not None:
+                return cls(ranges, names, crs=_checked_crs(crs, ranges, names))
             return cls(ranges, names, scale=checked_scale(scale, ranges, names))
         if len(pairs) != 2:
             raise ValueError(f"lonlat needs 2 bounds, longitude then latitude, not {len(pairs)}")
@@ -76,14 +79,24 @@ class Domain:
                 f"bounds name {names[0]!r} and then {names[1]!r}, so longitude and latitude are "
                 "the wrong way round: give longitude first"
             )
-        from dpwidth.terms.globe.plane import Plane
+        from dpwidth.terms.globe.system import as_text
 
         box = _checked_pair(pairs[0], labels[0], wraps=True), _checked_pair(pairs[1], labels[1])
-        return cls(box, names, Plane.checked(*box, crs))
+        return cls(box, names, _plane(box, None if crs is None else as_text(crs)))
 
     @property
     def dimension(self) -> int:
         return len(self.bounds)
+
+    @property
+    def system(self) -> "ReferenceSystem | None":
+        """If the columns are easting and northing, their unit and their way to other systems."""
+        return None if self.crs is None else _system(self.crs, self.bounds)
+
+    @property
+    def on_earth(self) -> bool:
+        """Whether the columns are a place: longitude and latitude, or easting and northing."""
+        return self.plane is not None or self.crs is not None
 
     @property
     def box(self) -> Ranges:
@@ -133,6 +146,8 @@ class Domain:
         }
         if self.plane is not None:
             saved |= {"lonlat": True, "crs": self.plane.crs, "distortion": self.plane.distortion}
+        if self.crs is not None:
+            saved["crs"] = self.crs
         if self.scale is not None:
             saved["scale"] = list(self.scale)
         return saved
@@ -147,6 +162,39 @@ class Domain:
         lonlat = saved.get("lonlat", False)
         crs = saved["crs"] if lonlat else saved.get("crs")
         return cls.checked(bounds, lonlat, crs, saved.get("scale"))
+
+
+# Checking takes up to a tenth of a second, and every group of a release has the same bounds.
+@lru_cache(maxsize=32)
+def _plane(box: Ranges, crs: str | None) -> "Plane":
+    from dpwidth.terms.globe.plane import Plane
+
+    return Plane.checked(box[0], box[1], crs)
+
+
+@lru_cache(maxsize=32)
+def _system(crs: str, bounds: Ranges) -> "ReferenceSystem":
+    from dpwidth.terms.globe.system import ReferenceSystem
+
+    return ReferenceSystem.checked(crs, bounds)
+
+
+def _checked_crs(crs: Any, bounds: Ranges, names: tuple[str, ...] | None) -> str:
+    from dpwidth.terms.globe.system import as_text
+
+    if len(bounds) != 2:
+        raise ValueError(f"crs needs 2 bounds, easting then northing, not {len(bounds)}")
+    if names and put_northing_first(names):
+        raise ValueError(
+            f"bounds name {names[0]!r} and then {names[1]!r}, so easting and northing are the "
+            "wrong way round: give easting first"
+        )
+    if names and name_degrees(names) and (np.abs(bounds) <= 360).all():
+        raise ValueError(
+            f"{names[0]!r} and {names[1]!r} look like degrees, but crs alone is for eastings and "
+            "northings: add --lonlat (lonlat=True in Python)"
+        )
+    return _system(as_text(crs), bounds).crs
 
 
 def _checked_pair(pair: Any, label: str | int, wraps: bool = False) -> tuple[float, float]:
