@@ -63,7 +63,7 @@ def saved(tmp_path):
 
 
 def groups(path, *names):
-    listing = FileListing(Grouping("k", names))
+    listing = FileListing(Grouping(("k",), (names,)))
     reading = Reading(str(path), NAMES, "row", ON_THE_GLOBE, labels=["k"])
     found = [place for b in placed(reading.batches(), listing) for place in b.group.tolist()]
     listing.refuse_near_miss()
@@ -100,7 +100,7 @@ def test_typed_columns_and_typed_names(saved):
     assert groups(saved(["7.0", "007", "", "TRUE"]), 7, None, True) == [0, 0, 1, 2]
     for names in [(7, "007"), ("a", "a "), (None, "")]:
         with pytest.raises(ValueError, match="listed twice"):
-            FileListing(Grouping("k", names))
+            FileListing(Grouping(("k",), (names,)))
 
 
 @pytest.mark.parametrize(("name", "cell"), [("7", "7.0"), ("fox", "Fox"), ("NA", ""), ("", "NA")])

@@ -35,7 +35,7 @@ def kept(path, *conditions, person="row"):
 
 
 def groups(path, names, *, told=True, where=()):
-    listing = FileListing(Grouping("k", tuple(names)))
+    listing = FileListing(Grouping(("k",), (tuple(names),)))
     conditions, values = [*map(Condition.parsed, where)], listing.matcher.values * told
     reading = Reading(path, ["x"], "row", where=conditions, labels=["k"], groups=values)
     found = [place for b in placed(reading.batches(), listing) for place in b.group.tolist()]

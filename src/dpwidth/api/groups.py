@@ -10,7 +10,7 @@ from dpwidth.releases import (
     Release,
 )
 from dpwidth.terms.bounds import Bounds
-from dpwidth.terms.grouping import Grouping
+from dpwidth.terms.by import checked_grouping
 from dpwidth.terms.parameters import (
     Number,
 )
@@ -52,7 +52,8 @@ def by_group(
 
     if not callable(call) or call in (plan, by_group):
         raise TypeError("call must be a call that releases, such as dpwidth.slab")
-    found = call(Grouped(points, by, Grouping.checked(by, groups)), bounds, epsilon, **keywords)
+    grouping, _ = checked_grouping(by, groups)
+    found = call(Grouped(points, by, grouping), bounds, epsilon, **keywords)
     if not isinstance(found, Groups):
         raise TypeError("call must return the release of one of dpwidth's calls, unchanged")
     return found

@@ -11,7 +11,8 @@ from dpwidth.points.intake import Intake
 from dpwidth.points.store import Block
 from dpwidth.releases import Groups
 from dpwidth.terms.arrays import Ints
-from dpwidth.terms.grouping import WHY_A_LIST, Grouping, Name, listed_in
+from dpwidth.terms.by import WHY_A_LIST, checked_grouping, listed_in
+from dpwidth.terms.grouping import Grouping, Key
 
 _MOST_NAMED = 5
 
@@ -29,7 +30,7 @@ def grouping_of(flags: GroupFlags) -> Grouping | None:
             "be read from the table"
         )
     in_file = [] if flags.groups is None else listed_in(flags.groups, flags.by)
-    return Grouping.checked(flags.by, [*(flags.group or ()), *in_file])
+    return checked_grouping(flags.by, [*(flags.group or ()), *in_file])[0]
 
 
 def rowless_groups(intake: Intake) -> str | None:
@@ -60,6 +61,6 @@ def _rows_by_group(groups: int, block: Block) -> Ints:
     return np.bincount(block.group, minlength=groups)
 
 
-def _some(names: list[Name]) -> str:
+def _some(names: list[Key]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(map(repr, names[:_MOST_NAMED])) + (f" and {more:,} more" if more > 0 else "")

@@ -2,18 +2,22 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple, Self
 
 from dpwidth.releases.base import Release, from_dict
-from dpwidth.terms.grouping import Name, name_of
+from dpwidth.terms.by import Rule, column_of
+from dpwidth.terms.cuts import Cut
+from dpwidth.terms.grouping import Key, Name, name_of
+from dpwidth.terms.periods import Period
 
 
 class Group(NamedTuple):
     """One group's release, and a noisy count of the people who were assigned to it."""
 
-    name: Name
+    name: Key
     count: int  # type: ignore[assignment]
     count_error: int
     release: Release
@@ -29,13 +33,17 @@ class Groups(Release, Mapping[Any, Any]):
 
     A group's own `epsilon` and `adjacency` are what publishing it alone would reveal. `too_few`
     is set if it is for every group.
+
+    If `by` was a list, each key is a tuple with a name for each column, and the last changes
+    fastest.
     """
 
     kind = "groups"
     headline = ("by", "of")
 
-    #: The column that named each row's group, if it had a name.
-    by: str | None
+    #: The column that named each row's group, if it had a name; or its `Period` or `Cut`; or a
+    #: tuple of those.
+    by: Any
     members: tuple[Group, ...]
 
     def __post_init__(self) -> None:
@@ -44,6 +52,45 @@ class Groups(Release, Mapping[Any, Any]):
             raise ValueError("a release of groups needs at least one, and none twice")
         if any((each.kind, each.domain) != (self.of, self.domain) for each in self.values()):
             raise ValueError("the groups of a release need the same kind and the same bounds")
+        if any(isinstance(name, tuple) != isinstance(self.by, tuple) for name in self) or any(
+            len(label) != len(self._columns) for label in self.labels
+        ):
+            raise ValueError("each group of a release needs one name for each column of by")
+        if self.labels != tuple(product(*self.lists)) or any(
+            isinstance(column, Rule) and column.names != names
+            for column, names in zip(self._columns, self.lists, strict=True)
+        ):
+            raise ValueError("a release of groups needs all the groups that by lists, in order")
+
+    @property
+    def by_columns(self) -> tuple[str, ...]:
+        """A different name for each column of `by`. One that had none is "group" or its unit."""
+        given = [column_of(column) for column in self._columns]
+        names: list[str] = []
+        for column, name in zip(self._columns, given, strict=True):
+            if name is None:
+                stem = column.unit if isinstance(column, Period) else "group"
+                choices = (stem, *(f"{stem}_{n + 2}" for n in range(len(given))))
+                names.append(next(each for each in choices if each not in (*given, *names)))
+            else:
+                names.append(name)
+        return tuple(names)
+
+    @property
+    def labels(self) -> tuple[tuple[Name, ...], ...]:
+        """For each group, its name in each of `by_columns`."""
+        return tuple(name if isinstance(name, tuple) else (name,) for name in self)
+
+    @property
+    def lists(self) -> tuple[tuple[Name, ...], ...]:
+        """For each of `by_columns`, its list of names."""
+        return tuple(tuple(dict.fromkeys(names)) for names in zip(*self.labels, strict=True))
+
+    @property
+    def periods(self) -> dict[str, Period]:
+        """Those of `by_columns` that are periods, each with its `Period`."""
+        columns = zip(self.by_columns, self._columns, strict=True)
+        return {name: column for name, column in columns if isinstance(column, Period)}
 
     @property
     def of(self) -> str:
@@ -51,18 +98,18 @@ class Groups(Release, Mapping[Any, Any]):
         return self.members[0].release.kind
 
     @property
-    def counts(self) -> dict[Name, int]:
+    def counts(self) -> dict[Key, int]:
         """The noisy number of people assigned to each group."""
         return {member.name: member.count for member in self.members}
 
     @property
-    def count_errors(self) -> dict[Name, int]:
+    def count_errors(self) -> dict[Key, int]:
         """How far each of `counts` may be from the truth."""
         return {member.name: member.count_error for member in self.members}
 
     def __getitem__(self, group: Any) -> Any:
         try:
-            return self._releases[name_of(group)]
+            return self._releases[_key(group)]
         except TypeError:
             raise KeyError(group) from None
 
@@ -73,11 +120,18 @@ class Groups(Release, Mapping[Any, Any]):
         return len(self.members)
 
     def to_dict(self) -> dict[str, Any]:
-        members = [each._asdict() | {"release": each.release.to_dict()} for each in self.members]
-        return super().to_dict() | {"members": members}
+        members = [
+            each._asdict() | {"name": _saved(each.name), "release": each.release.to_dict()}
+            for each in self.members
+        ]
+        return super().to_dict() | {"by": _saved(self.by), "members": members}
+
+    @property
+    def _columns(self) -> tuple[Any, ...]:
+        return self.by if isinstance(self.by, tuple) else (self.by,)
 
     @cached_property
-    def _releases(self) -> dict[Name, Release]:
+    def _releases(self) -> dict[Key, Release]:
         return {member.name: member.release for member in self.members}
 
     @property
@@ -86,18 +140,36 @@ class Groups(Release, Mapping[Any, Any]):
 
     @property
     def _format_version(self) -> int:
-        return 2
+        return 2 if isinstance(self.by, str | None) else 3
 
     @classmethod
     def _restore(cls, saved: Mapping[str, Any]) -> Self:
-        if not isinstance(saved["by"], str | None):
-            raise TypeError("by has the wrong type")
+        by = saved["by"]
+        by = tuple(map(_column, by)) if isinstance(by, list) else _column(by)
         members = tuple(map(_member, saved["members"]))
-        return cls(by=saved["by"], members=members, **vars(Release._restore(saved)))
+        return cls(by=by, members=members, **vars(Release._restore(saved)))
 
     def __repr__(self) -> str:
         shown = ", ".join([*map(repr, list(self)[:10]), *["..."] * (len(self) > 10)])
         return super().__repr__().replace("(", f"([{shown}], ", 1)
+
+
+def _key(group: Any) -> Key:
+    return tuple(map(name_of, group)) if isinstance(group, tuple) else name_of(group)
+
+
+def _saved(value: Any) -> Any:
+    """A key, or `by`, as JSON keeps it."""
+    if isinstance(value, Rule):
+        return {field: _saved(part) for field, part in asdict(value).items()}
+    return list(map(_saved, value)) if isinstance(value, tuple) else value
+
+
+def _column(saved: Any) -> Any:
+    column = (Cut if "at" in saved else Period)(**saved) if isinstance(saved, dict) else saved
+    if not isinstance(column_of(column), str | None):
+        raise TypeError("by has the wrong type")
+    return column
 
 
 def _member(saved: Mapping[str, Any]) -> Group:
@@ -106,4 +178,6 @@ def _member(saved: Mapping[str, Any]) -> Group:
         raise TypeError("a group's count has the wrong type")
     if not all(0 <= number <= sys.float_info.max for number in (count, error)):
         raise TypeError("a group's count and its error cannot be negative or endless")
-    return Group(name_of(saved["name"]), count, error, from_dict(saved["release"]))
+    name = saved["name"]
+    key = _key(tuple(name) if isinstance(name, list) else name)
+    return Group(key, count, error, from_dict(saved["release"]))

@@ -1,15 +1,12 @@
 """The public list of groups."""
 
-import csv
 import datetime
 import math
-import os
-from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from enum import Enum
-from itertools import islice
-from pathlib import Path
-from typing import Any, Self
+from functools import cached_property
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -18,43 +15,41 @@ MOST_GROUPS = 10_000
 # JSON refuses to write much longer numbers.
 _MOST_DIGITS = 300
 
-WHY_A_LIST = (
-    "the list must be public, since a group's mere presence in a release could show that one "
-    "person is in the data"
-)
-
 #: A group's name as it is saved. None stands for the rows that name no group.
 Name = str | int | float | bool | None
+#: A group in a release: a name or, with a list of columns, one name for each.
+Key = Name | tuple[Name, ...]
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """The groups to release, in order, and the column that names each row's, if it has a name."""
+    """The groups to release: every choice of one name from each column's public list."""
 
-    by: str | None
-    names: tuple[Name, ...]
+    #: Each column's name, if it has one, or its `Period` or `Cut`. It holds no rows.
+    columns: tuple[Any, ...]
+    lists: tuple[tuple[Name, ...], ...]
+    #: Whether `by` was a list, so that the groups are named by tuples.
+    is_list: bool = False
 
-    @classmethod
-    def checked(cls, by: Any, groups: Any) -> Self:
-        """From the user's arguments. `groups` holds the names, or is the path of a file of them."""
-        if by is None:
-            raise TypeError("by must be a column's name, or hold one group for each row")
-        column = by if isinstance(by, str) else None
-        if groups is None:
-            raise TypeError(f"groups must list the groups to release: {WHY_A_LIST}")
-        if isinstance(groups, os.PathLike):
-            groups = listed_in(Path(groups), column)
-        if isinstance(groups, str | bytes) or not isinstance(groups, Iterable):
-            raise TypeError(
-                "groups must be a list of names, or the pathlib.Path of a file with one on each "
-                f"line, not {type(groups).__name__}"
-            )
-        names = [name_of(group) for group in islice(groups, MOST_GROUPS + 1)]
-        if not names:
-            raise ValueError(f"the list of groups is empty: name at least one; {WHY_A_LIST}")
-        if len(names) > MOST_GROUPS:
-            raise ValueError(f"a release has at most {MOST_GROUPS:,} groups: merge some")
-        return cls(column, tuple(sorted(names, key=repr) if isinstance(groups, Set) else names))
+    def __post_init__(self) -> None:
+        if (count := math.prod(self.shape)) > MOST_GROUPS:
+            made = f", and {' x '.join(map(str, self.shape))} is {count:,}" if self.is_list else ""
+            raise ValueError(f"a release has at most {MOST_GROUPS:,} groups{made}: merge some")
+
+    @property
+    def by(self) -> Any:
+        """`by` as a release records it."""
+        return self.columns if self.is_list else self.columns[0]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The length of each column's list."""
+        return tuple(map(len, self.lists))
+
+    @cached_property
+    def names(self) -> tuple[Key, ...]:
+        """The groups in order, in which the last column changes fastest."""
+        return tuple(product(*self.lists)) if self.is_list else self.lists[0]
 
 
 def name_of(group: Any) -> Name:
@@ -80,21 +75,3 @@ def name_of(group: Any) -> Name:
     if isinstance(name, str | int):
         return str(name) if isinstance(name, str) else int(name)
     raise TypeError(f"a group's name must be text, a number or a date, not {type(group).__name__}")
-
-
-def listed_in(path: Path, header: str | None) -> list[str]:
-    """The names in a text file, one on each line. A first line that is `header` is passed over."""
-    try:
-        lines = path.read_text("utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise ValueError(f"the list of groups in {path} is not UTF-8 text: save it so") from None
-    except OSError as error:
-        raise OSError(f"cannot read the list of groups in {path} ({error.strerror})") from None
-    names = [_unquoted(line.strip()) for line in lines if line.strip()]
-    return names[1:] if names[:1] == [header] else names
-
-
-def _unquoted(line: str) -> str:
-    """A spreadsheet puts quotation marks round a name that has a comma."""
-    cells = next(csv.reader([line])) if line[0] == line[-1] == '"' else []
-    return cells[0] if len(cells) == 1 else line
