@@ -28,7 +28,8 @@ AWKWARD = [
     np.array([[1, 1], [1, -1], [0, 0]]) * 1e308,
 ]
 SQUARE, LINES = np.array([[1.0, 0], [0, 1], [-1, 0], [0, -1]]), np.array([0.0, 1])
-AREAS = [shapely.box(-2, -2, 1, 3), shapely.Point(0, 0).buffer(6) - shapely.box(2, 0, 4, 3)]
+DISC = shapely.set_precision(shapely.Point(0, 0).buffer(6), 1)
+AREAS = [shapely.box(-2, -2, 1, 3), DISC - shapely.box(2, 0, 4, 3)]
 
 
 def slope(frame):

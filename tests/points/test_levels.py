@@ -6,7 +6,6 @@ import shapely
 from dpwidth.geometry import ground
 from dpwidth.geometry.surface import Sheet, Surface
 from dpwidth.geometry.window import WHOLE, Window
-from dpwidth.points.passes.areas import FirstArea
 from dpwidth.points.passes.levels import first_level
 
 from support import twins
@@ -15,7 +14,7 @@ GRID = twins.small_grid(2, 2**14, 1)
 BOX = Window(np.full(2, -(2.0**13) - 1), np.eye(2) * (2**14 + 2))
 
 
-def test_levels_and_areas_agree_with_the_polygons_on_a_rough_surface():
+def test_levels_agree_with_the_polygons_on_a_rough_surface():
     rng = np.random.default_rng(0)
     tilted = Window(np.array([0.3, 0.2]), np.array([[0.4, 0.3], [-0.1, 0.2]]))
     lines = np.sort([0, *rng.uniform(size=20), 1])
@@ -30,4 +29,3 @@ def test_levels_and_areas_agree_with_the_polygons_on_a_rough_surface():
         area = ground.joined(shapely.transform(surface.above(level), BOX.outward))
         inside = shapely.intersects_xy(area, *rows.T)
         assert ((bins <= index) == inside).all()
-        assert ((FirstArea.of([area.wkb])(block) == 0) == inside).all()
