@@ -30,7 +30,9 @@ def calls():
 
 def results():
     kinds = sorted(kind for kind in releases.__all__ if kind[0].isupper() and kind != "Terms")
-    return autodoc("class", [*sorted(kinds, key="Release".__ne__), "geometry.districts.Counts"])
+    return autodoc(
+        "class", [*sorted(kinds, key="Release".__ne__), "geometry.district_counts.Counts"]
+    )
 
 
 def budgets():

@@ -196,21 +196,18 @@ def test_a_plan_foresees_a_regions_promise():
 def test_a_district_in_another_crs_keeps_its_long_edges():
     import geopandas
 
-    from dpwidth.present.district_files import Districts
-    from dpwidth.present.districts import content
+    from dpwidth.present.district_tables import Table, content
 
     town = np.random.default_rng(0).normal([4.65e6, 2.685e6], 1000, (5000, 2))
     places = geopandas.GeoSeries(shapely.points(town), crs=3035).to_crs(4326)
     found = dpwidth.heatmap(
         places.get_coordinates().values, [(0, 30), (40, 60)], 1, lonlat=True, seed=1
     )
-    band = geopandas.GeoDataFrame(
-        geometry=[shapely.box(3.9e6, 2.6e6, 5.4e6, 2.7e6), None], crs=3035
-    )
+    band = geopandas.GeoDataFrame(geometry=[shapely.box(3.9e6, 2.6e6, 5.4e6, 2.7e6)], crs=3035)
     counts = found.count_in(band)
     assert counts.low[0] <= 5000 <= counts.high[0]
-    assert counts.people.tolist() == pytest.approx([5000, 0], abs=50)
-    written = json.loads(content(Districts({}, band.geometry), ".geojson"))["features"][0][
+    assert counts.people.tolist() == pytest.approx([5000], abs=50)
+    written = json.loads(content(Table({}, band.geometry, "EPSG:3035"), ".geojson"))["features"][0][
         "geometry"
     ]
     assert shapely.geometry.shape(written).covers(places.values).all()
@@ -247,18 +244,17 @@ SQUARE = shapely.box(-5e5, -5e5, 5e5, 5e5)
 def test_an_awkward_district_in_another_crs_is_counted_and_written_whole(crs, bounds, district):
     import geopandas
 
-    from dpwidth.present.district_files import Districts
-    from dpwidth.present.districts import content
+    from dpwidth.present.district_tables import Table, content
 
     points = np.random.default_rng(0).uniform(*np.transpose(bounds), (20_000, 2))
     points[:, 0] = (points[:, 0] + 180) % 360 - 180
     places = geopandas.GeoSeries(shapely.points(points), crs=4326)
     truth = places.to_crs(crs).within(shapely.make_valid(district)).sum()
-    table = geopandas.GeoDataFrame(geometry=[district, None], index=[5, 5], crs=crs)
+    table = geopandas.GeoDataFrame(geometry=[district] * 2, index=[5, 5], crs=crs)
     counts = dpwidth.heatmap(points, bounds, 5, lonlat=True, seed=1).count_in(table)
     assert counts.low[0] <= truth <= counts.high[0]
-    assert counts.people.tolist() == pytest.approx([truth, 0], rel=0.05)
-    written = json.loads(content(Districts({}, table.geometry), ".geojson"))["features"][0][
+    assert counts.people.tolist() == pytest.approx([truth] * 2, rel=0.05)
+    written = json.loads(content(Table({}, [district], f"EPSG:{crs}"), ".geojson"))["features"][0][
         "geometry"
     ]
     assert places.within(shapely.geometry.shape(written)).sum() == pytest.approx(truth, rel=0.005)
@@ -275,11 +271,9 @@ def test_an_awkward_district_in_another_crs_is_counted_and_written_whole(crs, bo
     ids=["across the antimeridian", "around the globe", "grads from Paris", "up to a pole"],
 )
 def test_a_change_of_datum_moves_no_corner_around_the_globe(crs, given, degrees):
-    import geopandas
-
     from dpwidth.geometry.degrees import in_degrees
 
-    moved = in_degrees(geopandas.GeoSeries([shapely.box(*given)], crs=crs), 1e6).iloc[0]
+    [moved] = in_degrees([shapely.box(*given)], f"EPSG:{crs}", 1e6)
     assert shapely.equals_exact(moved, shapely.box(*degrees), 0.02)
 
 
@@ -288,5 +282,5 @@ def test_a_district_in_another_crs_needs_all_its_coordinates():
 
     found = dpwidth.heatmap([], [(10, 14), (44, 48)], 1, lonlat=True, seed=1)
     broken = shapely.Polygon([(2e5, 5e6), (3e5, np.inf), (3e5, 5e6)])
-    with pytest.raises(ValueError, match="polygon 1 has a coordinate that is missing"):
+    with pytest.raises(ValueError, match="district 1 has a coordinate that is missing"):
         found.count_in(geopandas.GeoSeries([broken], crs=32633))

@@ -130,10 +130,27 @@ def test_a_shapefile_that_is_cut_short_is_refused(error, part):
     assert "whole" in error("d.shp")
 
 
-def test_an_open_ring_is_closed_and_no_geometry_is_no_count(count):
-    geojson([WEST, {"type": "Polygon", "coordinates": [WEST.exterior.coords[:-1]]}, None])
-    closed, opened, missing = count("d.geojson")["people"]
-    assert (int(closed), opened, missing) == (pytest.approx(3000, abs=50), closed, "")
+def test_an_open_ring_is_closed(count):
+    geojson([WEST, {"type": "Polygon", "coordinates": [WEST.exterior.coords[:-1]]}])
+    closed, opened = count("d.geojson")["people"]
+    assert (int(closed), opened) == (pytest.approx(3000, abs=50), closed)
+
+
+@pytest.mark.parametrize(
+    ("shape", "cause"),
+    [
+        (None, "no geometry"),
+        ({"type": "Polygon", "coordinates": []}, "no geometry"),
+        (
+            {"type": "Polygon", "coordinates": [[[10, 50], [11, 51], [12, 52], [10, 50]]]},
+            "one line",
+        ),
+    ],
+)
+def test_a_district_with_no_area_is_refused_and_not_zero(error, shape, cause):
+    geojson([WEST, shape])
+    assert "district 2 has" in (message := error("d.geojson"))
+    assert cause in message
 
 
 def test_districts_that_all_miss_the_map_are_refused(count, error):

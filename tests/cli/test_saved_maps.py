@@ -31,12 +31,12 @@ def test_districts_get_their_people_in_any_format_and_crs(run, strip):
     districts("d.shp", crs="EPSG:3857")
     status, out, err = run("count map.json d.geojson")
     west, _ = csv.DictReader(io.StringIO(out))
-    assert (status, west["name"], west["district_people"]) == (0, 'West, "old"', "1")
-    assert abs(int(west["people"]) - (strip[:, 0] < 0).sum()) <= int(west["people_error"]) < 200
+    assert (status, west["name"], west["people"]) == (0, 'West, "old"', "1")
+    assert abs(int(west["people_2"]) - (strip[:, 0] < 0).sum()) <= int(west["people_error_2"]) < 200
     assert "NOT PRIVATE" in err
     for name in ("c.geojson", "c.gpkg"):
         assert run(f"count map.json d.shp --out {name}").status == 0
-        assert geopandas.read_file(name).people[0] == int(west["people"])
+        assert geopandas.read_file(name).people_2[0] == int(west["people_2"])
 
 
 @pytest.mark.usefixtures("saved")

@@ -13,9 +13,10 @@ from dpwidth.drafts import writing
 from dpwidth.present import files, spreadsheet
 from dpwidth.releases import Heatmap, load
 from dpwidth.releases.base import SEEDED_WARNING
+from dpwidth.terms.fields import free_name
 
 if TYPE_CHECKING:
-    from dpwidth.present.district_files import Districts
+    from dpwidth.present.district_tables import Table
 
 _TABLE = ".csv"
 # Points are turned into text this many at a time.
@@ -26,12 +27,12 @@ def count(
     saved: Path, districts: Path, layer: str | None, encoding: str | None, out: Path | None
 ) -> None:
     """Print or write the districts' own fields, with their people."""
-    from dpwidth.present.district_files import read
     from dpwidth.present.districts import counted
+    from dpwidth.readers.districts import districts_from
 
     heatmap, too_few = _heatmap(saved)
     _check(out, heatmap, (_TABLE, *files.MAPS), saved, districts)
-    _deliver(counted(heatmap, read(districts, layer, _for_gdal(encoding)), too_few), out)
+    _deliver(counted(heatmap, districts_from(districts, layer, encoding), too_few), out)
     if too_few:
         confide("the release has too few people to show a shape: go by people_low and people_high")
 
@@ -51,22 +52,11 @@ def sample(saved: Path, n: int | None, seed: int | None, out: Path) -> None:
     _check(out, heatmap, (_TABLE,), saved)
     points, names = heatmap.sample(n, seed), heatmap.columns or ("column_1", "column_2")
     with writing(out, overwrite=True) as file:
-        file.write(spreadsheet.header([*names, spreadsheet.free_name("synthetic", names)]))
+        file.write(spreadsheet.header([*names, free_name("synthetic", names)]))
         for start in range(0, len(points), _BATCH):
             x, y = points[start : start + _BATCH].T
             file.write(spreadsheet.lines([x, y, np.ones(len(x), np.int64)]))
     confide(f"wrote {len(points):,} synthetic points to {out}")
-
-
-def _for_gdal(encoding: str | None) -> str | None:
-    from dpwidth.readers.tables.encodings import iconv_name
-
-    try:
-        return None if encoding is None else iconv_name(encoding)
-    except LookupError:
-        raise ValueError(
-            f"--encoding {encoding!r} is unknown: give a name such as cp1252"
-        ) from None
 
 
 def _heatmap(saved: Path) -> tuple[Heatmap, bool]:
@@ -101,8 +91,8 @@ def _check(out: Path | None, heatmap: Heatmap, endings: Sequence[str], *inputs: 
             files.check(out, heatmap.kind, heatmap.domain)
 
 
-def _deliver(areas: "Districts", out: Path | None) -> None:
-    from dpwidth.present.districts import content
+def _deliver(areas: "Table", out: Path | None) -> None:
+    from dpwidth.present.district_tables import content
 
     if out is None:
         publish_table(content(areas, _TABLE).decode().removesuffix("\n"))

@@ -1,14 +1,14 @@
 """Areas of a plane as areas in degrees, where they may cross the antimeridian or hold a pole."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pyproj
 import shapely
 
 from dpwidth.geometry.antimeridian import crosses
-from dpwidth.geometry.ground import STRAY, joined, polygons_of
-from dpwidth.terms.arrays import Floats
+from dpwidth.geometry.ground import STRAY, joined, mended, polygons_of, within
+from dpwidth.terms.arrays import Floats, Ranges
 
 # In metres. A chord of length L strays by about L²/8 over this, times the tangent of the latitude.
 _EARTH_RADIUS = 6.4e6
@@ -16,28 +16,63 @@ _EARTH_RADIUS = 6.4e6
 _MOST_CHORDS = 10**5
 # Longitudes may run on for a turn. Anything larger is not in degrees, and is left to be refused.
 _FARTHEST = (541, 91)
-_DEGREES, _POLES = "EPSG:4326", (-90, 90)
+_POLES = (-90, 90)
+DEGREES = "EPSG:4326"
 
 
-def in_degrees(areas: Any, across: float) -> Any:
-    """A GeoPandas series in WGS 84, with edges that keep their course on a map of so many metres.
+def could_be_degrees(areas: Any) -> Any:
+    """Which areas have no coordinate too large for a longitude or a latitude."""
+    return ~(abs(shapely.bounds(areas)) > np.tile(_FARTHEST, 2)).any(axis=1)
+
+
+def is_geographic(crs: str) -> bool:
+    return bool(_system(crs).is_geographic)
+
+
+def in_degrees(areas: Any, crs: str, across: float) -> Any:
+    """An array of these areas in WGS 84, with edges that keep their course on a map of this size.
 
     An edge that is straight in one CRS is curved in another, so it is cut into chords first.
+    `across` is in metres.
     """
-    if areas.crs.is_geographic:
-        moved = _shifted(areas)
-        return _changed(moved, _jumps(moved), lambda i: _cut(moved.iloc[i]))
+    areas, system = np.array(areas, object), _system(crs)
+    if system.is_geographic:
+        moved = areas if crs == DEGREES else _shifted(areas, system)
+        for position in np.flatnonzero(_jumps(moved)):
+            moved[position] = _cut(moved[position])
+        return moved
     # Cutting would mend a polygon that crosses itself by dropping part of it.
-    crossed = ~areas.is_valid & (shapely.get_dimensions(areas) == 2)
-    areas = _changed(areas, crossed, lambda i: joined(areas.iloc[i]))
-    chord = (STRAY * across * _EARTH_RADIUS) ** 0.5 / 4
-    chord /= areas.crs.axis_info[0].unit_conversion_factor
-    areas = areas.segmentize(np.fmax(chord, areas.length.to_numpy() / _MOST_CHORDS))
-    moved = areas.to_crs(_DEGREES)
-    west, _, east, _ = moved.bounds.to_numpy().T
-    poles = type(areas)(shapely.points(0, _POLES), crs=_DEGREES).to_crs(areas.crs).to_numpy()
-    torn = np.isfinite(east) & (west + 180 < east)
-    return _changed(moved, torn, lambda i: _untorn(moved.iloc[i], areas.iloc[i], poles))
+    crossed = ~shapely.is_valid(areas) & (shapely.get_dimensions(areas) == 2)
+    areas[crossed] = mended(areas[crossed])
+    areas = _in_chords(areas, _chord(across) / system.axis_info[0].unit_conversion_factor)
+    moved = _moved(areas, system, DEGREES)
+    west, _, east, _ = shapely.bounds(moved).T
+    poles = _moved(shapely.points(0, _POLES), DEGREES, system)
+    for position in np.flatnonzero(np.isfinite(east) & (west + 180 < east)):
+        moved[position] = _untorn(moved[position], areas[position], poles)
+    return moved
+
+
+def in_system(areas: Any, crs: str, target: str, bounds: Ranges) -> Any:
+    """An array of these areas in a projected system, as far as they are near its `bounds`.
+
+    Farther away, a projection may tear an area or fold it back over the bounds.
+    """
+    if (system := _system(target)).equals(_system(crs), ignore_axis_order=True):
+        return areas
+    (left, right), (bottom, top) = bounds
+    across = max(right - left, top - bottom) * system.axis_info[0].unit_conversion_factor
+    [frame] = in_degrees([shapely.box(left, bottom, right, top)], target, across)
+    areas = in_degrees(areas, crs, across)
+    if not (fit := could_be_degrees(areas)).all():
+        raise ValueError(f"district {fit.argmin() + 1} is not in the CRS that it names: mend that")
+    areas, pieces = mended(cut_at_antimeridian(areas)), []
+    for side in polygons_of(frame):
+        low, high = np.reshape(side.bounds, (2, 2))
+        near = within(areas, low - (high - low) / 100, high + (high - low) / 100)
+        chords = _in_chords(near, np.degrees(_chord(across) / _EARTH_RADIUS))
+        pieces.append(mended(_moved(chords, DEGREES, system)))
+    return shapely.union_all(pieces, axis=0) if len(pieces) > 1 else pieces[0]
 
 
 def cut_at_antimeridian(areas: Any) -> Any:
@@ -77,21 +112,47 @@ def nearest_pole(polygon: Any, poles: Any) -> int:
     return _POLES[int(gaps.argmin())]
 
 
-def _shifted(areas: Any) -> Any:
+def _system(crs: str) -> Any:
+    try:
+        return pyproj.CRS(crs)
+    except pyproj.exceptions.CRSError:
+        raise ValueError(f"the CRS {crs[:60]!r} is unknown: name one such as EPSG:4326") from None
+
+
+def _chord(across: float) -> float:
+    """In metres, a chord that strays too little to matter on a map of this size."""
+    return float((STRAY * across * _EARTH_RADIUS) ** 0.5 / 4)
+
+
+def _in_chords(areas: Any, chord: float) -> Any:
+    return shapely.segmentize(areas, np.fmax(chord, shapely.length(areas) / _MOST_CHORDS))
+
+
+def _moved(areas: Any, source: Any, target: Any) -> Any:
+    """Each corner in another system. Heights stay as they are."""
+    try:
+        transformer = pyproj.Transformer.from_crs(source, target, always_xy=True)
+    except pyproj.exceptions.ProjError:
+        raise ValueError("the districts' CRS is no place on Earth: give their true one") from None
+    places = shapely.get_coordinates(areas, include_z=True)
+    places[:, 0], places[:, 1] = transformer.transform(*places[:, :2].T)
+    return shapely.set_coordinates(np.array(areas), places)
+
+
+def _shifted(areas: Any, system: Any) -> Any:
     """A change of datum wraps longitudes, so each is put back in the turn that it came from.
 
     It also moves all of a pole's corners to one longitude, so those keep their own.
     """
-    moved, meridian = areas.to_crs(_DEGREES), areas.crs.prime_meridian
-    radians = shapely.get_coordinates(areas) * areas.crs.axis_info[0].unit_conversion_factor
+    moved, meridian = _moved(areas, system, DEGREES), system.prime_meridian
+    radians = shapely.get_coordinates(areas) * system.axis_info[0].unit_conversion_factor
     before = np.degrees(radians[:, 0] + meridian.longitude * meridian.unit_conversion_factor)
     places = shapely.get_coordinates(moved, include_z=True)
     real = np.isfinite(places[:, 0])
     places[real, 0] += 360 * np.round((before[real] - places[real, 0]) / 360)
     polar = (abs(np.cos(radians[:, 1])) < 1e-9) & (abs(places[:, 0] - before) > 1e-9)
     places[polar, 0] = before[polar]
-    whole = shapely.set_coordinates(np.array(moved), places)
-    return type(areas)(whole, index=areas.index, crs=_DEGREES, name=areas.name)
+    return shapely.set_coordinates(moved, places)
 
 
 def _jumps(areas: Any) -> Any:
@@ -132,10 +193,3 @@ def _untorn(area: Any, original: Any, poles: Any) -> Any:
         shell, *holes = (enclosed(ring, pole) for ring in rings)
         pieces.append(shell - shapely.union_all(holes) if holes else shell)
     return joined(shapely.intersection(pieces, shapely.box(-180, -90, 180, 90)))
-
-
-def _changed(areas: Any, chosen: Any, change: Callable[[int], Any]) -> Any:
-    areas = areas.copy()
-    for position in np.flatnonzero(chosen).tolist():
-        areas.iloc[position] = change(position)
-    return areas

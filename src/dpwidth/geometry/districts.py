@@ -1,146 +1,173 @@
-"""How many people a heat map puts in the user's own polygons, and how far off that may be."""
+"""The user's districts: public polygons with their own fields, and where they lie on a map."""
 
-import math
-from typing import Any, NamedTuple
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 import shapely
 
-from dpwidth.geometry import ground
-from dpwidth.geometry.degrees import cut_at_antimeridian, in_degrees
-from dpwidth.geometry.noise import reach
-from dpwidth.geometry.sketch import PIXEL, PIXELS, RING, Sketch
-from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.geometry import degrees, ground
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.fields import Field
 
-# More than a row moves by rounding, as a share of the box's longest side.
-_ROUNDING = 2**-24
-# A cell that an edge cuts in half may have this share of its people on the unexpected side, as a
-# standard deviation. It covers towns and streets; an even crowd has less.
-_CLUMPING = 0.2
-# Standard deviations in `error`.
-_DEVIATIONS = 2
-
-_WANTED = "polygons must be a Shapely polygon, a list of them, or a GeoPandas series or frame"
+#: Enough for every block group of the United States, or every output area of Britain.
+MOST_DISTRICTS, MOST_CORNERS = 250_000, 20_000_000
+# Bounds that reach past this each way are not degrees, nor units that degrees would pass for.
+_FAR_FROM_DEGREES = 1000
 
 
-class Counts(NamedTuple):
-    """Numbers of people within the bounds: arrays in the polygons' order, or floats for one.
+def check_size(districts: int, corners: int = 0) -> None:
+    """Raise if there are too many of either."""
+    if districts > MOST_DISTRICTS:
+        raise ValueError(
+            f"there are {districts:,} districts, and at most {MOST_DISTRICTS:,} are taken: keep "
+            "those that meet the bounds, or merge them"
+        )
+    if corners > MOST_CORNERS:
+        raise ValueError(
+            f"the districts have {corners:,} corners, and at most {MOST_CORNERS:,} are taken: "
+            "simplify them"
+        )
 
-    `people` is off by more than `error` for about one polygon in twenty. That rests on a model of
-    how people lie within a cell, which fails more often if they are on lines or at a few spots.
-    `low` and `high` rest on none: for each polygon, the truth is between them with probability at
-    least 1 - `beta`. A person is spread over their rows in whole units, so their share of each
-    cell is exact only to 2^-16.
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Districts:
+    """Areas in the user's order and coordinates, with their ids and fields as they were given.
+
+    Each has an area, though its rings may cross. Anything else is refused, since it would be
+    counted as zero.
     """
 
-    people: Any
-    error: Any
-    low: Any
-    high: Any
+    #: A read-only array of Shapely geometries.
+    shapes: Any
+    #: Their coordinate reference system. If it is None, they are in the coordinates of the bounds.
+    crs: str | None = None
+    #: The user's own columns by name, with the features' ids first.
+    fields: Mapping[str, Field] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_size(len(self.shapes))
+        shapes = np.fromiter(self.shapes, object, len(self.shapes))
+        _check_areas(shapes)
+        if any(len(column.values) != len(shapes) for column in self.fields.values()):
+            raise ValueError("each field needs one value for each district")
+        shapes.flags.writeable = False
+        object.__setattr__(self, "shapes", shapes)
+        object.__setattr__(self, "fields", dict(self.fields))
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Districts) and self.to_dict() == other.to_dict())
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.crs, *self.fields))
+
+    def __repr__(self) -> str:
+        return f"Districts({len(self):,} areas, fields={list(self.fields)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_dict, (self.to_dict(),)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain lists, numbers and text. Each shape is well-known binary (WKB) in Base64."""
+        binary = shapely.to_wkb(self.shapes, byte_order=1, flavor="iso")
+        return {
+            "crs": self.crs,
+            "fields": [{"name": name, **own.to_dict()} for name, own in self.fields.items()],
+            "shapes": [base64.b64encode(each).decode() for each in binary],
+        }
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        """The districts that `to_dict` gave. If they are damaged, a TypeError or a KeyError."""
+        fields = {own["name"]: Field.from_dict(own) for own in saved["fields"]}
+        if not isinstance(saved["crs"], str | None) or not all(type(n) is str for n in fields):
+            raise TypeError("the districts' CRS and the names of their fields must be text")
+        try:
+            binary = [base64.b64decode(each, validate=True) for each in saved["shapes"]]
+            with np.errstate(invalid="ignore"):
+                return cls(shapely.from_wkb(np.array(binary, object)), saved["crs"], fields)
+        except (ValueError, NotImplementedError, shapely.errors.GEOSException) as error:
+            raise TypeError(f"districts: {error}") from None
+
+    def on_plane(self, domain: Domain, margin: float = 0, *, may_miss: bool = False) -> Any:
+        """An array of each district's part within the bounds, as a valid MultiPolygon on the plane.
+
+        It is empty for a district outside the bounds. If all are, that is refused.
+
+        Args:
+            domain: Bounds of two columns.
+            margin: The bounds are first widened by this share of each side, so that a row on
+                their edge is well inside a district that goes on beyond them.
+            may_miss: Whether to allow districts that all miss the bounds.
+        """
+        areas = ground.on_plane(self.placed(domain), domain, margin)
+        if not may_miss and not shapely.area(areas).any():
+            raise ValueError(f"no district meets the bounds: {self._remedy(domain)}")
+        return areas
+
+    def placed(self, domain: Domain) -> Any:
+        """An array of the whole districts, as valid MultiPolygons in the bounds' coordinates.
+
+        With `lonlat` their longitudes run from -180 to 180, and they are cut there.
+        """
+        shapes, across = shapely.force_2d(self.shapes), np.ptp(domain.box, axis=1).max()
+        if domain.plane is not None:
+            if self.crs is not None:
+                shapes = degrees.in_degrees(shapes, self.crs, across)
+            if not (fit := degrees.could_be_degrees(shapes)).all():
+                raise ValueError(
+                    f"district {fit.argmin() + 1} is not in degrees: give longitude then "
+                    "latitude, or data that name their true CRS"
+                )
+            shapes = degrees.cut_at_antimeridian(shapes)
+        elif domain.crs is not None:
+            if self.crs is not None:
+                shapes = degrees.in_system(shapes, self.crs, domain.crs, domain.bounds)
+        elif self.crs and self._are_lost_degrees(domain) and degrees.is_geographic(self.crs):
+            raise ValueError(f"the districts are in degrees: {self._remedy(domain)}")
+        return ground.mended(shapes)
+
+    def _are_lost_degrees(self, domain: Domain) -> bool:
+        """Whether these look like degrees, and the bounds like eastings and northings."""
+        far = (np.abs(domain.bounds).max(axis=1) > _FAR_FROM_DEGREES).all()
+        return bool(far and degrees.could_be_degrees(self.shapes).all())
+
+    def _remedy(self, domain: Domain) -> str:
+        if domain.plane is not None or (domain.crs and self.crs):
+            return "check their CRS, and that longitude comes before latitude"
+        if domain.crs:
+            return "they name no CRS, so give them one, or give them as eastings and northings"
+        if self._are_lost_degrees(domain):
+            return (
+                "if the columns are eastings and northings, name their system with --crs (crs= in "
+                "Python) when releasing, or else give the districts in that system"
+            )
+        return "give them in the columns' own units and order"
 
 
-def counts_in(sketch: Sketch, noisy: Floats, rounding: float, beta: float, polygons: Any) -> Counts:
-    """The counts, from cells whose `noisy` numbers were rounded by at most `rounding`."""
-    domain, cells = sketch.domain, shapely.STRtree(shapely.polygons(sketch.corners))
-    side = np.ptp(domain.box, axis=1).max()
-    slack = side * (_ROUNDING if domain.plane is None else ground.STRAY)
-    bounds = ground.footprint(domain)
-    beyond = ground.rectangle(domain).buffer(9 * side, join_style="mitre") - bounds
-    rim = ~_covers(bounds, cells.geometries)
+def _check_areas(shapes: Any) -> None:
+    def refuse(wrong: Any, fault: str) -> None:
+        if wrong.any():
+            others = f" (as do {wrong.sum() - 1:,} more)" if wrong.sum() > 1 else ""
+            raise ValueError(f"district {wrong.argmax() + 1} {fault.format(others)}")
 
-    def limit(chosen: Ints, sign: int) -> float:
-        if not len(chosen):
-            return 0.0
-        margin = reach(sketch.noise[chosen], beta / 2) + rounding * len(chosen)
-        return max(0.0, float(noisy[chosen].sum() + sign * margin))
-
-    rows = []
-    for polygon in _checked(polygons, domain):
-        area = ground.on_plane(polygon, domain)
-        outer = area.buffer(2 * slack, join_style="mitre")
-        touched = cells.query(outer, "intersects")
-        outlines = cells.geometries[touched]
-        whole = _covers((area | beyond).buffer(-slack, join_style="mitre"), outlines)
-        # A cell has nobody where it reaches beyond the bounds.
-        held = _covers(area, outlines) | (rim[touched] & _covers(outer | beyond, outlines))
-        people, variance = _estimate(sketch, area, touched, outlines, ~held)
-        low, high = min(limit(touched[whole], -1), people), max(limit(touched, 1), people)
-        error = min(_DEVIATIONS * math.sqrt(variance), max(people - low, high - people))
-        rows.append((people, error, low, high))
-    single = isinstance(polygons, shapely.Geometry)
-    return Counts(*(rows[0] if single else np.reshape(rows, (-1, 4)).T))
-
-
-def _covers(area: Any, outlines: Any) -> Any:
-    shapely.prepare(area)
-    return shapely.covers(area, outlines)
-
-
-def _estimate(
-    sketch: Sketch, area: Any, cells: Ints, outlines: Any, cut: Any
-) -> tuple[float, float]:
-    """The people that these cells have in the area, and a variance. Its edge is in those `cut`."""
-    people, noise = sketch.people[cells], sketch.noise[cells]
-    pieces = shapely.intersection(outlines[cut], area)
-    shares = np.ones(len(cells))
-    shares[cut] = np.minimum(shapely.area(pieces) / sketch.areas[cells[cut]], 1)
-    peopled = people[cut] > 0
-    shares[cut & (people > 0)] = _shares(sketch, cells[cut][peopled], pieces[peopled])
-    doubtful = people + noise
-    within = shares * (1 - shares) * (doubtful + (2 * _CLUMPING * doubtful) ** 2)
-    return float(shares @ people), float((2 * (shares * noise) ** 2 + within).sum())
-
-
-def _shares(sketch: Sketch, cells: Ints, pieces: Any) -> Floats:
-    """The share of each cell's people that its piece holds."""
-    corners = sketch.placed(cells, (PIXELS[:, None] + PIXEL * RING).reshape(-1, 2))
-    pixels = shapely.polygons(corners.reshape(-1, len(PIXELS), 4, 2))
-    shapely.prepare(pieces)
-    parts = shapely.covers(pieces[:, None], pixels).astype(np.float64)
-    cut = (parts == 0) & shapely.intersects(pieces[:, None], pixels)
-    common = shapely.intersection(pieces[np.nonzero(cut)[0]], pixels[cut])
-    parts[cut] = shapely.area(common) / np.maximum(shapely.area(pixels[cut]), 1e-300)
-    held: Floats = (parts * sketch.pixels[cells]).sum(axis=1)
-    return (held / sketch.people[cells]).clip(0, 1)
-
-
-def _checked(polygons: Any, domain: Domain) -> list[Any]:
-    """Valid areas in the coordinates of the bounds. A missing geometry is an empty one."""
-    if hasattr(polygons, "to_crs"):
-        polygons = polygons.geometry
-        if domain.plane is not None and polygons.crs is not None:
-            for number, each in enumerate(polygons, 1):
-                _places(each, number)
-            polygons = in_degrees(polygons, np.ptp(domain.box, axis=1).max())
-    elif isinstance(polygons, shapely.Geometry):
-        polygons = [polygons]
-    if isinstance(polygons, str | bytes) or not np.iterable(polygons):
-        raise TypeError(_WANTED)
-    return [_checked_area(each, number, domain) for number, each in enumerate(polygons, 1)]
-
-
-def _checked_area(polygon: Any, number: int, domain: Domain) -> Any:
-    if polygon is None:
-        return shapely.MultiPolygon()
-    if not isinstance(polygon, shapely.Geometry):
-        raise TypeError(f"{_WANTED}, but item {number} is of type {type(polygon).__name__}")
-    if not polygon.is_empty and shapely.get_dimensions(polygon) < 2:
-        raise ValueError(f"polygon {number} is a {polygon.geom_type}, which has no area: buffer it")
-    places = _places(polygon, number)
-    if domain.plane is not None and (abs(places) > [541, 91]).any():
-        raise ValueError(
-            f"polygon {number} is not in degrees: give longitude then latitude, or data that "
-            "name their CRS"
-        )
-    polygon = shapely.force_2d(polygon)
-    if domain.plane is not None:
-        [polygon] = cut_at_antimeridian([polygon])
-    return ground.joined(polygon)
-
-
-def _places(polygon: Any, number: int) -> Floats:
-    places: Floats = shapely.get_coordinates(polygon)
-    if not (abs(places) < 1e100).all():
-        raise ValueError(f"polygon {number} has a coordinate that is missing or too large")
-    return places
+    if not (known := shapely.is_valid_input(shapes)).all():
+        kind = type(shapes[known.argmin()]).__name__
+        raise TypeError(f"district {known.argmin() + 1} is of type {kind}: give Shapely polygons")
+    corners = shapely.get_num_coordinates(shapes)
+    check_size(len(shapes), int(corners.sum()))
+    refuse(corners == 0, "has no geometry{}: mend it or leave it out")
+    if (flat := shapely.get_dimensions(shapes) < 2).any():
+        refuse(flat, f"is a {shapes[flat.argmax()].geom_type}, which has no area: buffer it")
+    unreal = ~(abs(shapely.get_coordinates(shapes)) < 1e100).all(axis=1)
+    firsts = np.cumsum(corners) - corners
+    refuse(np.logical_or.reduceat(unreal, firsts), "has a coordinate that is missing or too large")
+    # The two halves of a bow tie cancel.
+    collapsed = shapely.area(shapes) == 0
+    collapsed[collapsed] = shapely.is_empty(ground.mended(shapes[collapsed]))
+    refuse(collapsed, "has its corners on one line{}: mend it or leave it out")

@@ -19,6 +19,7 @@ _CHORDS = 1024
 STRAY = 1e-5
 # Areas, and the products inside Shapely, must be floats; the grid must resolve the shorter side.
 _LEAST_SIDE, _MOST_SIDE, _MOST_ASPECT = 1e-60, 1e60, 10**5
+_POLYGONAL = shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON
 
 
 def check_planar(domain: Domain, name: str) -> None:
@@ -51,6 +52,18 @@ def joined(polygons: Any) -> Any:
         valid = polygons_of(shapely.make_valid(polygons, method="structure"))
         whole = shapely.MultiPolygon(list(polygons_of(shapely.union_all(valid))))
     return shapely.orient_polygons(whole)
+
+
+def mended(areas: Any) -> Any:
+    """`joined` of each in an array, which is quick for those that are valid polygons already."""
+    areas, kinds = np.array(areas, object), shapely.get_type_id(areas)
+    sound = np.isin(kinds, _POLYGONAL) & shapely.is_valid(areas)
+    areas[shapely.is_empty(areas)] = shapely.MultiPolygon()
+    single = (kinds == shapely.GeometryType.POLYGON) & sound & ~shapely.is_empty(areas)
+    areas[single] = shapely.multipolygons(areas[single, None])
+    for position in np.flatnonzero(~sound & ~shapely.is_empty(areas)):
+        areas[position] = joined(areas[position])
+    return shapely.orient_polygons(areas)
 
 
 def clipped(area: Any, frame: Any) -> Any:
@@ -91,15 +104,39 @@ def within_bounds(domain: Domain, places: Floats) -> Any:
     return ((low <= admitted) & (admitted <= high)).all(axis=1)
 
 
-def on_plane(polygon: Any, domain: Domain) -> Any:
-    """The part within the bounds of a valid area in the user's coordinates, on the plane."""
-    if (plane := domain.plane) is None:
-        (left, right), (bottom, top) = domain.bounds
-        part = polygon & shapely.box(left, bottom, right, top)
-        return joined(shapely.transform(part, lambda places: places / (domain.scale or 1)))
-    bounds = shapely.box(plane.west, plane.south, plane.east, plane.north)
-    turned = [shapely.transform(polygon, np.array([t, 0]).__add__) for t in (-360.0, 0.0, 360.0)]
-    return joined(_projected(polygons_of(shapely.intersection(turned, bounds)), plane))
+def on_plane(areas: Any, domain: Domain, margin: float = 0) -> Any:
+    """The parts within the bounds of valid areas in the user's coordinates, on the plane.
+
+    The bounds are first widened by `margin`, as a share of each side.
+    """
+    plane = domain.plane
+    ends = (
+        domain.bounds if plane is None else ((plane.west, plane.east), (plane.south, plane.north))
+    )
+    low, high = np.transpose(ends)
+    pad = margin * (high - low)
+    if plane is None:
+        parts = within(areas, low - pad, high + pad)
+        return mended(shapely.transform(parts, lambda places: places / (domain.scale or 1)))
+    pad[0] = min(pad[0], (360 - high[0] + low[0]) / 2)
+    low, high = np.maximum(low - pad, [-np.inf, -90]), np.minimum(high + pad, [np.inf, 90])
+    parts = within(areas, low, high)
+    for turn in np.array([[-360.0, 0], [360.0, 0]]):
+        more = within(areas, low - turn, high - turn)
+        for position in np.flatnonzero(~shapely.is_empty(more)):
+            turned = shapely.transform(more[position], turn.__add__)
+            parts[position] = joined([parts[position], turned])
+    return mended(_projected(parts, plane))
+
+
+def within(areas: Any, low: Floats, high: Floats) -> Any:
+    """The parts of valid areas in the box with these corners."""
+    parts, ends = np.array(areas, object), shapely.bounds(areas)
+    meets = (ends[:, :2] < high).all(axis=1) & (ends[:, 2:] > low).all(axis=1)
+    cut = meets & ((ends[:, :2] < low) | (ends[:, 2:] > high)).any(axis=1)
+    parts[~meets] = shapely.MultiPolygon()
+    parts[cut] = mended(shapely.intersection(parts[cut], shapely.box(*low, *high)))
+    return parts
 
 
 def _projected(polygons: Any, plane: "Plane") -> Any:

@@ -39,18 +39,6 @@ def lines(columns: Iterable[Sequence[Any] | np.ndarray]) -> bytes:
     return text.getvalue().encode()
 
 
-def free_name(name: str, taken: Iterable[str]) -> str:
-    """A name for one more column. Some readers ignore case.
-
-    >>> free_name("id", ["ID", "id_"])
-    'id__'
-    """
-    folded = {each.lower() for each in taken}
-    while name.lower() in folded:
-        name += "_"
-    return name
-
-
 def _cell(value: Any) -> str:
     # The csv module leaves a lone carriage return unquoted, where it would end the row.
     text = "" if value is None else re.sub(r"\r\n?", "\n", str(value))

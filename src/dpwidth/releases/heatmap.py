@@ -14,7 +14,7 @@ from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.parameters import checked_count, exact
 
 if TYPE_CHECKING:
-    from dpwidth.geometry.districts import Counts
+    from dpwidth.geometry.district_counts import Counts
     from dpwidth.geometry.sketch import Sketch
 
 #: Numbers of people are released with this many decimals.
@@ -109,12 +109,21 @@ class Heatmap(Counted):
         The limits hold for a map that is `too_few` as well, and are then far apart.
 
         Args:
-            polygons: A Shapely polygon, several, or a GeoPandas series or frame, in the
-                coordinates of the bounds. With `lonlat`, GeoPandas data may have any CRS.
+            polygons: A Shapely polygon or several, in the coordinates of the bounds; or a
+                GeoPandas series or frame, or the path of a file, which with `lonlat` or `crs` may
+                have any CRS. One with no geometry is refused, as are several that all miss the
+                bounds.
         """
-        from dpwidth.geometry.districts import counts_in
+        import shapely
 
-        return counts_in(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta, polygons)
+        from dpwidth.geometry.district_counts import Counts, counts_in
+        from dpwidth.readers.districts import districts_from
+
+        single = isinstance(polygons, shapely.Geometry)
+        districts = districts_from(polygons)
+        areas = districts.on_plane(self.domain, may_miss=single or not districts)
+        found = counts_in(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta, areas)
+        return Counts(*(float(each[0]) for each in found)) if single else found
 
     def sample(self, n: int | None = None, seed: int | None = None) -> Floats:
         """`n` synthetic points, by default `count`, in the coordinates of the bounds.

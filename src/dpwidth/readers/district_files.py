@@ -4,36 +4,40 @@ import struct
 import warnings
 import zipfile
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import numpy as np
 import shapely
 
-from dpwidth.present.spreadsheet import free_name
+from dpwidth.geometry.degrees import DEGREES, could_be_degrees
+from dpwidth.geometry.districts import Districts, check_size
+from dpwidth.readers.tables.encodings import iconv_name
+from dpwidth.terms.fields import Field, free_name
 
 try:
-    import geopandas
     import pyarrow
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 except ImportError as error:
-    raise ImportError("this needs GeoPandas and pyogrio: pip install 'dpwidth[geo]'") from error
+    raise ImportError("a file of districts needs pyogrio: pip install 'dpwidth[geo]'") from error
 
 # What a GeoPackage calls its row numbers, unless its maker has a key of their own.
 _ROW_NUMBERS = "fid"
-
-
-class Districts(NamedTuple):
-    """A table with one area a row."""
-
-    #: Arrow arrays by name. Pandas would turn whole numbers into floats if one were missing.
-    fields: dict[str, Any]
-    #: A GeoPandas series.
-    shapes: Any
+# Arrow's names for the types that a field's values would not show.
+_TYPES = {"int16": "int16", "int32": "int32", "float": "float32"}
+_TYPES_IF_EMPTY = {"bool": "bool", "int64": "int64", "double": "float64", "date32[day]": "date"}
 
 
 def read(path: Path, layer: str | None, encoding: str | None) -> Districts:
-    """The districts in a file on this machine. `encoding` is a name that GDAL knows."""
+    """The districts in a file on this machine."""
+    if not path.exists():
+        raise FileNotFoundError(f"there is no file of districts at {path}")
+    try:
+        encoding = None if encoding is None else iconv_name(encoding)
+    except LookupError:
+        raise ValueError(
+            f"--encoding {encoding!r} is unknown: give a name such as cp1252"
+        ) from None
     try:
         # GDAL warns of open rings, which are closed here, and of options meant for other formats.
         with warnings.catch_warnings(action="ignore"):
@@ -67,6 +71,7 @@ def _chosen(path: Path, layer: str | None) -> str:
 def _read(path: Path, layer: str, encoding: str | None) -> Districts:
     source, options = path.resolve(), {"layer": layer, "DATE_AS_STRING": "YES"}
     info = pyogrio.read_info(source, **options)
+    check_size(info["features"])
     is_shapefile = info["driver"] == "ESRI Shapefile"
     # Only this reader turns arcs into chords.
     _, ids, binary, _ = pyogrio.raw.read(source, columns=[], return_fids=True, **options)
@@ -78,18 +83,27 @@ def _read(path: Path, layer: str, encoding: str | None) -> Districts:
     if encoding is not None and not is_shapefile:
         raise ValueError(f"--encoding is for a shapefile, and {path} is none: leave it out")
     fields = _fields(source, encoding, options) if len(info["fields"]) else {}
-    if any(len(column) != len(ids) for column in fields.values()):
+    if any(len(column.values) != len(ids) for column in fields.values()):
         raise ValueError(f"{path} lacks the fields of some districts: get a whole copy")
-    fields = _ids(ids, info, fields) | fields
-    return Districts(fields, geopandas.GeoSeries(shapes, crs=info["crs"]))
+    # GeoJSON that names no system is in degrees by its standard, but tools write any units in it.
+    assumed = info["driver"].startswith("GeoJSON") and info["crs"] in (DEGREES, "EPSG:4979")
+    crs = None if assumed and not could_be_degrees(shapes).all() else info["crs"]
+    try:
+        return Districts(shapes, crs, _ids(ids, info, fields) | fields)
+    except ValueError as error:
+        raise ValueError(f"in {path}, {error}") from None
 
 
-def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Any]:
+def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Field]:
+    """They are read through Arrow. Pandas would make whole numbers floats if one were missing."""
     _, table = pyogrio.read_arrow(source, read_geometry=False, encoding=encoding, **options)
     table.validate(full=True)
-    fields: dict[str, Any] = {}
+    fields: dict[str, Field] = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
-        fields[free_name(name, fields) if name in fields else name] = column
+        types = _TYPES | (_TYPES_IF_EMPTY if column.null_count == len(column) else {})
+        kind, values = Field.of(column.to_pylist())
+        own = Field(types.get(str(column.type), kind), values)
+        fields[free_name(name, fields) if name in fields else name] = own
     return fields
 
 
@@ -113,11 +127,11 @@ def _lacks_bytes(shp: IO[bytes], size: int) -> bool:
     return bool(2 * words > size)
 
 
-def _ids(ids: Any, info: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+def _ids(ids: Any, info: dict[str, Any], fields: dict[str, Field]) -> dict[str, Field]:
     """The features' own ids as a field, unless they only number the rows or are a field already."""
     key, places = info["fid_column"], np.arange(len(ids))
     if key:
         own = key not in fields and (key != _ROW_NUMBERS or (ids != places + 1).any())
     else:
         own = info["driver"].startswith("GeoJSON") and (ids != places).any()
-    return {free_name(key or "id", fields): pyarrow.array(ids)} if own or not fields else {}
+    return {free_name(key or "id", fields): Field.of(ids.tolist())} if own or not fields else {}
