@@ -137,7 +137,7 @@ def to_block(
         dropped[Reason("no id")] = listed - int(np.count_nonzero(keep))
     # Even a sum warns of a signalling NaN.
     with np.errstate(all="ignore"):
-        columns = domain.admitted([as_floats(column) for column in batch.columns])
+        columns = _admitted(domain, [as_floats(column) for column in batch.columns])
     spans, tile = [_spanned(column) for column in columns], np.empty(_TILE)
     strays = [np.empty(0, np.intp)]
     # Once even with no rows, so that the kernel is loaded whatever the rows are.
@@ -161,6 +161,15 @@ def to_block(
     group = None if batch.group is None else batch.group[keep]
     owners = RowCounts.of(None if batch.ids is None else batch.ids.keys[np.concatenate(strays)])
     return Block(axes, person, group=group), Dropped(+dropped, owners)
+
+
+def _admitted(domain: Domain, columns: list[Column]) -> list[Column]:
+    if domain.plane is not None:
+        from dpwidth.points import stereographic
+
+        if stereographic.serves(domain.plane):
+            return stereographic.admitted(domain.plane, *columns)
+    return domain.admitted(columns)
 
 
 def _spanned(column: Column) -> tuple[Column, int]:

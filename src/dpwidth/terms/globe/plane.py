@@ -65,6 +65,18 @@ class Plane:
         return projection(self.crs)
 
     @cached_property
+    def stereographic(self) -> tuple[float, float, float] | None:
+        """The latitude, longitude and scale of the centre, if this is the bounds' default plane."""
+        area = self.west, self.east, self.south, self.north
+        try:
+            if self.crs != _stereographic(*area, area[:2]):
+                return None
+        except ValueError:
+            return None
+        parallel, meridian, scale = (float(term.split("=")[1]) for term in self.crs.split()[1:4])
+        return parallel, meridian, scale
+
+    @cached_property
     def ground(self) -> Ground:
         """What shapes on the plane measure on the ground."""
         return Ground(self)
