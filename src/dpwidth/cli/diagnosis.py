@@ -17,6 +17,11 @@ _REMEDIES_ON_THE_GLOBE = _REMEDIES | {
     "outside": "longitude and latitude may be the wrong way round; check that the first bound and "
     "its column are longitude, west end first",
 }
+_REMEDIES_PROJECTED = _REMEDIES | {
+    "missing": "check the column and --decimal; GeoJSON that names no CRS must be in degrees",
+    "outside": "check that easting comes first, and that the rows and the bounds are both in the "
+    "system and the unit of --crs; for rows in degrees give --lonlat instead",
+}
 
 
 def dropped_rows(intake: Intake) -> str:
@@ -34,6 +39,7 @@ def refuse_misreading(intake: Intake, charged: bool) -> None:
     if reason := intake.main_fault():
         whose = "people's " if intake.points.by_person and reason.column is not None else ""
         remedies = _REMEDIES if intake.domain.plane is None else _REMEDIES_ON_THE_GLOBE
+        remedies = remedies if intake.domain.crs is None else _REMEDIES_PROJECTED
         cause, remedy = f"most {whose}rows are unusable", remedies[reason.fault]
     elif intake.dropped[Reason("unlisted")] and not intake.points.rows:
         cause, remedy = (

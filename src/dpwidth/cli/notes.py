@@ -11,7 +11,7 @@ _FAR_APART = 10
 
 def suggest_scale(domain: Domain) -> None:
     """Point to --scale if the bounds look as if their columns were in different units."""
-    if domain.scale is not None or domain.plane is not None or domain.columns is None:
+    if domain.scale is not None or domain.on_earth or domain.columns is None:
         return
     sides = dict(zip(domain.columns, (high - low for low, high in domain.bounds), strict=True))
     short, long = min(sides, key=sides.__getitem__), max(sides, key=sides.__getitem__)

@@ -24,7 +24,7 @@ def pile_at_zero(intake: Intake) -> str | None:
         return None
     both, one = points.fold(partial(_zeros, zero.axes), partial(np.sum, axis=0)).tolist()
     # Counts and amounts are often zero in one column alone, and then (0, 0) is nothing special.
-    if both < _SMALLEST_PILE or (domain.plane is None and both <= one):
+    if both < _SMALLEST_PILE or (not domain.on_earth and both <= one):
         return None
     flag = shlex.quote(f"{(domain.columns or ())[1]}!=0")
     return (

@@ -3,7 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
@@ -13,6 +13,11 @@ from dpwidth.geometry.degrees import cut_at_antimeridian
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 
+if TYPE_CHECKING:
+    from dpwidth.terms.globe.system import ReferenceSystem
+
+_ELSEWHERE = "none of the basemap lies within the bounds: check its place and its coordinate system"
+_UNPLACED = "; it is reprojected only for a release that is made with --lonlat or --crs"
 _FORMS = "a file of boundaries, a GeoPandas frame or series, Shapely geometries, or False for none"
 
 
@@ -40,9 +45,7 @@ def boundaries(basemap: Any, domain: Domain) -> NDArray[np.object_] | None:
 
         areas = windows(domain.plane)
     if not any(shapely.intersects(shapely.envelope(found), area).any() for area in areas):
-        raise ValueError(
-            "none of the basemap lies within the bounds: check its place and its coordinate system"
-        )
+        raise ValueError(_ELSEWHERE if domain.on_earth else f"{_ELSEWHERE}{_UNPLACED}")
     return found
 
 
@@ -70,13 +73,37 @@ def _placed(layer: Any, domain: Domain) -> Any:
     if not shapely.is_valid_input(geometries).all():
         raise TypeError(f"basemap must be {_FORMS}, not {type(layer).__name__}")
     parts = _drawable(geometries)
-    if domain.plane is None or not len(parts):
-        return parts
     crs = getattr(layer, "crs", None)
-    if crs is not None:
-        from dpwidth.terms.globe.projections import to_lonlat
+    if not domain.on_earth or not len(parts):
+        return parts
+    if domain.system is not None:
+        return parts if crs is None else _projected(parts, crs, domain.system)
+    return _in_degrees(parts, crs)
 
-        parts = shapely.transform(parts, lambda xy: np.column_stack(to_lonlat(crs, *xy.T)))
+
+def _projected(parts: Any, crs: Any, system: "ReferenceSystem") -> Any:
+    """Boundaries in another system, in that of the eastings and northings."""
+    from dpwidth.present.surroundings import around
+
+    if crs.equals(system.definition, ignore_axis_order=True):
+        return parts
+    # Far from home a projection tears or folds, so only what is near the bounds is moved.
+    low, high = np.transpose(system.bounds)
+    room = (high - low).max() / 2
+    near = around(_in_degrees(parts, crs), system, np.array([low - room, high + room]))
+    moved = shapely.transform(_drawable(near), partial(system.from_crs, None))
+    places, owners = shapely.get_coordinates(moved, return_index=True)
+    kept = np.delete(moved, owners[~np.isfinite(places).all(axis=1)])
+    if not len(kept):
+        raise ValueError(_ELSEWHERE)
+    return kept
+
+
+def _in_degrees(parts: Any, crs: Any) -> Any:
+    if crs is not None:
+        from dpwidth.terms.globe.system import reprojected
+
+        parts = shapely.transform(parts, lambda xy: np.column_stack(reprojected(crs, None, *xy.T)))
     if not (abs(shapely.get_coordinates(parts) - [90, 0]) <= [270.001, 90.001]).all():
         raise ValueError(
             "the basemap's coordinates are not longitude and latitude: give it its true CRS"

@@ -4,6 +4,8 @@ GeoJSON joins two positions by a line that is straight in degrees, so each edge 
 lines follow it. The polygon is first grown by twice what they may stray, and so loses no point.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +13,13 @@ import shapely
 from numpy.typing import NDArray
 
 from dpwidth.geometry.degrees import enclosed, nearest_pole
+from dpwidth.geometry.ground import rectangle
 from dpwidth.present.presenter import Shape
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.globe.plane import Plane
 from dpwidth.terms.globe.projections import Projection
+from dpwidth.terms.globe.system import ReferenceSystem
 
 # An edge may stray by this share of the shape's thickness, but within these limits in metres.
 _STRAY, _LEAST_STRAY, _MOST_STRAY = 1e-3, 1e-3, 1.0
@@ -25,6 +29,8 @@ _LONGEST = 1.0
 _MOST_POSITIONS = 200_000
 # Into how many pieces a cell's sides are cut, in turn, until they follow the true ones.
 _CELL_PIECES = (1, 2, 4, 16, 64)
+_WORLD = shapely.box(-180, -90, 180, 90)
+_OFF_THE_GLOBE = "this crs cannot put the shape back on the globe: save it as .json"
 
 
 def draped(geometry: Any, plane: Plane, *, clip: bool = False) -> Any:
@@ -32,9 +38,7 @@ def draped(geometry: Any, plane: Plane, *, clip: bool = False) -> Any:
 
     It is clipped to the bounds if `clip` is set, or if it runs off the edge of the map.
     """
-    thickness = 2 * geometry.area / geometry.length if geometry.length else 0
-    stray = float(np.clip(_STRAY * thickness, _LEAST_STRAY, _MOST_STRAY))
-    shape = geometry.buffer(2 * stray, join_style="mitre", cap_style="square")
+    shape, stray = _grown(geometry)
     if clip:
         (left, right), (bottom, top) = plane.box
         shape = shape & shapely.box(left, bottom, right, top)
@@ -42,16 +46,71 @@ def draped(geometry: Any, plane: Plane, *, clip: bool = False) -> Any:
     if areas is None:
         clip, areas = True, _in_degrees(shape & plane.ground.footprint, plane.projection, stray)
     if areas is None:
-        raise ValueError("this crs cannot put the shape back on the globe: save it as .json")
-    frames = windows(plane) if clip else [shapely.box(-180, -90, 180, 90)]
+        raise ValueError(_OFF_THE_GLOBE)
+    return _framed(areas, windows(plane) if clip else [_WORLD])
+
+
+def draped_cells(corners: Floats, plane: Plane) -> NDArray[np.object_]:
+    """Like `draped` for an (n, 4, 2) array of cells, but in bulk, and without growing them."""
+    return _draped_cells(corners, plane.projection, partial(draped, plane=plane))
+
+
+def projected_to_degrees(geometry: Any, domain: Domain) -> Any:
+    """Like `draped`, for an area in eastings and northings."""
+    assert domain.system is not None
+    return _in_wgs84(_in_own_degrees(geometry, domain), domain.system)
+
+
+def projected_cells_to_degrees(corners: Floats, domain: Domain) -> Any:
+    """Like `draped_cells`, for cells in eastings and northings."""
+    system = domain.system
+    assert system is not None
+
+    def alone(cell: Any) -> Any:
+        return _in_own_degrees(shapely.transform(cell, lambda xy: xy / system.metres), domain)
+
+    return _in_wgs84(_draped_cells(corners * system.metres, system.projection, alone), system)
+
+
+def _in_own_degrees(geometry: Any, domain: Domain) -> Any:
+    """In the system's own datum, since a change of datum may jump and is not undone exactly."""
+    system = domain.system
+    assert system is not None
+    for kept in (geometry, shapely.make_valid(geometry) & rectangle(domain)):
+        shape, stray = _grown(shapely.transform(kept, lambda xy: xy * system.metres))
+        if (areas := _in_degrees(shape, system.projection, stray)) is not None:
+            return _framed(areas, [_WORLD])
+    raise ValueError(_OFF_THE_GLOBE)
+
+
+def _in_wgs84(areas: Any, system: ReferenceSystem) -> Any:
+    def shifted(own: Floats) -> Floats:
+        places = np.column_stack(system.projection.forward(*own.T)) / system.metres
+        shift = system.to_degrees(places) - own
+        shift[:, 0] = (shift[:, 0] + 180) % 360 - 180
+        # A pole has every longitude, and rounding must not move a cut off the antimeridian.
+        return np.where((abs(own[:, 1:]) < 90) & (abs(shift) > 1e-9), own + shift, own)
+
+    return shapely.transform(areas, shifted)
+
+
+def _grown(geometry: Any) -> tuple[Any, float]:
+    """The geometry with room for its edges to stray, and how far they may."""
+    thickness = 2 * geometry.area / geometry.length if geometry.length else 0
+    stray = float(np.clip(_STRAY * thickness, _LEAST_STRAY, _MOST_STRAY))
+    return geometry.buffer(2 * stray, join_style="mitre", cap_style="square"), stray
+
+
+def _framed(areas: list[Any], frames: list[Any]) -> Any:
     pieces = [piece for area in areas for frame in frames for piece in _polygons(area & frame)]
     if not pieces:
         return None
     return shapely.orient_polygons(shapely.union_all(pieces).segmentize(_LONGEST))
 
 
-def draped_cells(corners: Floats, plane: Plane) -> NDArray[np.object_]:
-    """Like `draped` for an (n, 4, 2) array of cells, but in bulk, and without growing them."""
+def _draped_cells(
+    corners: Floats, projection: Projection, alone: Callable[[Any], Any]
+) -> NDArray[np.object_]:
     found = np.full(len(corners), None)
     sides = np.roll(corners, -1, axis=1) - corners
     strays = np.maximum(_STRAY * np.hypot(*sides.T).min(axis=0), _LEAST_STRAY)
@@ -60,16 +119,16 @@ def draped_cells(corners: Floats, plane: Plane) -> NDArray[np.object_]:
         # Every other position is a probe, halfway along a piece.
         shares = np.arange(2 * pieces)[:, None] / (2 * pieces)
         rings = (corners[left, :, None] + shares * sides[left, :, None]).reshape(-1, 2)
-        degrees = np.column_stack(plane.projection.inverse(*rings.T)).reshape(-1, 8 * pieces, 2)
+        degrees = np.column_stack(projection.inverse(*rings.T)).reshape(-1, 8 * pieces, 2)
         kept = degrees[:, ::2]
         steps = np.roll(kept, -1, axis=1) - kept
-        misses = _miss((kept + steps / 2).reshape(-1, 2), rings[1::2], plane.projection)
+        misses = _miss((kept + steps / 2).reshape(-1, 2), rings[1::2], projection)
         good = (misses.reshape(-1, 4 * pieces) <= strays[left, None]).all(axis=1)
         good &= (abs(steps) <= _LONGEST).all(axis=(1, 2))
         found[left[good]] = shapely.orient_polygons(shapely.polygons(kept[good]))
         left = left[~good]
     for cell in left:
-        found[cell] = draped(shapely.Polygon(corners[cell]), plane)
+        found[cell] = alone(shapely.Polygon(corners[cell]))
     return found
 
 

@@ -23,24 +23,24 @@ def check_mappable(kind: str, domain: Domain, *, globe: bool = True) -> None:
             f"only a release of two columns has shapes for a GIS, not one of {domain.dimension}: "
             "save it as .json"
         )
-    if globe and domain.plane is None:
+    if globe and not domain.on_earth:
         raise ValueError(
             "GeoJSON needs a release in longitude and latitude: make it with --lonlat "
-            "(lonlat=True in Python)"
+            "(lonlat=True in Python), or with --crs if the columns are eastings and northings"
         )
 
 
 def to_geojson(release: Release) -> dict[str, Any]:
     """A Feature, or for a release of several shapes or cells a FeatureCollection."""
     check_mappable(release.kind, release.domain)
-    whole = _collection(features(release))
+    whole = _collection(features(release, degrees=True))
     return dict(whole["features"][0]) if presenter(release).single_feature else whole
 
 
 def dumps(release: Release) -> str:
     """The text of a release's .geojson file."""
     check_mappable(release.kind, release.domain)
-    return text(features(release))
+    return text(features(release, degrees=True))
 
 
 def text(found: list[Feature]) -> str:
@@ -48,8 +48,8 @@ def text(found: list[Feature]) -> str:
     return json.dumps(_collection(found), allow_nan=False) + "\n"
 
 
-def features(release: Release) -> list[Feature]:
-    """The features in the user's coordinates.
+def features(release: Release, *, degrees: bool = False) -> list[Feature]:
+    """The features in the user's coordinates, or with `degrees` in those of GeoJSON.
 
     A shape of too few people has no geometry, since a map would show it like any other.
     """
@@ -59,49 +59,53 @@ def features(release: Release) -> list[Feature]:
         found = [
             (shape, part.tagged(own))
             for part in shown.parts()
-            for shape, own in features(part.release)
+            for shape, own in features(part.release, degrees=degrees)
         ]
     else:
-        found = [(None, scalars(release))] if release.too_few else _own_features(release)
+        found = [(None, scalars(release))] if release.too_few else _own_features(release, degrees)
     # A part's own ε is no share of the whole's, and beside it would only mislead.
     privacy = {"epsilon": release.epsilon, "adjacency": release.adjacency}
     return [(None if own.get("too_few") else geometry, own | privacy) for geometry, own in found]
 
 
-def _own_features(release: Release) -> list[Feature]:
+def _own_features(release: Release, degrees: bool) -> list[Feature]:
     shown, found = presenter(release), []
     if (cells := shown.cells()) is not None and cells.properties is not None:
         columns = {name: values.tolist() for name, values in cells.columns.items()}
         found += [
             (geometry, cells.properties | {name: values[i] for name, values in columns.items()})
-            for i, geometry in enumerate(_cells(cells, release.domain))
+            for i, geometry in enumerate(_cells(cells, release.domain, degrees))
         ]
     found += [
-        (_shape(shape, release.domain), shape.properties)
+        (_shape(shape, release.domain, degrees), shape.properties)
         for shape in shown.shapes()
         if shape.properties is not None
     ]
     return found
 
 
-def _shape(shape: Shape, domain: Domain) -> Any:
+def _shape(shape: Shape, domain: Domain, degrees: bool) -> Any:
     import shapely
 
-    from dpwidth.present.draping import draped, visible
+    from dpwidth.present.draping import draped, projected_to_degrees, visible
 
     if domain.plane is not None:
         return draped(shape.geometry, domain.plane, clip=shape.clip)
     geometry = shapely.transform(visible(shape, domain), domain.unprojected)
-    return geometry if shapely.get_dimensions(geometry) == 2 and not geometry.is_empty else None
+    if shapely.get_dimensions(geometry) < 2 or geometry.is_empty:
+        return None
+    return projected_to_degrees(geometry, domain) if degrees else geometry
 
 
-def _cells(cells: Mesh, domain: Domain) -> Any:
+def _cells(cells: Mesh, domain: Domain, degrees: bool) -> Any:
     import shapely
 
-    from dpwidth.present.draping import draped_cells
+    from dpwidth.present.draping import draped_cells, projected_cells_to_degrees
 
     if domain.plane is not None:
         return draped_cells(cells.corners, domain.plane)
+    if degrees:
+        return projected_cells_to_degrees(cells.corners, domain)
     return shapely.polygons(domain.unprojected(cells.corners))
 
 

@@ -17,12 +17,12 @@ NO_PLACE = 'LOCAL_CS["Undefined Cartesian SRS",UNIT["unknown",1]]'
 
 
 def frame(release: Release) -> Any:
-    """One row a feature: in WGS 84 degrees with `lonlat`, and else in the columns' units."""
+    """One row a feature: in WGS 84 degrees with `lonlat`, and else in the columns' coordinates."""
     found = features(release)
     table = geopandas.GeoDataFrame(
         [properties for _, properties in found],
         geometry=[geometry for geometry, _ in found],
-        crs=None if release.domain.plane is None else "EPSG:4326",
+        crs=release.domain.crs if release.domain.plane is None else "EPSG:4326",
     )
     # A column has one type, though groups may be named by numbers and by words.
     if len({type(properties.get("group")) for _, properties in found} - {type(None)}) > 1:

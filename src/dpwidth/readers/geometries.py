@@ -1,4 +1,4 @@
-"""Point geometries as columns of longitude and latitude."""
+"""Point geometries as columns of longitude and latitude, or of easting and northing."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from dpwidth.readers.libraries import is_from
 from dpwidth.terms.arrays import Column
+from dpwidth.terms.bounds import Domain
+from dpwidth.terms.globe.names import names_geometry, names_projected_geometry
 
 
 def is_geoframe(points: Any) -> bool:
@@ -13,18 +15,30 @@ def is_geoframe(points: Any) -> bool:
     return is_from(points, "geopandas", "GeoDataFrame", "GeoSeries")
 
 
-def frame_lonlat(frame: Any) -> list[Column]:
-    """The longitude and latitude of a GeoDataFrame's or a GeoSeries' points."""
-    if getattr(frame, "crs", None) is None:
+def takes_geometry(frame: Any, domain: Domain) -> bool:
+    """Whether the bounds are for a frame's geometries, and not for two of its other columns."""
+    if domain.crs is None:
+        return domain.plane is not None and names_geometry(domain.columns)
+    has_neither = {*(domain.columns or ())}.isdisjoint(getattr(frame, "columns", ()))
+    return has_neither or names_projected_geometry(domain.columns)
+
+
+def frame_lonlat(frame: Any, target: str | None = None) -> list[Column]:
+    """As `places_of`, for a GeoDataFrame or a GeoSeries. Without a CRS it is in `target`."""
+    crs = getattr(frame, "crs", None) or target
+    if crs is None or not hasattr(frame, "geometry"):
         raise ValueError("points has no geometry with a CRS: give it one with set_crs")
-    return lonlat_of(np.asarray(frame.geometry.array), frame.crs)
+    return places_of(np.asarray(frame.geometry.array), crs, target)
 
 
-def lonlat_of(geometries: Any, crs: Any) -> list[Column]:
-    """Shapely geometries in `crs` as WGS 84 degrees. Whatever is not one point is missing."""
+def places_of(geometries: Any, crs: Any, target: str | None) -> list[Column]:
+    """Shapely geometries in `crs`, in `target` or else in WGS 84 degrees.
+
+    Whatever is not one point is missing.
+    """
     import shapely
 
-    from dpwidth.terms.globe.projections import to_lonlat
+    from dpwidth.terms.globe.system import reprojected
 
     with np.errstate(all="ignore"):
         points = np.array(geometries, object)
@@ -33,11 +47,13 @@ def lonlat_of(geometries: Any, crs: Any) -> list[Column]:
         sole = is_group & (shapely.get_num_geometries(points) == 1)
         points[sole] = shapely.get_geometry(points[sole], 0)
         points[shapely.is_empty(points)] = None
-        return to_lonlat(crs, shapely.get_x(points), shapely.get_y(points), shapely.get_z(points))
+        return reprojected(
+            crs, target, shapely.get_x(points), shapely.get_y(points), shapely.get_z(points)
+        )
 
 
-def lonlat_of_wkb(stored: Any, crs: Any) -> list[Column]:
-    """As `lonlat_of`, for an Arrow column of WKB."""
+def places_of_wkb(stored: Any, crs: Any, target: str | None) -> list[Column]:
+    """As `places_of`, for an Arrow column of WKB."""
     import shapely
 
     cells = np.fromiter(stored.to_pylist(), object, len(stored))
@@ -47,7 +63,7 @@ def lonlat_of_wkb(stored: Any, crs: Any) -> list[Column]:
         except NotImplementedError:
             # Shapely refuses a whole array for one curve in it.
             geometries = np.fromiter(map(_uncurved, cells), object, len(cells))
-    return lonlat_of(geometries, crs)
+    return places_of(geometries, crs, target)
 
 
 def _uncurved(cell: bytes | None) -> Any:

@@ -130,7 +130,8 @@ class Release:
     @property
     def distortion(self) -> float | None:
         """On the globe, the most by which the projection changes a length, as a share of it."""
-        return None if self.domain.plane is None else self.domain.plane.distortion
+        projected = self.domain.plane or self.domain.system
+        return None if projected is None else projected.distortion
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from dpwidth.terms.globe import MOST_DISTORTION
 
 def units_agree(domain: Domain) -> bool:
     """Whether a length along one column is known to be comparable with one along another."""
-    return domain.plane is not None or domain.scale is not None or domain.dimension == 1
+    return domain.on_earth or domain.scale is not None or domain.dimension == 1
 
 
 def distorted(domain: Domain) -> bool:

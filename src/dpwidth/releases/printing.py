@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.globe import MOST_DISTORTION
 
 # Where the columns' units are far apart, the resolution can be most of one column's range. So a
 # number is taken for 0 only if it is also under this share of its range.
@@ -43,11 +44,41 @@ def idle(normals: Any, resolution: float, domain: Domain) -> Any:
 
 def length_text(length: float, domain: Domain) -> str:
     """A length to three digits, with its unit if that is known."""
-    unit = "" if domain.plane is None else " m"
-    if unit and length >= 1000:
-        length, unit = length / 1000, " km"
-    rounded = float(f"{length:.3g}")
-    return f"{rounded:,.0f}{unit}" if 100 <= rounded < 1e9 else f"{rounded:g}{unit}"
+    unit = length_symbol(domain)
+    if unit == "m" and length >= 1000:
+        length, unit = length / 1000, "km"
+    return f"{_three_digits(length)} {unit}".rstrip() + on_the_map(domain)
+
+
+def area_text(area: float, domain: Domain) -> str:
+    """An area to three digits, with its unit. One in feet or the like is given in metres too."""
+    if not domain.on_earth:
+        return f"{_three_digits(area)} square units"
+    metric = area * metres_in_unit(domain) ** 2
+    text = f"{_three_digits(metric / 1e6)} km²" if metric >= 1e6 else f"{_three_digits(metric)} m²"
+    if (unit := length_symbol(domain)) not in ("m", "km"):
+        text = f"{float(f'{area:.3g}'):,.15g} {unit}² ({text})"
+    return text + on_the_map(domain)
+
+
+def length_symbol(domain: Domain) -> str:
+    """The unit of lengths, such as "m" or "US ft". It is empty if the columns are no place."""
+    return domain.system.unit if domain.system else "m" * (domain.plane is not None)
+
+
+def metres_in_unit(domain: Domain) -> float:
+    """Where the columns are a place, the length of that unit."""
+    return domain.system.metres if domain.system else 1.0
+
+
+def on_the_map(domain: Domain) -> str:
+    """What follows a size in eastings and northings that is far from the size on the ground."""
+    return " on the map" if domain.system and domain.system.distortion > MOST_DISTORTION else ""
+
+
+def _three_digits(value: float) -> str:
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.0f}" if 100 <= rounded < 1e9 else f"{rounded:g}"
 
 
 def names(domain: Domain) -> tuple[str, ...]:

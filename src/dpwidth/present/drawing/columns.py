@@ -1,5 +1,6 @@
 """Panels in the user's own coordinates."""
 
+import functools
 import itertools
 import math
 from dataclasses import dataclass
@@ -21,17 +22,17 @@ from dpwidth.present.drawing.sheet import (
     widened,
 )
 from dpwidth.present.drawing.style import NAVY, SHAPES, TINT, heading, plain
+from dpwidth.present.drawing.svg import repeated
 from dpwidth.present.presenter import Shape
 from dpwidth.present.words import printable
 from dpwidth.releases.lengths import distorted
+from dpwidth.releases.printing import on_the_map
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 
 _LONGEST_NAME = 40
 # Matplotlib's arithmetic fails near the ends of the floats, so larger sizes get a power of ten.
 _PLAIN_DIGITS = 12
-# A panel shows true angles unless what it shows is this many times as long as it is wide.
-_MOST_STRETCH = 2.5
 # A view passes the bounds by this share of its size, which shows their edge and no tick beyond.
 _BEYOND = 0.02
 
@@ -45,6 +46,8 @@ def power_of_ten(size: float) -> float:
 def unit_name(domain: Domain) -> str:
     if domain.plane is not None:
         return "metres on the map" if distorted(domain) else "metres"
+    if domain.system is not None:
+        return domain.system.units + on_the_map(domain)
     return "the columns' units" if domain.scale is None else "units of the scale"
 
 
@@ -139,13 +142,16 @@ def tidy(panels: dict[tuple[int, int], Axes]) -> float:
 class Columns(Canvas):
     """Two columns that are no longitude and latitude."""
 
+    #: A panel shows true angles unless what it shows is this many times as long as it is wide.
+    most_stretch = 2.5
+
     def __init__(self, domain: Domain, points: Floats | None, basemap: Any, also: Floats) -> None:
         self.domain, self.view, self.basemap = domain, View.of(domain), basemap
         shown = self.view.bounds.T if points is None else self.placed(points)
         tight = self.view.around(np.concatenate([shown, also]), (0, 1))
         self.limits, self.ratio = tight, 0.7
         across, up = np.log(self.limits[1] - self.limits[0]) + np.log(self.view.steps)
-        if abs(across - up) < math.log(_MOST_STRETCH):
+        if abs(across - up) < math.log(self.most_stretch):
             self.limits, self.ratio = widened(self.limits, self.view.steps[1] / self.view.steps[0])
             # The room that this adds is better spent within the bounds than beyond them.
             beyond = np.maximum((self.limits - self.view.bounds.T) * [[-1], [1]], 0)
@@ -169,10 +175,17 @@ class Columns(Canvas):
         return bool((self.limits[0] < low).any() or (self.limits[1] > high).any())
 
     def dress(self, axes: Axes, *, small: bool = False) -> None:
+        self.frame(axes, small)
+        if self.basemap is not None and len(self.basemap):
+            self._basemap.stroke(axes, gid=repeated("edges"), **BASEMAP_LOOK)
+
+    def frame(self, axes: Axes, small: bool) -> None:
+        """Set the limits and the labels, and mark the bounds."""
         self.view.dress(axes, (0, 1), self.limits)
         axes.set_box_aspect(self.ratio)
         if small:
             axes.locator_params(nbins=4)
-        if self.basemap is not None and len(self.basemap):
-            boundaries = Trace.of(self.basemap).moved(lambda values: values / self.view.powers)
-            boundaries.stroke(axes, **BASEMAP_LOOK)
+
+    @functools.cached_property
+    def _basemap(self) -> Trace:
+        return Trace.of(self.basemap).moved(lambda values: values / self.view.powers)

@@ -16,6 +16,7 @@ from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.sheet import Canvas, padded
 from dpwidth.present.presenter import Shape
 from dpwidth.releases.lengths import distorted
+from dpwidth.releases.printing import length_symbol, on_the_map
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 
@@ -108,5 +109,7 @@ def _sides(points: Floats) -> Floats | None:
 def _unit(domain: Domain, length: float) -> tuple[float, str]:
     if domain.plane is not None:
         return (1000.0, "km") if length >= 2000 else (1.0, "m")
+    if length_symbol(domain) == "m" and length >= 2000:
+        return 1000.0, "km" + on_the_map(domain)
     power = power_of_ten(length)
     return power, unit_name(domain) + ("" if power == 1 else f" / {power:g}")

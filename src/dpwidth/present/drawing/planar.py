@@ -74,6 +74,10 @@ def common_view(
     domain, points = scenes[0].release.domain, np.concatenate([one.points() for one in scenes])
     cells = [one.cells for one in scenes if one.cells is not None]
     scale, seen = layers.colour_scale(cells), points if len(points) else None
+    if domain.crs is not None:
+        from dpwidth.present.drawing.projected import Projected
+
+        return Projected(domain, seen, basemap, also), scale
     if domain.plane is None:
         return Columns(domain, seen, basemap, also), scale
     from dpwidth.present.drawing.globe import map_around

@@ -85,6 +85,11 @@ def number(value: float) -> str:
     return f"{value:,.12g}" if 1e-4 <= abs(value) < 1e7 else f"{value:z.3g}"
 
 
+def coordinate(value: float) -> str:
+    """An easting or a northing."""
+    return f"{round(value, 6):z,.14g}".replace("-", "\N{MINUS SIGN}")
+
+
 def bars(axes: Axes, lengths: dict[str, float], colours: list[str], unit: str) -> None:
     """Lengths side by side on a logarithmic scale. A length of 0 has no bar."""
     least = min(length for length in lengths.values() if length > 0)

@@ -1,21 +1,52 @@
-"""SVG in which text stays text and equal pictures have equal bytes."""
+"""Small SVG in which text stays text and equal pictures have equal bytes."""
 
 import io
+import re
 import threading
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.path import Path
 
 # Matplotlib takes these only from its global settings, which every thread shares.
 _SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "dpwidth", "svg.image_inline": True}
 _WRITING = threading.Lock()
 
+_REPEATED = "backdrop-"
+_POINTS_AN_INCH = 72
+# In any text "<" is escaped, so these match only Matplotlib's own markup.
+_COPY = re.compile(rb'<g id="copy (\S+) (\S+) (\S+)"(?:/>|>.*?</g>)', re.DOTALL)
+_OUTLINE = re.compile(rb'(?<=<path d=")[^"]*')
+# A hundredth of a point is a ninth of a pixel on a screen that enlarges the picture eight times.
+_NEEDLESS = re.compile(rb"(?<=\.\d\d)\d+|(?<=[MLQCz]) | ?\n")
+
+
+def repeated(name: str) -> str:
+    """The id of a patch that is the same in each of several like panels, and so is written once."""
+    return _REPEATED + name
+
 
 def svg(picture: Figure, dpi: int) -> bytes:
-    """The figure, with its images at `dpi`."""
+    """The figure, with its images at `dpi`. It is of no use afterwards."""
+    _empty_copies(picture)
     with _WRITING, matplotlib.rc_context(_SETTINGS):
         picture.savefig(
             text := io.BytesIO(), format="svg", dpi=dpi, facecolor="white", metadata={"Date": None}
         )
-    return text.getvalue()
+    linked = _COPY.sub(rb'<use xlink:href="#\1" x="\2" y="\3"/>', text.getvalue())
+    return _OUTLINE.sub(lambda outline: _NEEDLESS.sub(b"", outline[0]), linked)
+
+
+def _empty_copies(picture: Figure) -> None:
+    """Leave of each repeated patch but the first only an id, which says where that one is."""
+    firsts: dict[str, Any] = {}
+    for axes in picture.axes:
+        corner = axes.get_position().p0 * picture.get_size_inches() * _POINTS_AN_INCH
+        patch: Any
+        for patch in axes.patches:
+            name = patch.get_gid() or ""
+            if name.startswith(_REPEATED) and firsts.setdefault(name, corner) is not corner:
+                right, up = corner - firsts[name]
+                patch.set(gid=f"copy {name} {right:z.3f} {-up:z.3f}", path=Path(np.empty((0, 2))))

@@ -47,6 +47,9 @@ def rows(release: Release) -> list[Row]:
         found.append(Row("Unit of each column", "scale", [f"{n}: {u:.15g}" for n, u in pairs]))
     if release.domain.plane is not None:
         found.append(Row("Projection of the degrees", "lonlat, crs", [release.domain.plane.crs]))
+    if (system := release.domain.system) is not None:
+        about = [system.crs, f"{system.name}, in {system.units}"]
+        found.append(Row("System of the eastings and northings", "crs", about))
     if (method := getattr(one, "method", "default")) != "default":
         found.append(Row("Method", "method", [method]))
     if by := getattr(release, "by", None):

@@ -1,4 +1,4 @@
-"""Files of geometries, such as GeoJSON and shapefiles, as batches of longitude and latitude.
+"""Files of geometries, such as GeoJSON and shapefiles, as batches of two coordinates.
 
 A row's place and its person's key depend on that row and the file's header alone. A geometry that
 is not one point is a missing value.

@@ -8,7 +8,7 @@ from dpwidth.readers.geo import geojson, geoparquet
 from dpwidth.readers.tables import archives, source_files
 from dpwidth.readers.tables.sources import plain_suffix
 from dpwidth.readers.tables.text import DAMAGE, open_text
-from dpwidth.terms.globe.names import names_geometry
+from dpwidth.terms.globe.names import names_geometry, names_projected_geometry
 
 FORMATS = ("geojson", "geoparquet", "gpkg", "gpx", "kml", "shp", "fgb")
 
@@ -21,17 +21,21 @@ _JSON = (".json", ".jsonl", ".ndjson")
 _HEAD_SIGNS = 2**16
 
 
-def holds_geometry(source: str, columns: Sequence[str], format: str | None = None) -> bool:
+def holds_geometry(
+    source: str, columns: Sequence[str], format: str | None = None, crs: str | None = None
+) -> bool:
     """Whether `source` is for this reader. Each reader refuses a file that is for the other."""
     if format not in (None, "parquet"):
         return format in FORMATS
     paths = source_files(source)
     if format is None and any(named_format(path) for path in paths):
         return True
-    return any(format_of(path, columns, format) for path in paths[:1])
+    return any(format_of(path, columns, format, crs) for path in paths[:1])
 
 
-def format_of(path: Path, columns: Sequence[str], format: str | None) -> str | None:
+def format_of(
+    path: Path, columns: Sequence[str], format: str | None, crs: str | None = None
+) -> str | None:
     """The format in which a file holds these columns as geometries, if it does."""
     if format in FORMATS:
         return format
@@ -43,6 +47,8 @@ def format_of(path: Path, columns: Sequence[str], format: str | None) -> str | N
     with suppress(*DAMAGE, OSError, ValueError):
         if format is None and archives.is_archive(path):
             return next(filter(None, map(named_format, archives.members(path))), None)
+        if crs is not None and names_projected_geometry(columns):
+            return "geoparquet" if geoparquet.stands_for(path, columns) else None
         if not names_geometry(columns):
             return None
         if format is None and plain_suffix(path) in _JSON:

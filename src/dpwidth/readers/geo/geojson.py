@@ -42,7 +42,8 @@ def read(data: bytes, wanted: Wanted) -> Features:
             "--format jsonl if they are plain records"
         )
     features = [found for document in documents or [None] for found in _features(document)]
-    return with_fields(_lonlat(features), [_fields(feature) for feature, _ in features], wanted)
+    places = _places(features, wanted.crs)
+    return with_fields(places, [_fields(feature) for feature, _ in features], wanted)
 
 
 def starts_like(head: str) -> bool:
@@ -91,8 +92,8 @@ def _fields(feature: Any) -> Fields:
     return Fields(properties if isinstance(properties, dict) else {}, own)
 
 
-def _lonlat(features: list[tuple[Any, Any]]) -> list[Column]:
-    from dpwidth.terms.globe.projections import to_lonlat
+def _places(features: list[tuple[Any, Any]], target: str | None) -> list[Column]:
+    from dpwidth.terms.globe.system import reprojected
 
     positions, rows_in = [], defaultdict(list)
     for row, (feature, crs) in enumerate(features):
@@ -102,7 +103,7 @@ def _lonlat(features: list[tuple[Any, Any]]) -> list[Column]:
     x, y, z = (numbers_in_file([p[axis] for p in positions], "coordinates") for axis in range(3))
     places = np.empty((2, len(features)))
     for name, rows in rows_in.items():
-        places[:, rows] = to_lonlat(name, x[rows], y[rows], z[rows])
+        places[:, rows] = reprojected(name, target, x[rows], y[rows], z[rows])
     return list(places)
 
 

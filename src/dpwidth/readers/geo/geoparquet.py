@@ -7,8 +7,8 @@ from typing import Any
 
 import duckdb
 
-from dpwidth.readers.geo.rows import BATCH_ROWS, NO_CRS, Features, Wanted, field_named
-from dpwidth.readers.geometries import lonlat_of_wkb
+from dpwidth.readers.geo.rows import BATCH_ROWS, Features, Wanted, field_named
+from dpwidth.readers.geometries import places_of_wkb
 from dpwidth.readers.tables.engine import path_literal
 from dpwidth.readers.tables.names import fold, holds, shown
 from dpwidth.readers.tables.parquet import stored_columns
@@ -44,7 +44,8 @@ def read(path: Path, wanted: Wanted) -> Iterator[Features]:
     with path.open("rb") as file:
         try:
             table = pyarrow.parquet.ParquetFile(file)
-            geometry, encoding, crs = _geometry_column(table)
+            geometry, encoding, declared = _geometry_column(table)
+            crs = wanted.source(declared)
             stored = table.schema_arrow.names
             added = {n: v for n, v in folder_columns(path).items() if not holds(stored, [n])}
             shapes = {geometry, *_covering(table, geometry)}
@@ -54,20 +55,20 @@ def read(path: Path, wanted: Wanted) -> Iterator[Features]:
             yield Features.none(request)
             for batch in table.iter_batches(BATCH_ROWS, columns=sorted(columns)):
                 cells = [[added[f]] * len(batch) if f in added else batch[f] for f in fields]
-                yield Features(request, _lonlat(batch[geometry], encoding, crs), cells)
+                yield Features(request, _places(batch[geometry], encoding, crs, wanted.crs), cells)
         except (pyarrow.ArrowException, OSError):
             raise ValueError("it is not Parquet, or is damaged: save it again") from None
 
 
-def _lonlat(column: Any, encoding: str, crs: Any) -> Any:
+def _places(column: Any, encoding: str, crs: Any, target: str | None) -> Any:
     import pyarrow
     import pyarrow.compute
 
-    from dpwidth.terms.globe.projections import to_lonlat
+    from dpwidth.terms.globe.system import reprojected
 
     column = getattr(column, "storage", column)
     if encoding == "wkb":
-        return lonlat_of_wkb(column, crs)
+        return places_of_wkb(column, crs, target)
     if encoding == "multipoint":
         is_sole = pyarrow.compute.equal(pyarrow.compute.list_value_length(column), 1)
         column = column.values.take(pyarrow.compute.if_else(is_sole, column.offsets[:-1], None))
@@ -77,7 +78,9 @@ def _lonlat(column: Any, encoding: str, crs: Any) -> Any:
     if not {"x", "y"} <= {*names}:
         raise ValueError("its points have no fields x and y: save it again as GeoParquet")
     axes = dict(zip(names, column.flatten(), strict=True))
-    return to_lonlat(crs, *(axes[a].to_numpy(zero_copy_only=False) for a in "xyz" if a in axes))
+    return reprojected(
+        crs, target, *(axes[a].to_numpy(zero_copy_only=False) for a in "xyz" if a in axes)
+    )
 
 
 def _geometry_column(table: Any) -> tuple[str, str, Any]:
@@ -93,8 +96,6 @@ def _geometry_column(table: Any) -> tuple[str, str, Any]:
         raise ValueError("its GeoParquet metadata is damaged: save it again") from None
     if encoding not in ("wkb", "point", "multipoint"):
         raise ValueError(f"its geometries are {shown(encoding)}: save them as points")
-    if crs is None:
-        raise ValueError(NO_CRS)
     return name, encoding, crs
 
 
@@ -122,6 +123,6 @@ def _typed_column(schema: Any, metadata: dict[bytes, bytes]) -> tuple[str, str, 
     crs = types[names[0]].get("crs") or "OGC:CRS84"
     scheme, _, rest = crs.partition(":")
     if crs == "srid:0":
-        raise ValueError(NO_CRS)
+        return names[0], "wkb", None
     forms = {"srid": f"EPSG:{rest}", "projjson": metadata.get(rest.encode(), b"").decode()}
     return names[0], "wkb", forms.get(scheme, crs)

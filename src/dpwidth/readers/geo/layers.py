@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from dpwidth.readers.geo.rows import BATCH_ROWS, NO_CRS, Features, Wanted, field_named
+from dpwidth.readers.geo.rows import BATCH_ROWS, Features, Wanted, field_named
 from dpwidth.readers.geo.shapefile import refuse_unlike_parts
-from dpwidth.readers.geometries import lonlat_of_wkb
+from dpwidth.readers.geometries import places_of_wkb
 from dpwidth.readers.tables.encodings import iconv_name
 from dpwidth.readers.tables.names import shown
 
@@ -39,8 +39,8 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Features]:
             names = [name for name, shapes in pyogrio.list_layers(path) if shapes is not None]
             layer = _chosen(names, wanted.layer)
             info = pyogrio.read_info(path, layer=layer, encoding=encoding)
-            if info["crs"] is None or "undefined" in info["crs"][:40].lower():
-                raise ValueError(NO_CRS)
+            is_undefined = "undefined" in (info["crs"] or "")[:40].lower()
+            crs = wanted.source(None if is_undefined else info["crs"])
             request = wanted.among(stored := list(info["fields"]))
             fields = [field_named(name, stored) for name in request.keyed]
             meta, table = pyogrio.read_arrow(path, layer=layer, columns=fields, encoding=encoding)
@@ -55,7 +55,7 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Features]:
         raise ValueError(f"its text is not in the encoding that it declares: {remedy}") from None
     yield Features.none(request)
     for batch in table.to_batches(BATCH_ROWS):
-        columns = lonlat_of_wkb(batch[meta["geometry_name"] or "wkb_geometry"], info["crs"])
+        columns = places_of_wkb(batch[meta["geometry_name"] or "wkb_geometry"], crs, wanted.crs)
         yield Features(request, columns, [batch[field] for field in fields])
 
 

@@ -13,6 +13,7 @@ from dpwidth.readers.geo.rows import Features, Wanted, field_named
 from dpwidth.readers.tables.further import refuse_further
 from dpwidth.readers.tables.names import fold
 from dpwidth.readers.value_cells import numbers_in_file
+from dpwidth.terms.arrays import Column
 
 _GPX_POINTS = {"trk": "{*}trkseg/{*}trkpt", "rte": "{*}rtept", "wpt": "."}
 _KML_SHAPES = {"Point", "LineString", "LinearRing", "Polygon", "Model", "Track"}
@@ -32,7 +33,7 @@ def read_gpx(data: bytes, wanted: Wanted) -> Features:
     columns = [
         numbers_in_file([point.get(axis) for point in points], axis) for axis in ("lon", "lat")
     ]
-    return Features(request, columns, [names] * len(fields))
+    return Features(request, _placed(columns, wanted), [names] * len(fields))
 
 
 def read_kml(data: bytes, wanted: Wanted) -> Features:
@@ -44,7 +45,13 @@ def read_kml(data: bytes, wanted: Wanted) -> Features:
         refuse_further(wanted.request, ["Folder"])
     positions = [_position(mark) for mark in marks]
     columns = [numbers_in_file([p[axis] for p in positions], "coordinates") for axis in (0, 1)]
-    return with_fields(columns, [*map(_fields, marks)], wanted)
+    return with_fields(_placed(columns, wanted), [*map(_fields, marks)], wanted)
+
+
+def _placed(degrees: list[Column], wanted: Wanted) -> list[Column]:
+    from dpwidth.terms.globe.system import DEGREES, reprojected
+
+    return reprojected(DEGREES, wanted.crs, *degrees)
 
 
 def _root(data: bytes, kind: str) -> Element:

@@ -13,7 +13,7 @@ from dpwidth.readers.tables.engine import cause
 from dpwidth.readers.tables.names import reworded
 from dpwidth.readers.tables.options import Request
 from dpwidth.readers.tables.text import DAMAGE
-from dpwidth.terms.globe.names import names_geometry
+from dpwidth.terms.globe.names import names_geometry, names_projected_geometry
 
 _TEXT_READERS = {"geojson": geojson.read, "gpx": markup.read_gpx, "kml": markup.read_kml}
 
@@ -24,6 +24,7 @@ def read_batches(
     person: str | None,
     *,
     lonlat: bool,
+    crs: str | None = None,
     format: str | None = None,
     layer: str | None = None,
     encoding: str | None = None,
@@ -32,15 +33,17 @@ def read_batches(
 ) -> Iterator[Batch]:
     """The points of a file or a glob; at least one batch. A ValueError may come at any time.
 
-    Each of `labels` is one more field, to be compared. `alone` is as in a `Request`.
+    Each of `labels` is one more field, to be compared. `alone` is as in a `Request`. The points
+    are in WGS 84 degrees with `lonlat`, or else in the projected system `crs`.
     """
-    if not (lonlat and names_geometry(columns)):
+    if not (names_projected_geometry(columns) if crs else lonlat and names_geometry(columns)):
         raise ValueError(
             f"{source} holds points on the globe: give --lonlat --bound longitude=WEST:EAST "
-            "--bound latitude=SOUTH:NORTH"
+            "--bound latitude=SOUTH:NORTH; or for eastings and northings, --crs with bounds "
+            "named x and y"
         )
     request = Request(columns, person, ReadOptions(format=format), labels, alone)
-    wanted, places = Wanted(request, layer, encoding), set[tuple[str, str]]()
+    wanted, places = Wanted(request, layer, encoding, crs), set[tuple[str, str]]()
     with steady_files(source) as paths:
         if not paths:
             raise ValueError(f"{format} is not read from standard input: name the file")
@@ -62,7 +65,7 @@ def read_batches(
 
 def _read(path: Path, wanted: Wanted) -> Iterator[Features]:
     stated = wanted.request.options.format
-    format = format_of(path, wanted.request.columns, stated)
+    format = format_of(path, wanted.request.columns, stated, wanted.crs)
     if format is None:
         raise ValueError(
             "it is damaged, or a plain table among files of geometries: save them all alike, or "

@@ -11,7 +11,10 @@ from dpwidth.readers.tables.options import Request
 from dpwidth.terms.arrays import Column
 
 BATCH_ROWS = 2**16
-NO_CRS = "its points have no coordinate system: save it with one, such as EPSG:4326"
+_NO_CRS = (
+    "its points have no coordinate system: save it with one, such as EPSG:4326; or for eastings "
+    "and northings, name theirs with --crs in place of --lonlat"
+)
 
 
 class Wanted(NamedTuple):
@@ -20,6 +23,14 @@ class Wanted(NamedTuple):
     request: Request
     layer: str | None
     encoding: str | None
+    #: The projected system to give the points in. With None they are in WGS 84 degrees.
+    crs: str | None = None
+
+    def source(self, declared: Any) -> Any:
+        """The system of a file's points. One that declares none is in the user's."""
+        if declared is None and self.crs is None:
+            raise ValueError(_NO_CRS)
+        return self.crs if declared is None else declared
 
     def among(self, fields: Sequence[str]) -> Request:
         """The request for a file with these fields. One named as a bound repeats the geometry."""
@@ -29,7 +40,7 @@ class Wanted(NamedTuple):
 
 
 class Features(NamedTuple):
-    """Longitudes and latitudes, and the cells of each keyed field of the settled `request`."""
+    """The two coordinates, and the cells of each keyed field of the settled `request`."""
 
     request: Request
     columns: list[Column]

@@ -16,6 +16,14 @@ def names_geometry(names: Sequence[str] | None) -> bool:
     return len(plain) == 2 and plain[0] in _LONGITUDE and plain[1] in _LATITUDE
 
 
+def names_projected_geometry(names: Sequence[str] | None) -> bool:
+    """As `names_geometry`, for bounds in eastings and northings."""
+    plain = [name.strip().casefold() for name in names or "xy"]
+    return plain == ["x", "y"] or (
+        len(plain) == 2 and plain[0] in _EASTING and plain[1] in _NORTHING
+    )
+
+
 def are_swapped(names: Sequence[str]) -> bool:
     """Whether two columns' names, such as pickup_lat and pickup_lon, put latitude first."""
     return _reversed(names, _LONGITUDE, _LATITUDE)

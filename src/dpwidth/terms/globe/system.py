@@ -3,6 +3,7 @@
 Rows and lengths stay in its own units. It serves only to line other data up with them.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -12,7 +13,7 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 
 from dpwidth.terms.arrays import Column, Floats, Ranges
-from dpwidth.terms.globe.projections import _apply, _offline, moves_between, projection
+from dpwidth.terms.globe.projections import Projection, _apply, _offline, moves_between, projection
 
 DEGREES = "OGC:CRS84"
 
@@ -44,12 +45,11 @@ class ReferenceSystem:
         # A system of the user's own may well have its origin among the rows.
         if self.definition.area_of_use and (np.abs(bounds).max(axis=1) <= (360, 90)).all():
             raise ValueError(
-                f"the bounds look like degrees, but {named} is in units of a {self.unit_name}: "
-                f"{_IN_DEGREES}"
+                f"the bounds look like degrees, but {named} is in {self.units}: {_IN_DEGREES}"
             )
         if fault := self._fault():
             swapped = not cls(self.crs, bounds[::-1])._fault()
-            remedy = "check the system and its unit, the " + self.unit_name
+            remedy = f"check the system, which is in {self.units}"
             raise ValueError(
                 f"in {named} {fault}: "
                 + (f"give easting first, then northing; or {remedy}" if swapped else remedy)
@@ -79,6 +79,12 @@ class ReferenceSystem:
         return "metre" if self.metres == 1 else str(self.definition.axis_info[0].unit_name)
 
     @property
+    def units(self) -> str:
+        """Such as "metres" or "US survey feet"."""
+        name = self.unit_name
+        return name.replace("foot", "feet") if "foot" in name else f"{name}s"
+
+    @property
     def unit(self) -> str:
         """What follows a length, such as "m" or "US ft"."""
         return _SYMBOLS.get(self.unit_name, self.unit_name)
@@ -98,25 +104,38 @@ class ReferenceSystem:
         scales = step * self.metres / ground[ground > 0]
         return float(scales.min()), float(scales.max())
 
+    @property
+    def distortion(self) -> float:
+        """The most that a length is off, as a share of that on the ground, rounded up."""
+        # The extra hundredth covers what lies between the survey's lines.
+        worst = 1.01 * max(abs(scale - 1) for scale in self.scale_range) + 1e-7
+        digits = 1 - math.floor(math.log10(worst))
+        return round(math.ceil(worst * 10.0**digits) / 10.0**digits, digits)
+
+    @property
+    def projection(self) -> Projection:
+        """Its formula alone, between metres and the degrees of its own datum."""
+        return projection(self.crs)
+
     def to_degrees(self, places: Floats) -> Floats:
         """An (n, 2) array as WGS 84 longitude and latitude. NaN marks what has no image."""
         return np.column_stack(reprojected(self.crs, DEGREES, *places.T))
 
     def from_crs(self, crs: Any, places: Floats) -> Floats:
-        """An (n, 2) array in any other system, in this one. NaN marks what has no image."""
-        return np.column_stack(reprojected(crs, self.crs, *places.T))
+        """An (n, 2) array in another system or else in WGS 84 degrees, in this one, or NaN."""
+        return np.column_stack(reprojected(crs or DEGREES, self.crs, *places.T))
 
     def _survey(self) -> list[Column]:
         lines = (np.linspace(*ends, _LINES) for ends in self.bounds)
         return [axis.ravel() for axis in np.meshgrid(*lines)]
 
     def _unprojected(self, x: Column, y: Column) -> tuple[Column, Column]:
-        return projection(self.crs).inverse(x * self.metres, y * self.metres)
+        return self.projection.inverse(x * self.metres, y * self.metres)
 
     def _fault(self) -> str | None:
         places = self._survey()
         lon, lat = self._unprojected(*places)
-        back = np.divide(projection(self.crs).forward(lon, lat), self.metres)
+        back = np.divide(self.projection.forward(lon, lat), self.metres)
         # The two sides of a world map are one meridian, so either may come back as the other.
         kept = (abs(back - places) * self.metres < 10).all(axis=0) | (abs(abs(lon) - 180) < 1e-6)
         if not kept.all():
@@ -145,11 +164,15 @@ def as_text(crs: Any) -> str:
     return str(crs)
 
 
-def reprojected(source: Any, target: str, x: Column, y: Column, z: Any = None) -> list[Column]:
-    """Coordinates in `target`, each row on its own. NaN marks what has no image there.
+def reprojected(
+    source: Any, target: str | None, x: Column, y: Column, z: Any = None
+) -> list[Column]:
+    """Coordinates in `target` or else in WGS 84 degrees, with the datum grids that are installed.
 
-    Only a geocentric source uses `z`, and there a point without one has no place.
+    Each row is moved on its own, and NaN marks what has no image. Only a geocentric source uses
+    `z`, and there a point without one has no place.
     """
+    target = target or DEGREES
     try:
         with _offline():
             crs = CRS.from_user_input(source)
@@ -160,8 +183,8 @@ def reprojected(source: Any, target: str, x: Column, y: Column, z: Any = None) -
     except ProjError:
         wanted = "longitude and latitude" if target == DEGREES else repr(target[:60])
         raise ValueError(
-            f"the coordinate system {str(source)[:60]!r} cannot be turned into {wanted}: give the "
-            "data their true CRS, such as EPSG:4326"
+            f"the points' coordinate system {str(source)[:60]!r} cannot be turned into {wanted}: "
+            "give them their true CRS, such as EPSG:4326"
         ) from None
 
 

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dpwidth.present.drawing import style
-from dpwidth.present.drawing.globe.base import Map, latitude, longitude, near, seams
+from dpwidth.present.drawing.backdrop import seams
+from dpwidth.present.drawing.globe.base import Map, latitude, longitude, near
 from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.sheet import padded, widened
 from dpwidth.terms.arrays import Floats
@@ -25,8 +26,9 @@ class NorthUp(Map):
     """The axes' own coordinates are degrees. East of the antimeridian they run on past 180."""
 
     def __init__(self, plane: Plane, basemap: Any, middle: float, shown: Floats) -> None:
-        super().__init__(plane, basemap, middle, shown)
-        limits = padded(self.drawn(shown))
+        super().__init__(plane, basemap, middle)
+        self.taken_in = self.drawn(shown)
+        limits = padded(self.taken_in)
         limits[:, 1] = limits[:, 1].clip(-90, 90)
         self.aspect = 1 / math.cos(math.radians(limits[:, 1].mean()))
         limits, _ = widened(limits, self.aspect)

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dpwidth.present.drawing import style
-from dpwidth.present.drawing.globe.base import Map, latitude, longitude, seams
+from dpwidth.present.drawing.backdrop import seams
+from dpwidth.present.drawing.globe.base import Map, latitude, longitude
 from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.sheet import padded, widened
 from dpwidth.terms.arrays import Floats
@@ -22,9 +23,10 @@ class Polar(Map):
     """Stereographic about the nearer pole, in km, with north up along the middle meridian."""
 
     def __init__(self, plane: Plane, basemap: Any, middle: float, shown: Floats) -> None:
-        super().__init__(plane, basemap, middle, shown)
+        super().__init__(plane, basemap, middle)
         self.pole = math.copysign(1, shown[0, 1])
-        self.limits, self.ratio = widened(padded(self.drawn(shown)))
+        self.taken_in = self.drawn(shown)
+        self.limits, self.ratio = widened(padded(self.taken_in))
         self.rim = shapely.box(*self.limits.ravel()).exterior
         seen = self.degrees(shapely.get_coordinates(self.rim.segmentize(self.rim.length / 400)))
         #: The degrees from the pole to the farthest place in view.
