@@ -29,9 +29,11 @@ def printed(release: Any, name: str) -> Any:
     sides = np.ptp(release.domain.box, axis=1)
     if name == "vertices":
         return zeroed(value, release.box.resolution, sides)
+    normals = getattr(release, "direction", getattr(release, "axes", None))
+    if normals is None:
+        return value
     if name in ("direction", "axes"):
         return np.where(idle(value, release.resolution, release.domain), 0.0, value)
-    normals = release.direction if hasattr(release, "direction") else release.axes
     return zeroed(value, release.resolution, abs(normals) @ sides, release.high - release.low)[()]
 
 
@@ -82,6 +84,8 @@ def _three_digits(value: float) -> str:
 
 
 def names(domain: Domain) -> tuple[str, ...]:
+    if domain.columns is None and domain.crs is not None:
+        return "easting", "northing"
     return domain.columns or tuple(f"column_{i + 1}" for i in range(domain.dimension))
 
 

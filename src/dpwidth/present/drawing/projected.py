@@ -55,7 +55,8 @@ class Projected(Columns, OnEarth):
 
     def dress(self, axes: Axes, *, small: bool = False) -> None:
         self.frame(axes, small)
-        axes.locator_params(axis="x", nbins=2 if small else 5)
+        axes.locator_params(axis="x", nbins=2 if small else 6)
+        axes.locator_params(axis="y", nbins=4 if small else 8)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(lambda value, _: style.coordinate(value))
         self.draw_backdrop(axes, small)

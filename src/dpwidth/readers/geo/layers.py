@@ -30,7 +30,9 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Features]:
         if file.read(len(signature)) != signature:
             raise ValueError(f"it is not {kind}: save it again, or give its true --format")
     if format == "shp":
-        refuse_unlike_parts(path, needs_fields=bool(wanted.among(()).keyed))
+        refuse_unlike_parts(
+            path, needs_fields=bool(wanted.among(()).keyed), needs_crs=wanted.crs is None
+        )
     # A shapefile's .cpg names its encoding, unless the user does.
     encoding = iconv_name(wanted.encoding) if format == "shp" and wanted.encoding else None
     damaged = ValueError(f"it is not {kind}, or is damaged: save it again")

@@ -6,9 +6,11 @@ from pathlib import Path
 _HEADER_BYTES, _INDEX_BYTES = 100, 8
 
 
-def refuse_unlike_parts(path: Path, *, needs_fields: bool) -> None:
+def refuse_unlike_parts(path: Path, *, needs_fields: bool, needs_crs: bool = True) -> None:
     """Raise if a part is missing or cut short, or if shapes could get the fields of others."""
-    index, _ = _part(path, ".shx"), _part(path, ".prj")
+    index = _part(path, ".shx")
+    if needs_crs:
+        _part(path, ".prj")
     # Both state their length in words of two bytes.
     is_whole = all(2 * _head(part, ">24xI")[0] <= part.stat().st_size for part in (path, index))
     has_fields = any(path.with_suffix(suffix).is_file() for suffix in (".dbf", ".DBF"))
