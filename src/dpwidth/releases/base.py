@@ -317,6 +317,9 @@ def _plain(value: Any) -> Any:
 
 def _typed(name: str, value: Any, hint: Any) -> Any:
     """A saved value as the type that its field declares."""
+    if hint is Any:
+        # The kind's own `_restore` has made it.
+        return value
     options = typing.get_args(hint)
     if type(None) in options:
         return None if value is None else _typed(name, value, options[0])
