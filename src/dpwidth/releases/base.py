@@ -6,6 +6,7 @@ import os
 import typing
 from collections.abc import Mapping
 from dataclasses import MISSING, Field, dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, NotRequired, Self, TypedDict
 
@@ -234,7 +235,7 @@ class Release:
 
     @classmethod
     def _restore(cls, saved: Mapping[str, Any]) -> Self:
-        hints, saved = typing.get_type_hints(cls), {"in_group": False, **saved}
+        hints, saved = _hints(cls), {"in_group": False, **saved}
         may_lack = {
             1: [field for field in fields(cls) if field.default is not MISSING],
             2: cls._fields_of_format_3(),
@@ -297,6 +298,10 @@ def load(path: str | os.PathLike[str]) -> Release:
         raise ValueError(f"cannot load {path}: it is not JSON ({error})") from None
     except ValueError as error:
         raise ValueError(f"cannot load {path}: {error}") from None
+
+
+# Reading a class's hints would be half the time that a release of many groups takes to load.
+_hints = cache(typing.get_type_hints)
 
 
 def _said(saved: Any) -> Any:
