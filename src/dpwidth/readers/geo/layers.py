@@ -45,7 +45,10 @@ def read(path: Path, format: str, wanted: Wanted) -> Iterator[Features]:
             crs = wanted.source(None if is_undefined else info["crs"])
             request = wanted.among(stored := list(info["fields"]))
             fields = [field_named(name, stored) for name in request.keyed]
-            meta, table = pyogrio.read_arrow(path, layer=layer, columns=fields, encoding=encoding)
+            # As timestamps, GDAL would drop an offset, or take a local time for UTC.
+            meta, table = pyogrio.read_arrow(
+                path, layer=layer, columns=fields, encoding=encoding, datetime_as_string=True
+            )
     except (DataLayerError, DataSourceError, OSError):
         raise damaged from None
     if format == "fgb" and table.num_rows < info["features"]:

@@ -21,9 +21,9 @@ _KML_FRAME = {*_KML_SHAPES, "MultiGeometry", "ExtendedData"}
 
 
 def read_gpx(data: bytes, wanted: Wanted) -> Features:
-    """Every track point, route point and waypoint. The one field is the "name" of its whole."""
+    """Every track point, route point and waypoint. It has its "time", and its whole's "name"."""
     request = wanted.among(["name"])
-    fields = [field_named(name, ["name"]) for name in request.keyed]
+    fields = [field_named(name, ["name", "time"]) for name in request.keyed]
     points, names = [], []
     for part in _root(data, "gpx"):
         if _tag(part) in _GPX_POINTS:
@@ -33,7 +33,8 @@ def read_gpx(data: bytes, wanted: Wanted) -> Features:
     columns = [
         numbers_in_file([point.get(axis) for point in points], axis) for axis in ("lon", "lat")
     ]
-    return Features(request, _placed(columns, wanted), [names] * len(fields))
+    cells = [names if f == "name" else [p.findtext("{*}time") for p in points] for f in fields]
+    return Features(request, _placed(columns, wanted), cells)
 
 
 def read_kml(data: bytes, wanted: Wanted) -> Features:
