@@ -58,11 +58,11 @@ def test_the_suggestion_comes_before_the_charge(run, ledger, monkeypatch):
     assert (spent, ledger.spent) == ([0], 1)
 
 
-def test_two_columns_of_groups_stop_before_the_charge(run, ledger):
-    flags = "--by who --by=x --group p1 --ledger study.ledger"
+def test_two_columns_of_ids_stop_before_the_charge(run, ledger):
+    flags = "--person who --person=x --ledger study.ledger"
     status, out, err = run(f"heatmap STRIP --epsilon 1 {flags}")
     assert (status, out, ledger.spent) == (2, "", 0)
-    assert "--by is given 2 times, but only one column is supported" in err
+    assert "--person is given 2 times, but only one column is supported" in err
 
 
 def test_every_subcommand_refuses_a_second_value(refused):

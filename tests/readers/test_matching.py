@@ -10,7 +10,7 @@ import pyreadstat
 import pytest
 
 from dpwidth.readers.files import Reading
-from dpwidth.readers.listing import FileListing, placed
+from dpwidth.readers.listing import Listing, placed
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.readers.where import Condition
 from dpwidth.terms.grouping import Grouping
@@ -63,10 +63,10 @@ def saved(tmp_path):
 
 
 def groups(path, *names):
-    listing = FileListing(Grouping(("k",), (names,)))
+    listing = Listing(Grouping(("k",), (names,)), in_file=True)
     reading = Reading(str(path), NAMES, "row", ON_THE_GLOBE, labels=["k"])
     found = [place for b in placed(reading.batches(), listing) for place in b.group.tolist()]
-    listing.refuse_near_miss()
+    listing.refuse_misreading()
     return found
 
 
@@ -100,7 +100,7 @@ def test_typed_columns_and_typed_names(saved):
     assert groups(saved(["7.0", "007", "", "TRUE"]), 7, None, True) == [0, 0, 1, 2]
     for names in [(7, "007"), ("a", "a "), (None, "")]:
         with pytest.raises(ValueError, match="listed twice"):
-            FileListing(Grouping(("k",), (names,)))
+            Listing(Grouping(("k",), (names,)), in_file=True)
 
 
 @pytest.mark.parametrize(("name", "cell"), [("7", "7.0"), ("fox", "Fox"), ("NA", ""), ("", "NA")])

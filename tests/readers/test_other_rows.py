@@ -318,7 +318,7 @@ def test_a_rounded_label_stops_the_run_only_if_it_may_be_listed(tmp_path):
 
     def groups(*names):
         batch = read_batch(pd.read_csv(path, dtype={"k": str}), NAMED, {"by": "k"})
-        return Listing.of(Grouping(("k",), (names,))).placed(batch).group.tolist()
+        return Listing(Grouping(("k",), (names,)), in_file=False).placed(batch).group.tolist()
 
     assert groups("a", 0) == [-1, -1, 1]
     with pytest.raises(ValueError, match="groups 'k' has numbers that may have lost digits"):

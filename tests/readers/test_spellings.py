@@ -9,7 +9,7 @@ import dpwidth
 from dpwidth.readers.containers import take_in
 from dpwidth.readers.files import Reading
 from dpwidth.readers.frames import read_ids
-from dpwidth.readers.listing import FileListing, placed
+from dpwidth.readers.listing import Listing, placed
 from dpwidth.readers.where import Condition
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.grouping import Grouping
@@ -35,11 +35,11 @@ def kept(path, *conditions, person="row"):
 
 
 def groups(path, names, *, told=True, where=()):
-    listing = FileListing(Grouping(("k",), (tuple(names),)))
-    conditions, values = [*map(Condition.parsed, where)], listing.matcher.values * told
+    listing = Listing(Grouping(("k",), (tuple(names),)), in_file=True)
+    conditions, values = [*map(Condition.parsed, where)], listing.values if told else {}
     reading = Reading(path, ["x"], "row", where=conditions, labels=["k"], groups=values)
     found = [place for b in placed(reading.batches(), listing) for place in b.group.tolist()]
-    listing.refuse_near_miss()
+    listing.refuse_misreading()
     return found
 
 

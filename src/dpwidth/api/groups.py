@@ -52,8 +52,8 @@ def by_group(
 
     if not callable(call) or call in (plan, by_group):
         raise TypeError("call must be a call that releases, such as dpwidth.slab")
-    grouping, _ = checked_grouping(by, groups)
-    found = call(Grouped(points, by, grouping), bounds, epsilon, **keywords)
+    grouping, sources = checked_grouping(by, groups)
+    found = call(Grouped(points, sources, grouping), bounds, epsilon, **keywords)
     if not isinstance(found, Groups):
         raise TypeError("call must return the release of one of dpwidth's calls, unchanged")
     return found

@@ -15,7 +15,7 @@ from dpwidth.points.intake import Intake, take_in_batches
 from dpwidth.points.passes.shares import count_people
 from dpwidth.readers.dask.remote import on_cluster
 from dpwidth.readers.files import Reading
-from dpwidth.readers.listing import FileListing, placed
+from dpwidth.readers.listing import Listing, placed
 from dpwidth.readers.tables import ReadOptions, source_files
 from dpwidth.readers.tables.options import BY_PATH, POINT_ORDERS
 from dpwidth.readers.where import Condition
@@ -32,8 +32,8 @@ def taken_in(
     reading = reading_of(table, domain.columns or (), run_flags.person, domain, for_release=True)
     listing = None
     if grouping is not None:
-        listing = FileListing(grouping)
-        reading = replace(reading, labels=[str(grouping.by)], groups=listing.matcher.values)
+        listing = Listing(grouping, in_file=True, keep_going=run_flags.keep_going, command=True)
+        reading = replace(reading, labels=listing.labels, groups=listing.values)
     with ExitStack() as stack:
         if run_flags.scheduler is None:
             # Closing a reader removes its temporary copy of the rows.
@@ -43,8 +43,10 @@ def taken_in(
             intake = stack.enter_context(on_cluster(run_flags.scheduler, reading, domain, listing))
         if not run_flags.keep_going:
             _refuse_slips(intake, reading, charged=run_flags.ledger is not None)
-            if listing is not None:
-                listing.refuse_near_miss()
+        if listing is not None:
+            listing.refuse_misreading()
+            for seen in listing.unplaced:
+                confide(seen.note())
         origin = Origin(
             person=reading.person if intake.points.by_person else None,
             where=tuple(dict.fromkeys(condition.column for condition in reading.where)),
@@ -91,6 +93,7 @@ def reading_of(
         positions=table.positions,
         layer=table.layer,
         globe=None if domain is None or domain.plane is None else domain.bounds,
+        crs=None if domain is None else domain.crs,
         point=point,
         point_order=order,
     )

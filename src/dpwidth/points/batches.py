@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 
 from dpwidth.terms.arrays import Column
 
+#: Some rows: a stretch, a mask or their numbers.
+Rows = slice | NDArray[Any]
+
 
 class Ids(NamedTuple):
     """Who each row belongs to: equal keys mean one person. A key is arbitrary where `missing`."""
@@ -18,7 +21,7 @@ class Ids(NamedTuple):
     keys: NDArray[np.int64]
     missing: NDArray[np.bool_]
 
-    def rows(self, chosen: slice | NDArray[np.bool_]) -> "Ids":
+    def rows(self, chosen: Rows) -> "Ids":
         """Those of some of the rows."""
         return Ids(self.keys[chosen], self.missing[chosen])
 
@@ -33,7 +36,7 @@ class Cells(NamedTuple):
     #: Where a code such as "Refused" is one that the file declares missing.
     declared_missing: NDArray[np.bool_]
 
-    def rows(self, chosen: slice | NDArray[np.bool_]) -> "Cells":
+    def rows(self, chosen: Rows) -> "Cells":
         """Those of some of the rows."""
         return Cells(
             self.ids.rows(chosen),
@@ -43,17 +46,46 @@ class Cells(NamedTuple):
         )
 
 
+class Dates(NamedTuple):
+    """A column of dates: some texts, and which of them each row has."""
+
+    texts: Sequence[str]
+    codes: NDArray[np.intp]
+    #: Whether some were typed times with a zone, to which a loader may have converted them.
+    has_instants: bool = False
+
+    def rows(self, chosen: Rows) -> "Dates":
+        """Those of some of the rows."""
+        return self._replace(codes=self.codes[chosen])
+
+
+class Numbers(NamedTuple):
+    """A column to cut into ranges. An empty cell is NaN, and an unreadable one infinite."""
+
+    values: Column
+    #: The type of float that they were stored in.
+    floats: Any = np.float64
+
+    def rows(self, chosen: Rows) -> "Numbers":
+        """Those of some of the rows."""
+        return self._replace(values=self.values[chosen])
+
+
+#: A column besides the coordinates and the ids.
+Label = Ids | Cells | Dates | Numbers
+
+
 class Batch(NamedTuple):
     """Consecutive rows as they were read: one array for each column of the bounds."""
 
     columns: Sequence[NDArray[Any]]
     ids: Ids | None
-    #: Further columns that were asked for: a frame's as ids, and a file's as cells.
-    labels: tuple[Ids | Cells, ...] = ()
+    #: Further columns that were asked for. Names are a frame's ids, or a file's cells.
+    labels: tuple[Label, ...] = ()
     #: Each row's place in the list of groups, or -1 if its group is not listed.
     group: NDArray[np.int32] | None = None
 
-    def rows(self, chosen: slice | NDArray[np.bool_]) -> "Batch":
+    def rows(self, chosen: Rows) -> "Batch":
         """Some of the rows."""
         return self._replace(
             columns=[column[chosen] for column in self.columns],

@@ -5,18 +5,17 @@ from typing import Any
 
 import narwhals as nw
 
-from dpwidth.readers.geometries import is_geoframe
+from dpwidth.readers.geometries import is_geoframe, takes_geometry
 from dpwidth.readers.libraries import is_from
 from dpwidth.readers.named import NamedColumns, as_records, as_table, is_lazy
 from dpwidth.readers.unit import ROW, unstated_unit
 from dpwidth.terms.bounds import Domain
-from dpwidth.terms.globe.names import names_geometry
 
 # What pandas and xarray call an index that has no name, when they convert it.
 _UNNAMED = ("index", "dim_0")
 
 
-def stated_person(points: Any, domain: Domain, person: Any, by: Any = None) -> Any:
+def stated_person(points: Any, domain: Domain, person: Any, by: Sequence[str] = ()) -> Any:
     """The ids or the name of their column, or None if each row is a person.
 
     Raises:
@@ -29,21 +28,21 @@ def stated_person(points: Any, domain: Domain, person: Any, by: Any = None) -> A
     return person
 
 
-def _refuse_others(points: Any, domain: Domain, by: Any) -> None:
+def _refuse_others(points: Any, domain: Domain, by: Sequence[str]) -> None:
     table = _names(points, domain.columns)
     names = [] if table is None else list(table.names)
     if is_from(points, "xarray", "Dataset"):
         names = list(points.data_vars)
     wanted: Sequence[str]
     shapes = is_geoframe(points) or is_from(points, "dask_geopandas", "GeoDataFrame", "GeoSeries")
-    if shapes and domain.plane is not None and names_geometry(domain.columns):
+    if shapes and takes_geometry(points, domain):
         geometry = getattr(getattr(points, "geometry", None), "name", None)
         wanted, released = (), [geometry, *(domain.columns or ())]
     elif domain.columns is not None:
         wanted, released = domain.columns, list(domain.columns)
     else:
         # Bounds without names take every column but `by`, or else are refused when it is read.
-        wanted, released = (), [name for name in names if not isinstance(by, str) or name != by]
+        wanted, released = (), [name for name in names if name not in by]
     columns = [name for name in names if name not in released]
     levels = [name for name in _levels(points, table) if name not in (*released, *columns)]
     if not columns and not levels:

@@ -16,14 +16,14 @@ from dpwidth.terms.origin import Origin
 
 def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
     """Round an array, a data frame in memory or on Dask, or a file, to the domain's grid."""
-    by = grouping = None
-    if isinstance(points, Grouped):
-        points, by, grouping = points.points, points.by, points.grouping
+    grouped = points if isinstance(points, Grouped) else None
+    if grouped is not None:
+        points = grouped.points
     if isinstance(points, str | os.PathLike):
         from dpwidth.readers.saved import take_in_saved
 
         try:
-            return take_in_saved(points, domain, person, grouping)
+            return take_in_saved(points, domain, person, grouped)
         except ValueError as error:
             if ASKING in str(error):
                 raise ValueError(with_keyword(str(error))) from None
@@ -31,9 +31,13 @@ def take_in(points: Any, domain: Domain, person: Any = None) -> Intake:
     if not (_is_dask(points) or is_lazy(points)):
         # A stream can be read only once.
         points = collected(points)
-    person = stated_person(points, domain, person, by)
-    keyed = {name: ids for name, ids in (("person", person), ("by", by)) if ids is not None}
-    intake = _take_in(points, domain, keyed, None if grouping is None else Listing.of(grouping))
+    grouping, by = (None, {}) if grouped is None else (grouped.grouping, grouped.keyed)
+    person = stated_person(points, domain, person, [n for n in by.values() if isinstance(n, str)])
+    listing = None if grouping is None else Listing(grouping, in_file=False)
+    intake = _take_in(points, domain, by if person is None else {"person": person, **by}, listing)
+    if listing is not None:
+        listing.refuse_misreading()
+        listing.warn_of_unread()
     origin = Origin(str(person) if isinstance(person, str) else None)
     return replace(intake, grouping=grouping, origin=origin)
 

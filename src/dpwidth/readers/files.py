@@ -1,7 +1,7 @@
 """Saved rows in any format, and what is the same for all: --where, and what a person is."""
 
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 from dpwidth.points.batches import Batch, Ids
 from dpwidth.readers import geo, tables
 from dpwidth.readers.paths import fixed_part, person_key
+from dpwidth.readers.roles import AsDates, AsNumbers
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.readers.tables.engine import Workspace
 from dpwidth.readers.tables.options import BY_PATH
@@ -31,8 +32,8 @@ class Reading:
     options: ReadOptions = field(default_factory=ReadOptions)
     where: Sequence[Condition] = ()
     labels: Sequence[str] = ()
-    #: The values that `labels` are compared with, if they are known. It makes reading quicker.
-    groups: Sequence[str] = ()
+    #: The values that each of `labels` is compared with, if known. It makes reading quicker.
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: False if nothing is released from the rows, so that it does not matter whose they are.
     for_release: bool = True
     root: Path = field(init=False)
@@ -122,13 +123,14 @@ class _Reader:
         compared = tuple((column, value) for column, _, value in self.reading.where)
         listed = {column: matcher.values for column, matcher in self.sieve.matchers.items()}
         for column in self.reading.labels:
-            groups = self.reading.groups
-            listed[column] = [*groups, *listed.get(column, ())] if groups else []
+            if not isinstance(column, AsDates | AsNumbers):
+                groups = self.reading.groups.get(column)
+                listed[column] = [*groups, *listed.get(column, ())] if groups else []
         options = replace(self.reading.options, compared=compared, listed=listed)
         columns = self.reading.columns
         # Under --point, Parquet is a plain table, even if it has geometries too.
         wanted = columns if options.point is None else [options.point]
-        if not geo.holds_geometry(source, wanted, options.format):
+        if not geo.holds_geometry(source, wanted, options.format, options.crs):
             return tables.read_batches(
                 source, columns, person, options, labels, self.space, alone=alone
             )
@@ -139,6 +141,7 @@ class _Reader:
             columns,
             person,
             lonlat=options.globe is not None,
+            crs=options.crs,
             format=options.format,
             layer=options.layer,
             encoding=options.encoding,

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.batches import Batch, Ids, as_floats
-from dpwidth.readers import id_columns
-from dpwidth.readers.geometries import frame_lonlat, is_geoframe
+from dpwidth.points.batches import Batch, Dates, as_floats
+from dpwidth.readers import cutting, id_columns
+from dpwidth.readers.dates.columns import dates_in
+from dpwidth.readers.geometries import frame_lonlat, is_geoframe, takes_geometry
 from dpwidth.readers.id_keys import as_labels
 from dpwidth.readers.id_types import IdType, read_people
 from dpwidth.readers.labels import (
@@ -24,6 +25,7 @@ from dpwidth.readers.labels import (
 )
 from dpwidth.readers.libraries import is_from
 from dpwidth.readers.named import NamedColumns, as_records, as_table, collected, hides_names
+from dpwidth.readers.roles import AsDates, AsNumbers
 from dpwidth.readers.values import numbers_in
 from dpwidth.terms.arrays import Column
 from dpwidth.terms.bounds import Domain
@@ -35,7 +37,7 @@ _NAME_THEM = "give bounds as a dict from column name to (low, high) to pick the 
 def read_batch(
     points: Any, domain: Domain, keyed: dict[str, Any], types: set[IdType] | None = None
 ) -> Batch:
-    """All the rows. `keyed` has the arguments "person" and "by", if given; "by" becomes a label.
+    """All the rows. `keyed` has the argument "person", if given, and then one for each label.
 
     `types` gains those of the ids, for a caller that has more rows elsewhere.
     """
@@ -50,13 +52,14 @@ def read_batch(
 
 def bounded_columns(points: Any, domain: Domain, others: Sequence[str] = ()) -> list[NDArray[Any]]:
     """The columns of the user's points that the bounds are for, in the bounds' own units."""
-    if is_geoframe(points) and names_geometry(domain.columns):
-        if domain.plane is not None:
-            return frame_lonlat(points)
-        if domain.columns is None or not {*domain.columns} <= {*getattr(points, "columns", ())}:
+    if is_geoframe(points):
+        if takes_geometry(points, domain):
+            return frame_lonlat(points, domain.crs)
+        picked = domain.columns and {*domain.columns} <= {*getattr(points, "columns", ())}
+        if names_geometry(domain.columns) and not picked:
             raise ValueError(
-                "points holds geometries: pass lonlat=True with bounds in degrees, or give "
-                "bounds as a dict to pick columns of numbers"
+                "points holds geometries: pass lonlat=True with bounds in degrees, or crs with "
+                "bounds in that system, or give bounds as a dict to pick columns of numbers"
             )
     return raw_columns(points, domain.columns, domain.dimension, others)
 
@@ -106,15 +109,23 @@ def read_ids(
     argument: str = "person",
     others: Sequence[str] = (),
     types: set[IdType] | None = None,
-) -> Ids:
-    """An argument such as `person`: a column's name or one id a row. `names` are the bounds'."""
+) -> Any:
+    """An argument such as `person`: a column's name or one id a row. `names` are the bounds'.
+
+    It gives `Ids`, unless the role of `argument` asks for `Dates` or `Numbers`.
+    """
     table = _table(points, names, by_name=True) if isinstance(person, str) else as_table(points)
     if isinstance(person, str):
         if table is None:
             raise TypeError(f"{argument} names a column, but points is not a table: pass the ids")
         person = table.get(person, argument)
     columns = _labelled(points, table, names, others, person)
-    if argument == "by":
+    ids: Any
+    if isinstance(argument, AsDates):
+        ids = dates_in(person, argument)
+    elif isinstance(argument, AsNumbers):
+        ids = cutting.in_frame(person, f"the column to cut in {argument}")
+    elif argument != "person":
         with as_labels():
             ids = id_columns.read(person, argument)
     else:
@@ -122,7 +133,7 @@ def read_ids(
         if types is not None:
             types.update(found)
     ids = in_order_of(columns, person, ids, argument)
-    if len(ids.keys) != rows:
+    if len(ids.codes if isinstance(ids, Dates) else ids[0]) != rows:
         raise ValueError(id_columns.ONE_ID_A_ROW.format(argument))
     return ids
 

@@ -149,7 +149,7 @@ def _of_polars(column: Any) -> Ids:
 
     dtype = column.dtype
     if dtype in (pl.String, pl.Categorical, pl.Enum) or str(dtype).endswith("Int128"):
-        return of_texts(_Stream(column.cast(pl.String).to_frame("cell")))
+        return of_texts(Stream(column.cast(pl.String).to_frame("cell")))
     if dtype.is_integer() or dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
         return _around(column.is_null().to_numpy(), _of_array(column.drop_nulls().to_numpy()))
     return _of_nested(column.to_list(), dtype)
@@ -168,7 +168,7 @@ def _of_arrow(column: Any) -> Ids:
             absent, _taken(read(column.dictionary), np.asarray(column.indices.drop_null()))
         )
     if str(kind) in ("string", "large_string", "string_view"):
-        return of_texts(_Stream(pa.table({"cell": column})))
+        return of_texts(Stream(pa.table({"cell": column})))
     if pa.types.is_primitive(kind) and not re.match(r"null|time\d|month", str(kind)):
         absent = column.is_null().to_numpy(zero_copy_only=False)
         return _around(absent, _of_array(column.drop_null().to_numpy(zero_copy_only=False)))
@@ -179,7 +179,7 @@ def _of_nested(cells: list[Any], kind: Any) -> Ids:
     return refuse_sparse_field(cells, one_by_one(cells, narrowest_floats(str(kind))))
 
 
-class _Stream:
+class Stream:
     """A table as Arrow's C stream alone, which DuckDB reads without pyarrow."""
 
     def __init__(self, table: Any) -> None:

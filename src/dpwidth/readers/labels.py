@@ -2,15 +2,17 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from dpwidth.points.batches import Ids
+from dpwidth.points.batches import Dates, Ids, Numbers
 from dpwidth.readers.libraries import is_from
 
+Read = TypeVar("Read", Ids, Dates, Numbers)
 
-def in_order_of(columns: Iterable[Any], person: Any, ids: Ids, argument: str = "person") -> Ids:
+
+def in_order_of(columns: Iterable[Any], person: Any, ids: Read, argument: str = "person") -> Read:
     """The `ids` that were read from `person`, in the order of the rows of the points' `columns`."""
     theirs = _labels(person)
     ours = None if theirs is None else next(_all_labels(columns), None)
@@ -20,7 +22,7 @@ def in_order_of(columns: Iterable[Any], person: Any, ids: Ids, argument: str = "
     if theirs.is_unique and not (_is_count(ours) or _is_count(theirs)):
         rows = theirs.get_indexer(ours) if ours.nlevels == theirs.nlevels else np.array([-1])
         if (rows >= 0).all():
-            return Ids(ids.keys[rows], ids.missing[rows])
+            return ids.rows(rows)
     raise ValueError(
         f"{argument} and points have different indexes, so ids could go to the wrong rows: pass "
         f"{argument}.loc[points.index], with the frame that the rows are from, to pair them by "

@@ -5,6 +5,7 @@ could change without a trace in the partitions is refused by its form.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -28,6 +29,8 @@ class _Note(NamedTuple):
     types: set[IdType]
     #: Each column of NumPy's Boolean type, with each value that it has.
     flags: set[tuple[Any, bool]]
+    #: What its copy of the listing has seen.
+    seen: list[Any]
 
 
 def take_in_collection(
@@ -41,8 +44,11 @@ def take_in_collection(
     else:
         _refuse_truth_values(collection.dtype, "points")
     drivers = edition() if keyed else None
-    read = partial(_read, domain, header, drivers, tuple(keyed), listing)
+    read = partial(_read, domain, header, drivers, tuple(keyed), deepcopy(listing))
     intake, notes = take_in_parts(domain, read, partitions(collection, keyed), "person" in keyed)
+    if listing is not None:
+        for note in notes:
+            listing.update(note.seen)
     _refuse_filter_by_cast({flag for note in notes for flag in note.flags})
     types = {kind for note in notes for kind in note.types}
     refuse_mixed(types, "person, across its partitions,")
@@ -120,4 +126,8 @@ def _read(
     batch = read_batch(table, domain, dict(zip(arguments, ids, strict=True)), types)
     cast = [] if header is None else [name for name, kind in table.dtypes.items() if _is_cast(kind)]
     flags = {(name, bool(value)) for name in cast for value in table[name].unique()}
-    return [batch if listing is None else listing.placed(batch)], _Note(types, flags)
+    if listing is None:
+        return [batch], _Note(types, flags, [])
+    # A worker's threads share the arguments.
+    listing = deepcopy(listing)
+    return [listing.placed(batch)], _Note(types, flags, listing.seen)

@@ -8,6 +8,7 @@ import dask.array
 import numpy as np
 from dask.base import is_dask_collection
 
+from dpwidth.points.batches import Dates, Ids, Numbers
 from dpwidth.readers.frames import read_ids
 
 # Dask does not annotate these.
@@ -62,9 +63,20 @@ def _paired(array: Any, person: Any, argument: str, from_frame: bool) -> Any:
     if shape != array.shape[:1]:
         raise ValueError(f"{argument} must hold one id for each row of points")
     if not is_dask_collection(person):
-        ids = read_ids(None, person, len(person), argument=argument)
-        person = _from_array(np.ma.array(ids.keys, mask=ids.missing), asarray=False)
+        cells = _as_array(person, read_ids(None, person, len(person), argument=argument))
+        person = _from_array(cells, array.chunks[:1], asarray=False, name=False)
     return person.rechunk(array.chunks[:1])
+
+
+def _as_array(column: Any, found: Ids | Dates | Numbers) -> Any:
+    """An array that is read as `column` was."""
+    if isinstance(found, Numbers):
+        return found.values.astype(found.floats)
+    if isinstance(found, Ids):
+        return np.ma.array(found.keys, mask=found.missing)
+    if found.has_instants:
+        return np.fromiter(getattr(column, "to_pylist", lambda: column)(), object, len(column))
+    return np.array(found.texts, object)[found.codes]
 
 
 def _is_from_a_frame(array: Any) -> bool:

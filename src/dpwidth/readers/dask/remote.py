@@ -12,8 +12,7 @@ from dpwidth.points.intake import Intake
 from dpwidth.readers import geo
 from dpwidth.readers.files import Reading
 from dpwidth.readers.id_keys import edition, refuse_other_edition
-from dpwidth.readers.listing import FileListing, placed
-from dpwidth.readers.matching import Matcher, Sighting
+from dpwidth.readers.listing import Listing, placed
 from dpwidth.readers.tables import source_files, steady_files
 from dpwidth.readers.tables.options import STAND_INS
 from dpwidth.readers.tables.sources import format_of
@@ -26,7 +25,7 @@ _WAIT_SECONDS = 10
 
 @contextmanager
 def on_cluster(
-    address: str, reading: Reading, domain: Domain, listing: FileListing | None = None
+    address: str, reading: Reading, domain: Domain, listing: Listing | None = None
 ) -> Iterator[Intake]:
     """The rows of a Parquet file, folder or glob, kept on the cluster until the block ends.
 
@@ -39,7 +38,9 @@ def on_cluster(
     except ImportError:
         raise ValueError("a cluster needs Dask: install dpwidth with the extra [dask]") from None
     source, options = reading.source, reading.options
-    if options.point is None and geo.holds_geometry(source, reading.columns, options.format):
+    if options.point is None and geo.holds_geometry(
+        source, reading.columns, options.format, options.crs
+    ):
         raise ValueError("a cluster reads no geometries: save plain columns, or omit --scheduler")
     paths = source_files(source)
     if not paths or any((options.format or format_of(path)) != "parquet" for path in paths):
@@ -57,36 +58,37 @@ def on_cluster(
         with steady_files(source) as steady:
             if steady != paths:
                 raise ValueError(f"{source!r} changed: wait until it is written, and run again")
-            read = partial(_read, reading, listing, ways, edition())
+            read = partial(_read, reading, deepcopy(listing), ways, edition())
             files = [(str(path.absolute()),) for path in paths]
             by_row = reading.person is None or (reading.person == ROW and "column" not in ways)
             intake, notes = take_in_parts(domain, read, files, not by_row)
         sieve = reading.sieve()
         for note in notes:
-            for matcher, sightings in zip(_matchers(sieve, listing), note, strict=True):
-                matcher.sightings |= sightings
+            for ours, theirs in zip(_seen(sieve, listing), note, strict=True):
+                ours.update(theirs)
         sieve.refuse_near_miss()
         yield intake
 
 
 def _read(
     reading: Reading,
-    listing: FileListing | None,
+    listing: Listing | None,
     ways: set[str],
     drivers: tuple[str, int],
     path: str,
-) -> tuple[Iterable[Batch], list[set[Sighting]]]:
+) -> tuple[Iterable[Batch], list[Any]]:
     """A file's rows, and what is seen of the listed values, which fills as they are read."""
     if reading.person is not None or reading.where or reading.labels:
         refuse_other_edition(drivers)
     # A worker's threads share the arguments.
     sieve, listing = reading.sieve(), deepcopy(listing)
     batches = placed(reading.of_file(Path(path), set(ways), sieve), listing)
-    return batches, [matcher.sightings for matcher in _matchers(sieve, listing)]
+    return batches, _seen(sieve, listing)
 
 
-def _matchers(sieve: Sieve, listing: FileListing | None) -> list[Matcher]:
-    return [*sieve.matchers.values(), *([] if listing is None else [listing.matcher])]
+def _seen(sieve: Sieve, listing: Listing | None) -> list[Any]:
+    sightings = (matcher.sightings for matcher in sieve.matchers.values())
+    return [*sightings, *([] if listing is None else listing.seen)]
 
 
 def _ways(reading: Reading, paths: Sequence[Path]) -> set[str]:

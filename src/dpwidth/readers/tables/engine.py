@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
@@ -17,11 +17,13 @@ import numpy as np
 from dpwidth.native import THREADS
 from dpwidth.points.batches import Batch
 from dpwidth.readers.id_keys import IdColumn, text_column
+from dpwidth.readers.roles import AsDates, AsNumbers
 from dpwidth.readers.tables import cells, degrees
 from dpwidth.readers.tables.codes import Labelling, Labellings
 from dpwidth.readers.tables.doubt import refuse_doubt
 from dpwidth.readers.tables.labels import LabelColumn
-from dpwidth.readers.tables.options import POINT_ORDERS, Request
+from dpwidth.readers.tables.options import POINT_ORDERS, ReadOptions, Request
+from dpwidth.readers.tables.ruled import DateColumn, NumberColumn, Times
 from dpwidth.readers.tables.text import resolved
 
 Connection = duckdb.DuckDBPyConnection
@@ -54,7 +56,7 @@ class Scan:
     source: str
     values: Sequence[str]
     # For each of the request's keyed columns: a cell of text, or a column of another type.
-    keyed: Sequence[str | IdColumn]
+    keyed: Sequence[str | IdColumn | Times]
     # Those of `values` that are numbers already. The others are text.
     typed: frozenset[str] = frozenset()
     # Whether a writer gave each column one type, so that true and false are text by one odd row.
@@ -127,32 +129,40 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
     """
     request, run = job.request, job.connection.execute
     options = request.options
+    keyed: list[Any] = [text_column(cell) if isinstance(cell, str) else cell for cell in scan.keyed]
+    person = None if request.person is None else keyed.pop(0)
+    labels = [
+        _label(name, column, options, str(place))
+        for place, (name, column) in enumerate(zip(request.labels, keyed, strict=True))
+    ]
     texts = [value for value in scan.values if value not in scan.typed]
+    # The numbers that are text, by their columns' names.
+    written = {
+        name: label.text
+        for name, label in zip(request.labels, labels, strict=True)
+        if isinstance(label, NumberColumn) and label.text is not None
+    }
     signs = {_SURPLUS: scan.surplus}
     if options.point is None:
         numbers = [_number(value, axis, scan, request) for axis, value in enumerate(scan.values)]
+        named = zip(request.columns, scan.values, strict=True)
+        written = {name: value for name, value in named if value in texts} | written
         inner, orders = [], "0"
-        if options.decimal is None and texts:
-            signs[_UNUSUAL] = " OR ".join(_is_unusual(text, scan.usual_mark) for text in texts)
     elif texts:
         *numbers, orders = (f"place.{part}" for part in degrees.CellCoordinates._fields)
         inner = [f"{degrees.places(texts[0], options)} AS place"]
     else:
         raise ValueError(f"column {options.point!r} holds single numbers: leave out --point")
+    if options.decimal is None and written:
+        signs[_UNUSUAL] = " OR ".join(_is_unusual(t, scan.usual_mark) for t in written.values())
     if scan.label is not None and scan.label not in scan.values:
         numbers[0] = f"CASE WHEN {cells.is_total(scan.label)} THEN NULL ELSE {numbers[0]} END"
     flags = " + ".join(f"CASE WHEN {test} THEN {bit} ELSE 0 END" for bit, test in signs.items())
     outputs = [f"coalesce({value}, 'NaN'::DOUBLE) AS v{i}" for i, value in enumerate(numbers)]
     outputs.append(f"CAST({flags} + coalesce({orders}, 0) AS UTINYINT) AS flags")
-    keyed = [text_column(cell) if isinstance(cell, str) else cell for cell in scan.keyed]
-    person = None if request.person is None else keyed.pop(0)
     if person is not None:
         inner.append(f"{person.key} AS key")
         outputs.append(f"key, CASE WHEN key IS NULL THEN {person.value} END AS id")
-    labels = [
-        LabelColumn(column, options.listed.get(name, ()), str(place))
-        for place, (name, column) in enumerate(zip(request.labels, keyed, strict=True))
-    ]
     for label in labels:
         inner += label.inner()
         outputs += label.outer()
@@ -170,7 +180,7 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
                 tuple(label.read(table) for label in labels),
             )
 
-    if scan.numbered is not None and not texts:
+    if scan.numbered is not None and not (texts or written):
         return parts(lambda stretch: select(f"{scan.source} {stretch}"), *scan.numbered)
     run(f"CREATE OR REPLACE TEMP TABLE parsed AS {select(scan.source)}")
     [(rows, seen)] = run("SELECT count(*), coalesce(bit_or(flags), 0) FROM parsed").fetchall()
@@ -180,10 +190,18 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         flags = " or ".join(f"--point {shlex.quote(f'{options.point}:{o}')}" for o in POINT_ORDERS)
         raise ValueError(f"its pairs fit the bounds in either order: give {flags}")
     if seen & _UNUSUAL:
-        named = zip(request.columns, scan.values, strict=True)
-        columns = {name: value for name, value in named if value in texts}
-        refuse_doubt(job.connection, scan.source, columns, scan.usual_mark)
+        refuse_doubt(job.connection, scan.source, written, scan.usual_mark)
     return parts("FROM parsed {}".format, "rowid", rows)
+
+
+def _label(
+    name: str, column: Any, options: ReadOptions, place: str
+) -> LabelColumn | DateColumn | NumberColumn:
+    if isinstance(name, AsDates):
+        return DateColumn(column, place)
+    if isinstance(name, AsNumbers):
+        return NumberColumn(column, options.decimal, place)
+    return LabelColumn(column, options.listed.get(name, ()), place)
 
 
 def _number(cell: str, axis: int, scan: Scan, request: Request) -> str:

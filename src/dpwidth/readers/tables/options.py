@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.batches import Batch, Cells
-from dpwidth.readers import id_columns
+from dpwidth.points.batches import Batch, Cells, Label
+from dpwidth.readers import cutting, id_columns
+from dpwidth.readers.dates.columns import dates_in
 from dpwidth.readers.id_keys import as_labels
+from dpwidth.readers.roles import AsDates, AsNumbers
 from dpwidth.readers.unit import ROW
 from dpwidth.terms.arrays import Ranges
 
@@ -42,6 +44,8 @@ class ReadOptions:
     layer: str | None = None
     #: With --lonlat, the bounds.
     globe: Ranges | None = None
+    #: With --crs alone, the system that geometries are given in.
+    crs: str | None = None
     #: The column that holds both coordinates, and the order of a bare pair in it.
     point: str | None = None
     point_order: str | None = None
@@ -111,10 +115,15 @@ class Request(NamedTuple):
     def batch(self, numbers: Sequence[NDArray[Any]], keyed: Sequence[Any]) -> Batch:
         """The batch of these columns of numbers, and of `keyed` columns that are in memory."""
         people = None if self.person is None else id_columns.read(keyed[0])
-        return Batch(numbers, people, tuple(map(_cells, keyed[len(keyed) - len(self.labels) :])))
+        labels = keyed[len(keyed) - len(self.labels) :]
+        return Batch(numbers, people, tuple(map(_label, self.labels, labels)))
 
 
-def _cells(column: Any) -> Cells:
+def _label(name: str, column: Any) -> Label:
+    if isinstance(name, AsDates):
+        return dates_in(column, f"column {name!r}")
+    if isinstance(name, AsNumbers):
+        return cutting.in_file(column, f"column {name!r}")
     with as_labels():
         ids = id_columns.read(column)
     cells = column.to_pylist() if hasattr(column, "to_pylist") else column

@@ -1,5 +1,6 @@
 """Parquet. Each file is read under its own schema, so that no file changes another's types."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from decimal import Decimal
@@ -8,12 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from dpwidth.points.batches import Batch
+from dpwidth.readers.dates.columns import dates_in
 from dpwidth.readers.id_columns import narrowest_floats
 from dpwidth.readers.id_keys import IdColumn, float_column, integer_column, text_column
+from dpwidth.readers.roles import AsDates
 from dpwidth.readers.tables.cells import literal
 from dpwidth.readers.tables.engine import Connection, Job, Scan, fetch, path_literal
 from dpwidth.readers.tables.further import refuse_unused, settled
 from dpwidth.readers.tables.names import fold, locate
+from dpwidth.readers.tables.ruled import Times
 from dpwidth.readers.tables.sources import folder_columns
 from dpwidth.readers.tables.text import is_plain
 
@@ -51,7 +55,12 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
                 f"column {name!r} holds {types[index][:40]!r}, not numbers: pick another column "
                 "or convert it"
             )
-    keyed = [_id_column(cells[i], types[i], halves=i in halves) for i in indices[len(values) :]]
+    keyed: list[IdColumn | Times] = []
+    for name, index in zip(job.request.keyed, indices[len(values) :], strict=True):
+        if isinstance(name, AsDates) and re.fullmatch("DATE|TIMESTAMP[A-Z_ ]*", types[index]):
+            keyed.append(_times(cells[index], types[index], path, index))
+        else:
+            keyed.append(_id_column(cells[index], types[index], halves=index in halves))
     [(rows,)] = job.connection.execute(f"SELECT count(*) FROM {table}").fetchall()
     scan = Scan(
         source=source,
@@ -62,6 +71,23 @@ def read(path: Path, job: Job) -> Iterator[Batch]:
         numbered=("file_row_number", rows),
     )
     return fetch(scan, job)
+
+
+def _times(cell: str, kind: str, path: Path, index: int) -> Times:
+    """Parquet keeps times with a zone in UTC, and only Arrow's metadata says which zone it was."""
+    # Of a time before 1970, `epoch_ms` may round the last fraction of a millisecond up.
+    milliseconds = f"TRY(CAST(floor(epoch({cell})) AS BIGINT) * 1000)"
+    if not kind.endswith("ZONE"):
+        return Times(milliseconds)
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise ValueError("reading times with a zone needs pyarrow: pip install pyarrow") from None
+    with path.open("rb") as file:
+        zone = getattr(pyarrow.parquet.read_schema(file).field(index).type, "tz", None) or "UTC"
+    stored = pyarrow.timestamp("ms", zone)
+    return Times(milliseconds, lambda utc: dates_in(pyarrow.array(utc, stored), ""))
 
 
 def _id_column(cell: str, kind: str, *, halves: bool) -> IdColumn:

@@ -15,6 +15,7 @@ from dpwidth.points.batches import Batch
 from dpwidth.readers.id_keys import IdColumn, float_column, text_column
 from dpwidth.readers.id_numbers import refuse_shortened
 from dpwidth.readers.ids import spelling
+from dpwidth.readers.roles import AsDates, AsNumbers
 from dpwidth.readers.tables.codes import (
     Variable,
     is_absent,
@@ -24,8 +25,10 @@ from dpwidth.readers.tables.codes import (
 )
 from dpwidth.readers.tables.encodings import iconv_name
 from dpwidth.readers.tables.engine import Job, Scan, cause, fetch
+from dpwidth.readers.tables.epochs import as_dates
 from dpwidth.readers.tables.further import refuse_unused, settled
 from dpwidth.readers.tables.names import locate
+from dpwidth.readers.tables.ruled import Times
 from dpwidth.readers.tables.transport import refuse_odd_transport
 
 #: Each format's maker, and pyreadstat's call for it.
@@ -58,19 +61,30 @@ def read(format: str, path: Path, job: Job) -> Iterator[Batch]:
     if request.labels and format in _TELL_MISSING_APART:
         whole, _ = load(usecols=sorted({*names[first_label:]}), user_missing=True)
     arrays: dict[str, Any] = {}
-    keyed: list[IdColumn] = []
+    keyed: list[IdColumn | Times] = []
     for place, name in enumerate(names):
         cell, is_label = f"c{place}", place >= first_label
-        variable = Variable.of(name, (whole if is_label else stored)[name], about)
-        if place < len(request.columns):
+        role = request.names[place]
+        is_named = is_label and not isinstance(role, AsDates | AsNumbers)
+        variable = Variable.of(name, (whole if is_named else stored)[name], about)
+        if place < len(request.columns) or isinstance(role, AsNumbers):
             refuse_ranks(name, variable.labelling)
             arrays[cell] = variable.array()
+            if is_label:
+                is_text = variable.is_text
+                keyed.append(text_column(cell) if is_text else float_column(cell, variable.floats))
             continue
+        if isinstance(role, AsDates) and not variable.is_text:
+            shown_as = about.original_variable_types.get(name)
+            if (dates := as_dates(variable.array(), KINDS[format][0], shown_as)) is not None:
+                arrays[cell], is_text = dates, dates.dtype == object
+                keyed.append(text_column(cell) if is_text else Times(f"TRY_CAST({cell} AS BIGINT)"))
+                continue
         if variable.labels:
             job.labelled[request.names[place]] = variable.labelling
         if KINDS[format][0] == "SAS" and not variable.is_text:
             refuse_shortened(variable.array(), about.variable_storage_width[name])
-        if is_label:
+        if is_named:
             values = [v for column, v in request.options.compared if column == request.names[place]]
             refuse_unmatchable(variable, values)
             if format not in _TELL_MISSING_APART:
