@@ -21,7 +21,7 @@ def ask(table):
 
 @pytest.mark.parametrize("world", [PEOPLE, PEOPLE.by_row()], ids=["id", "row"])
 def test_the_loss_is_what_was_debited(world, check):
-    check(world, additive(ask, UNITS), of_shift)
+    check(world, additive(ask, UNITS if world.by_person else 1), of_shift)
 
 
 def test_each_person_is_spread_over_their_rows():
@@ -31,7 +31,7 @@ def test_each_person_is_spread_over_their_rows():
 
 
 def test_rows_counted_as_people_are_caught(monkeypatch):
-    def by_row(points, bin_of, bins):
+    def by_row(points, bin_of, bins, weights):
         return UNITS * sum(np.bincount(bin_of(block), minlength=bins) for block in points.blocks)
 
     monkeypatch.setattr(histogram, "units_by_bin", by_row)

@@ -84,7 +84,7 @@ def test_each_person_of_penalty_costs_what_is_documented(score, penalties):
 
 
 def test_every_far_row_of_a_person_counted_is_caught(monkeypatch):
-    monkeypatch.setattr("dpwidth.points.passes.shares._farthest", lambda ids, bins: (ids, bins))
+    monkeypatch.setattr("dpwidth.points.passes.shares.run_starts", lambda ids: ids == ids)
     world, score, candidates = SCORES["whole people"]
     with pytest.raises(LeakError):
         assert_as_debited(world, weighed(score, np.zeros(candidates)), under_any_prior)

@@ -47,7 +47,7 @@ class Watched(Randomness):
 def test_the_tests_know_every_method():
     methods = {name for name in vars(PrivateTable) if not name.startswith("_")}
     known = {query.name.split()[0] for query in QUERIES} | VIEWS.keys()
-    assert methods - known == {"public", "spent"}
+    assert methods - known == {"public", "spent", "sizes", "weighted"}  # See test_weights.py.
 
 
 @each_query

@@ -12,7 +12,7 @@ from dpwidth.points import disk, store
 from dpwidth.points.batches import Batch, Ids
 from dpwidth.points.cluster import take_in_parts
 from dpwidth.points.intake import Reason, take_in_batches
-from dpwidth.points.passes.homes import at_home
+from dpwidth.points.passes.homes import at_home, own_group
 from dpwidth.terms.bounds import Domain
 
 from support.clusters import local_cluster
@@ -68,7 +68,7 @@ def rows_in(points):
 def test_without_people_each_row_is_in_its_own_group(take_in):
     intake = take_in(False)
     assert intake.dropped == {Reason("unlisted"): (GROUP < 0).sum()}
-    found = map(rows_in, at_home(intake.points, GROUPS, None))
+    found = map(rows_in, intake.points.parted(GROUPS, own_group))
     assert list(found) == [np.flatnonzero(group == GROUP).tolist() for group in range(GROUPS)]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from dpwidth.points.passes.extremes import every_row
 from dpwidth.points.passes.roster import Roster
-from dpwidth.points.passes.shares import UNITS, people_outside, tally, units_by_bin
+from dpwidth.points.passes.shares import UNITS, people_outside, units_by_bin
 
 from support.twins import on_grid, small_grid
 
@@ -16,6 +16,12 @@ pytestmark = [
     pytest.mark.parametrize("people", [None, 1, 30]),
     pytest.mark.parametrize("count", [0, 200]),
 ]
+
+
+@pytest.fixture(autouse=True)
+def _small_slices(monkeypatch):
+    monkeypatch.setattr("dpwidth.points.passes.visits._SLICE", 16)
+    monkeypatch.setattr("dpwidth.points.passes.visits._STRIDE", 4)
 
 
 def table(count, people, blocks):
@@ -40,8 +46,6 @@ def test_each_person_spreads_their_units_over_their_own_rows(count, people, bloc
             expected[row] += UNITS * (rank + 1) // len(rows) - UNITS * rank // len(rows)
     assert expected.total() == UNITS * len(own)
     assert units_by_bin(points, bin_of, 10).tolist() == [expected[row] for row in range(10)]
-    bins, units = tally(points, bin_of).ask(tuple)
-    assert list(zip(bins.tolist(), units.tolist(), strict=True)) == sorted(expected.items())
 
 
 def test_a_person_with_any_row_outside_counts_once(count, people, blocks):

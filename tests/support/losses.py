@@ -126,12 +126,12 @@ def of_shift(before, after):
     return abs(centres - others) @ rates
 
 
-def additive(ask, unit=1):
+def additive(ask, unit=1, groups=None):
     """The `measure` of a query that adds discrete Laplace noise, in whole units, to each answer."""
-    known, large = {}, math.factorial(12)
+    known, large = {}, math.factorial(12) * 2**6
 
     def answers(points, noise=()):
-        answer, spent = run(ask, points, source := StandIn(noise))
+        answer, spent = run(ask, points, source := StandIn(noise), groups)
         units = np.ravel(answer).astype(float) * unit
         assert (units == units.round()).all()
         return units, spent, tuple(source.draws)

@@ -106,6 +106,12 @@ def of_parts(parent: Account, parts: int) -> list[Account]:
     return [Account(settle) for _ in range(parts)]
 
 
+def of_weights(parent: Account, cap: int) -> Account:
+    """Group privacy, for losses that are linear in a person's weight, which is at most `cap`."""
+    bill = Bill(parent)
+    return Account(lambda total: bill.raise_to(Loss(*(cap * loss for loss in total))))
+
+
 def _amplified(loss: Fraction, chance: Fraction) -> Fraction:
     """At least ln(1 + chance·(e^loss - 1))."""
     if loss > _LARGEST_LOSS:

@@ -20,7 +20,7 @@ HEIGHT_LIMIT = 2**62
 #: The most people that an argument may name.
 MOST_PEOPLE = 2**44
 
-_IMMUTABLE = (type(None), bool, int, bytes)
+_IMMUTABLE = (type(None), bool, int, bytes, str)
 _MENU = get_args(menu.Entry)
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from dpwidth.core.account import Account
 from dpwidth.core.randomness import Randomness
+from dpwidth.points.passes.weights import Weights
 from dpwidth.points.store import Points
 
 Kept = TypeVar("Kept")
@@ -19,6 +20,8 @@ class Holding:
     randomness: Randomness
     #: How many listed groups the rows are in, if they were read with groups.
     groups: int | None = None
+    #: In a weighted view, what each person weighs. Otherwise each weighs 1.
+    weights: Weights | None = None
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def kept(self, name: Hashable, make: Callable[[], Kept]) -> Kept:

@@ -7,11 +7,20 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Literal
 
+from dpwidth.points.passes import sorting
 from dpwidth.points.store import Points
 
 #: The scores and families that have kernels or libraries of their own.
 Need = Literal[
-    "thinnest", "longest", "sample_slab", "slabs", "cells", "level_sets", "polygons", "paper"
+    "thinnest",
+    "longest",
+    "sample_slab",
+    "slabs",
+    "cells",
+    "level_sets",
+    "areas",
+    "polygons",
+    "paper",
 ]
 
 #: For each, the modules to import, and the functions that load its kernels.
@@ -20,8 +29,9 @@ _NEEDS: dict[Need, tuple[str, ...]] = {
     "longest": ("core.queries.above_threshold", "search.loading:load_diameter"),
     "sample_slab": ("core.queries.sample_slab", "search.loading:load_slab"),
     "slabs": ("core.queries.peel", "points.passes.slabs", "search.loading:load_passes"),
-    "cells": ("core.queries.cells", "points.passes.cells:load"),
-    "level_sets": ("points.passes.areas", "points.passes.levels:load"),
+    "cells": ("points.passes.cells:load",),
+    "level_sets": ("points.passes.areas:load", "points.passes.levels:load"),
+    "areas": ("points.passes.areas:load",),
     "polygons": ("points.passes.polygons:load",),
     "paper": ("core.queries.sparse_vector", "core.queries.compare"),
 }
@@ -29,6 +39,8 @@ _NEEDS: dict[Need, tuple[str, ...]] = {
 
 def prepare(points: Points, needs: Iterable[Need]) -> None:
     """It reads no row and draws nothing."""
+    if points.by_person:
+        points.prepare(sorting.load)
     for step in (step for need in needs for step in _NEEDS[need]):
         module, _, loader = step.partition(":")
         imported = import_module(f"dpwidth.{module}")

@@ -10,7 +10,7 @@ from contextvars import copy_context
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from dpwidth.core import menu, views
 from dpwidth.core.account import Loss, limited
 from dpwidth.core.arguments import plain, require
 from dpwidth.core.holding import Holding
+from dpwidth.core.queries.cells import Leaves
 from dpwidth.core.queries.count import count
 from dpwidth.core.queries.histogram import histogram
 from dpwidth.core.queries.select import select
@@ -28,10 +29,7 @@ from dpwidth.core.randomness import Randomness
 from dpwidth.geometry.grid import Direction, Grid
 from dpwidth.points.store import Points
 from dpwidth.terms.arrays import Floats, Ints
-from dpwidth.terms.parameters import Adjacency
-
-if TYPE_CHECKING:
-    from dpwidth.core.queries.cells import Leaves
+from dpwidth.terms.parameters import Adjacency, Countable
 
 Answer = TypeVar("Answer")
 
@@ -108,6 +106,8 @@ class PrivateTable(_Uncopied):
         self.grid: Grid = replace(holding.points.grid)
         #: Whether a person may have several rows.
         self.by_person = holding.points.by_person
+        #: Whether it is a `weighted` view, or a part of one.
+        self.is_weighted = holding.weights is not None
 
     @property
     def public(self) -> "np.random.Generator":
@@ -131,7 +131,7 @@ class PrivateTable(_Uncopied):
 
     def histogram(self, epsilon: Fraction, family: menu.Family) -> Floats:
         """The people in each bin, the last too, plus Laplace noise of scale 1/ε. Each person is
-        spread over their rows. Replacing costs 2ε."""
+        spread over their rows; without ids, the noise is in whole numbers. Replacing costs 2ε."""
         return self._ask(histogram, epsilon, family)
 
     def sum(self, epsilon: Fraction, forms: Floats, norm: Fraction) -> Floats:
@@ -231,6 +231,19 @@ class PrivateTable(_Uncopied):
         """The rows `matrix @ p`, rounded and clipped to a box's grid. It shares the account."""
         return PrivateTable(self._ask(views.mapped, matrix, box), self._run, self._part)
 
+    def sizes(self, counting: Countable) -> "PrivateTable":
+        """A row for each person, whose one coordinate in steps is their number of rows; or for
+        "people", of groups. It needs ids, and shares the account."""
+        return PrivateTable(self._ask(views.sizes, counting), self._run, self._part)
+
+    def weighted(self, counting: Countable, cap: int) -> "PrivateTable":
+        """A table in which a person weighs their size, or `cap` if that is less. It needs ids.
+
+        It answers only `count` and histograms, in weight, and each costs `cap` times its loss.
+        Replacing costs a count ε. Its `partition` leaves each person in all their groups.
+        """
+        return PrivateTable(self._ask(views.weighted, counting, cap), self._run, self._part)
+
     def partition(self) -> Iterator["PrivateTable"]:
         """A table for each listed group. Each person is in a random one of their groups.
 
@@ -242,12 +255,17 @@ class PrivateTable(_Uncopied):
     def partition_cells(self, epsilon: Fraction, frames: Sequence[Floats]) -> "PrivateCells":
         """A cell for the unit square of each frame, to be counted in parts of this ε. A row is in
         the last square that holds it, or else at the edge of the first."""
-        from dpwidth.core.queries.cells import Leaves
-
         return PrivateCells(self._ask(Leaves, epsilon, frames), self._run, self._part)
 
     def _ask(self, query: Callable[..., Answer], *arguments: Any) -> Answer:
-        return self._run.ask(self._part, partial(query, self._holding), *arguments)
+        return self._run.ask(self._part, partial(_answered, query, self._holding), *arguments)
+
+
+def _answered(query: Callable[..., Answer], holding: Holding, *arguments: Any) -> Answer:
+    """The parts of a weighted view share people, so only what is linear in units is safe there."""
+    is_linear = query in (count, histogram, Leaves, views.partition)
+    require(holding.weights is None or is_linear, "a weighted view answers only counts")
+    return query(holding, *arguments)
 
 
 class _Parts(_Uncopied, Iterator[PrivateTable]):
@@ -270,7 +288,7 @@ class PrivateCells(_Uncopied):
     They cost the most parts of ε that any place has used, and twice that for replacing.
     """
 
-    def __init__(self, cells: "Leaves", run: _Run, part: str | None) -> None:
+    def __init__(self, cells: Leaves, run: _Run, part: str | None) -> None:
         self._cells, self._run, self._part = cells, run, part
 
     def histogram(self, levels: Ints, parts: Ints) -> Floats:

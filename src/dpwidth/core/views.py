@@ -3,18 +3,24 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.core import account
-from dpwidth.core.arguments import as_array, as_fraction, require
+from dpwidth.core.arguments import as_array, as_fraction, as_whole, require
 from dpwidth.core.holding import Holding
 from dpwidth.geometry.grid import Grid
-from dpwidth.points.passes.homes import at_home
+from dpwidth.points.passes.homes import at_home, own_group
 from dpwidth.points.passes.roster import Roster
-from dpwidth.points.store import Block
+from dpwidth.points.passes.weights import Sizes, Weights, people_by_size, sizes_in
+from dpwidth.points.store import Block, Held, MemoryPoints
 from dpwidth.terms.arrays import Floats
+from dpwidth.terms.parameters import MOST_CAP, Countable
+
+# The grid of sizes has a step for each, up to this.
+_SIZES = 2 * MOST_CAP
 
 
 def subsample(holding: Holding, chance: Fraction, one_row: bool) -> Holding:
@@ -29,13 +35,39 @@ def subsample(holding: Holding, chance: Fraction, one_row: bool) -> Holding:
     return Holding(points, account.of_sample(holding.account, chance), randomness)
 
 
+def sizes(holding: Holding, counting: Countable) -> Holding:
+    """Privacy: each person becomes one row, which follows from their own rows."""
+    people = _sizes(holding, counting).ask(people_by_size)
+    axes = np.arange(len(people), dtype=np.int32).repeat(people)[None]
+    grid = Grid(((-_SIZES, _SIZES),), steps=2 * _SIZES)
+    return Holding(MemoryPoints.of(grid, [Block(axes, None)]), holding.account, holding.randomness)
+
+
+def weighted(holding: Holding, counting: Countable, cap: int) -> Holding:
+    """Privacy: a person's weight follows from their own rows, and is at most `cap` in all."""
+    weights = Weights(counting, as_whole(cap, 1, MOST_CAP), _sizes(holding, counting))
+    own = account.of_weights(holding.account, weights.cap)
+    return Holding(holding.points, own, holding.randomness, holding.groups, weights)
+
+
+def _sizes(holding: Holding, counting: Countable) -> Held[Sizes]:
+    require(holding.points.by_person, "sizes and weights need ids")
+    require(counting in get_args(Countable), "count people or rows")
+    return holding.kept((Sizes, counting), partial(sizes_in, holding.points, counting))
+
+
 def partition(holding: Holding) -> Iterator[Holding]:
-    """Privacy: each person is in one part, by their own rows and a draw of their own."""
+    """Privacy: each person is in one part, by their own rows and a draw of their own; or in a
+    weighted view, their units were divided among the parts beforehand."""
     require(holding.groups, "these rows were read without groups")
     assert holding.groups is not None
-    parts = at_home(holding.points, holding.groups, holding.randomness.below_each)
+    points, randomness, weights = holding.points, holding.randomness, holding.weights
+    if weights is None and points.by_person:
+        parts = at_home(points, holding.groups, randomness.below_each)
+    else:
+        parts = points.parted(holding.groups, own_group)
     accounts = account.of_parts(holding.account, holding.groups)
-    return (Holding(*part, holding.randomness) for part in zip(parts, accounts, strict=True))
+    return (Holding(*part, randomness, None, weights) for part in zip(parts, accounts, strict=True))
 
 
 def mapped(holding: Holding, matrix: Floats, box: Floats) -> Holding:

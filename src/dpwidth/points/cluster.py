@@ -112,7 +112,8 @@ class ClusterPoints(Points):
 
     def _on_each(self, task: Callable[..., Any], given: Sequence[Held[Any]]) -> list[Any]:
         """For each partition, a Dask task for the results of `task` on its blocks."""
-        run = _delayed(partial(_run, task), pure=False)
+        # A task may hold megabytes of polygons, so it travels once and not with each partition.
+        run = partial(_delayed(_run, pure=False), _delayed(task, traverse=False))
         earlier = [cast(_HeldThere[Any], each).task for each in given]
         parts = zip(self.parts, self.digests, self.firsts, strict=True)
         return [run(*part, *earlier) for part in parts]

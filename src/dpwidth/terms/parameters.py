@@ -16,6 +16,8 @@ DEFAULT_TAU = 2**-32
 LEAST_EPSILON = Fraction(1, 1000)
 LEAST_GAMMA = Fraction(1, 10_000)
 MOST_OUTLIERS = 10**9
+#: With a larger cap, the units of a person with 10^10 rows would not fit in 64 bits.
+MOST_CAP = 10_000
 # Parameters are stored as floats, so they must be within a float's range.
 _MOST_DIGITS = 300
 
@@ -104,6 +106,9 @@ class Parameters:
     adjacency: Adjacency = "replace"
     #: The step of the paper's own grid, as a part of the longest side of the bounds.
     tau: Fraction = Fraction(DEFAULT_TAU)
+    counting: Countable = "people"
+    #: The most that one person may weigh in a count. If it is None, it is chosen privately.
+    cap: int | None = None
     #: They are for one group of a release by group.
     in_group: bool = False
     #: Among groups, to replace a person costs the loss of leaving plus that of joining. So steps
@@ -120,6 +125,8 @@ class Parameters:
         coverage: Number | None = None,
         adjacency: str = "replace",
         tau: Number = DEFAULT_TAU,
+        counting: str = "people",
+        cap: int | None = None,
     ) -> Self:
         """The user's arguments, or a ValueError or TypeError that names the bad one."""
         self = cls(
@@ -130,6 +137,8 @@ class Parameters:
             None if coverage is None else _checked_coverage(coverage),
             checked_adjacency(adjacency),
             _checked_tau(tau),
+            checked_counting(counting),
+            None if cap is None else checked_count(cap, "cap"),
         )
         if self.epsilon < LEAST_EPSILON:
             raise ValueError(f"epsilon must be at least 0.001, not {epsilon}; 1 is a common choice")
@@ -141,7 +150,17 @@ class Parameters:
             raise ValueError(f"outliers must be at most {MOST_OUTLIERS:,}, not {outliers}")
         if self.outliers and self.coverage is not None:
             raise ValueError("coverage and outliers both say whom to leave out: give one of them")
+        if self.cap is not None and not 1 <= self.cap <= self.most_cap:
+            raise ValueError(
+                f"cap must be from 1 to {self.most_cap:,} at this epsilon, not {cap}: leave it out "
+                "to have it chosen privately"
+            )
         return self
+
+    @property
+    def most_cap(self) -> int:
+        """The largest cap. Past it, a count's noise would be over 100,000."""
+        return min(MOST_CAP, int(self.epsilon * 10**5))
 
     @property
     def changes(self) -> int:

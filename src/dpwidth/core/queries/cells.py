@@ -25,7 +25,10 @@ class Leaves:
         require(type(frames) is tuple and 0 < len(frames) <= _MOST_SQUARES, "too many squares")
         checked = np.array([as_frame(frame, holding.points.grid) for frame in frames])
         self._epsilon, self._randomness = as_epsilon(epsilon), holding.randomness
-        self._bill, self._rows = Bill(holding.account), KeyedRows(holding.points, checked)
+        self._bill, self._rows = (
+            Bill(holding.account),
+            KeyedRows(holding.points, checked, holding.weights),
+        )
         self._tiling = Tiling.whole(len(frames))
         #: The parts that each cell, with the cells that it was cut from, has used.
         self._used = np.zeros(len(frames), np.int64)

@@ -1,38 +1,56 @@
 """The passes behind a heat map: the units in each cell of a tiling. See `shares` for units."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.geometry.tiling import DEPTH, Tiling, spread
-from dpwidth.native import kernel
-from dpwidth.points.passes.shares import BinOf, Tally, tally
-from dpwidth.points.store import Block, Points
+from dpwidth.geometry import tiling as tilings
+from dpwidth.geometry.tiling import DEEPEST, DEPTH, Tiling
+from dpwidth.native import in_parallel, kernel
+from dpwidth.points.passes import sorting
+from dpwidth.points.passes.shares import BinOf, added, spread
+from dpwidth.points.passes.sorting import in_order
+from dpwidth.points.passes.weights import Weights
+from dpwidth.points.store import Block, Held, Points
 from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.ratios import UNITS
 
-_HALF_DEPTH = DEPTH // 2
-_SPREAD = spread(np.arange(2**_HALF_DEPTH))
+# Here a key names a smallest cell, so it lacks the last digits of a tiling's keys.
+_HALF_DEPTH, _DROPPED = DEEPEST // 2, 2 * (DEPTH - DEEPEST)
+_SPREAD = tilings.spread(np.arange(2**_HALF_DEPTH))
 
 
 class KeyedRows:
     """Everyone's units, each at a key that no later tiling can change.
 
-    A row belongs to the last of `frames` whose unit square holds it, or else to the first.
+    A row belongs to the last of `frames` whose unit square holds it, or else to the first. The keys
+    are sorted once, so a histogram only looks up the edges of its cells.
     """
 
-    def __init__(self, points: Points, frames: Floats) -> None:
-        self._points = points
-        self._keys_of = partial(block_keys, frames)
-        # Rows alone need no spreading, so they are not gathered in one place.
-        self._tally = tally(points, self._keys_of) if points.by_person else None
+    def __init__(self, points: Points, frames: Floats, weights: Weights | None = None) -> None:
+        keys_of = partial(block_keys, frames)
+        self._lines: Held[list[_Line]] | Points
+        if points.by_person:
+            self._lines = spread(points, keys_of, weights, _line)
+        else:
+            # Rows alone need no spreading, so their keys are stored as rows are, block by block.
+            self._lines = points.moved(points.grid, partial(_packed, keys_of))
 
     def units(self, tiling: Tiling) -> Ints:
         """The units in each cell."""
-        if self._tally is not None:
-            return self._tally.ask(partial(_units_between, tiling.edges))
-        return self._points.fold(partial(_block_rows, self._keys_of, tiling.edges), _in_units)
+        edges = tiling.edges >> _DROPPED
+        if isinstance(self._lines, Points):
+            return np.diff(self._lines.fold(partial(_rows_before, edges), added)) * UNITS
+        return np.diff(self._lines.ask(partial(_units_before, edges)))
+
+
+class _Line(NamedTuple):
+    """Rising keys, and the units before each and then in all."""
+
+    keys: Ints
+    before: Ints
 
 
 def block_keys(frames: Floats, block: Block) -> Ints:
@@ -46,7 +64,8 @@ def load(points: Points) -> None:
 
 
 def _load() -> None:
-    block_keys(np.zeros((1, 3, 2)), Block(np.zeros((2, 2), np.int32), None))
+    sorting.load()
+    _ranks(block_keys(np.zeros((1, 3, 2)), Block(np.zeros((2, 2), np.int32), None)), _SPREAD)
 
 
 @kernel
@@ -60,24 +79,49 @@ def _fill_keys(axes: NDArray[np.int32], frames: Floats, table: Ints, keys: Ints)
                 break
         key = square
         # Written so that a NaN gets a place too.
-        i = int(min(u * 2**DEPTH, 2**DEPTH - 1)) if u > 0 else 0
-        j = int(min(v * 2**DEPTH, 2**DEPTH - 1)) if v > 0 else 0
+        i = int(min(u * 2**DEEPEST, 2**DEEPEST - 1)) if u > 0 else 0
+        j = int(min(v * 2**DEEPEST, 2**DEEPEST - 1)) if v > 0 else 0
         for shift in (_HALF_DEPTH, 0):
             low = 2**_HALF_DEPTH - 1
-            key = key << DEPTH | table[i >> shift & low] << 1 | table[j >> shift & low]
+            key = key << DEEPEST | table[i >> shift & low] << 1 | table[j >> shift & low]
         keys[row] = key
 
 
-def _block_rows(keys_of: BinOf, edges: Ints, block: Block) -> NDArray[np.int32]:
-    return np.diff(np.sort(keys_of(block)).searchsorted(edges)).astype(np.int32)
+def _packed(keys_of: BinOf, block: Block) -> NDArray[np.int32]:
+    """The block's rising keys, in the room of its two coordinates."""
+    keys, _ = in_order(keys_of(block))
+    return keys.view(np.int32).reshape(2, -1)
 
 
-def _units_between(edges: Ints, found: Tally) -> Ints:
-    return np.diff(np.concatenate([[0], np.cumsum(found.units)])[found.bins.searchsorted(edges)])
+def _rows_before(edges: Ints, block: Block) -> NDArray[np.int32]:
+    return _ranks(block.axes.reshape(-1).view(np.int64), edges)
 
 
-def _in_units(rows: list[NDArray[np.int32]]) -> Ints:
-    return np.asarray(sum(rows, np.zeros(len(rows[0]), np.int64)) * UNITS)
+def _line(keys: Ints, units: Ints) -> _Line:
+    keys, units = in_order(keys, units)
+    return _Line(keys, np.concatenate([[0], np.cumsum(units)]))
+
+
+def _units_before(edges: Ints, lines: list[_Line]) -> Ints:
+    return added(in_parallel(lambda line: line.before[_ranks(line.keys, edges)], lines))
+
+
+def _ranks(keys: Ints, edges: Ints) -> NDArray[np.int32]:
+    ranks = np.empty(len(edges), np.int32)
+    # A cluster may hand over arrays that cannot be written, and one kernel serves both kinds.
+    _fill_ranks(np.broadcast_to(keys, keys.shape), np.broadcast_to(edges, edges.shape), ranks)
+    return ranks
+
+
+@kernel
+def _fill_ranks(keys: Ints, edges: Ints, ranks: NDArray[np.int32]) -> None:
+    """How many of the rising keys are below each of the rising edges."""
+    rank = 0
+    for place, edge in enumerate(edges):
+        for stride in (256, 16, 1):
+            while rank + stride <= len(keys) and keys[rank + stride - 1] < edge:
+                rank += stride
+        ranks[place] = rank
 
 
 def rectangle(frame: Floats, shape: tuple[int, int], block: Block) -> Ints:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.passes.shares import run_starts
+from dpwidth.points.passes.sorting import run_starts
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Ints
 
@@ -33,24 +33,22 @@ class _Rovers(NamedTuple):
 
 
 def at_home(points: Points, groups: int, pick: Callable[[Ints], Ints]) -> Iterator[Points]:
-    """For each group, its rows of the people for whom it was picked.
+    """For each group, its rows of the people for whom it was picked. It needs ids.
 
     `pick` takes the number of groups of each person who has several, and gives a number below each.
     """
-    if not points.by_person:
-        return points.parted(groups, _own_group)
     rovers = points.hold(_block_visits, _rovers)
     return points.parted(groups, partial(_group_if_home, pick(rovers.ask(_sizes))), rovers)
 
 
-def _own_group(block: Block) -> NDArray[np.int32]:
+def own_group(block: Block) -> NDArray[np.int32]:
     assert block.group is not None
     return block.group
 
 
 def _group_if_home(picks: Ints, rovers: _Rovers, block: Block) -> NDArray[np.int32]:
     assert block.person is not None
-    group = _own_group(block).copy()
+    group = own_group(block).copy()
     if len(rovers.person):
         nearest = np.searchsorted(rovers.person[:-1], block.person)
         rows = np.flatnonzero(rovers.person[nearest] == block.person)
@@ -61,7 +59,7 @@ def _group_if_home(picks: Ints, rovers: _Rovers, block: Block) -> NDArray[np.int
 
 def _block_visits(block: Block) -> _Visits:
     assert block.person is not None
-    return _lined_up(block.person, _own_group(block), block.first + np.arange(len(block)))
+    return _lined_up(block.person, own_group(block), block.first + np.arange(len(block)))
 
 
 def _lined_up(person: Ints, group: NDArray[np.int32], first: Ints) -> _Visits:

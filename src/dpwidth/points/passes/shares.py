@@ -7,43 +7,44 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dpwidth.points.passes.sorting import in_order, run_starts
+from dpwidth.points.passes.visits import BinOf as BinOf
+from dpwidth.points.passes.visits import Visits, block_visits, by_slice, sums_from
+from dpwidth.points.passes.weights import Sizes, Weights
 from dpwidth.points.store import Block, Held, Points
 from dpwidth.terms.arrays import Ints
 from dpwidth.terms.ratios import UNITS
 
-#: For each row of a block, the number of its bin.
-BinOf = Callable[[Block], Ints]
+Result = TypeVar("Result")
+
 #: For each row of a block, whether it may be outside some shape.
 OutsideOf = Callable[[Block], NDArray[np.bool_]]
 
 
-class Tally(NamedTuple):
-    """The bins that hold a row, in rising order, and the units in each."""
+def spread(
+    points: Points, bin_of: BinOf, weights: Weights | None, task: Callable[[Any, Ints], Result]
+) -> Held[list[Result]]:
+    """`task(bins, units)` for slices of the people, left where the rows are. It needs ids.
 
-    bins: Ints
-    units: Ints
-
-
-def tally(points: Points, bin_of: BinOf) -> Held[Tally]:
-    """The units in each bin, left where the rows are.
-
-    Someone with r of their k rows in the bins up to a given one has ⌊UNITS·r/k⌋ units in those.
+    Someone of weight w, with r of their k rows in the bins up to a given one, has ⌊UNITS·w·r/k⌋
+    units in those. Without `weights`, w is 1.
     """
-    if points.by_person:
-        return points.hold(partial(_block_visits, bin_of), _spread)
-    return points.hold(partial(_block_tally, bin_of), _summed)
+    if weights is None:
+        return points.hold(partial(block_visits, bin_of), partial(by_slice, partial(_even, task)))
+    merge = partial(_weighted, weights.counting == "rows", weights.cap, task)
+    return points.hold(partial(_with_sizes, bin_of), merge, weights.sizes)
 
 
-def units_by_bin(points: Points, bin_of: BinOf, bins: int) -> Ints:
-    """`tally` as a list of the units in bins 0 to `bins` - 1, which must be all that there are."""
+def units_by_bin(points: Points, bin_of: BinOf, bins: int, weights: Weights | None = None) -> Ints:
+    """The units in bins 0 to `bins` - 1, which must be all that there are."""
     if points.by_person:
-        return tally(points, bin_of).ask(partial(_listed, bins))
-    return points.fold(partial(_block_counts, bin_of, bins), _added)
+        return spread(points, bin_of, weights, partial(_listed, bins)).ask(added)
+    return points.fold(partial(_block_counts, bin_of, bins), added) * UNITS
 
 
 def count_people(points: Points, limit: int) -> int:
@@ -60,7 +61,8 @@ def surpluses(held: Ints, everyone: int, share: Fraction) -> Ints:
 
 def people_by_last_bin(points: Points, bin_of: BinOf, bins: int) -> Ints:
     """For each bin, how many people have a row in it and none in a later one. It needs ids."""
-    return points.fold(partial(_block_farthest, bin_of), partial(_farthest_by_bin, bins))
+    merge = partial(by_slice, partial(_by_last_bin, bins))
+    return points.hold(partial(block_visits, bin_of), merge).ask(added)
 
 
 def people_outside(points: Points, outside_of: OutsideOf) -> int:
@@ -70,59 +72,58 @@ def people_outside(points: Points, outside_of: OutsideOf) -> int:
     return points.fold(partial(_block_rows, outside_of), _total)
 
 
+def added(counts: list[NDArray[Any]]) -> Ints:
+    return np.asarray(sum(counts, np.zeros(len(counts[0]), np.int64)))
+
+
 def _block_counts(bin_of: BinOf, bins: int, block: Block) -> Ints:
     return np.bincount(bin_of(block), minlength=bins)
 
 
-def _added(counts: list[Ints]) -> Ints:
-    return np.asarray(sum(counts) * UNITS)
+def _even(task: Callable[[Any, Ints], Result], visits: Visits) -> Result:
+    before, total = _places(visits)
+    return task(visits.bins, (before + visits.rows) * UNITS // total - before * UNITS // total)
 
 
-def _block_tally(bin_of: BinOf, block: Block) -> Tally:
-    bins, rows = np.unique(bin_of(block), return_counts=True)
-    return Tally(bins, rows * UNITS)
+def _with_sizes(bin_of: BinOf, sizes: Sizes, block: Block) -> tuple[Visits, Sizes | None]:
+    """A merge is given nothing but the blocks' results, so the first block hands the sizes on."""
+    return block_visits(bin_of, block), None if block.first else sizes
 
 
-def _block_visits(bin_of: BinOf, block: Block) -> tuple[Ints, Ints, Ints]:
-    assert block.person is not None
-    return _lined_up(block.person, bin_of(block), np.ones(len(block), np.int64))
+def _weighted(
+    by_row: bool,
+    cap: int,
+    task: Callable[[Any, Ints], Result],
+    found: list[tuple[Visits, Sizes | None]],
+) -> list[Result]:
+    sizes = found[0][1]
+
+    def weigh(visits: Visits) -> Result:
+        assert sizes is not None
+        before, total = _places(visits)
+        parts = np.maximum(sizes.of(visits.person), cap) * (1 if by_row else total)
+        first, last = (rows * (UNITS * cap) // parts for rows in (before, before + visits.rows))
+        return task(visits.bins, last - first)
+
+    return by_slice(weigh, [visits for visits, _ in found])
 
 
-def _lined_up(person: Ints, bins: Ints, rows: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each pair of a person and a bin once, in order, with its number of rows."""
-    order = np.lexsort((bins, person))
-    person, bins = person[order], bins[order]
-    starts = np.flatnonzero(run_starts(person) | run_starts(bins))
-    return person[starts], bins[starts], np.add.reduceat(rows[order], starts)
+def _places(visits: Visits) -> tuple[Ints, Ints]:
+    """For each visit, its person's rows in earlier bins, and all their rows."""
+    starts, before = visits.starts, np.cumsum(visits.rows) - visits.rows
+    lengths = np.diff(starts, append=len(before))
+    total = sums_from(starts, visits.rows)
+    return before - before[starts].repeat(lengths), total.repeat(lengths)
 
 
-def _spread(found: list[tuple[Ints, Ints, Ints]]) -> Tally:
-    person, bins, rows = _lined_up(*map(np.concatenate, zip(*found, strict=True)))
-    firsts = run_starts(person)
-    owner, before = np.cumsum(firsts) - 1, np.cumsum(rows) - rows
-    before -= before[firsts][owner]
-    total = np.add.reduceat(rows, np.flatnonzero(firsts))[owner]
-    return _summed([Tally(bins, (before + rows) * UNITS // total - before * UNITS // total)])
+def _listed(size: int, bins: Ints, units: Ints) -> Ints:
+    listed = np.zeros(size, np.int64)
+    np.add.at(listed, bins, units)
+    return listed
 
 
-def _summed(parts: list[Tally]) -> Tally:
-    bins, units = map(np.concatenate, zip(*parts, strict=True))
-    order = np.argsort(bins, kind="stable")
-    starts = np.flatnonzero(run_starts(bins[order]))
-    return Tally(bins[order[starts]], np.add.reduceat(units[order], starts))
-
-
-def run_starts(values: Ints | NDArray[np.int32]) -> NDArray[np.bool_]:
-    """Where each run of equal values starts."""
-    firsts = np.ones(len(values), np.bool_)
-    firsts[1:] = values[1:] != values[:-1]
-    return firsts
-
-
-def _listed(bins: int, found: Tally) -> Ints:
-    units = np.zeros(bins, np.int64)
-    units[found.bins] = found.units
-    return units
+def _by_last_bin(bins: int, visits: Visits) -> Ints:
+    return np.bincount(visits.bins[np.roll(run_starts(visits.person), -1)], minlength=bins)
 
 
 def _block_rows(outside_of: OutsideOf, block: Block) -> int:
@@ -135,31 +136,21 @@ def _total(counts: list[int]) -> int:
 
 def _block_people(outside_of: OutsideOf, block: Block) -> Ints:
     assert block.person is not None
-    return np.unique(block.person[outside_of(block)])
+    return _once(block.person[outside_of(block)])
 
 
 def _first_people(limit: int, block: Block) -> Ints:
     assert block.person is not None
-    early = np.unique(block.person[: 64 * limit])
-    return (early if len(early) >= limit else np.unique(block.person))[:limit]
-
-
-def _block_farthest(bin_of: BinOf, block: Block) -> tuple[Ints, Ints]:
-    assert block.person is not None
-    return _farthest(block.person, bin_of(block))
-
-
-def _farthest(person: Ints, bins: Ints) -> tuple[Ints, Ints]:
-    people, owners = np.unique(person, return_inverse=True)
-    farthest = np.zeros(len(people), np.int64)
-    np.maximum.at(farthest, owners, bins)
-    return people, farthest
-
-
-def _farthest_by_bin(bins: int, found: list[tuple[Ints, Ints]]) -> Ints:
-    _, farthest = _farthest(*map(np.concatenate, zip(*found, strict=True)))
-    return np.bincount(farthest, minlength=bins)
+    early = _once(block.person[: 64 * limit])
+    is_enough = len(early) >= limit or len(block) <= 64 * limit
+    return (early if is_enough else _once(block.person))[:limit]
 
 
 def _distinct(parts: list[Ints]) -> int:
-    return len(np.unique(np.concatenate(parts)))
+    return len(_once(np.concatenate(parts)))
+
+
+def _once(keys: Ints) -> Ints:
+    """`np.unique` takes many times as long."""
+    keys, _ = in_order(keys)
+    return keys[run_starts(keys)]
