@@ -60,11 +60,11 @@ def test_the_epsilon_named_is_the_least_that_is_enough(kind):
 
 @pytest.mark.parametrize("kind", CALLS)
 def test_every_plan_has_sentences_and_json(kind):
-    plan = dpwidth.plan(BOUNDS, 1, kind=kind, people=50, scale="bounds")
+    plan = dpwidth.plan(BOUNDS, 1, kind=kind, people=9, scale="bounds")
     assert json.loads(plan.to_json()) == plan.to_dict()
     assert (plan.to_dict()["kind"], plan.to_dict()["call"]) == ("plan", kind)
     text = " ".join(plan_sentences(plan))
-    assert "50 people are too few" in text
+    assert "9 people are too few" in text
     assert "None" not in text
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from dpwidth.budgets.ledger import Ledger as Ledger
     from dpwidth.points.store import SourceChangedError as SourceChangedError
     from dpwidth.releases import *  # noqa: F403
+    from dpwidth.terms.cuts import Cut as Cut
+    from dpwidth.terms.periods import Period as Period
 
 # As in pyproject.toml. Installed metadata is slow to read, and stale in a checkout.
 __version__ = "0.2.0"
@@ -23,6 +25,8 @@ __version__ = "0.2.0"
 _HOMES = {
     "Budget": "budgets.budget",
     "BudgetError": "budgets.budget",
+    "Cut": "terms.cuts",
+    "Period": "terms.periods",
     "Ledger": "budgets.ledger",
     "SourceChangedError": "points.store",
 }

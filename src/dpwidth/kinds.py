@@ -12,6 +12,7 @@ from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters, exact
 #: for, so that the others start without it.
 KINDS = {
     "box": {"default": "box:BOX"},
+    "choropleth": {"default": "choropleth:CHOROPLETH"},
     "describe": {"default": "describe:DESCRIBE"},
     "diameter": {"default": "diameter:DIAMETER"},
     "fatten": {"default": "box:FATTEN"},
@@ -36,14 +37,19 @@ class Recipe(NamedTuple):
     most_rows: int | None
 
 
-def recipe_of(name: str, parameters: Parameters, domain: Domain, method: str = "default") -> Recipe:
-    """What the call of this name would run, or a ValueError if it cannot with these arguments."""
+def recipe_of(
+    name: str, parameters: Parameters, domain: Domain, method: str = "default", **public: Any
+) -> Recipe:
+    """What the call of this name would run, or a ValueError if it cannot with these arguments.
+
+    `public` are the inputs of `Algorithm.given`.
+    """
     if not isinstance(method, str) or method not in KINDS[name]:
         raise ValueError(f"method must be {' or '.join(map(repr, KINDS[name]))}, not {method!r}")
     module, attribute = KINDS[name][method].split(":")
     algorithm = getattr(import_module(f"dpwidth.algorithms.{module}"), attribute)
     usual = Parameters.checked(parameters.epsilon)
-    for keyword in ("gamma", "outliers", "coverage", "tau"):
+    for keyword in ("gamma", "outliers", "coverage", "tau", "counting", "cap"):
         if keyword not in algorithm.takes and getattr(parameters, keyword) != getattr(
             usual, keyword
         ):
@@ -51,5 +57,7 @@ def recipe_of(name: str, parameters: Parameters, domain: Domain, method: str = "
     if algorithm.needs_coverage and parameters.coverage is None:
         parameters = replace(parameters, coverage=exact(DEFAULT_COVERAGE, "coverage"))
     algorithm.check(domain, parameters)
+    if public and algorithm.given is not None:
+        algorithm = algorithm.given(domain, **public)
     most_rows = _PAPER_ROWS[domain.dimension] if method == "paper" else None
     return Recipe(algorithm, domain, parameters, most_rows)

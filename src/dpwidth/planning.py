@@ -65,7 +65,8 @@ def _epsilon_needed(recipe: Recipe, people: int, groups: int | None) -> float | 
 def _forecast(
     recipe: Recipe, epsilon: Fraction, people: int | None, groups: int | None
 ) -> Forecast:
-    algorithm, parameters = recipe.algorithm, replace(recipe.parameters, epsilon=epsilon)
+    algorithm, cap = recipe.algorithm, recipe.parameters.cap or 1
+    parameters = replace(recipe.parameters, epsilon=epsilon / cap)
     if groups is not None:
         parameters = group_parameters(algorithm, parameters, groups)
     return algorithm.forecast(Grid(recipe.domain.box), parameters, people)

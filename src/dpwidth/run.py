@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from dpwidth import __version__
-from dpwidth.algorithms.by_group import private_groups
+from dpwidth.algorithms.by_group import private_groups, private_whole
 from dpwidth.budgets.balance import Unit
 from dpwidth.budgets.budget import Budget, Keep
 from dpwidth.core.loading import prepare
@@ -41,6 +41,13 @@ def release(
         raise ValueError("points were read with other bounds or without person: read them again")
     if most_rows is not None:
         _refuse_past_limit(most_rows, intake)
+    grouping = intake.grouping
+    groups = None if grouping is None else len(grouping.names)
+    if groups is not None and groups > algorithm.most_groups:
+        raise ValueError(
+            f"this {algorithm.kind} can have {algorithm.most_groups:,} groups, not {groups:,}: "
+            "merge some groups, or some districts"
+        )
     terms = Terms(
         domain=domain,
         epsilon=float(parameters.epsilon),
@@ -57,15 +64,12 @@ def release(
     prepare(intake.points, algorithm.needs)
     algorithm.prepare()
 
-    grouping = intake.grouping
-
     def run(table: PrivateTable) -> Release:
         if grouping is None:
-            return cast(Release, algorithm.release(table, parameters, terms)[0])
+            return private_whole(algorithm, table, parameters, terms)
         return private_groups(algorithm, grouping, table, parameters, terms)
 
     limit = parameters.epsilon, parameters.adjacency
-    groups = None if grouping is None else len(grouping.names)
     with _charge(budget, parameters, "groups" if groups else algorithm.kind, intake) as keep:
         result = run_privately(run, intake.points, *limit, seed, groups)
         _once_made.get()()

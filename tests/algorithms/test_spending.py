@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import shapely
 
 import dpwidth
 from dpwidth import kinds, paper, run
@@ -19,6 +20,7 @@ from dpwidth.terms.parameters import Parameters, exact
 
 CALLS = {name: getattr(dpwidth, name) for name in kinds.KINDS}
 CALLS |= {"svt": partial(dpwidth.width, method="svt"), "paper": paper.slab}
+CALLS["choropleth"] = partial(dpwidth.choropleth, districts=[shapely.box(0, 0, 5, 5)])
 WITH_COVERAGE = ("slab", "box", "fatten", "outline", "region", "describe")
 ALL = 0.9999
 # Replacing is charged no more than joining plus leaving. Across groups and on a small sample, that
@@ -43,7 +45,7 @@ def spend(monkeypatch):
         person = np.arange(people).repeat(1 + by_id)
         rows = np.random.default_rng(0).normal(size=(len(person), columns))
         rows *= np.geomspace(0.01, 1, columns)
-        if name not in ("outline", "heatmap", "region"):
+        if name not in ("outline", "heatmap", "region", "choropleth"):
             keywords = {"gamma": 1} | keywords
         call = CALLS[name]
         if grouped:
@@ -77,7 +79,8 @@ def test_the_tests_know_every_method():
 @pytest.mark.parametrize(
     ("name", "keywords"),
     [(name, {}) for name in CALLS if name not in ("paper", "region")]
-    + [(name, {"coverage": 0.9}) for name in WITH_COVERAGE],
+    + [(name, {"coverage": 0.9}) for name in WITH_COVERAGE]
+    + [(name, {"counting": "rows"}) for name in ("heatmap", "choropleth")],
     ids=str,
 )
 def test_each_call(spend, name, keywords, people, by_id, grouped, adjacency):

@@ -9,6 +9,7 @@ from dpwidth.core import Need, PrivateTable
 from dpwidth.geometry.grid import Grid
 from dpwidth.releases import Release, Terms
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.grouping import MOST_GROUPS
 from dpwidth.terms.parameters import Parameters
 
 Result = TypeVar("Result", bound=Release)
@@ -38,7 +39,7 @@ class Algorithm(Generic[Result]):
 
     #: The `kind` of its result.
     kind: str
-    #: Which of "gamma", "outliers", "coverage" and "tau" it takes.
+    #: Which of "gamma", "outliers", "coverage", "tau", "counting" and "cap" it takes.
     takes: tuple[str, ...]
     counting: Callable[[Parameters], Counting]
     #: Its parameters are what the count leaves, and so are those of `predict`.
@@ -57,6 +58,15 @@ class Algorithm(Generic[Result]):
     needs_coverage: bool = False
     #: Whether it can use `Parameters.tilt`.
     tilts: bool = False
+    #: For a `Counted` kind: about how many counts it publishes.
+    cells: int | None = None
+    #: From the results of all the groups to better ones. It reads no rows.
+    pooled: Callable[[list[Any]], list[Any]] | None = None
+    #: From the bounds and public inputs, such as districts, to the algorithm that uses them. It
+    #: raises for bad ones.
+    given: Callable[..., "Algorithm[Any]"] | None = None
+    #: The most groups that it can serve.
+    most_groups: int = MOST_GROUPS
 
     def release(
         self, table: PrivateTable, parameters: Parameters, terms: Terms

@@ -10,6 +10,8 @@ from dpwidth.terms.ratios import laplace_bound, ratio_for
 
 # The least shares of ε and β for a count that is published, as a group's is.
 _PUBLISHED = Fraction(15, 100), Fraction(1, 5)
+# More people than any table has.
+_UNKNOWN = 2**53
 
 
 class Counting(NamedTuple):
@@ -18,7 +20,7 @@ class Counting(NamedTuple):
     #: Where replacing is protected. To replace a person leaves the count as it is, and the other
     #: steps cost less for adding or removing one, by at least this share. So the count is free.
     free: Fraction
-    #: Where only adding and removing are protected.
+    #: Where only adding and removing are protected. With 0, no count is taken there.
     paid: Fraction
     #: It is 0 if no promise rests on the count.
     beta: Fraction = Fraction(0)
@@ -44,11 +46,13 @@ class Count(NamedTuple):
 
 
 def noisy_count(table: PrivateTable, parameters: Parameters) -> Count:
-    """How many people have a row within the bounds, and never below 0."""
+    """How many people have a row within the bounds, or what they weigh; never below 0."""
     epsilon, beta = parameters.epsilon, parameters.beta
-    return Count(
-        max(0, table.count(epsilon)), laplace_bound(ratio_for(epsilon), beta), epsilon, beta
-    )
+    if not epsilon:
+        return Count(0, _UNKNOWN, epsilon, beta)
+    # A weight's noise comes in fractions, and the sum is rounded.
+    error = laplace_bound(ratio_for(epsilon), beta) + 2 * table.is_weighted
+    return Count(max(0, table.count(epsilon)), error, epsilon, beta)
 
 
 def too_few(people: int, outside: int, outliers: int) -> bool:

@@ -4,20 +4,65 @@ from typing import Any, cast
 
 from dpwidth.budgets.budget import Budget
 from dpwidth.kinds import recipe_of
-from dpwidth.releases import (
-    Heatmap,
-    Region,
-)
+from dpwidth.releases import Choropleth, Heatmap, Region
 from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import (
     DEFAULT_BETA,
     DEFAULT_COVERAGE,
     Adjacency,
+    Countable,
     Number,
     Parameters,
 )
 from dpwidth.terms.scale import Scale
+
+
+def choropleth(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    districts: Any,
+    counting: Countable = "people",
+    cap: int | None = None,
+    beta: Number = DEFAULT_BETA,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Choropleth:
+    """Release a count for each of some public districts, with its 95% interval.
+
+    The release is `epsilon`-DP. See `Choropleth` for the guarantee and `slab` for the other
+    arguments.
+
+    Args:
+        districts: Shapely polygons, a GeoPandas series or frame, or the path of a vector file.
+            They are published as they are. A row counts in the first that holds it.
+        counting: With ids, "people" counts a person once in each group that they have a row in,
+            spread over those rows; "rows" counts incidents, visits or fixes.
+        cap: The most that one person adds to all the counts together. The noise is that many times
+            larger. If it is left out, it is chosen privately.
+
+    >>> import numpy as np, shapely
+    >>> homes = np.random.default_rng(0).uniform(size=(4000, 2))
+    >>> halves = [shapely.box(0, 0, 0.25, 1), shapely.box(0.25, 0, 1, 1)]
+    >>> found = choropleth(homes, [(0, 1), (0, 1)], epsilon=1, districts=halves, seed=1)
+    >>> found.counts.round(-2).tolist(), (found.high - found.low).tolist()
+    ([1000.0, 3000.0], [12.0, 12.0])
+    """
+    from dpwidth.readers.districts import districts_from
+
+    parameters = Parameters.checked(
+        epsilon, beta=beta, adjacency=adjacency, counting=counting, cap=cap
+    )
+    domain = Domain.checked(bounds, lonlat, crs, scale)
+    recipe = recipe_of("choropleth", parameters, domain, districts=districts_from(districts))
+    return cast(Choropleth, release(recipe, points, person, budget, seed))
 
 
 def heatmap(
@@ -25,6 +70,8 @@ def heatmap(
     bounds: Bounds,
     epsilon: Number,
     *,
+    counting: Countable = "people",
+    cap: int | None = None,
     beta: Number = DEFAULT_BETA,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
@@ -36,8 +83,8 @@ def heatmap(
 ) -> Heatmap:
     """Release how many people are where, for two columns, in cells that follow the crowds.
 
-    The release is `epsilon`-DP. See `Heatmap` for what can be read off it, and `slab` for the
-    arguments.
+    The release is `epsilon`-DP. See `Heatmap` for what can be read off it, `choropleth` for
+    `counting` and `cap`, and `slab` for the other arguments.
 
     >>> import numpy as np, shapely
     >>> cloud = np.random.default_rng(0).normal(size=(20_000, 2))
@@ -45,7 +92,9 @@ def heatmap(
     >>> round(found.count, -3), round(found.count_in(shapely.box(0, 0, 5, 5)).people, -3)
     (20000, 5000.0)
     """
-    parameters = Parameters.checked(epsilon, beta=beta, adjacency=adjacency)
+    parameters = Parameters.checked(
+        epsilon, beta=beta, adjacency=adjacency, counting=counting, cap=cap
+    )
     recipe = recipe_of("heatmap", parameters, Domain.checked(bounds, lonlat, crs, scale))
     return cast(Heatmap, release(recipe, points, person, budget, seed))
 

@@ -12,6 +12,7 @@ from dpwidth.terms.parameters import (
     DEFAULT_BETA,
     DEFAULT_GAMMA,
     Adjacency,
+    Countable,
     Number,
     Parameters,
     checked_count,
@@ -33,6 +34,8 @@ def plan(
     beta: Number = DEFAULT_BETA,
     outliers: int = 0,
     coverage: Number | None = None,
+    counting: Countable = "people",
+    cap: int | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
     lonlat: bool = False,
@@ -45,6 +48,7 @@ def plan(
         people: A public guess of the number of people. With it the plan says whether they are
             enough, and at what `epsilon` they would be.
         groups: How many groups `by_group` will release. The plan is then for one of them.
+        cap: For a count with ids, the cap or a guess of it. Without it the plan is for a cap of 1.
 
     >>> found = plan([(0, 30), (30, 50)], epsilon=1, kind="box", coverage=0.95, people=3000)
     >>> found.enough, round(found.min_coverage, 2)
@@ -56,6 +60,8 @@ def plan(
     people = None if people is None else checked_count(people, "people")
     if people is not None and people > MOST_PEOPLE:
         raise ValueError(f"people must be at most {MOST_PEOPLE:,}")
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
+    parameters = Parameters.checked(
+        epsilon, gamma, beta, outliers, coverage, adjacency, counting=counting, cap=cap
+    )
     recipe = recipe_of(name, parameters, Domain.checked(bounds, lonlat, crs, scale))
     return planned(name, recipe, people, groups)

@@ -69,7 +69,9 @@ def slab(
         budget: A `Budget` or `Ledger`, charged before the mechanism starts.
         seed: A whole number, for tests and demos. A seeded release is not private.
         lonlat: The columns are longitude and latitude in WGS 84, and lengths are metres.
-        crs: With `lonlat`, a projection to use in place of the one chosen from the bounds.
+        crs: The projected system of the two columns, if they are easting and then northing, such
+            as "EPSG:27700". Lengths are in its unit. With `lonlat`, a projection to measure on in
+            place of the one chosen from the bounds.
 
     >>> import numpy as np
     >>> strip = np.random.default_rng(0).uniform(size=(5000, 2)) * [1, 0.01]

@@ -11,6 +11,7 @@ import dpwidth
 from dpwidth.cli import budget, using
 from dpwidth.cli.flags import (
     AsJson,
+    DistrictFlags,
     Output,
     Promise,
     RunFlags,
@@ -33,6 +34,9 @@ app = typer.Typer(
     epilog="\b\nExample:\n  dpwidth slab places.csv --bound x=0:30 --bound y=30:50 --epsilon 1",
 )
 app.add_typer(budget.app, name="budget")
+
+# The flags that only releases of counts take, and those that they do not.
+_OF_COUNTS, _OF_SHAPES = ("counting", "cap"), ("gamma", "outliers", "coverage")
 
 
 def _print_version(asked: bool) -> None:
@@ -74,7 +78,7 @@ def _release(name: str, *groups: Any, **options: Any) -> None:
 
 
 @app.command()
-@grouped
+@partial(grouped, without=_OF_COUNTS)
 def slab(
     promise: Promise,
     run_flags: RunFlags,
@@ -110,7 +114,7 @@ def slab(
 
 
 @app.command()
-@partial(grouped, without=["coverage"])
+@partial(grouped, without=["coverage", *_OF_COUNTS])
 def width(
     promise: Promise,
     run_flags: RunFlags,
@@ -134,21 +138,39 @@ def _add_shape(name: str, help: str, *without: str) -> None:
     app.command(name, help=help)(grouped(shape, without))
 
 
-_add_shape("diameter", "Release how long the data are.", "coverage")
-_add_shape("box", "Release a rotated box that holds nearly everyone.")
-_add_shape("fatten", "Release the map that takes such a box to a cube.")
-_add_shape("outline", "Release a convex polygon around data with two columns.", "gamma")
+_add_shape("diameter", "Release how long the data are.", "coverage", *_OF_COUNTS)
+_add_shape("box", "Release a rotated box that holds nearly everyone.", *_OF_COUNTS)
+_add_shape("fatten", "Release the map that takes such a box to a cube.", *_OF_COUNTS)
 _add_shape(
-    "heatmap",
-    "Release how many people are where, for two columns.",
+    "outline", "Release a convex polygon around data with two columns.", "gamma", *_OF_COUNTS
+)
+_add_shape("heatmap", "Release how many people are where, for two columns.", *_OF_SHAPES)
+_add_shape(
+    "region",
+    "Release the densest area that holds a share of the people.",
     "gamma",
     "outliers",
-    "coverage",
+    *_OF_COUNTS,
 )
-_add_shape(
-    "region", "Release the densest area that holds a share of the people.", "gamma", "outliers"
-)
-_add_shape("describe", "Release all the shapes and a count, under one epsilon.")
+_add_shape("describe", "Release all the shapes and a count, under one epsilon.", *_OF_COUNTS)
+
+
+@app.command()
+@partial(grouped, without=_OF_SHAPES)
+def choropleth(
+    promise: Promise,
+    areas: DistrictFlags,
+    run_flags: RunFlags,
+    group_flags: GroupFlags,
+    output: Output,
+    table: Table,
+) -> None:
+    """Release a count for each of your districts, with its interval."""
+    from dpwidth.readers.districts import districts_from
+
+    found = districts_from(areas.districts, areas.districts_layer, areas.districts_encoding)
+    public = {"public": {"districts": found}, "public_files": [areas.districts]}
+    _release("choropleth", table, promise, run_flags, group_flags, output, **public)
 
 
 @app.command()
@@ -178,6 +200,8 @@ def plan(
         beta=promise.beta,
         outliers=promise.outliers,
         coverage=promise.coverage,
+        counting=promise.counting,
+        cap=promise.cap,
         adjacency=promise.adjacency,
         scale=promise.units,
         lonlat=promise.lonlat,

@@ -16,6 +16,7 @@ from dpwidth.terms.parameters import (
     DEFAULT_GAMMA,
     DEFAULT_TAU,
     Adjacency,
+    Countable,
     Number,
     Parameters,
 )
@@ -66,6 +67,18 @@ class Promise:
         Decimal | None,
         flag("SHARE", "The share of people to hold, such as 0.95 or 95%.", parser=share),
     ] = None
+    counting: Annotated[
+        Countable,
+        flag(
+            None,
+            "With --person, 'people' counts a person once in each of their groups, and 'rows' "
+            "counts incidents, visits or fixes.",
+        ),
+    ] = "people"
+    cap: Annotated[
+        int | None,
+        flag("N", "The most that one person adds to all the counts; else it is chosen privately."),
+    ] = None
     adjacency: AdjacencyFlag = "replace"
     scale: Annotated[
         list[str] | None,
@@ -81,7 +94,12 @@ class Promise:
     ] = False
     crs: Annotated[
         str | None,
-        flag("NAME", "With --lonlat, the projection to measure on, such as EPSG:3035.", "--crs"),
+        flag(
+            "NAME",
+            "The system of the two columns, if they are easting and then northing, such as "
+            "EPSG:27700; lengths are in its unit. With --lonlat, the projection to measure on.",
+            "--crs",
+        ),
     ] = None
 
     @property
@@ -105,8 +123,35 @@ class Promise:
 
     def parameters(self, tau: Number = DEFAULT_TAU) -> Parameters:
         return Parameters.checked(
-            self.epsilon, self.gamma, self.beta, self.outliers, self.coverage, self.adjacency, tau
+            self.epsilon,
+            self.gamma,
+            self.beta,
+            self.outliers,
+            self.coverage,
+            self.adjacency,
+            tau,
+            self.counting,
+            self.cap,
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DistrictFlags:
+    """The public polygons to count in."""
+
+    districts: Annotated[
+        Path,
+        flag(
+            "FILE",
+            "Public polygons: GeoJSON, a GeoPackage or a shapefile. A row counts in the first that "
+            "holds it.",
+            exists=True,
+        ),
+    ]
+    districts_layer: Annotated[str | None, flag("NAME", "The layer of that file.")] = None
+    districts_encoding: Annotated[
+        str | None, flag("NAME", "Its encoding, for a shapefile that does not say.")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -221,7 +266,8 @@ class Output:
         list[Path] | None,
         flag(
             "FILE",
-            "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg; may be repeated.",
+            "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg, or a choropleth "
+            "as .csv; may be repeated.",
         ),
     ] = None
     overwrite: Annotated[

@@ -1,6 +1,9 @@
 """The steps of every subcommand that spends ε. All that can be refused comes before the charge."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
 
 from dpwidth.budgets.ledger import Ledger
 from dpwidth.cli import stopping
@@ -31,11 +34,15 @@ def run(
     output: Output,
     method: str = "default",
     tau: Number = DEFAULT_TAU,
+    public: Mapping[str, Any] | None = None,
+    public_files: Sequence[Path] = (),
 ) -> None:
     """Check the flags, read the table, charge and release, and deliver the result."""
-    recipe = recipe_of(name, promise.parameters(tau), domain := promise.domain, method)
+    recipe = recipe_of(
+        name, promise.parameters(tau), domain := promise.domain, method, **public or {}
+    )
     grouping = grouping_of(group_flags)
-    inputs = input_files(table) + [path.stat() for path in group_flags.files]
+    inputs = input_files(table) + [path.stat() for path in (*group_flags.files, *public_files)]
     ledger = None if run_flags.ledger is None else Ledger(run_flags.ledger)
     if ledger is not None:
         unit = unit_stated_by(run_flags.person)

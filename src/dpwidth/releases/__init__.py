@@ -2,6 +2,7 @@
 
 from dpwidth.releases.base import Release, Terms, from_dict, load
 from dpwidth.releases.box import Box, Fattening
+from dpwidth.releases.choropleth import Choropleth
 from dpwidth.releases.description import Description
 from dpwidth.releases.diameter import Diameter
 from dpwidth.releases.groups import Groups
@@ -13,6 +14,7 @@ from dpwidth.releases.slab import Slab, Width
 
 __all__ = [
     "Box",
+    "Choropleth",
     "Density",
     "Description",
     "Diameter",
