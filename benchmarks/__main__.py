@@ -18,6 +18,7 @@ RUNS = [
     ["benchmarks.box"],
     ["benchmarks.outline"],
     ["benchmarks.maps"],
+    ["benchmarks.map_speed"],
     ["benchmarks.map_pictures"],
     ["benchmarks.people"],
     ["benchmarks.lower_bound"],
