@@ -14,6 +14,7 @@ from dpwidth.algorithms.count import Count, Counting
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry import ground, sketch  # noqa: F401 - A map would import it after the charge.
 from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.simpler import rounded, simpler
 from dpwidth.geometry.window import Window
 from dpwidth.releases import Heatmap, Region, Terms
 from dpwidth.terms.arrays import Floats
@@ -41,6 +42,11 @@ _AREA_POWER = 2
 _AHEAD = 10
 # Of the levels with less than this share of that area, all hold the same crowd, so one will do.
 _SPECK = 1e-3
+# To lose vertices the chosen area may grow by this share, if the map says that it then gains no
+# more than the second share of the people, and the third of those to be left out.
+_MOST_GROWTH, _MOST_ADDED, _ADDED_OF_LEFT_OUT = 0.015, 0.001, 0.02
+# The last digit of a vertex is worth no more than this share of the area over its perimeter.
+_LAST_DIGIT = 0.001
 
 
 def private_region(
@@ -61,7 +67,7 @@ def region_of(
     Accuracy: `Region`'s claim holds except with probability β, or if the map's count is wrong.
     """
     grid, (choosing, certifying) = table.grid, _steps(parameters, count.people)
-    core = _core(heatmap, grid, _chosen(heatmap, table, choosing))
+    core = _core(heatmap, grid, *_chosen(heatmap, table, choosing))
     count = count._replace(people=heatmap.count, error=heatmap.count_error)
     promise = certified(table, menu.Areas([core.wkb]), count, certifying)
     _, vertices, (rings, polygons, _) = shapely.to_ragged_array([_grown(core, heatmap, grid)])
@@ -76,8 +82,9 @@ def region_of(
     )
 
 
-def _chosen(heatmap: Heatmap, table: PrivateTable, parameters: Parameters) -> Any:
-    """The level set that a private quantile chooses, in unit places; or none, for everything."""
+def _chosen(heatmap: Heatmap, table: PrivateTable, parameters: Parameters) -> tuple[Any, float]:
+    """The level set that a private quantile chooses, in unit places, or none for everything; and
+    the share of its area by which it may grow."""
     assert parameters.coverage is not None
     share = float(parameters.coverage)
     surface = heatmap.sketch.surface.smooth_at(share)
@@ -92,7 +99,12 @@ def _chosen(heatmap: Heatmap, table: PrivateTable, parameters: Parameters) -> An
     score = menu.Quantile(menu.LevelSets(sheets, levels), parameters.coverage)
     prior = _AREA_POWER * np.log(np.maximum(areas, ample / math.e))
     chosen = table.select(parameters.epsilon, score, prior)
-    return surface.above(levels[chosen]) if chosen < len(levels) else []
+    if chosen == len(levels):
+        return [], 0
+    # Near its edge the area has this share of the people in each share of itself.
+    crowding = levels[chosen] * areas[chosen] / (surface.people or 1)
+    added = min(_MOST_ADDED, _ADDED_OF_LEFT_OUT * (1 - share))
+    return surface.above(levels[chosen]), added / max(crowding, added / _MOST_GROWTH)
 
 
 def _stages(parameters: Parameters, people: float) -> tuple[Parameters, Parameters]:
@@ -128,20 +140,22 @@ def _in_steps(grid: Grid) -> Window:
     return Window(-sides / 2, np.diag(sides))
 
 
-def _core(heatmap: Heatmap, grid: Grid, polygons: Any) -> Any:
-    """Polygons in unit places, as one area in steps of the grid; or if none, all the bounds."""
+def _core(heatmap: Heatmap, grid: Grid, polygons: Any, growth: float) -> Any:
+    """Polygons in unit places, as one simpler area in steps of the grid; or else the bounds."""
     box = _in_steps(grid)
     bounds = shapely.transform(ground.footprint(heatmap.domain), heatmap.sketch.box.inward)
     bounds, area = (ground.joined(shapely.transform(a, box.outward)) for a in (bounds, polygons))
-    area = ground.clipped(area, bounds)
+    area = ground.clipped(simpler(area, growth), bounds)
     return bounds if area.is_empty else area
 
 
 def _grown(core: Any, heatmap: Heatmap, grid: Grid) -> Any:
     """An area on the plane that holds every row whose grid point is in `core`."""
-    grown = core.buffer(2 * float(grid.blur / grid.step), join_style="mitre")
-    placed = shapely.transform(grown, lambda steps: grid.centre + steps * float(grid.step))
-    return ground.clipped(ground.joined(placed), ground.rectangle(heatmap.domain))
+    step, blur = float(grid.step), float(grid.blur)
+    unit = min(_LAST_DIGIT * core.area / core.length * step, ground.STRAY * grid.side)
+    # The pass rounds the vertices of `core`, which moves an edge by under a step.
+    grown = rounded(core, grid, 2 * blur + step, max(unit, blur))
+    return ground.clipped(grown, ground.rectangle(heatmap.domain))
 
 
 def _people_needed(parameters: Parameters) -> int:

@@ -102,6 +102,10 @@ class Surface:
         # Just below a height, so that a plateau is inside.
         return heights[last] * (1 - 2**-20), areas[last]
 
+    @property
+    def people(self) -> float:
+        return float(self._ranked[2][-1])
+
     @cached_property
     def _ranked(self) -> tuple[Floats, Floats, Floats]:
         """The heights, falling, with the area and the people at each or above it."""
