@@ -9,6 +9,7 @@ import pytest
 
 from dpwidth.core.queries import peel
 from dpwidth.points.passes.front import Front
+from dpwidth.points.passes.rim import Rim
 
 from support import twins
 from support.losses import LeakError, StandIn, assert_as_debited, every_run, run
@@ -108,3 +109,24 @@ def test_the_front_equals_its_slow_twin(seed, by_person):
         passed = set().union(*expected[: step + 1])
         assert sorted(front.people(step, np.arange(count))) == sorted(passed)
         assert len(front.people(step, np.arange(count // 2))) == len(passed) - count + count // 2
+
+
+@pytest.mark.parametrize("by_person", [False, True])
+@pytest.mark.parametrize("people", [3, 40, 200])
+def test_a_rim_changes_no_front_whether_or_not_it_is_deep_enough(people, by_person):
+    random = np.random.default_rng(people)
+    rows = random.normal(0, 300, (20_000, 2)).round().astype(int)
+    rows[:150] = 800, 0
+    person = random.integers(0, 9000, len(rows)) if by_person else None
+    points = twins.on_grid(twins.small_grid(2, 2**12, 3), rows, person, blocks=3)
+    directions = [(a, b) for a in (-3, 0, 3) for b in (-3, 0, 3) if a or b]
+    paths = [(x, np.arange(9000, 0, -100)) for x in directions]
+    rim, removed = Rim.of(points, paths, people), np.arange(0, 9000, 7)
+    assert 0 < rim.rows.ask(len) < len(rows) / 2
+    for (direction, lines), end in zip(paths, rim.ends, strict=True):
+        for depth in (1, people, 5000):
+            plain = Front(points, direction, lines, removed, depth)
+            quick = Front(points, direction, lines, removed, depth, (rim.rows, end))
+            assert quick.counts == plain.counts
+            some = len(plain.counts) - 1, np.arange(0, plain.counts[-1], 2)
+            assert quick.people(*some).tolist() == plain.people(*some).tolist()

@@ -15,6 +15,7 @@ from dpwidth.core.holding import Holding
 from dpwidth.core.randomness import Randomness
 from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.front import Front
+from dpwidth.points.passes.rim import Rim
 from dpwidth.progress import report
 from dpwidth.terms.arrays import Ints
 from dpwidth.terms.ratios import ratio_for
@@ -39,10 +40,14 @@ def peel(
 
     ratio, removed = ratio_for(epsilon), np.empty(0, np.int64)
     offsets: list[int] = []
-    for direction, lines in paths:
-        report(f"peeling: side {len(offsets) + 1} of {len(paths)}")
+    # Sides that meet at a corner all remove people from it.
+    rim = Rim.of(points, paths, margin * len(paths) // 2)
+    for side, (direction, lines) in enumerate(paths):
+        report(f"peeling: side {side + 1} of {len(paths)}")
         threshold = margin + randomness.geometric(ratio)
-        front = Front(points, direction, lines, removed, threshold)
+        front = Front(
+            points, direction, lines, removed, threshold, rim and (rim.rows, rim.ends[side])
+        )
         step, admitted = _stop(front.counts, threshold, ratio, halvings, randomness)
         removed = np.concatenate([removed, front.people(step, admitted)])
         offsets.append(int(lines[step]))
@@ -56,12 +61,11 @@ def _stop(
 
     `counts` ends where their sum reaches `threshold`, or at the last step: both are stops.
     """
-    before = 0
+    before, limits, nobody = 0, 1 << np.arange(halvings + 1), np.empty(0, np.int64)
     for step, people in enumerate(counts):
-        levels = randomness.below_each(np.full(people, 1 << halvings))
-        for power in range(halvings + 1):
-            admitted = np.flatnonzero(levels < 1 << power)
-            if randomness.reaches(ratio, threshold - before - len(admitted)):
-                return step, admitted
+        levels = randomness.below_each(np.full(people, 1 << halvings)) if people else nobody
+        for power, admitted in enumerate(np.sort(levels).searchsorted(limits).tolist()):
+            if randomness.reaches(ratio, threshold - before - admitted):
+                return step, np.flatnonzero(levels < 1 << power)
         before += people
     return len(counts) - 1, np.arange(counts[-1])

@@ -7,14 +7,16 @@ judged by the edges that are crossed on the way from that corner.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from dpwidth.native import kernel
+from dpwidth.points.passes.lookup import read_only
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Ints
 
@@ -38,7 +40,8 @@ _X, _Y, _BIN, _START = range(4)
 _POLYGON = 2
 
 
-class FirstArea(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class FirstArea:
     """For each row, the first area that holds its grid point, or else the number of areas.
 
     A *link* is a tile's bin if no edge touches it, ~2k if its quarters are `quarters[k]`, and
@@ -63,8 +66,11 @@ class FirstArea(NamedTuple):
 
     def __call__(self, block: Block) -> Ints:
         bins = np.empty(len(block), np.int64)
-        # A cluster hands over arrays that cannot be written, which would need another kernel.
-        _place(block.axes, *map(_read_only, self), *np.empty((2, _AT_ONCE), np.int64), bins)
+        tables, (pending, deeper) = (
+            map(read_only, vars(self).values()),
+            np.empty((2, _AT_ONCE), np.int64),
+        )
+        _place(block.axes, *tables, pending=pending, deeper=deeper, bins=bins)  # type: ignore[misc]
         return bins
 
 
@@ -75,12 +81,6 @@ def load(points: Points) -> None:
 def _load() -> None:
     # Not by `of`, which would forget the last tree.
     _tree.__wrapped__((shapely.box(0, 0, 1, 1).wkb,))(Block(np.zeros((2, 2), np.int32), None))
-
-
-def _read_only(table: Table) -> Table:
-    view = table.view()
-    view.flags.writeable = False
-    return view
 
 
 @lru_cache(maxsize=1)
@@ -102,8 +102,8 @@ def _tree(wkb: tuple[bytes, ...]) -> FirstArea:
         is_fork &= level < power and len(entries) <= room
         is_leaf = (counts > 0) & ~is_fork
         links = tiles[:-1, _BIN].copy()
-        links[is_fork] = ~(2 * np.arange(forks, forks := forks + np.count_nonzero(is_fork)))
-        links[is_leaf] = ~(2 * np.arange(ends, ends := ends + np.count_nonzero(is_leaf)) + 1)
+        links[is_fork] = ~(2 * np.arange(forks, forks := forks + int(is_fork.sum())))
+        links[is_leaf] = ~(2 * np.arange(ends, ends := ends + int(is_leaf.sum())) + 1)
         quarters.append(links.reshape(-1, 2, 2))
         if is_leaf.any():
             leaves.append(tiles[:-1].compress(is_leaf, axis=0))
@@ -165,7 +165,7 @@ def _quartered(
 
 def _flattened(quarters: Table, depth: int) -> Table:
     """The links at one depth. A tile that ends above it lends them its own."""
-    top = quarters[0]
+    top: Table = quarters[0]
     for _ in range(depth - 1):
         i, j = np.nonzero((top < 0) & (top & 1 == 1))
         below, size = quarters[~top[i, j] >> 1], len(top)

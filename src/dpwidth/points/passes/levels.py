@@ -1,25 +1,33 @@
 """The pass behind a region: each row's level on a surface."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.native import kernel
+from dpwidth.points.passes.lookup import BUCKETS, Guide, last_up_to, ranks, read_only
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Floats, Ints
+
+# So many rows stay in the processor's nearest cache.
+_TILE = 512
 
 
 def first_level(sheets: Sequence[tuple[Floats, ...]], levels: Floats, block: Block) -> Ints:
     """For each row, the first of the falling levels that some sheet is above, or their number."""
-    heights = np.zeros(len(block))
+    heights, cells, parts = (
+        np.zeros(len(block)),
+        np.empty((2, _TILE), np.int64),
+        np.empty((2, _TILE)),
+    )
     for index, sheet in enumerate(sheets):
-        # A cluster hands over arrays that cannot be written, which would need another kernel.
-        frame, us, vs, own = (np.array(each, order="C") for each in sheet)
-        _lift(block.axes, frame, us, vs, own, index == 0, heights)
-    bins = np.empty(len(block), np.int64)
-    _count_above(-levels, heights, bins)
-    return bins
+        frame, us, vs, own = map(read_only, sheet)
+        along, up = (Guide.of(_buckets(lines[:-1])) for lines in (us, vs))
+        _lift(block.axes, frame, us, vs, along, up, own, index == 0, cells, parts, heights)
+    below = ranks(levels, heights)
+    return np.subtract(len(levels), below, out=below)
 
 
 def load(points: Points) -> None:
@@ -31,12 +39,8 @@ def _load() -> None:
     first_level([sheet], np.ones(1), Block(np.zeros((2, 2), np.int32), None))
 
 
-@kernel
-def _count_above(depths: Floats, heights: Floats, bins: Ints) -> None:
-    """How many levels are at or above each height. `depths` are the levels negated, and so rise."""
-    for row in range(len(heights)):
-        last = _last_up_to(depths, len(depths), -heights[row])
-        bins[row] = last + (len(depths) > 0 and depths[last] <= -heights[row])
+def _buckets(lines: Floats) -> Ints:
+    return (lines * BUCKETS).clip(0, BUCKETS - 1).astype(np.int64)
 
 
 @kernel
@@ -45,45 +49,71 @@ def _lift(
     frame: Floats,
     us: Floats,
     vs: Floats,
+    u_guide: Guide,
+    v_guide: Guide,
     sheet: Floats,
     everywhere: bool,
+    cells: Ints,
+    parts: Floats,
     heights: Floats,
 ) -> None:
-    """Raise each row's height to the sheet's, if the sheet reaches it."""
-    for row in range(len(heights)):
-        x, y = axes[0, row], axes[1, row]
-        u = x * frame[0, 0] + y * frame[1, 0] + frame[2, 0]
-        v = x * frame[0, 1] + y * frame[1, 1] + frame[2, 1]
-        if everywhere or (0 <= u <= 1 and 0 <= v <= 1):
-            (i, a), (j, b) = _between(us, u), _between(vs, v)
-            middle = (sheet[i, j] + sheet[i, j + 1] + sheet[i + 1, j] + sheet[i + 1, j + 1]) / 4
-            # The row's triangle has the middle and the nearest side, as the contours' has.
-            if abs(a - 0.5) > abs(b - 0.5):
-                k = i + (a > 0.5)
-                start, end, along, inward = sheet[k, j], sheet[k, j + 1], b, min(a, 1 - a)
-            else:
-                k = j + (b > 0.5)
-                start, end, along, inward = sheet[i, k], sheet[i + 1, k], a, min(b, 1 - b)
-            height = start + along * (end - start) + inward * (2 * middle - start - end)
-            heights[row] = max(heights[row], height)
+    """Raise each row's height to the sheet's, if the sheet reaches it.
 
-
-@kernel
-def _between(lines: Floats, place: float) -> tuple[int, float]:
-    """The line before a place, and how far the place is toward the next."""
-    first = _last_up_to(lines, len(lines) - 1, place)
-    return first, min(max((place - lines[first]) / (lines[first + 1] - lines[first]), 0), 1)
-
-
-@kernel
-def _last_up_to(values: Floats, count: int, limit: float) -> int:
-    """The place of the last of `count` rising values that is at most `limit`, or else 0.
-
-    It is a binary search with no branch, which rows in no order would mispredict.
+    The loops are short and have no branch, so that the processor works on many rows at once.
     """
-    first = 0
-    while count > 1:
-        half = count >> 1
-        first += half * (values[first + half] <= limit)
-        count -= half
-    return first
+    for start in range(0, len(heights), _TILE):
+        own = heights[start : start + _TILE]
+        x, y = axes[0][start : start + _TILE], axes[1][start : start + _TILE]
+        _between(x, y, frame[:, 0], us, u_guide, cells[0], parts[0])
+        _between(x, y, frame[:, 1], vs, v_guide, cells[1], parts[1])
+        for row in range(len(own)):
+            a, b = parts[0, row], parts[1, row]
+            reaches = everywhere | (abs(a - 0.5) <= 0.5) & (abs(b - 0.5) <= 0.5)
+            height = _height(sheet, np.uint64(cells[0, row]), np.uint64(cells[1, row]), a, b)
+            own[row] = height if reaches & (height > own[row]) else own[row]
+
+
+@kernel
+def _between(
+    x: NDArray[np.int32],
+    y: NDArray[np.int32],
+    form: Floats,
+    lines: Floats,
+    guide: Guide,
+    cells: Ints,
+    parts: Floats,
+) -> None:
+    """The line before each row, and how far the row is toward the next. Only outside the lines is
+    that below 0 or above 1."""
+    along, up, shift = form[0], form[1], form[2]
+    for row in range(len(x)):
+        parts[row] = place = x[row] * along + y[row] * up + shift
+        # Written so that a NaN gets a bucket too.
+        cells[row] = np.int32(min(place * BUCKETS, BUCKETS - 1) if place > 0 else 0)
+    for row in range(len(x)):
+        first = guide.firsts[np.uint64(cells[row])]
+        cells[row] = last_up_to(lines, first, guide.width, parts[row])
+    for row in range(len(x)):
+        before, after = lines[np.uint64(cells[row])], lines[np.uint64(cells[row] + 1)]
+        parts[row] = (parts[row] - before) / (after - before)
+
+
+@kernel
+def _height(sheet: Floats, i: Any, j: Any, a: float, b: float) -> float:
+    """On the triangle that has the cell's middle and its nearest side, as the contours' has."""
+    a, b, one = min(max(a, 0), 1) - 0.5, min(max(b, 0), 1) - 0.5, np.uint64(1)
+    low, right, up, high = (
+        sheet[i, j],
+        sheet[i + one, j],
+        sheet[i, j + one],
+        sheet[i + one, j + one],
+    )
+    # The two diagonals part the triangles, and the height is linear along each half of one.
+    middle, rising, falling = (low + right + up + high) / 4, a + b, a - b
+    return (  # type: ignore[no-any-return]
+        middle
+        + max(rising, 0) * (high - middle)
+        - min(rising, 0) * (low - middle)
+        + max(falling, 0) * (right - middle)
+        - min(falling, 0) * (up - middle)
+    )

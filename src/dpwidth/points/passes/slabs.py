@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.extremes import block_beyond
+from dpwidth.points.passes.faces import MANY_SIDES, maybe_above
 from dpwidth.points.store import Block
 from dpwidth.terms.arrays import Ints
 
@@ -15,9 +16,16 @@ Bands = Sequence[tuple[Direction, int, int]]
 
 def outside_any(bands: Bands, block: Block) -> NDArray[np.bool_]:
     """Which rows are outside one of the bands."""
-    outside = np.zeros(len(block), np.bool_)
+    outside, suspects = np.zeros(len(block), np.bool_), None
+    if len(block.axes) == 2 and len(bands) >= MANY_SIDES:
+        limits = [(x, high) for x, _, high in bands] + [
+            ((-x, -y), -low) for (x, y), low, _ in bands
+        ]
+        suspects = maybe_above(limits, block)
+        block = Block(block.axes.take(suspects, axis=1), None)
     for band in bands:
-        outside[block_beyond(*band, block)] = True
+        beyond = block_beyond(*band, block)
+        outside[beyond if suspects is None else suspects[beyond]] = True
     return outside
 
 
