@@ -24,14 +24,16 @@ _OWN, _BESIDE, _CORNER = 0.44, 0.25, 0.06
 _ROUGHNESS = np.array([0.001, 0.02, 0.15, 0.8, 4])[:, None, None]
 # The doubt about a quarter goes mostly by its cell's mean, so that a town can stand where the
 # neighbours suggest nobody.
-_BY_MEAN = 0.7
+_BY_MEAN = 0.8
 # How much a cell's kind of ground is taken to follow that of the cell that it was cut from.
 _INHERITED = 0.4
 # How common each kind is at a depth is learnt in so many steps, with so many cells' worth of doubt.
 _LEARNING_STEPS, _UNSEEN = 6, 5
 # The odds that a quarter of rough ground is empty, for each deviation of its noise that its cell
 # holds; and how fast they fall with each deviation that its own count shows.
-_EMPTY, _CLEARNESS = 0.3, 1.4
+_EMPTY, _CLEARNESS = 0.45, 1.3
+# Below a cell, variance grows like its count plus this many scales of that count's noise.
+_UNCUT = 3
 # Keeps a quotient finite where there is nobody, or no count.
 _TINY = 1e-12
 
@@ -45,6 +47,13 @@ class Measurement(NamedTuple):
     noise: Floats
 
 
+class Total(NamedTuple):
+    """A noisy number of all the people, with Laplace noise of this scale."""
+
+    people: float
+    noise: float
+
+
 class _Level(NamedTuple):
     """The tree's nodes at one depth, each known by the first cell of the tiling that it holds."""
 
@@ -53,11 +62,11 @@ class _Level(NamedTuple):
     variance: Floats
 
 
-def fitted(tiling: Tiling, readings: Sequence[Measurement]) -> Floats:
-    """The people in each cell. Every cell must be in some reading."""
+def fitted(tiling: Tiling, readings: Sequence[Measurement], total: Total) -> Floats:
+    """The people in each cell. The readings are in their order, and every cell must be in one."""
     top, *lower = _averaged(tiling, readings)
     people, known = np.zeros(len(tiling)), np.zeros(len(tiling), np.bool_)
-    people[top.firsts], known[top.firsts] = np.maximum(top.people, 0), True
+    people[top.firsts], known[top.firsts] = _in_squares(top, total), True
     kinds = np.full((len(_ROUGHNESS), len(tiling)), 1 / len(_ROUGHNESS))
     for depth, level in enumerate(lower):
         firsts = level.firsts.reshape(-1, 4)
@@ -134,21 +143,45 @@ def _to_one(weights: Floats) -> Floats:
 
 
 def _averaged(tiling: Tiling, readings: Sequence[Measurement]) -> list[_Level]:
-    """For every node, the mean of all counts at or below it, weighted by their precision."""
-    starts, depths, people, noise = map(np.concatenate, zip(*readings, strict=True))
+    """For every node, the least-squares estimate from all counts at or below it."""
     levels: list[_Level] = []
     for depth in range(int(tiling.depths.max()), -1, -1):
         firsts = np.flatnonzero((tiling.depths >= depth) & (tiling.starts & (span(depth) - 1) == 0))
-        here = depths == depth
-        nodes, weights = tiling.starts[firsts].searchsorted(starts[here]), 0.5 / noise[here] ** 2
-        precision = np.bincount(nodes, weights, len(firsts)).astype(np.float64)
-        weighted = np.bincount(nodes, weights * people[here], len(firsts)).astype(np.float64)
+        people, precision = np.zeros((2, len(firsts)))
         if levels:
-            split, weights = tiling.depths[firsts] > depth, 1 / _by_four(levels[-1].variance)
-            precision[split] += weights
-            weighted[split] += weights * _by_four(levels[-1].people)
-        levels.append(_Level(firsts, weighted / precision, 1 / precision))
+            split = tiling.depths[firsts] > depth
+            people[split] = _by_four(levels[-1].people)
+            precision[split] = 1 / _by_four(levels[-1].variance)
+        for reading in reversed(readings):
+            if (here := reading.depths == depth).any():
+                nodes = tiling.starts[firsts].searchsorted(reading.starts[here])
+                people[nodes], precision[nodes] = _joined(
+                    reading.people[here], reading.noise[here], people[nodes], precision[nodes]
+                )
+        levels.append(_Level(firsts, people, 1 / precision))
     return levels[::-1]
+
+
+def _joined(
+    count: Floats, noise: Floats, later: Floats, precision: Floats
+) -> tuple[Floats, Floats]:
+    """The mean of a count and of an estimate from later ones, and its precision.
+
+    A count that noise has raised gets its cell cut finer, so the later estimate is noisier and the
+    count weighs more. By Stein's identity that lifts the mean by the count's variance times the
+    slope of its weight. Left in, it would add up over every cell of a district.
+    """
+    variance = 2 * noise**2
+    weight = 1 / (1 + variance * precision)
+    slope = weight * (1 - weight) / (np.maximum(count, 0) + _UNCUT * noise)
+    return later + weight * (count - later) - variance * slope, precision + 1 / variance
+
+
+def _in_squares(top: _Level, total: Total) -> Floats:
+    """The people in each square. Only their sum is cut off at 0, so an empty one adds nobody."""
+    weight = 1 / (1 + 2 * total.noise**2 / top.variance.sum())
+    everyone = max(0, top.people.sum() + weight * (total.people - top.people.sum()))
+    return np.asarray(_shared_out(np.array([everyone]), top.people[None], top.variance[None])[0])
 
 
 def _by_four(values: Floats) -> Floats:
@@ -158,7 +191,7 @@ def _by_four(values: Floats) -> Floats:
 def _shared_out(totals: Floats, wanted: Floats, variance: Floats) -> Floats:
     """The numbers nearest to `wanted` that are not negative and add up to `totals`."""
     kept = np.ones(wanted.shape, np.bool_)
-    for _ in range(4):
+    for _ in range(wanted.shape[1]):
         weights = variance * kept
         pull = weights / np.maximum(weights.sum(axis=1, keepdims=True), _TINY**3)
         people = wanted + (totals - (wanted * kept).sum(axis=1))[:, None] * pull

@@ -1,4 +1,9 @@
-"""Which cells a quadtree cuts next, how finely, and for how many parts of ε."""
+"""Which cells a quadtree cuts next, how finely, and for how many parts of ε.
+
+A small district's error comes from the last count, and a large one's from the coarser counts that
+spare it from summing thousands of cells. The more people there are for each scale of noise, the
+more cells there are, and the larger is the share of ε that the coarser counts get.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,55 +11,101 @@ from typing import Self
 import numpy as np
 
 from dpwidth.algorithms.heatmap.quadtree import PARTS, noise_scale
+from dpwidth.geometry.strip import stand_ins
 from dpwidth.geometry.tiling import DEEPEST, MOST_CELLS, Tiling
 from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.parameters import Parameters
 
-# The people in a finished cell, and in a cell that only steers, in scales of their noise.
-_FINISHED, _STEERING = 4, 1.4
+# The people in a finished cell, in scales of its noise, on a map of _USUAL scales of people. The
+# more scales there are, the nearer a coarser count is, and it falls by the power _FINER.
+_FINISHED, _USUAL, _FINER = 2.3, 10_000, 0.11
+# From this scale of noise up, it outweighs the chance in where people fall, and cells grow faster.
+_LOUD = 22
+# Few districts' edges cross a cell smaller than this share of the people's extent. So it is left
+# fuller, by a power of how much smaller it is, and at most so many times.
+_SMALL, _FULLER, _FULLEST = 1 / 32, 0.165, 8
+# The extent leaves out this share of the people at each end.
+_STRAYS = 0.03
 # A cell that would be finished in more pieces than this gets another look first.
-_MOST_PIECES = 8
-# A look quarters a cell at most this often, and uses at most so many parts.
-_MOST_LEVELS, _MOST_PARTS = 3, 10
-# A look uses no more parts than make its cells this many times as clear as steering needs.
-_CLEARER = 2.5
+_MOST_PIECES = 10
+# A look leaves each piece at least four finished cells, and _STEERING scales of people at the most
+# parts that steering may use. It would like them _CLEAR scales.
+_STEERING, _CLEAR, _STEERING_PARTS = 1.2, 6.5, 8
+# The share of a place's parts for its last look, on a map of _USUAL scales; the power of the map's
+# scales by which it grows; and its limit.
+_SHARE, _RICHER, _MOST_SHARE = 0.23, 0.25, 0.55
+# An earlier look gets less, by this power of the finished cells in each piece: half for 4 × 4.
+_COARSER = 0.25
+# A cell with this share of everyone may be mostly empty bounds. A look at it goes a level deeper,
+# and gets only so much of its share: the first look, and a later one.
+_EVERYONE, _FIRST_SEARCH, _SEARCH = 0.55, 0.68, 0.37
+# A look quarters a cell at most this often, and a search or the last count once more.
+_LEVELS = 2
 # The parts that are kept for the last count.
-_KEPT = 45
-#: The most looks before the last count. They can reach the greatest depth.
-MOST_LOOKS = 8
+_KEPT = 15
+#: The most looks before the last count. Searches can reach the greatest depth.
+MOST_LOOKS = 10
 
 
 @dataclass(frozen=True)
 class Cutter:
     #: The scale of the noise, in people, if a count used one part.
     noise: float
-    #: A finished cell aims at no fewer people than this, however small the noise.
-    fewest: float
+    #: The noisy number of people, and at least 1.
+    everyone: float
 
     @classmethod
     def of(cls, parameters: Parameters, people: float) -> Self:
-        """The rules for a noisy number of people."""
-        return cls(noise_scale(parameters), max(1, 2 * people / MOST_CELLS))
+        return cls(noise_scale(parameters), max(people, 1))
 
     def pieces(self, people: Floats | float, parts: Ints | int = PARTS) -> Floats:
-        """How many finished cells so many people would fill."""
-        return np.asarray(people / np.maximum(_FINISHED * self.noise / parts, self.fewest))
+        """How many finished cells so many people would fill, if none were small."""
+        noise = self.noise / parts
+        size = _FINISHED * noise * np.sqrt(1 + noise / _LOUD) / self._wealth**_FINER
+        return np.asarray(people / np.maximum(size, max(1, 2 * self.everyone / MOST_CELLS)))
 
     def look(self, tiling: Tiling, people: Floats, left: Ints) -> tuple[Ints, Ints]:
         """The levels and parts of the next look. All are 0 if none is worth its cost."""
-        pieces = self.pieces(people, left)
-        most = np.minimum(left - _KEPT, _MOST_PARTS)
-        worth = (pieces > _MOST_PIECES) & (most > 0)
-        seen = np.minimum(people * most / (_STEERING * self.noise), pieces / 4)
-        levels = _allowed(tiling, worth * _levels(seen).clip(1, _MOST_LEVELS), MOST_CELLS // 2)
-        # A crowd shows through much noise, so it needs few parts.
-        enough = np.ceil(_CLEARER * _STEERING * self.noise * 4**levels / np.maximum(people, 1))
-        return levels, (levels > 0) * np.minimum(enough, most).astype(np.int64)
+        pieces, spare = self._finished(tiling, people, left), left - _KEPT
+        worth, search = (pieces > _MOST_PIECES) & (spare > 0), people > _EVERYONE * self.everyone
+        seen = np.minimum(people * _STEERING_PARTS / (_STEERING * self.noise), pieces / 4)
+        levels = _allowed(tiling, worth * _levels(seen).clip(1, _LEVELS + search), MOST_CELLS // 2)
+        # A crowd shows through much noise, so to steer takes few parts.
+        steering = np.ceil(_CLEAR * self.noise * 4**levels / np.maximum(people, 1))
+        shares = (
+            _SHARE * self._wealth**_RICHER / np.maximum(pieces / 4 ** (levels + 1), 1) ** _COARSER
+        )
+        shares[search] *= np.where(tiling.depths[search] == 0, _FIRST_SEARCH, _SEARCH)
+        parts = np.maximum(
+            np.minimum(steering, _STEERING_PARTS), np.rint(np.minimum(shares, _MOST_SHARE) * left)
+        )
+        return levels, (levels > 0) * np.minimum(parts, spare).astype(np.int64)
 
     def finish(self, tiling: Tiling, people: Floats, left: Ints) -> Ints:
         """The levels of the last count."""
-        levels = np.minimum(_levels(self.pieces(people, left)), _MOST_LEVELS)
+        levels = np.minimum(_levels(self._finished(tiling, people, left)), _LEVELS + 1)
         return _allowed(tiling, levels, MOST_CELLS)
+
+    @property
+    def _wealth(self) -> float:
+        """People × ε, as a multiple of the usual."""
+        return max(self.everyone * PARTS / self.noise, 1) / _USUAL
+
+    def _finished(self, tiling: Tiling, people: Floats, left: Ints) -> Floats:
+        """How many finished cells each cell would make."""
+        pieces = self.pieces(people, left)
+        smallness = _SMALL * _extents(tiling, people) / tiling.sides * np.sqrt(pieces)
+        return np.asarray(pieces / (smallness**_FULLER).clip(1, _FULLEST))
+
+
+def _extents(tiling: Tiling, people: Floats) -> Floats:
+    """For each cell, the longer side of a box around most of the people in its square."""
+    extents, squares = np.ones(len(tiling)), tiling.squares
+    for square in np.unique(squares[people > 0]):
+        own = squares == square
+        places = stand_ins(tiling.lows[own], tiling.sides[own, None], people[own])
+        extents[own] = np.ptp(np.quantile(places, [_STRAYS, 1 - _STRAYS], axis=0), axis=0).max()
+    return extents
 
 
 def _levels(pieces: Floats) -> Ints:

@@ -1,7 +1,7 @@
 """An adaptive quadtree: rounds of noisy counts, each in cells that the earlier rounds chose.
 
 ε is cut into PARTS. Every cell knows how many parts its place has left, and a count in it uses
-some of them. Crowded places take several cheap looks, and sparse ones keep all for the last.
+some of them. Crowded places are counted at several sizes, and sparse ones keep most for the last.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dpwidth.core import PrivateTable
-from dpwidth.geometry.fit import Measurement, fitted
+from dpwidth.geometry.fit import Measurement
 from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.tiling import Tiling
 from dpwidth.geometry.window import Window
@@ -35,7 +35,12 @@ class Quadtree:
     """The counts so far in the squares of some windows, of which the first is the whole box."""
 
     def __init__(
-        self, table: PrivateTable, windows: Sequence[Window], parts: int, parameters: Parameters
+        self,
+        table: PrivateTable,
+        windows: Sequence[Window],
+        people: Sequence[float],
+        parts: int,
+        parameters: Parameters,
     ) -> None:
         frames = [frame_of(window, table.grid) for window in windows]
         self._cells = table.partition_cells(parameters.per_change / PARTS, frames)
@@ -43,29 +48,27 @@ class Quadtree:
         self.tiling = Tiling.whole(len(windows))
         #: The parts that each cell has left.
         self.left = np.full(len(windows), parts)
-        #: The scale of the noise on the last count that each cell was in, or 0.
-        self.noise = np.zeros(len(windows))
+        #: A quick guess of each cell's people, to steer by. At first it is the caller's.
+        self.people = np.array(people, np.float64)
         self.counts: list[Measurement] = []
-        self._people: Floats | None = None
+        # The variance of the last count that each cell was, over 2.
+        self._doubt = np.full(len(windows), np.inf)
 
     def look(self, levels: Ints, parts: Ints) -> None:
         """Quarter each cell `levels` times over, and count its pieces if it is given parts."""
-        people = self._cells.histogram(levels, parts)
+        found = self._cells.histogram(levels, parts)
         self.tiling, sources = self.tiling.cut(levels)
-        self.left, parts = (self.left - parts)[sources], parts[sources]
-        read = parts > 0
-        self.noise = self.noise[sources]
-        self.noise[read] = self._scale / parts[read]
+        read = parts[sources] > 0
+        cells, pieces = sources[read], 4**levels
+        noise = self._scale / parts[cells]
         starts, depths = self.tiling.starts[read], self.tiling.depths[read]
-        self.take_in(Measurement(starts, depths, people, self.noise[read]))
+        self.counts.append(Measurement(starts, depths, found, noise))
 
-    def take_in(self, counts: Measurement) -> None:
-        """Go by these noisy counts too, which are paid for already."""
-        self.counts.append(counts)
-        self._people = None
-
-    def people(self) -> Floats:
-        """The best guess so far of the people in each cell."""
-        if self._people is None:
-            self._people = fitted(self.tiling, self.counts)
-        return self._people
+        # The pieces' counts are made to agree with their cell's, by least squares and not below 0.
+        gaps = (self.people - np.bincount(cells, found, len(levels)))[cells]
+        agreed = found + gaps / (pieces[cells] + self._doubt[cells] / noise**2)
+        totals, kept = (np.bincount(cells, x, len(levels)) for x in (agreed, agreed.clip(0)))
+        self.people, self._doubt = (self.people / pieces)[sources], self._doubt[sources]
+        self.people[read] = agreed.clip(0) * (totals.clip(0) / np.where(kept, kept, 1))[cells]
+        self._doubt[read] = noise**2
+        self.left = (self.left - parts)[sources]
