@@ -56,10 +56,10 @@ def private_heatmap(
     if window is not None:
         # What is known already steers the first look, so no count is spent on the squares whole.
         tree = Quadtree(table, [WHOLE, window], [0, min(seen, everyone)], left, parameters)
-        levels, parts = cutter.look(tree.tiling, tree.people, tree.left)
+        levels, parts = cutter.look(tree)
         tree.look(levels, np.maximum(parts, _FIRST_PARTS))
         _explore(tree, cutter, None)
-    tree.look(cutter.finish(tree.tiling, tree.people, tree.left), tree.left)
+    tree.look(cutter.finish(tree), tree.left)
     return _released(
         tree, fitted(tree.tiling, tree.counts, total), count, window, parameters, terms
     )
@@ -73,7 +73,7 @@ def people_needed(parameters: Parameters) -> int:
 def _explore(tree: Quadtree, cutter: Cutter, watched: Total | None) -> Strip | None:
     """Look while that is worth it. Given a total, stop as soon as a thin band shows."""
     for _ in range(MOST_LOOKS):
-        levels, parts = cutter.look(tree.tiling, tree.people, tree.left)
+        levels, parts = cutter.look(tree)
         if not parts.any():
             break
         tree.look(levels, parts)

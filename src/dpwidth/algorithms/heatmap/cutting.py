@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from dpwidth.algorithms.heatmap.quadtree import PARTS, noise_scale
+from dpwidth.algorithms.heatmap.quadtree import PARTS, Quadtree, noise_scale
 from dpwidth.geometry.strip import stand_ins
 from dpwidth.geometry.tiling import DEEPEST, MOST_CELLS, Tiling
 from dpwidth.terms.arrays import Floats, Ints
@@ -36,9 +36,11 @@ _STEERING, _CLEAR, _STEERING_PARTS = 1.2, 6.5, 8
 _SHARE, _RICHER, _MOST_SHARE = 0.23, 0.25, 0.55
 # An earlier look gets less, by this power of the finished cells in each piece: half for 4 × 4.
 _COARSER = 0.25
-# A cell with this share of everyone may be mostly empty bounds. A look at it goes a level deeper,
-# and gets only so much of its share: the first look, and a later one.
-_EVERYONE, _FIRST_SEARCH, _SEARCH = 0.55, 0.68, 0.37
+# A cell with this share of everyone, or this of the cell that it was cut from, may be loose bounds
+# or one spot. A look at it is a search.
+_EVERYONE, _ALONE = 0.55, 0.8
+# A search gets only so much of a look's share: the first, and a later one.
+_FIRST_SEARCH, _SEARCH = 0.68, 0.37
 # A look quarters a cell at most this often, and a search or the last count once more.
 _LEVELS = 2
 # The parts that are kept for the last count.
@@ -64,10 +66,12 @@ class Cutter:
         size = _FINISHED * noise * np.sqrt(1 + noise / _LOUD) / self._wealth**_FINER
         return np.asarray(people / np.maximum(size, max(1, 2 * self.everyone / MOST_CELLS)))
 
-    def look(self, tiling: Tiling, people: Floats, left: Ints) -> tuple[Ints, Ints]:
+    def look(self, tree: Quadtree) -> tuple[Ints, Ints]:
         """The levels and parts of the next look. All are 0 if none is worth its cost."""
-        pieces, spare = self._finished(tiling, people, left), left - _KEPT
-        worth, search = (pieces > _MOST_PIECES) & (spare > 0), people > _EVERYONE * self.everyone
+        tiling, people, left = tree.tiling, tree.people, tree.left
+        pieces, spare = self._finished(tree), left - _KEPT
+        worth = (pieces > _MOST_PIECES) & (spare > 0)
+        search = (people > _EVERYONE * self.everyone) | (tree.shares > _ALONE)
         seen = np.minimum(people * _STEERING_PARTS / (_STEERING * self.noise), pieces / 4)
         levels = _allowed(tiling, worth * _levels(seen).clip(1, _LEVELS + search), MOST_CELLS // 2)
         # A crowd shows through much noise, so to steer takes few parts.
@@ -81,20 +85,20 @@ class Cutter:
         )
         return levels, (levels > 0) * np.minimum(parts, spare).astype(np.int64)
 
-    def finish(self, tiling: Tiling, people: Floats, left: Ints) -> Ints:
+    def finish(self, tree: Quadtree) -> Ints:
         """The levels of the last count."""
-        levels = np.minimum(_levels(self._finished(tiling, people, left)), _LEVELS + 1)
-        return _allowed(tiling, levels, MOST_CELLS)
+        levels = np.minimum(_levels(self._finished(tree)), _LEVELS + 1)
+        return _allowed(tree.tiling, levels, MOST_CELLS)
 
     @property
     def _wealth(self) -> float:
         """People × ε, as a multiple of the usual."""
         return max(self.everyone * PARTS / self.noise, 1) / _USUAL
 
-    def _finished(self, tiling: Tiling, people: Floats, left: Ints) -> Floats:
+    def _finished(self, tree: Quadtree) -> Floats:
         """How many finished cells each cell would make."""
-        pieces = self.pieces(people, left)
-        smallness = _SMALL * _extents(tiling, people) / tiling.sides * np.sqrt(pieces)
+        pieces, tiling = self.pieces(tree.people, tree.left), tree.tiling
+        smallness = _SMALL * _extents(tiling, tree.people) / tiling.sides * np.sqrt(pieces)
         return np.asarray(pieces / (smallness**_FULLER).clip(1, _FULLEST))
 
 

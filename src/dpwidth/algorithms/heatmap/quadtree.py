@@ -50,6 +50,8 @@ class Quadtree:
         self.left = np.full(len(windows), parts)
         #: A quick guess of each cell's people, to steer by. At first it is the caller's.
         self.people = np.array(people, np.float64)
+        #: The share that each cell has of the people of the one that it was cut from.
+        self.shares = np.ones(len(windows))
         self.counts: list[Measurement] = []
         # The variance of the last count that each cell was, over 2.
         self._doubt = np.full(len(windows), np.inf)
@@ -69,6 +71,8 @@ class Quadtree:
         agreed = found + gaps / (pieces[cells] + self._doubt[cells] / noise**2)
         totals, kept = (np.bincount(cells, x, len(levels)) for x in (agreed, agreed.clip(0)))
         self.people, self._doubt = (self.people / pieces)[sources], self._doubt[sources]
-        self.people[read] = agreed.clip(0) * (totals.clip(0) / np.where(kept, kept, 1))[cells]
+        self.shares = self.shares[sources]
+        self.shares[read] = agreed.clip(0) / np.where(kept, kept, 1)[cells]
+        self.people[read] = self.shares[read] * totals.clip(0)[cells]
         self._doubt[read] = noise**2
         self.left = (self.left - parts)[sources]
