@@ -33,6 +33,8 @@ _FRESH_START = 55
 _MOST_WATCHED = 2**12
 # With fewer people than this many scales of noise, a map has a dozen cells at most.
 _PEOPLE_NEEDED = 250
+# About as many counts as a reader takes from a map. It steers the choice of a cap.
+_COUNTS_READ = 512
 
 
 def private_heatmap(
@@ -118,7 +120,7 @@ def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecas
 
 HEATMAP = Algorithm(
     "heatmap",
-    (),
+    ("counting", "cap"),
     lambda _: _COUNTING,
     private_heatmap,
     _forecast,
@@ -126,4 +128,5 @@ HEATMAP = Algorithm(
     needs=("cells",),
     prepare=surface.load_kernels,
     own_count=lambda made: (made.count, made.count_error),
+    cells=_COUNTS_READ,
 )
