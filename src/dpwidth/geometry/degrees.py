@@ -9,6 +9,7 @@ import shapely
 from dpwidth.geometry.antimeridian import crosses
 from dpwidth.geometry.ground import STRAY, joined, mended, polygons_of, within
 from dpwidth.terms.arrays import Floats, Ranges
+from dpwidth.terms.globe.system import reprojected
 
 # In metres. A chord of length L strays by about L²/8 over this, times the tangent of the latitude.
 _EARTH_RADIUS = 6.4e6
@@ -47,7 +48,7 @@ def in_degrees(areas: Any, crs: str, across: float) -> Any:
     areas = _in_chords(areas, _chord(across) / system.axis_info[0].unit_conversion_factor)
     moved = _moved(areas, system, DEGREES)
     west, _, east, _ = shapely.bounds(moved).T
-    poles = _moved(shapely.points(0, _POLES), DEGREES, system)
+    poles = _moved(shapely.points(0, _POLES), DEGREES, crs)
     for position in np.flatnonzero(np.isfinite(east) & (west + 180 < east)):
         moved[position] = _untorn(moved[position], areas[position], poles)
     return moved
@@ -71,7 +72,7 @@ def in_system(areas: Any, crs: str, target: str, bounds: Ranges) -> Any:
         low, high = np.reshape(side.bounds, (2, 2))
         near = within(areas, low - (high - low) / 100, high + (high - low) / 100)
         chords = _in_chords(near, np.degrees(_chord(across) / _EARTH_RADIUS))
-        pieces.append(mended(_moved(chords, DEGREES, system)))
+        pieces.append(mended(_moved(chords, DEGREES, target)))
     return shapely.union_all(pieces, axis=0) if len(pieces) > 1 else pieces[0]
 
 
@@ -128,14 +129,12 @@ def _in_chords(areas: Any, chord: float) -> Any:
     return shapely.segmentize(areas, np.fmax(chord, shapely.length(areas) / _MOST_CHORDS))
 
 
-def _moved(areas: Any, source: Any, target: Any) -> Any:
+def _moved(areas: Any, source: Any, target: str) -> Any:
     """Each corner in another system. Heights stay as they are."""
-    try:
-        transformer = pyproj.Transformer.from_crs(source, target, always_xy=True)
-    except pyproj.exceptions.ProjError:
-        raise ValueError("the districts' CRS is no place on Earth: give their true one") from None
     places = shapely.get_coordinates(areas, include_z=True)
-    places[:, 0], places[:, 1] = transformer.transform(*places[:, :2].T)
+    # A ring with NaN at its ends would not be closed.
+    moved = np.transpose(reprojected(source, target, places[:, 0].copy(), places[:, 1].copy()))
+    places[:, :2] = np.where(np.isnan(moved), np.inf, moved)
     return shapely.set_coordinates(np.array(areas), places)
 
 

@@ -1,15 +1,17 @@
 """How many people a heat map puts in the user's own polygons, and how far off that may be."""
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 
 from dpwidth.geometry import ground
-from dpwidth.geometry.noise import reach
-from dpwidth.geometry.sketch import PIXEL, PIXELS, RING, Sketch
-from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.geometry.noise import reach_of
+from dpwidth.geometry.overlay import Pieces, overlay
+from dpwidth.geometry.sketch import Sketch
+from dpwidth.terms.arrays import Floats
 
 # More than a row moves by rounding, as a share of the box's longest side.
 _ROUNDING = 2**-24
@@ -18,6 +20,8 @@ _ROUNDING = 2**-24
 _CLUMPING = 0.2
 # Standard deviations in `error`.
 _DEVIATIONS = 2
+# A smaller share of a cell than this is the work of rounding.
+_SLIVER = 1e-6
 
 
 class Counts(NamedTuple):
@@ -36,64 +40,62 @@ class Counts(NamedTuple):
     high: Any
 
 
-def counts_in(sketch: Sketch, noisy: Floats, rounding: float, beta: float, areas: Any) -> Counts:
-    """The counts, from cells whose `noisy` numbers were rounded by at most `rounding`."""
-    domain, cells = sketch.domain, shapely.STRtree(shapely.polygons(sketch.corners))
-    side = np.ptp(domain.box, axis=1).max()
-    slack = side * (_ROUNDING if domain.plane is None else ground.STRAY)
-    bounds = ground.footprint(domain)
-    beyond = ground.rectangle(domain).buffer(9 * side, join_style="mitre") - bounds
-    rim = ~_covers(bounds, cells.geometries)
+@dataclass(frozen=True)
+class Counter:
+    """A heat map, made ready for counting."""
 
-    def limit(chosen: Ints, sign: int) -> float:
-        if not len(chosen):
-            return 0.0
-        margin = reach(sketch.noise[chosen], beta / 2) + rounding * len(chosen)
-        return max(0.0, float(noisy[chosen].sum() + sign * margin))
+    sketch: Sketch
+    #: Each cell's last count, which was rounded by at most `rounding`.
+    noisy: Floats
+    rounding: float
+    beta: float
 
-    rows = []
-    for area in areas:
-        outer = area.buffer(2 * slack, join_style="mitre")
-        touched = cells.query(outer, "intersects")
-        outlines = cells.geometries[touched]
-        whole = _covers((area | beyond).buffer(-slack, join_style="mitre"), outlines)
-        # A cell has nobody where it reaches beyond the bounds.
-        held = _covers(area, outlines) | (rim[touched] & _covers(outer | beyond, outlines))
-        people, variance = _estimate(sketch, area, touched, outlines, ~held)
-        low, high = min(limit(touched[whole], -1), people), max(limit(touched, 1), people)
-        error = min(_DEVIATIONS * math.sqrt(variance), max(people - low, high - people))
-        rows.append((people, error, low, high))
-    return Counts(*np.reshape(rows, (-1, 4)).T)
+    def counts(self, areas: Any) -> Counts:
+        """The counts in areas as `Districts.on_plane` gives them."""
+        inner, outer = np.zeros((2, 3, len(areas)))
+        people, variance = np.zeros((2, len(areas)))
+        for pieces in overlay(self.sketch, areas, self._slack):
+            own, squares, noisy = (s[pieces.ends] - s[pieces.firsts] for s in self._before)
+            shares = np.minimum(pieces.shares / self._inside[0, pieces.firsts] , 1)
+            shares[~pieces.cut] = 1
+            doubtful = (own + self.sketch.noise[pieces.firsts])
+            within = shares * (1 - shares) * (doubtful + (2 * _CLUMPING * doubtful) ** 2)
+            _add(people, pieces, shares * own)
+            _add(variance, pieces, 2 * shares**2 * squares + within)
+            for row, amounts in enumerate((noisy, squares, pieces.ends - pieces.firsts)):
+                _add(outer[row], pieces, amounts)
+                _add(inner[row], pieces, amounts * ~pieces.cut)
+        low, high = np.minimum(self._limit(inner, -1), people), np.maximum(self._limit(outer, 1), people)
+        error = np.minimum(_DEVIATIONS * np.sqrt(variance), np.maximum(people - low, high - people))
+        return Counts(people, error, low, high)
+
+    def _limit(self, sums: Floats, sign: int) -> Floats:
+        """From the sums, over some cells, of their last counts, their squared scales and 1."""
+        noisy, squares, cells = sums
+        largest, chance = np.minimum(self.sketch.noise.max(), np.sqrt(squares)), self.beta / 2
+        reach = np.where(cells > 1, reach_of(squares, largest, chance), -largest * math.log(chance))
+        return np.asarray(np.maximum(noisy + sign * (reach + self.rounding * cells), 0))
+
+    @cached_property
+    def _slack(self) -> float:
+        domain = self.sketch.domain
+        share = _ROUNDING if domain.plane is None else ground.STRAY
+        return float(share * np.ptp(domain.box, axis=1).max())
+
+    @cached_property
+    def _before(self) -> Floats:
+        """The people, the squared scales and the last counts, summed over the cells before each."""
+        cells = np.array([self.sketch.people, self.sketch.noise**2, self.noisy])
+        return np.pad(cells.cumsum(axis=1), ((0, 0), (1, 0)))
+
+    @cached_property
+    def _inside(self) -> Floats:
+        """The shares of each cell's pixels' people, and of its area, that are within the bounds."""
+        inside = np.ones((2, len(self.noisy)))
+        for pieces in overlay(self.sketch, ground.whole(self.sketch.domain), self._slack):
+            inside[:, pieces.firsts] = np.maximum([pieces.shares, pieces.areas], _SLIVER)
+        return inside
 
 
-def _covers(area: Any, outlines: Any) -> Any:
-    shapely.prepare(area)
-    return shapely.covers(area, outlines)
-
-
-def _estimate(
-    sketch: Sketch, area: Any, cells: Ints, outlines: Any, cut: Any
-) -> tuple[float, float]:
-    """The people that these cells have in the area, and a variance. Its edge is in those `cut`."""
-    people, noise = sketch.people[cells], sketch.noise[cells]
-    pieces = shapely.intersection(outlines[cut], area)
-    shares = np.ones(len(cells))
-    shares[cut] = np.minimum(shapely.area(pieces) / sketch.areas[cells[cut]], 1)
-    peopled = people[cut] > 0
-    shares[cut & (people > 0)] = _shares(sketch, cells[cut][peopled], pieces[peopled])
-    doubtful = people + noise
-    within = shares * (1 - shares) * (doubtful + (2 * _CLUMPING * doubtful) ** 2)
-    return float(shares @ people), float((2 * (shares * noise) ** 2 + within).sum())
-
-
-def _shares(sketch: Sketch, cells: Ints, pieces: Any) -> Floats:
-    """The share of each cell's people that its piece holds."""
-    corners = sketch.placed(cells, (PIXELS[:, None] + PIXEL * RING).reshape(-1, 2))
-    pixels = shapely.polygons(corners.reshape(-1, len(PIXELS), 4, 2))
-    shapely.prepare(pieces)
-    parts = shapely.covers(pieces[:, None], pixels).astype(np.float64)
-    cut = (parts == 0) & shapely.intersects(pieces[:, None], pixels)
-    common = shapely.intersection(pieces[np.nonzero(cut)[0]], pixels[cut])
-    parts[cut] = shapely.area(common) / np.maximum(shapely.area(pixels[cut]), 1e-300)
-    held: Floats = (parts * sketch.pixels[cells]).sum(axis=1)
-    return (held / sketch.people[cells]).clip(0, 1)
+def _add(totals: Floats, pieces: Pieces, amounts: Any) -> None:
+    totals += np.bincount(pieces.polygons, amounts, len(totals))

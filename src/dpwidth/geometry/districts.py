@@ -94,7 +94,9 @@ class Districts:
         except (ValueError, NotImplementedError, shapely.errors.GEOSException) as error:
             raise TypeError(f"districts: {error}") from None
 
-    def on_plane(self, domain: Domain, margin: float = 0, *, may_miss: bool = False) -> Any:
+    def on_plane(
+        self, domain: Domain, margin: float = 0, *, rough: bool = False, may_miss: bool = False
+    ) -> Any:
         """An array of each district's part within the bounds, as a valid MultiPolygon on the plane.
 
         It is empty for a district outside the bounds. If all are, that is refused.
@@ -103,9 +105,10 @@ class Districts:
             domain: Bounds of two columns.
             margin: The bounds are first widened by this share of each side, so that a row on
                 their edge is well inside a district that goes on beyond them.
+            rough: Whether edges on the globe may stray as far as `ground.STRAY`, which is quicker.
             may_miss: Whether to allow districts that all miss the bounds.
         """
-        areas = ground.on_plane(self.placed(domain), domain, margin)
+        areas = ground.on_plane(self.placed(domain), domain, margin, rough=rough)
         if not may_miss and not shapely.area(areas).any():
             raise ValueError(f"no district meets the bounds: {self._remedy(domain)}")
         return areas

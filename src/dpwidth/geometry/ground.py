@@ -1,6 +1,8 @@
 """The bounds as an area on the plane, and users' polygons brought onto that plane."""
 
 import copy
+import math
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 
 # An edge that is straight in degrees is followed by this many chords across the bounds.
 _CHORDS = 1024
+# How sharply the plane bends such edges is measured on twice this many steps each way.
+_PROBES = 32
 #: Chords are taken to stray by less than this share of the box. Around a pole they stray 1/4 of it.
 STRAY = 1e-5
 # Areas, and the products inside Shapely, must be floats; the grid must resolve the shorter side.
@@ -104,10 +108,19 @@ def within_bounds(domain: Domain, places: Floats) -> Any:
     return ((low <= admitted) & (admitted <= high)).all(axis=1)
 
 
-def on_plane(areas: Any, domain: Domain, margin: float = 0) -> Any:
+def whole(domain: Domain) -> Any:
+    """The bounds themselves, as `on_plane` gives them."""
+    if (plane := domain.plane) is None:
+        return mended([rectangle(domain)])
+    bounds = shapely.box(plane.west, plane.south, plane.east, plane.north)
+    return mended(_projected([bounds], plane, _fewest_chords(plane)))
+
+
+def on_plane(areas: Any, domain: Domain, margin: float = 0, *, rough: bool = False) -> Any:
     """The parts within the bounds of valid areas in the user's coordinates, on the plane.
 
-    The bounds are first widened by `margin`, as a share of each side.
+    The bounds are first widened by `margin`, as a share of each side. If `rough`, edges get no
+    more chords than STRAY needs.
     """
     plane = domain.plane
     ends = (
@@ -126,7 +139,7 @@ def on_plane(areas: Any, domain: Domain, margin: float = 0) -> Any:
         for position in np.flatnonzero(~shapely.is_empty(more)):
             turned = shapely.transform(more[position], turn.__add__)
             parts[position] = joined([parts[position], turned])
-    return mended(_projected(parts, plane))
+    return mended(_projected(parts, plane, _fewest_chords(plane) if rough else _CHORDS))
 
 
 def within(areas: Any, low: Floats, high: Floats) -> Any:
@@ -139,8 +152,25 @@ def within(areas: Any, low: Floats, high: Floats) -> Any:
     return parts
 
 
-def _projected(polygons: Any, plane: "Plane") -> Any:
-    longest = max(plane.east - plane.west, plane.north - plane.south) / _CHORDS
+@lru_cache(maxsize=32)
+def _fewest_chords(plane: "Plane") -> int:
+    """Enough to stray a quarter of STRAY. A chord strays by the square of its length."""
+    lon, lat = np.meshgrid(
+        np.linspace(plane.west, plane.east, 2 * _PROBES + 1),
+        np.linspace(plane.south, plane.north, 2 * _PROBES + 1),
+    )
+    x, y = plane.projection.forward(lon.ravel(), lat.ravel())
+    places, sides = (x + 1j * y).reshape(lon.shape), (np.ptp(lon), np.ptp(lat))
+    bends = [abs(np.diff(places, 2, axis)).max() / sides[1 - axis] ** 2 for axis in (0, 1)]
+    twist = abs(np.diff(np.diff(places, axis=0), axis=1)).max() / (sides[0] * sides[1])
+    # How far one chord across the bounds would stray, in the worst place and direction.
+    stray = (max(bends) + twist) * (2 * _PROBES * max(sides)) ** 2 / 8
+    allowed = STRAY / 4 * np.ptp(plane.box, axis=1).max()
+    return min(_CHORDS, math.ceil((stray / allowed) ** 0.5) + 1)
+
+
+def _projected(polygons: Any, plane: "Plane", chords: int = _CHORDS) -> Any:
+    longest = max(plane.east - plane.west, plane.north - plane.south) / chords
     return shapely.transform(
         shapely.segmentize(polygons, longest),
         lambda degrees: np.column_stack(plane.projection.forward(*degrees.T)),

@@ -14,7 +14,7 @@ from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.parameters import checked_count, exact
 
 if TYPE_CHECKING:
-    from dpwidth.geometry.district_counts import Counts
+    from dpwidth.geometry.district_counts import Counter, Counts
     from dpwidth.geometry.sketch import Sketch
 
 #: Numbers of people are released with this many decimals.
@@ -116,13 +116,13 @@ class Heatmap(Counted):
         """
         import shapely
 
-        from dpwidth.geometry.district_counts import Counts, counts_in
+        from dpwidth.geometry.district_counts import Counts
         from dpwidth.readers.districts import districts_from
 
         single = isinstance(polygons, shapely.Geometry)
         districts = districts_from(polygons)
-        areas = districts.on_plane(self.domain, may_miss=single or not districts)
-        found = counts_in(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta, areas)
+        areas = districts.on_plane(self.domain, rough=True, may_miss=single or not districts)
+        found = self.counter.counts(areas)
         return Counts(*(float(each[0]) for each in found)) if single else found
 
     def sample(self, n: int | None = None, seed: int | None = None) -> Floats:
@@ -145,6 +145,13 @@ class Heatmap(Counted):
         from dpwidth.geometry.sketch import Sketch
 
         return Sketch(self.domain, self._windows, Tiling(self.depths), self.people, self.noise)
+
+    @cached_property
+    def counter(self) -> "Counter":
+        """What `count_in` asks, for the package's own use."""
+        from dpwidth.geometry.district_counts import Counter
+
+        return Counter(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta)
 
     def _check_enough(self, wanted: str) -> None:
         if self.too_few:
