@@ -16,6 +16,7 @@ import shapely
 import dpwidth
 
 WEST, EAST = shapely.box(10, 50, 11, 52), shapely.box(11, 50, 12, 52)
+RING = WEST.exterior.coords[:]
 
 
 @functools.cache
@@ -75,11 +76,13 @@ def features(name):
     return json.loads(Path(name).read_text())["features"]
 
 
-@pytest.mark.parametrize("ids", [(8035, 8032), (1, 2), ("a", "b")])
+@pytest.mark.parametrize("ids", [(8035, 8032), (1, 2), ("a", "b"), (5, 5), (0, 1)])
 @pytest.mark.parametrize("fields", [{}, {"name": ["w", "e"]}])
-def test_the_features_ids_are_kept(count, ids, fields):
+def test_the_features_ids_are_kept(run, count, ids, fields):
     geojson(ids=ids, **fields)
     assert count("d.geojson")["id"] == list(map(str, ids))
+    assert run("count map.json d.geojson --out c.geojson").status == 0
+    assert tuple(each["id"] for each in features("c.geojson")) == ids
 
 
 def test_row_numbers_are_no_field_but_a_geopackages_own_key_is(count):
@@ -112,6 +115,70 @@ def test_fields_of_any_name_and_type_come_out_as_they_went_in(run, count):
         assert package[name].to_pylist() == values
 
 
+def test_mixed_and_nested_values_keep_their_types(run):
+    fields = {"code": [1, "007"], "long": [2**70, 1], "rate": [1, 1.5], "more": [{"a": 1}, [True]]}
+    geojson(**fields)
+    assert run("count map.json d.geojson --out c.geojson").status == 0
+    for name, values in fields.items():
+        assert repr([each["properties"][name] for each in features("c.geojson")]) == repr(values)
+
+
+def test_a_geopackages_types_come_back(run):
+    table = geopandas.GeoDataFrame(geometry=[WEST, EAST], crs=4326).to_crs(25832)
+    table["small"], table["single"] = np.int16([1, 2]), np.float32([0.1, 2])
+    table["time"] = np.array(["2024-01-02T03:04:05.678", "NaT"], "datetime64[ms]")
+    table["flag"] = [True, False]
+    table.to_file("d.gpkg")
+    assert run("count map.json d.gpkg --out c.gpkg").status == 0
+    (given, before), (kept, after) = map(pyogrio.read_arrow, ("d.gpkg", "c.gpkg"))
+    assert after.select(before.column_names).equals(before)
+    assert kept["crs"] == given["crs"]
+
+
+def test_counting_an_output_again_changes_none_of_its_fields(run, count):
+    geojson(People=[7, 8], fid=["a", "a"])
+    first = count("d.geojson")
+    assert list(first) == ["People", "fid", "people_2", "people_error_2"]
+    status, _, err = run("count map.json d.geojson --out c.gpkg")
+    assert (status, "people_2" in err) == (0, True)
+    again = {"people_3": first["people_2"], "people_error_3": first["people_error_2"]}
+    assert count("c.gpkg") == first | again
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_geojson_is_read_as_editors_save_it(count, error, encoding):
+    geojson(name=["Crèvecœur", "b"])
+    text = json.dumps(json.loads(Path("d.geojson").read_text()), ensure_ascii=False)
+    Path("d.geojson").write_text(text, encoding)
+    flags = "--encoding cp1252" * (encoding == "cp1252")
+    assert count(f"d.geojson {flags}")["name"] == ["Crèvecœur", "b"]
+    assert not flags or "--encoding" in error("d.geojson")
+
+
+@pytest.mark.parametrize("crs", [25832, 2263], ids=["metres", "feet"])
+def test_eastings_and_northings_meet_districts_in_any_crs(run, count, error, crs):
+    middle = {25832: [10.5, 51], 2263: [-73.5, 41]}[crs]
+    halves = shapely.transform([WEST, EAST], lambda places: places - [10.5, 51] + middle)
+    crowd = shapely.points(np.random.default_rng(0).normal(middle, 0.1, (3000, 2)))
+    places = geopandas.GeoSeries(crowd, crs=4326).to_crs(crs).get_coordinates().to_numpy()
+    bounds = np.transpose([places.min(axis=0) - 1e5, places.max(axis=0) + 1e5])
+    Path("map.json").write_text(dpwidth.heatmap(places, bounds, 1, crs=crs, seed=1).to_json())
+    geojson(halves)
+    assert list(map(int, count("d.geojson")["people"])) == pytest.approx([3000, 0], abs=60)
+    geojson(geopandas.GeoSeries(halves, crs=4326).to_crs(crs))
+    for name in ("c.geojson", "c.gpkg"):
+        assert run(f"count map.json d.geojson --out {name}").status == 0
+        written = geopandas.read_file(name)
+        assert written.crs == (crs if name == "c.gpkg" else 4326)
+        assert written.to_crs(4326).total_bounds == pytest.approx(
+            shapely.total_bounds(halves), abs=0.02
+        )
+    # These bounds hold the degrees too, taken as eastings and northings.
+    Path("map.json").write_text(dpwidth.heatmap(places, [(-1e7, 1e7)] * 2, 1, seed=1).to_json())
+    geojson(halves)
+    assert "--crs" in error("d.geojson")
+
+
 def test_a_shapefile_that_names_no_encoding_is_utf_8_or_asks(count, error):
     names = ["Crèvecœur", "b"]
     shapefile(names)
@@ -140,6 +207,9 @@ def test_an_open_ring_is_closed(count):
     ("shape", "cause"),
     [
         (None, "no geometry"),
+        ({"type": "MultiPolygon", "coordinates": [[RING], [[[3, 3], [4, 4]]]]}, "damaged"),
+        ({"type": "MultiPolygon", "coordinates": [[RING], [[[3, None], *RING]]]}, "damaged"),
+        ({"type": "Polygon"}, "damaged"),
         ({"type": "Polygon", "coordinates": []}, "no geometry"),
         (
             {"type": "Polygon", "coordinates": [[[10, 50], [11, 51], [12, 52], [10, 50]]]},
@@ -149,7 +219,7 @@ def test_an_open_ring_is_closed(count):
 )
 def test_a_district_with_no_area_is_refused_and_not_zero(error, shape, cause):
     geojson([WEST, shape])
-    assert "district 2 has" in (message := error("d.geojson"))
+    assert "district 2 " in (message := error("d.geojson"))
     assert cause in message
 
 
@@ -209,9 +279,11 @@ def test_a_contours_area_is_the_grounds_on_a_plane_that_stretches_it(run):
 
 def test_too_few_people_give_marked_counts_and_no_shape(run, count):
     geojson()
-    assert "too_few" not in count("d.geojson")
+    assert list(count("d.geojson")) == ["id", "people", "people_error"]
     Path("map.json").write_text(json.dumps(heatmap(10.5, 10, 12).to_dict() | {"too_few": True}))
-    assert count("d.geojson")["too_few"] == ["True", "True"]
+    table = count("d.geojson")
+    assert table["too_few"] == ["True", "True"]
+    assert table["people_low"] == count("d.geojson --limits")["people_low"]
     for command, name in [("sample", "s.csv"), ("contours", "c.geojson")]:
         status, _, err = run(f"{command} map.json --out {name}")
         assert (status, "too few people" in err, Path(name).exists()) == (1, True, False)

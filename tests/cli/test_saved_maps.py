@@ -1,6 +1,7 @@
 """Making a heat map on the command, and reading counts, points and contours off it."""
 
 import csv
+import dataclasses
 import io
 from pathlib import Path
 
@@ -79,3 +80,68 @@ def test_a_samples_names_are_no_formulas_and_its_mark_is_a_column_of_its_own(run
 def test_a_release_without_a_map_is_refused(run, refused):
     run("diameter STRIP --epsilon 1 --seed 1 --out d.json")
     assert "no heat map" in refused("sample d.json --out s.csv")
+
+
+@pytest.fixture
+def by_group(run, strip):
+    """The west is in group 1 of "=a", the east in its group 2, and "b" is empty."""
+    import pandas
+
+    table = pandas.DataFrame({"x": strip[:, 0], "y": strip[:, 1], "name": "=a"})
+    table["half"] = 1 + (table.x > 0)
+    groups, bounds = {"name": ["=a", "b"], "half": [1, 2]}, {"x": (-1, 1), "y": (-1, 1)}
+    made = dpwidth.by_group(
+        dpwidth.heatmap,
+        table,
+        bounds,
+        2,
+        person="row",
+        by=list(groups),
+        groups=groups,
+        lonlat=True,
+        seed=1,
+    )
+    made.save("groups.json")
+    districts("d.geojson")
+    return made
+
+
+def test_counts_by_group_are_in_long_form(run, by_group):
+    rows = list(csv.DictReader(io.StringIO(run("count groups.json d.geojson").out)))
+    assert [(row["name_"], row["half"]) for row in rows[::2]] == [
+        (name, half) for name in ("'=a", "b") for half in "12"
+    ]
+    assert [row["too_few_2"] for row in rows] == ["False"] * 4 + ["True"] * 4
+    expected = np.ravel([each.count_in(HALVES).people for each in by_group.values()])
+    assert [int(row["people_2"]) for row in rows] == pytest.approx(expected, abs=0.6)
+
+
+def test_points_and_contours_by_group_leave_out_groups_of_too_few(run, by_group):
+    status, _, err = run("sample groups.json --n 1001 --seed 1 --out s.csv")
+    assert (status, "left out: b/1, b/2" in err) == (0, True)
+    rows = list(csv.DictReader(io.StringIO(Path("s.csv").read_text())))
+    assert (len(rows), list(rows[0])) == (1001, ["x", "y", "name", "half", "synthetic"])
+    assert np.mean([row["half"] == "12"[float(row["x"]) > 0] for row in rows]) > 0.95
+    west = by_group["=a", 1].count / (by_group["=a", 1].count + by_group["=a", 2].count)
+    assert sum(row["half"] == "1" for row in rows) == pytest.approx(1001 * west, abs=1)
+    assert run("contours groups.json --share 50% --out c.gpkg").status == 0
+    found = geopandas.read_file("c.gpkg")
+    assert (found["half"].tolist(), found["name"].tolist()) == ([1, 2], ["=a"] * 2)
+    assert (shapely.get_x(shapely.centroid(found.geometry.to_numpy())) > 0).tolist() == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("terms", "columns"),
+    [
+        ({"counting": "rows", "cap": 38, "over_cap": 5}, "rows,rows_error,cap"),
+        ({"in_group": True, "by_person": True}, "people_assigned,people_assigned_error"),
+    ],
+)
+def test_a_column_is_named_for_what_it_counts(run, strip, terms, columns):
+    made = dpwidth.heatmap(strip, [(-1, 1)] * 2, 1, lonlat=True, seed=1)
+    dataclasses.replace(made, **{"by_person": True} | terms).save("map.json")
+    geopandas.GeoSeries(HALVES, crs=4326).to_file("d.geojson")
+    assert run("count map.json d.geojson").out.splitlines()[0] == f"id,{columns}"

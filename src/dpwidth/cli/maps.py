@@ -1,99 +1,132 @@
-"""Reading a saved heat map: counts in districts, synthetic points and contours, all at no cost."""
+"""Reading saved heat maps: counts in districts, synthetic points and contours, all at no cost."""
 
+import math
 from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dpwidth.cli.saving import check_outputs
-from dpwidth.cli.terminal import confide, publish_table
+from dpwidth.cli.terminal import confide, note, publish_table
 from dpwidth.drafts import writing
 from dpwidth.present import files, spreadsheet
-from dpwidth.releases import Heatmap, load
+from dpwidth.present.district_tables import Table, added_names, content, group_fields, table
+from dpwidth.present.districts import Maps, contoured, counts
+from dpwidth.readers.districts import districts_from
+from dpwidth.releases import Release, load
 from dpwidth.releases.base import SEEDED_WARNING
+from dpwidth.releases.heatmap import MOST_SAMPLED
 from dpwidth.terms.fields import free_name
 
-if TYPE_CHECKING:
-    from dpwidth.present.district_tables import Table
-
 _TABLE = ".csv"
-# Points are turned into text this many at a time.
-_BATCH = 2**16
+# Districts times groups. Such a table takes about a gigabyte to write as CSV.
+_MOST_ROWS = 2_000_000
+# A synthetic point is written to this many digits of the bounds' side, which is finer than rows
+# are kept.
+_DIGITS = 10
 
 
 def count(
-    saved: Path, districts: Path, layer: str | None, encoding: str | None, out: Path | None
+    saved: Path,
+    districts: Path,
+    layer: str | None,
+    encoding: str | None,
+    out: Path | None,
+    *,
+    limits: bool,
 ) -> None:
-    """Print or write the districts' own fields, with their people."""
-    from dpwidth.present.districts import counted
-    from dpwidth.readers.districts import districts_from
-
-    heatmap, too_few = _heatmap(saved)
-    _check(out, heatmap, (_TABLE, *files.MAPS), saved, districts)
-    _deliver(counted(heatmap, districts_from(districts, layer, encoding), too_few), out)
-    if too_few:
-        confide("the release has too few people to show a shape: go by people_low and people_high")
+    """Print or write the districts' own fields, with their counts in each group."""
+    release, maps = _loaded(saved)
+    _check(out, release, (_TABLE, *files.MAPS), saved, districts)
+    given = districts_from(districts, layer, encoding)
+    if (rows := len(given) * len(maps.heatmaps)) > _MOST_ROWS:
+        raise ValueError(
+            f"{len(given):,} districts in {len(maps.heatmaps):,} groups make {rows:,} rows, and "
+            f"at most {_MOST_ROWS:,} are written: count the districts in parts"
+        )
+    added = counts(maps, given, limits=limits)
+    _deliver(table(given, release.domain, added, maps.groups), out)
+    names = added_names(list(added), given)
+    if names != list(added):
+        note(f"the districts' own fields keep their names, so the counts are in {names[0]}")
+    if any(maps.too_few):
+        which = "some groups have" if maps.groups else "the release has"
+        confide(f"{which} too few people to show a shape: go by {names[2]} and {names[3]}")
 
 
 def contours(saved: Path, shares: Sequence[Decimal], out: Path) -> None:
-    """Write one feature a share."""
-    from dpwidth.present.districts import contoured
-
-    heatmap = _shaped(saved, "its contours")
-    _check(out, heatmap, files.MAPS, saved)
-    _deliver(contoured(heatmap, [float(share) for share in shares]), out)
+    """Write one feature a group and share."""
+    release, maps = _shaped(saved, "its contours")
+    _check(out, release, files.MAPS, saved)
+    _deliver(contoured(maps, [float(share) for share in shares], release), out)
 
 
 def sample(saved: Path, n: int | None, seed: int | None, out: Path) -> None:
     """Write synthetic points under the names of the map's columns. Each row says what it is."""
-    heatmap = _shaped(saved, "points drawn from it")
-    _check(out, heatmap, (_TABLE,), saved)
-    points, names = heatmap.sample(n, seed), heatmap.columns or ("column_1", "column_2")
+    release, maps = _shaped(saved, "points drawn from it")
+    _check(out, release, (_TABLE,), saved)
+    sizes = _dealt(n, [heatmap.count for heatmap in maps.heatmaps])
+    names = list(release.columns or ("column_1", "column_2"))
+    names += group_fields(maps.groups, 1, names)
+    digits = [
+        _DIGITS + math.ceil(math.log10(max(abs(low), abs(high)) / (abs(high - low) or 360)))
+        for low, high in release.bounds
+    ]
     with writing(out, overwrite=True) as file:
         file.write(spreadsheet.header([*names, free_name("synthetic", names)]))
-        for start in range(0, len(points), _BATCH):
-            x, y = points[start : start + _BATCH].T
-            file.write(spreadsheet.lines([x, y, np.ones(len(x), np.int64)]))
-    confide(f"wrote {len(points):,} synthetic points to {out}")
+        for number, (heatmap, size) in enumerate(zip(maps.heatmaps, sizes, strict=True)):
+            points = heatmap.sample(size, None if seed is None else seed + number)
+            rest = [*(labels[number] for labels in maps.groups.values()), 1]
+            file.writelines(spreadsheet.number_lines(points, digits, rest))
+    confide(f"wrote {sum(sizes):,} synthetic points to {out}")
 
 
-def _heatmap(saved: Path) -> tuple[Heatmap, bool]:
-    """A release's heat map, and whether either has too few people."""
+def _dealt(n: int | None, counts: list[int]) -> list[int]:
+    """`n` points in proportion to the counts, to within one each; or else the counts themselves."""
+    if (total := sum(counts) if n is None else n) > MOST_SAMPLED:
+        raise ValueError(f"at most {MOST_SAMPLED:,} points are drawn, not {total:,}: give --n")
+    if n is None:
+        return counts
+    before = np.cumsum([0, *counts] if any(counts) else [0, *[1] * len(counts)], dtype=np.float64)
+    return [int(size) for size in np.diff(np.round(before / before[-1] * n))]
+
+
+def _loaded(saved: Path) -> tuple[Release, Maps]:
     release = load(saved)
-    holder = getattr(release, "region", None) or release
-    if not isinstance(heatmap := getattr(holder, "heatmap", holder), Heatmap):
+    if (maps := Maps.of(release)) is None:
         raise ValueError(
-            f"{saved} is a release of kind {release.kind!r}, with no heat map of its own: give "
-            "one saved by 'dpwidth heatmap' or 'dpwidth region', without --by"
+            f"{saved} is a release of kind {getattr(release, 'of', release.kind)!r}, with no heat "
+            "map of its own: give one saved by 'dpwidth heatmap' or 'dpwidth region'"
         )
-    if heatmap.seeded:
+    if release.seeded:
         confide(f"the heat map is {SEEDED_WARNING}")
-    return heatmap, release.too_few or heatmap.too_few
+    return release, maps
 
 
-def _shaped(saved: Path, product: str) -> Heatmap:
-    """The heat map, for a product that has no error bars to show that it is noise."""
-    heatmap, too_few = _heatmap(saved)
-    if too_few:
+def _shaped(saved: Path, product: str) -> tuple[Release, Maps]:
+    """The maps with enough people, for a product with no error bars to show that it is noise."""
+    release, maps = _loaded(saved)
+    if all(maps.too_few):
         raise ValueError(
             f"{saved} has too few people, by its own noisy count, so {product} would show noise: "
             "'dpwidth count' still gives limits, and 'dpwidth plan' says how many a shape takes"
         )
-    return heatmap
+    if few := np.flatnonzero(maps.too_few).tolist():
+        shown = ["/".join(str(labels[n]) for labels in maps.groups.values()) for n in few[:10]]
+        more = f" and {len(few) - len(shown):,} more" if few[10:] else ""
+        note(f"groups with too few people to show a shape are left out: {', '.join(shown)}{more}")
+    return release, maps.with_enough()
 
 
-def _check(out: Path | None, heatmap: Heatmap, endings: Sequence[str], *inputs: Path) -> None:
+def _check(out: Path | None, release: Release, endings: Sequence[str], *inputs: Path) -> None:
     if out is not None:
         check_outputs([out], endings, [path.stat() for path in inputs])
         if out.suffix.lower() != _TABLE:
-            files.check(out, heatmap.kind, heatmap.domain)
+            files.check(out, "heatmap", release.domain)
 
 
-def _deliver(areas: "Table", out: Path | None) -> None:
-    from dpwidth.present.district_tables import content
-
+def _deliver(areas: Table, out: Path | None) -> None:
     if out is None:
         publish_table(content(areas, _TABLE).decode().removesuffix("\n"))
     else:

@@ -63,24 +63,27 @@ def count(
     layer: Annotated[str | None, typer.Option(metavar="NAME", help="The layer to read.")] = None,
     encoding: Annotated[
         str | None,
-        typer.Option("--encoding", metavar="NAME", help="A shapefile's, if it does not say."),
+        typer.Option("--encoding", metavar="NAME", help="The file's, if it is not UTF-8."),
     ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help=".csv, .geojson or .gpkg; else CSV is printed."),
     ] = None,
+    limits: Annotated[
+        bool, typer.Option("--limits", help="Add wider limits that rest on no model.")
+    ] = False,
 ) -> None:
-    """Count a saved heat map's people in your districts. It spends nothing."""
+    """Read a saved heat map's counts in your districts. It spends nothing."""
     from dpwidth.cli import maps
 
-    maps.count(saved, districts, layer, encoding, out)
+    maps.count(saved, districts, layer, encoding, out, limits=limits)
 
 
 def sample(
     saved: Saved,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv file to write.")],
     n: Annotated[
-        int | None, typer.Option("--n", metavar="N", min=0, help="How many; else the map's count.")
+        int | None, typer.Option("--n", metavar="N", min=0, help="How many in all; else the count.")
     ] = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="To draw the same points again.")

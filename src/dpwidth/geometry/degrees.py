@@ -99,7 +99,7 @@ def enclosed(ring: Floats, pole: float) -> Any:
     if turn := 360 * round((ring[-1, 0] - ring[0, 0]) / 360):
         # Repeat it well past both sides of the map, and close it there.
         ring = np.concatenate([ring[:-1] + np.array([turn * k, 0]) for k in range(-2, 3)])
-        areas = [shapely.Polygon([*ring, (ring[-1, 0], pole), (ring[0, 0], pole)])]
+        areas = [shapely.Polygon(np.vstack([ring, (ring[-1, 0], pole), (ring[0, 0], pole)]))]
     else:
         first, last = np.floor((np.array([ring[:, 0].min(), ring[:, 0].max()]) + 180) / 360)
         areas = [shapely.Polygon(ring - np.array([360 * k, 0])) for k in np.arange(first, last + 1)]

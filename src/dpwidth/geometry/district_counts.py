@@ -49,6 +49,8 @@ class Counter:
     noisy: Floats
     rounding: float
     beta: float
+    #: The most that a cap took from the map.
+    lost: float
 
     def counts(self, areas: Any) -> Counts:
         """The counts in areas as `Districts.on_plane` gives them."""
@@ -56,18 +58,21 @@ class Counter:
         people, variance = np.zeros((2, len(areas)))
         for pieces in overlay(self.sketch, areas, self._slack):
             own, squares, noisy = (s[pieces.ends] - s[pieces.firsts] for s in self._before)
-            shares = np.minimum(pieces.shares / self._inside[0, pieces.firsts] , 1)
+            shares = np.minimum(pieces.shares / self._inside[0, pieces.firsts], 1)
             shares[~pieces.cut] = 1
-            doubtful = (own + self.sketch.noise[pieces.firsts])
+            doubtful = own + self.sketch.noise[pieces.firsts]
             within = shares * (1 - shares) * (doubtful + (2 * _CLUMPING * doubtful) ** 2)
             _add(people, pieces, shares * own)
             _add(variance, pieces, 2 * shares**2 * squares + within)
             for row, amounts in enumerate((noisy, squares, pieces.ends - pieces.firsts)):
                 _add(outer[row], pieces, amounts)
                 _add(inner[row], pieces, amounts * ~pieces.cut)
-        low, high = np.minimum(self._limit(inner, -1), people), np.maximum(self._limit(outer, 1), people)
+        low, high = (
+            np.minimum(self._limit(inner, -1), people),
+            np.maximum(self._limit(outer, 1), people),
+        )
         error = np.minimum(_DEVIATIONS * np.sqrt(variance), np.maximum(people - low, high - people))
-        return Counts(people, error, low, high)
+        return Counts(people, error, low, high + self.lost * (outer[2] > 0))
 
     def _limit(self, sums: Floats, sign: int) -> Floats:
         """From the sums, over some cells, of their last counts, their squared scales and 1."""

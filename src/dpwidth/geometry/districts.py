@@ -46,6 +46,8 @@ class Districts:
     crs: str | None = None
     #: The user's own columns by name, with the features' ids first.
     fields: Mapping[str, Field] = field(default_factory=dict)
+    #: The field that holds the features' ids, if the file had them apart from its fields.
+    id_field: str | None = None
 
     def __post_init__(self) -> None:
         check_size(len(self.shapes))
@@ -53,6 +55,8 @@ class Districts:
         _check_areas(shapes)
         if any(len(column.values) != len(shapes) for column in self.fields.values()):
             raise ValueError("each field needs one value for each district")
+        if self.id_field not in (None, *self.fields):
+            raise ValueError("the ids must be one of the fields")
         shapes.flags.writeable = False
         object.__setattr__(self, "shapes", shapes)
         object.__setattr__(self, "fields", dict(self.fields))
@@ -77,6 +81,7 @@ class Districts:
         binary = shapely.to_wkb(self.shapes, byte_order=1, flavor="iso")
         return {
             "crs": self.crs,
+            "id_field": self.id_field,
             "fields": [{"name": name, **own.to_dict()} for name, own in self.fields.items()],
             "shapes": [base64.b64encode(each).decode() for each in binary],
         }
@@ -90,7 +95,8 @@ class Districts:
         try:
             binary = [base64.b64decode(each, validate=True) for each in saved["shapes"]]
             with np.errstate(invalid="ignore"):
-                return cls(shapely.from_wkb(np.array(binary, object)), saved["crs"], fields)
+                shapes = shapely.from_wkb(np.array(binary, object))
+            return cls(shapes, saved["crs"], fields, saved["id_field"])
         except (ValueError, NotImplementedError, shapely.errors.GEOSException) as error:
             raise TypeError(f"districts: {error}") from None
 

@@ -1,8 +1,9 @@
 """Synthetic points that follow a heat map."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import shapely
 
 from dpwidth.geometry import ground
 from dpwidth.geometry.sketch import PIXEL, PIXELS, Sketch
@@ -10,29 +11,47 @@ from dpwidth.terms.arrays import Floats
 
 # Points that fall beyond the bounds are drawn again this often, and after that moved onto them.
 _REDRAWS = 20
+# Points are placed this many at a time, so that little memory is needed beside the result.
+_BATCH = 2**17
 
 
-def synthetic(sketch: Sketch, n: int, uniforms: Callable[[int], Floats]) -> Floats:
-    """`n` points in the coordinates of the bounds. `uniforms(k)` gives k numbers in [0, 1).
+def synthetic(sketch: Sketch, n: int, source: "np.random.Generator") -> Floats:
+    """`n` points in the coordinates of the bounds.
 
     The points are dealt out at even steps through the cells, so that each cell gets its share to
     within one point, and are then shuffled. A map with nobody in it gives points all over its
     bounds.
     """
-    domain = sketch.domain
     weights = sketch.pixels.ravel()
     if not weights.any():
         weights = np.repeat(sketch.areas, len(PIXELS))
     before = np.cumsum(weights)
-    places, missing = np.empty((n, 2)), np.arange(n)
-    for _ in range(_REDRAWS):
-        ranks = (np.arange(len(missing)) + uniforms(1)) / max(len(missing), 1)
-        drawn = before[:-1].searchsorted(ranks * before[-1], side="right")
-        cells, pixels = np.divmod(drawn, len(PIXELS))
-        offsets = PIXELS[pixels] + PIXEL * uniforms(2 * len(missing)).reshape(-1, 2)
-        places[missing] = sketch.placed(cells, offsets[:, None])[:, 0]
-        missing = missing[~ground.within_bounds(domain, places[missing])]
-    return _in_bounds(sketch, domain.unprojected(places[uniforms(n).argsort()]))
+    # Each pixel, as often as it gets a point.
+    dealt = np.diff(np.floor(before / before[-1] * n + source.random()).clip(0, n), prepend=0)
+    drawn = np.repeat(np.arange(len(weights), dtype=np.int32), dealt.astype(np.int64))
+    source.shuffle(drawn)
+    [bounds] = ground.whole(sketch.domain)
+    shapely.prepare(bounds)
+    on_rim = ~shapely.covers(bounds, shapely.polygons(sketch.corners))
+    points = np.empty((n, 2))
+    for start in range(0, n, _BATCH):
+        pixels = drawn[start : start + _BATCH]
+        places = _placed(sketch, pixels, source)
+        missing = np.flatnonzero(on_rim[pixels // len(PIXELS)])
+        for _ in range(_REDRAWS):
+            if not len(missing := missing[~ground.within_bounds(sketch.domain, places[missing])]):
+                break
+            again = before[:-1].searchsorted(source.random(len(missing)) * before[-1], "right")
+            places[missing] = _placed(sketch, again, source)
+        points[start : start + _BATCH] = _in_bounds(sketch, sketch.domain.unprojected(places))
+    return points
+
+
+def _placed(sketch: Sketch, drawn: Any, source: "np.random.Generator") -> Floats:
+    """A random place on the plane in each of these pixels."""
+    cells, pixels = np.divmod(drawn, len(PIXELS))
+    offsets = PIXELS[pixels] + PIXEL * source.random((len(drawn), 2))
+    return sketch.placed(cells, offsets[:, None])[:, 0]
 
 
 def _in_bounds(sketch: Sketch, points: Floats) -> Floats:

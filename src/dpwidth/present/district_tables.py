@@ -4,15 +4,15 @@ import datetime
 import io
 import itertools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
-from dpwidth.geometry.degrees import DEGREES, in_degrees
+from dpwidth.geometry.degrees import DEGREES, cut_at_antimeridian, in_degrees
 from dpwidth.geometry.districts import Districts
-from dpwidth.present import geojson, spreadsheet
+from dpwidth.present import spreadsheet
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.fields import Field, free_name
 
@@ -33,6 +33,8 @@ class Table(NamedTuple):
     fields: dict[str, Field]
     shapes: Any
     crs: str | None
+    #: The field that GeoJSON gives as each feature's id too.
+    id_field: str | None = None
 
 
 def table(
@@ -44,7 +46,8 @@ def table(
     """The districts' own fields, then the columns that name a group, then those `added`.
 
     With groups there is a row for each district in the first, then in the second, and so on. The
-    user's fields keep their names, and ours give way: see `added_names`.
+    user's fields keep their names, and ours give way: see `added_names`. Districts with no fields
+    are numbered from 0.
 
     Args:
         districts: The areas and their fields.
@@ -55,15 +58,26 @@ def table(
     """
     groups = groups or {}
     shape = len(next(iter(groups.values()), [None])), len(districts)
-    fields = {n: Field(own.type, own.values * shape[0]) for n, own in districts.fields.items()}
+    own = districts.fields or {"id": Field.of(range(len(districts)))}
+    fields = {name: Field(kind, values * shape[0]) for name, (kind, values) in own.items()}
     names = added_names(list(added), districts)
-    for name, labels in groups.items():
-        kind, values = Field.of(labels)
-        repeated = tuple(value for value in values for _ in range(shape[1]))
-        fields[free_name(name, [*fields, *names])] = Field(kind, repeated)
+    fields |= group_fields(groups, len(districts), [*fields, *names])
     for name, column in zip(names, added.values(), strict=True):
         fields[name] = Field.of(np.broadcast_to(column, shape).ravel().tolist())
-    return Table(fields, np.tile(districts.shapes, shape[0]), districts.crs or crs_of(domain))
+    shapes, crs = np.tile(districts.shapes, shape[0]), districts.crs or crs_of(domain)
+    return Table(fields, shapes, crs, districts.id_field if shape[0] == 1 else None)
+
+
+def group_fields(
+    groups: Mapping[str, Sequence[Any]], rows: int, taken: Iterable[str]
+) -> dict[str, Field]:
+    """The columns that name the groups, with so many rows a group, and names that are not taken."""
+    fields: dict[str, Field] = {}
+    for name, labels in groups.items():
+        kind, values = Field.of(labels)
+        repeated = tuple(value for value in values for _ in range(rows))
+        fields[free_name(name, [*taken, *fields])] = Field(kind, repeated)
+    return fields
 
 
 def added_names(names: Sequence[str], districts: Districts) -> list[str]:
@@ -86,15 +100,29 @@ def content(areas: Table, suffix: str, layer: str = "areas") -> bytes:
     if suffix == ".csv":
         columns = [_decoded(own, nested=False) for own in areas.fields.values()]
         return spreadsheet.header(areas.fields) + spreadsheet.lines(columns)
+    return _geojson(areas)
+
+
+def _geojson(areas: Table) -> bytes:
+    """RFC 7946 has degrees, cut at the antimeridian, with outer rings counter-clockwise."""
     if areas.crs is None:
         raise ValueError("GeoJSON needs a place on Earth: release with --lonlat or --crs")
-    shapes = in_degrees(areas.shapes, areas.crs, _ACROSS)
+    shapes = cut_at_antimeridian(in_degrees(areas.shapes, areas.crs, _ACROSS))
+    if not (real := abs(shapely.get_coordinates(shapes)) <= 180).all():
+        corners = np.cumsum(shapely.get_num_coordinates(shapes))
+        number = corners.searchsorted(real.all(axis=1).argmin(), "right") + 1
+        raise ValueError(f"district {number} has no place in degrees: write .gpkg or .csv")
     columns = [_decoded(own, nested=True) for own in areas.fields.values()]
-    features = [
-        (shape, dict(zip(areas.fields, row, strict=True)))
-        for shape, *row in zip(shapes, *columns, strict=True)
-    ]
-    return geojson.text(features).encode()
+    lines = []
+    for text, *row in zip(
+        shapely.to_geojson(shapely.orient_polygons(shapes)), *columns, strict=True
+    ):
+        own = dict(zip(areas.fields, row, strict=True))
+        key = None if areas.id_field is None else own[areas.id_field]
+        feature = {"type": "Feature"} | ({} if key is None else {"id": key}) | {"properties": own}
+        lines.append(f'{json.dumps(feature)[:-1]}, "geometry": {text or "null"}}}')
+    features = ",\n".join(lines)
+    return f'{{"type": "FeatureCollection", "features": [\n{features}\n]}}\n'.encode()
 
 
 def _decoded(field: Field, *, nested: bool) -> Sequence[Any]:

@@ -1,4 +1,4 @@
-"""The user's file of districts, with every field and id as the file has it."""
+"""A file of districts that GDAL reads, with every field and id as the file has it."""
 
 import struct
 import warnings
@@ -9,7 +9,6 @@ from typing import IO, Any
 import numpy as np
 import shapely
 
-from dpwidth.geometry.degrees import DEGREES, could_be_degrees
 from dpwidth.geometry.districts import Districts, check_size
 from dpwidth.readers.tables.encodings import iconv_name
 from dpwidth.terms.fields import Field, free_name
@@ -19,7 +18,9 @@ try:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 except ImportError as error:
-    raise ImportError("a file of districts needs pyogrio: pip install 'dpwidth[geo]'") from error
+    raise ImportError(
+        "districts in any file but GeoJSON need pyogrio: pip install 'dpwidth[geo]'"
+    ) from error
 
 # What a GeoPackage calls its row numbers, unless its maker has a key of their own.
 _ROW_NUMBERS = "fid"
@@ -30,23 +31,12 @@ _TYPES_IF_EMPTY = {"bool": "bool", "int64": "int64", "double": "float64", "date3
 
 def read(path: Path, layer: str | None, encoding: str | None) -> Districts:
     """The districts in a file on this machine."""
-    if not path.exists():
-        raise FileNotFoundError(f"there is no file of districts at {path}")
-    try:
-        encoding = None if encoding is None else iconv_name(encoding)
-    except LookupError:
-        raise ValueError(
-            f"--encoding {encoding!r} is unknown: give a name such as cp1252"
-        ) from None
     try:
         # GDAL warns of open rings, which are closed here, and of options meant for other formats.
         with warnings.catch_warnings(action="ignore"):
-            return _read(path, _chosen(path, layer), encoding)
-    except (UnicodeError, pyarrow.ArrowInvalid):
-        raise ValueError(
-            f"the text in {path} is not {encoding or 'UTF-8'}: name its encoding, such as "
-            "--encoding cp1252"
-        ) from None
+            return _read(path, _chosen(path, layer), encoding and iconv_name(encoding))
+    except pyarrow.ArrowInvalid as error:
+        raise UnicodeError(error) from None
     except (
         DataLayerError,
         DataSourceError,
@@ -85,13 +75,9 @@ def _read(path: Path, layer: str, encoding: str | None) -> Districts:
     fields = _fields(source, encoding, options) if len(info["fields"]) else {}
     if any(len(column.values) != len(ids) for column in fields.values()):
         raise ValueError(f"{path} lacks the fields of some districts: get a whole copy")
-    # GeoJSON that names no system is in degrees by its standard, but tools write any units in it.
-    assumed = info["driver"].startswith("GeoJSON") and info["crs"] in (DEGREES, "EPSG:4979")
-    crs = None if assumed and not could_be_degrees(shapes).all() else info["crs"]
-    try:
-        return Districts(shapes, crs, _ids(ids, info, fields) | fields)
-    except ValueError as error:
-        raise ValueError(f"in {path}, {error}") from None
+    key = _id_name(ids, info, fields)
+    own = {} if key is None else {key: Field.of(ids.tolist())}
+    return Districts(shapes, info["crs"], own | fields, key)
 
 
 def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Field]:
@@ -127,11 +113,11 @@ def _lacks_bytes(shp: IO[bytes], size: int) -> bool:
     return bool(2 * words > size)
 
 
-def _ids(ids: Any, info: dict[str, Any], fields: dict[str, Field]) -> dict[str, Field]:
-    """The features' own ids as a field, unless they only number the rows or are a field already."""
+def _id_name(ids: Any, info: dict[str, Any], fields: dict[str, Field]) -> str | None:
+    """A name for the features' own ids, unless they only number the rows or are a field already."""
     key, places = info["fid_column"], np.arange(len(ids))
     if key:
-        own = key not in fields and (key != _ROW_NUMBERS or (ids != places + 1).any())
+        own = key not in fields and (key.rstrip("_") != _ROW_NUMBERS or (ids != places + 1).any())
     else:
         own = info["driver"].startswith("GeoJSON") and (ids != places).any()
-    return {free_name(key or "id", fields): Field.of(ids.tolist())} if own or not fields else {}
+    return free_name(key or "id", fields) if own or not fields else None

@@ -37,8 +37,6 @@ class Heatmap(Counted):
     kind = "heatmap"
     headline = ("count", "count_error", "cells")
 
-    count: int
-    count_error: int
     #: For thin data, a corner and two edges of the window around them, with the bounds as [0, 1]².
     window: Floats | None
     #: How often the bounds, or the window, were quartered to make each cell.
@@ -122,7 +120,7 @@ class Heatmap(Counted):
         single = isinstance(polygons, shapely.Geometry)
         districts = districts_from(polygons)
         areas = districts.on_plane(self.domain, rough=True, may_miss=single or not districts)
-        found = self.counter.counts(areas)
+        found = self._counter.counts(areas)
         return Counts(*(float(each[0]) for each in found)) if single else found
 
     def sample(self, n: int | None = None, seed: int | None = None) -> Floats:
@@ -137,7 +135,7 @@ class Heatmap(Counted):
         if n > MOST_SAMPLED:
             raise ValueError(f"one call draws at most {MOST_SAMPLED:,} points, not {n:,}")
         source = np.random.default_rng(None if seed is None else checked_count(seed, "seed"))
-        return synthetic(self.sketch, n, source.random)
+        return synthetic(self.sketch, n, source)
 
     @cached_property
     def sketch(self) -> "Sketch":
@@ -146,12 +144,17 @@ class Heatmap(Counted):
 
         return Sketch(self.domain, self._windows, Tiling(self.depths), self.people, self.noise)
 
-    @cached_property
     def counter(self) -> "Counter":
         """What `count_in` asks, for the package's own use."""
         from dpwidth.geometry.district_counts import Counter
 
-        return Counter(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta)
+        # The cap took less than one person from each of those who were over it.
+        lost = (self.over_cap or 0) + self.over_cap_error if self.counting == "people" else 0
+        return Counter(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta, lost)
+
+    @cached_property
+    def _counter(self) -> "Counter":
+        return self.counter()
 
     def _check_enough(self, wanted: str) -> None:
         if self.too_few:

@@ -48,7 +48,8 @@ class Field(NamedTuple):
             (name for name, own in _CLASSES.items() if all(issubclass(c, own) for c in classes)),
             "json",
         )
-        too_long = int in classes and any(type(v) is int and abs(v) >= 2**63 for v in given)
+        longest = 2**63 if kind == "int64" else 2**53
+        too_long = int in classes and any(type(v) is int and abs(v) >= longest for v in given)
         if too_long or (bool in classes and len(classes) > 1):
             kind = "json"
         write = _as_json if kind == "json" else _plain
@@ -68,6 +69,8 @@ class Field(NamedTuple):
 
 def _simple(value: Any) -> Any:
     """A value in one of Python's own types."""
+    if type(value) in (int, str):
+        return value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, Decimal):
@@ -79,6 +82,8 @@ def _simple(value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
+    if type(value) in (int, str):
+        return value
     if isinstance(value, list | tuple):
         return [_plain(_simple(each)) for each in value]
     if isinstance(value, dict):

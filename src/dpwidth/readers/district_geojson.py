@@ -1,0 +1,122 @@
+"""Districts in GeoJSON, with every value as the file writes it.
+
+GDAL would renumber ids that repeat, turn mixed values into one type, and drop damaged features
+and parts of them without a word.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from dpwidth.geometry.degrees import DEGREES, could_be_degrees
+from dpwidth.geometry.districts import Districts, check_size
+from dpwidth.terms.fields import Field, free_name
+
+ENDINGS = (".geojson", ".json")
+# The most corners that are taken fit in this, written in full.
+_MOST_BYTES = 10**9
+_AREAS = ("Polygon", "MultiPolygon")
+_DAMAGED = (ValueError, TypeError, LookupError, OverflowError, shapely.errors.ShapelyError)
+
+
+def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
+    """The file as a FeatureCollection, or None if it is another kind of JSON, such as TopoJSON."""
+    if path.stat().st_size > _MOST_BYTES:
+        raise ValueError(f"{path} is over 1 GB: simplify the districts, or give a GeoPackage")
+    content = path.read_bytes()
+    try:
+        text = content if encoding is None else content.decode(encoding).removeprefix("\ufeff")
+        whole = json.loads(text, object_hook=_early, strict=False)
+    except json.JSONDecodeError as error:
+        # A feature a line is GDAL's to read.
+        if error.msg == "Extra data" and error.doc[error.pos] == "{":
+            return None
+        raise ValueError(
+            f"cannot read the districts in {path}, whose JSON is damaged or cut short at line "
+            f"{error.lineno}, column {error.colno}: mend it there, or get a whole copy"
+        ) from None
+    except RecursionError:
+        raise ValueError(f"cannot read the districts in {path}: it is nested too deep") from None
+    if isinstance(whole, shapely.Geometry) or _type(whole) in (*_AREAS, "GeometryCollection"):
+        return {"features": [{"geometry": whole}]}
+    if _type(whole) == "Feature":
+        return {"features": [whole], "crs": whole.get("crs")}
+    return whole if _type(whole) == "FeatureCollection" else None
+
+
+def districts_in(collection: dict[str, Any]) -> Districts:
+    """The districts of what `parsed` gave."""
+    if not isinstance(features := collection.get("features"), list):
+        raise ValueError("the list of features is missing: give a whole FeatureCollection")
+    check_size(len(features))
+    shapes, rows = [], []
+    for number, feature in enumerate(features, 1):
+        try:
+            shapes.append(_shape(feature["geometry"]) if "geometry" in feature else None)
+            rows.append({**(feature.get("properties") or {})})
+        except (*_DAMAGED, AttributeError):
+            raise ValueError(
+                f"district {number} is damaged: it must be a feature whose rings each have three "
+                "corners or more, all numbers"
+            ) from None
+    names = dict.fromkeys(name for row in rows for name in row)
+    fields = {name: Field.of(row.get(name) for row in rows) for name in names}
+    ids, key = Field.of(feature.get("id") for feature in features), None
+    if any(value is not None for value in ids.values):
+        key = next((name for name in ("id", *list(names)[:1]) if fields.get(name) == ids), None)
+        key = key or free_name("id", fields)
+        fields = {key: ids} | fields
+    return Districts(shapes, _crs(collection.get("crs"), shapes), fields, key)
+
+
+def _type(value: Any) -> Any:
+    return value.get("type") if isinstance(value, dict) else None
+
+
+def _early(value: dict[str, Any]) -> Any:
+    """An area as soon as it is parsed, since lists of its corners take ten times the memory."""
+    if value.keys() == {"type", "coordinates"} and value["type"] in _AREAS:
+        with suppress(*_DAMAGED):
+            return _shape(value)
+    return value
+
+
+def _shape(geometry: Any) -> Any:
+    if geometry is None or isinstance(geometry, shapely.Geometry):
+        return geometry
+    if geometry["type"] == "GeometryCollection":
+        return shapely.GeometryCollection([_shape(part) for part in geometry["geometries"]])
+    if geometry["type"] not in _AREAS:
+        return shapely.from_geojson(json.dumps(geometry))
+    if not geometry["coordinates"]:
+        return None
+    if geometry["type"] == "Polygon":
+        return _polygon(geometry["coordinates"])
+    return shapely.multipolygons([_polygon(rings) for rings in geometry["coordinates"]])
+
+
+def _polygon(rings: list[Any]) -> Any:
+    """Shapely closes a ring that is open. Heights are kept if every corner has one."""
+    closed = []
+    for ring in rings:
+        size = min(3, *map(len, ring))
+        corners = np.array(ring if max(map(len, ring)) == size else [c[:size] for c in ring], float)
+        is_closed = ring[0] == ring[-1]
+        if corners.ndim != 2 or len(corners) < 3 + is_closed or not np.isfinite(corners).all():
+            raise ValueError
+        closed.append(shapely.linearrings(corners))
+    return shapely.polygons(closed[0], closed[1:] or None)
+
+
+def _crs(named: Any, shapes: list[Any]) -> str | None:
+    """The standard has degrees only, but tools write any units, and some name their system."""
+    own = named.get("properties") if isinstance(named, dict) else None
+    if isinstance(own, dict) and "code" in own:
+        return f"EPSG:{own['code']}"
+    if isinstance(own, dict) and not str(own.get("name", "CRS84")).endswith("CRS84"):
+        return str(own["name"])
+    return DEGREES if could_be_degrees(np.array(shapes, object)).all() else None
