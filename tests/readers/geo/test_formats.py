@@ -245,8 +245,8 @@ def test_no_grid_is_fetched_even_if_proj_may_use_the_network(tmp_path):
     script = """
 import numpy as np, pyproj
 from dpwidth.terms.bounds import Domain
-from dpwidth.terms.globe.projections import to_lonlat
-lon, lat = to_lonlat("EPSG:4267", np.array([-100.0]), np.array([40.0]))
+from dpwidth.terms.globe.system import reprojected
+lon, lat = reprojected("EPSG:4267", None, np.array([-100.0]), np.array([40.0]))
 x, y = Domain.checked([(-102, -96), (35, 45)], True, "EPSG:26714").admitted([lon, lat])
 assert 0 < abs(lon[0] + 100) < 1e-3 and np.isfinite(x[0]) and pyproj.network.is_network_enabled()
 """

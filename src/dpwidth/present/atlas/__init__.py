@@ -43,8 +43,8 @@ def atlas() -> Atlas:
 
 
 def _unpacked(rows: NDArray[np.uint8]) -> NDArray[np.int64]:
-    folded = np.ascontiguousarray(rows.T).view("<u4").ravel().astype(np.int64)
-    return np.cumsum(np.where(folded % 2, -(folded + 1) // 2, folded // 2))
+    folded = np.ascontiguousarray(rows.T).view("<i4").ravel()
+    return np.cumsum((folded >> 1) ^ -(folded & 1), dtype=np.int64)
 
 
 def _geometries(kind: Any, x: Any, y: Any, *offsets: Any) -> Any:

@@ -10,6 +10,10 @@ from matplotlib.text import Text
 WIDTH, MARGIN = 8.0, 0.15
 
 
+class Still(Figure):
+    """A figure that is only written to a file, so that nobody zooms it or changes it."""
+
+
 class Room(NamedTuple):
     """The inches that a panel's labels take on each side."""
 

@@ -3,18 +3,23 @@
 import io
 import os
 import textwrap
+import zlib
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import PIL.Image
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from dpwidth.present.basemap import boundaries
-from dpwidth.present.drawing import multiples, planar, style
+from dpwidth.present.drawing import filled, multiples, planar, style
 from dpwidth.present.drawing.blank import draw_panel
-from dpwidth.present.drawing.page import MARGIN, WIDTH, Page
+from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Still
 from dpwidth.present.drawing.svg import svg
-from dpwidth.present.presenter import MOST_PANELS, headline, presenter
+from dpwidth.present.presenter import MOST_PANELS, Presenter, headline, presenter
 from dpwidth.present.text import caption
 from dpwidth.present.words import printable
 from dpwidth.releases import Release
@@ -37,24 +42,61 @@ class _Picture(Figure):
         return image.getvalue()
 
 
+class _Same:
+    """A release as the key of a cache. Its own hash would take as long as saving it."""
+
+    def __init__(self, release: Release) -> None:
+        self.release = release
+
+    def __hash__(self) -> int:
+        return id(self.release)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.release is self.release
+
+
 def figure(release: Release, basemap: Any = None, *, captioned: bool = True) -> Figure:
     """The release as a Matplotlib figure. It needs no display and no pyplot."""
+    return _figure(_Picture, release, _layout(release, basemap), captioned)
+
+
+def _layout(release: Release, basemap: Any) -> Callable[[Page], None]:
+    """What puts the release's panels on any page. Most of the work is done here, once."""
     shown = presenter(release)
     basemap = boundaries(basemap, release.domain)
-    picture = _Picture(figsize=(WIDTH, WIDTH), facecolor="white")
+    if fills := _fills(shown):
+        return partial(filled.lay_out, panels=fills, domain=release.domain, basemap=basemap)
+    if parts := shown.parts()[:MOST_PANELS]:
+        return multiples.layout(parts, basemap)
+    return planar.layout(shown, basemap) if shown.planar else partial(_own_panels, shown)
+
+
+@lru_cache(maxsize=1)
+def _last_layout(key: _Same) -> Callable[[Page], None]:
+    """A picture and a report are often saved together."""
+    return _layout(key.release, None)
+
+
+def _fills(shown: Presenter[Any]) -> Any:
+    return getattr(shown, "fills", list)()[:MOST_PANELS]
+
+
+def _own_panels(shown: Presenter[Any], page: Page) -> None:
+    if shown.blank:
+        draw_panel(page.picture.subplots(), shown)
+    page.height = _BLANK if shown.blank else shown.panels(page.picture)
+
+
+def _figure(
+    kind: type[Figure], release: Release, lay_out: Callable[[Page], None], captioned: bool
+) -> Figure:
+    shown = presenter(release)
+    picture = kind(figsize=(WIDTH, WIDTH), facecolor="white")
     picture.set_layout_engine("none")
     page = Page(picture)
     with style.literal(picture):
-        if parts := shown.parts()[:MOST_PANELS]:
-            multiples.lay_out(page, parts, basemap)
-        elif shown.planar:
-            planar.lay_out(page, shown, basemap)
-        elif shown.blank:
-            draw_panel(picture.subplots(), shown)
-            page.height = _BLANK
-        else:
-            page.height = shown.panels(picture)
-        if shown.blank and not parts:
+        lay_out(page)
+        if shown.blank and not shown.parts():
             style.stamp_too_few(picture.axes[0])
         head = textwrap.wrap(headline(release), _TITLE_LETTERS)
         foot = textwrap.wrap(printable(caption(release)), _CAPTION_LETTERS)
@@ -69,7 +111,10 @@ def draw(release: Release, axes: Axes, basemap: Any = None) -> Any:
     shown = presenter(release)
     basemap = boundaries(basemap, release.domain)
     with style.literal(axes.figure):
-        if parts := shown.parts()[:MOST_PANELS]:
+        parts = shown.parts()[:MOST_PANELS]
+        if fills := _fills(shown):
+            filled.draw(axes, fills, release.domain, basemap)
+        elif parts:
             multiples.draw(axes, parts, basemap)
         elif shown.planar:
             planar.draw(axes, shown, basemap)
@@ -89,17 +134,27 @@ def rendered(
     """The picture as "png" or "svg". It holds no date, so equal releases give equal bytes."""
     if format not in FORMATS:
         raise ValueError(f"format must be 'png' or 'svg', not {format!r}")
-    picture = figure(release, basemap, captioned=captioned)
-    if format == "svg":
-        return svg(picture, _DPI)
-    picture.savefig(image := io.BytesIO(), format="png", dpi=_DPI, facecolor="white")
-    return image.getvalue()
+    lay_out = _last_layout(_Same(release)) if basemap is None else _layout(release, basemap)
+    picture = _figure(Still, release, lay_out, captioned)
+    return svg(picture, _DPI) if format == "svg" else _png(picture)
 
 
 def save(release: Release, file: BinaryIO | str | os.PathLike[str], format: str) -> None:
     """Write `rendered` to a file."""
     write = Path(file).write_bytes if isinstance(file, str | os.PathLike) else file.write
     write(rendered(release, format))
+
+
+def _png(picture: Figure) -> bytes:
+    """Without alpha, runs of equal bytes compress as well as zlib's default, and thrice as fast."""
+    picture.set_dpi(_DPI)
+    canvas: Any = FigureCanvasAgg(picture)
+    canvas.draw()
+    pixels = PIL.Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
+    pixels.convert("RGB").save(
+        file := io.BytesIO(), "png", dpi=(_DPI, _DPI), compress_type=zlib.Z_RLE
+    )
+    return file.getvalue()
 
 
 def _frame(page: Page, head: list[str], foot: list[str], seeded: bool) -> None:

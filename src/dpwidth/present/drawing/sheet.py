@@ -1,10 +1,12 @@
 """A sheet is a view of a release's plane: where its points are drawn, and on what."""
 
+import functools
 from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
 from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.style import BORDER, BOUNDARIES, MUTED
@@ -19,6 +21,9 @@ MARGIN = 0.08
 FURNITURE = "furniture"
 BOUNDS_LOOK: dict[str, Any] = {"color": MUTED, "linestyle": ":", "linewidth": 0.9}
 BASEMAP_LOOK: dict[str, Any] = {"color": BORDER, "linewidth": 0.5, "zorder": BOUNDARIES}
+#: What is finer than this share of a small panel's width, or of a large one's, cannot be seen even
+#: when enlarged: a tenth of a point in either.
+GRAINS = (1 / 1200, 1 / 5000)
 
 
 class Canvas(ABC):
@@ -58,6 +63,26 @@ class Canvas(ABC):
     def placed_cells(self, rings: Floats) -> Floats:
         """`placed` for an (n, k, 2) array. A ring stays in one piece."""
         return self.placed(rings.reshape(-1, 2)).reshape(rings.shape)
+
+    def grain(self, small: bool) -> float:
+        """The size in drawn coordinates of details that may be left out."""
+        return float(np.ptp(self.limits, axis=0).min() * GRAINS[not small])
+
+    def pixels(self, across: int, up: int) -> tuple[NDArray[np.bool_], Floats]:
+        """Which pixels of the view are within the bounds, lowest row first, and their points."""
+        if (across, up) not in self._pixels:
+            x, y = (
+                low + (np.arange(count) + 0.5) / count * (high - low)
+                for count, (low, high) in zip((across, up), self.limits.T, strict=True)
+            )
+            points = self.on_plane(np.column_stack([np.tile(x, up), np.repeat(y, across)]))
+            within = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
+            self._pixels[across, up] = within.reshape(up, across), points[within]
+        return self._pixels[across, up]
+
+    @functools.cached_property
+    def _pixels(self) -> dict[tuple[int, int], tuple[NDArray[np.bool_], Floats]]:
+        return {}
 
     def set_limits(self, axes: Axes) -> None:
         (left, bottom), (right, top) = self.limits

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import CenteredNorm, Colormap, ListedColormap, Normalize
 from matplotlib.text import Text
 from matplotlib.ticker import Formatter
 
@@ -27,7 +27,12 @@ TINT = "#f59b2359"
 #: Type sizes, in points.
 SMALL, NORMAL, LARGE = 7.0, 9.0, 12.0
 #: The order of the layers, from the ground up.
-GROUND, CELLS, BOUNDARIES, SHAPES, NOTES = 0.5, 1.0, 1.6, 2.0, 6.0
+GROUND, CELLS, BOUNDARIES, DISTRICTS, SHAPES, NOTES = 0.5, 1.0, 1.6, 1.8, 2.0, 6.0
+
+
+def colours_of(scale: Normalize) -> Colormap:
+    """Changes go from blue to red, which the common kinds of colour blindness tell apart."""
+    return colormaps["RdBu_r"] if isinstance(scale, CenteredNorm) else HEAT
 
 
 def plain(axes: Axes) -> None:

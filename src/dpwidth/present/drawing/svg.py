@@ -18,9 +18,9 @@ _REPEATED = "backdrop-"
 _POINTS_AN_INCH = 72
 # In any text "<" is escaped, so these match only Matplotlib's own markup.
 _COPY = re.compile(rb'<g id="copy (\S+) (\S+) (\S+)"(?:/>|>.*?</g>)', re.DOTALL)
-_OUTLINE = re.compile(rb'(?<=<path d=")[^"]*')
-# A hundredth of a point is a ninth of a pixel on a screen that enlarges the picture eight times.
-_NEEDLESS = re.compile(rb"(?<=\.\d\d)\d+|(?<=[MLQCz]) | ?\n")
+_OUTLINE = re.compile(rb'<path d="([^"]*)')
+# Matplotlib asks for square pixels in an image that it has not enlarged.
+_SMOOTH = b"image{image-rendering:auto!important}</style>"
 
 
 def repeated(name: str) -> str:
@@ -29,14 +29,26 @@ def repeated(name: str) -> str:
 
 
 def svg(picture: Figure, dpi: int) -> bytes:
-    """The figure, with its images at `dpi`. It is of no use afterwards."""
+    """The figure, with what it rasterizes at `dpi`. It is of no use afterwards."""
     _empty_copies(picture)
+    for image in (image for axes in picture.axes for image in axes.images):
+        image.set_interpolation("none")
     with _WRITING, matplotlib.rc_context(_SETTINGS):
         picture.savefig(
             text := io.BytesIO(), format="svg", dpi=dpi, facecolor="white", metadata={"Date": None}
         )
     linked = _COPY.sub(rb'<use xlink:href="#\1" x="\2" y="\3"/>', text.getvalue())
-    return _OUTLINE.sub(lambda outline: _NEEDLESS.sub(b"", outline[0]), linked)
+    return _OUTLINE.sub(_shortened, linked.replace(b"</style>", _SMOOTH, 1))
+
+
+def _shortened(outline: re.Match[bytes]) -> bytes:
+    """With two decimals, since a hundredth of a point cannot be seen, and no line breaks."""
+    signs = np.frombuffer(outline[1], np.uint8)
+    places = np.arange(len(signs))
+    # For each sign, the last that is no digit.
+    last = np.maximum.accumulate(places * ((signs < ord("0")) | (signs > ord("9"))))
+    needless = ((signs[last] == ord(".")) & (places - last > 2)) | (signs == ord("\n"))
+    return b'<path d="' + bytes(signs[~needless].data)
 
 
 def _empty_copies(picture: Figure) -> None:

@@ -1,6 +1,6 @@
 """The report, and its short form for a notebook. Both are made from the release alone.
 
-The templates escape every value, and load nothing: the picture is in the page.
+The templates load nothing: the picture is in the page. They escape every value but its base 64.
 """
 
 import base64

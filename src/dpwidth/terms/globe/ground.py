@@ -27,6 +27,8 @@ _VAST = 5e6
 _CHORD, _CHORDS = 5e3, 1024
 # A line's scale is measured at this many places.
 _PLACES = 64
+# For a picture the scale is measured on so many lines each way, and interpolated on so many.
+_ROUGH_LINES, _FINE_LINES = 49, 513
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,26 @@ class Ground:
         scales = np.ones(len(points))
         scales[shown] = abs(np.linalg.det(jacobians[shown]))
         return scales
+
+    def rough_area_scale(self, points: Floats) -> Floats:
+        """`area_scale` from a table, which is as close as colours can show."""
+        i, j = (
+            ((axis - low) * ((_FINE_LINES - 1) / (high - low)) + 0.5).clip(0, _FINE_LINES - 1)
+            for axis, (low, high) in zip(points.T, self.plane.box, strict=True)
+        )
+        return np.asarray(self._area_scales[i.astype(np.intp), j.astype(np.intp)])
+
+    @cached_property
+    def _area_scales(self) -> Floats:
+        x, y = np.meshgrid(*(np.linspace(*e, _ROUGH_LINES) for e in self.plane.box), indexing="ij")
+        jacobians, shown = self._jacobians(np.column_stack([x.ravel(), y.ravel()]))
+        logs = np.zeros(len(shown))
+        logs[shown] = np.log(np.maximum(abs(np.linalg.det(jacobians[shown])), 1e-12))
+        # Each rough line's weight falls to 0 at the next. A place off the map has none.
+        lines = np.linspace(0, _ROUGH_LINES - 1, _FINE_LINES)[:, None]
+        weights = np.maximum(1 - abs(lines - np.arange(_ROUGH_LINES)), 0)
+        sums, totals = (weights @ each.reshape(x.shape) @ weights.T for each in (logs, shown))
+        return np.asarray(np.exp(sums / np.maximum(totals, 1e-12)))
 
     def length(self, start: Floats, end: Floats) -> float:
         """The metres along a line that is straight on the plane, at its mapped part's scale."""
