@@ -122,11 +122,11 @@ def test_a_rim_changes_no_front_whether_or_not_it_is_deep_enough(people, by_pers
     directions = [(a, b) for a in (-3, 0, 3) for b in (-3, 0, 3) if a or b]
     paths = [(x, np.arange(9000, 0, -100)) for x in directions]
     rim, removed = Rim.of(points, paths, people), np.arange(0, 9000, 7)
-    assert 0 < rim.rows.ask(len) < len(rows) / 2
-    for (direction, lines), end in zip(paths, rim.ends, strict=True):
+    assert max(rim.ends) < 85
+    for side, (direction, lines) in enumerate(paths):
         for depth in (1, people, 5000):
             plain = Front(points, direction, lines, removed, depth)
-            quick = Front(points, direction, lines, removed, depth, (rim.rows, end))
+            quick = Front(points, direction, lines, removed, depth, rim.side(side))
             assert quick.counts == plain.counts
             some = len(plain.counts) - 1, np.arange(0, plain.counts[-1], 2)
             assert quick.people(*some).tolist() == plain.people(*some).tolist()

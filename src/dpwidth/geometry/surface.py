@@ -16,7 +16,7 @@ import shapely
 from dpwidth.geometry.tiling import Tiling
 from dpwidth.geometry.window import WHOLE, Window
 from dpwidth.native import kernel
-from dpwidth.terms.arrays import Floats
+from dpwidth.terms.arrays import Floats, Ints
 
 # The most lines each way, and how many a spline wants for each of its widths.
 _MOST_LINES, _LINES_A_WIDTH = 768, 3
@@ -140,7 +140,15 @@ def _sheet(window: Window, middles: Floats, widths: Floats, people: Floats) -> S
     )
     heights = np.zeros((len(us), len(vs)))
     splines = np.column_stack([middles, across, up, people / window.area])
-    _add_splines(np.ascontiguousarray(splines), us, vs, np.empty(len(vs)), heights)
+    ends = np.column_stack(
+        [
+            lines.searchsorted(middle + side * width)
+            for lines, middle, width in zip((us, vs), middles.T, (across, up), strict=True)
+            for side in (-2, 2)
+        ]
+    )
+    splines, ends = np.ascontiguousarray(splines), np.ascontiguousarray(ends)
+    _add_splines(splines, ends, us, vs, np.empty(len(vs)), heights)
     return Sheet(window, us, vs, heights)
 
 
@@ -170,17 +178,20 @@ def _stretches(lines: Floats) -> Floats:
 
 
 @kernel
-def _add_splines(splines: Floats, us: Floats, vs: Floats, column: Floats, heights: Floats) -> None:
+def _add_splines(
+    splines: Floats, ends: Ints, us: Floats, vs: Floats, column: Floats, heights: Floats
+) -> None:
+    """`ends` has the first line that each spline reaches, and the first beyond it, each way."""
     for cell in range(len(splines)):
         u, v = splines[cell, 0], splines[cell, 1]
         across, up = splines[cell, 2], splines[cell, 3]
-        first, end = np.searchsorted(vs, v - 2 * up), np.searchsorted(vs, v + 2 * up)
+        first, end = np.uint64(ends[cell, 2]), np.uint64(ends[cell, 3])
         for j in range(first, end):
             column[j] = _mirrored(vs[j], v, up)
-        for i in range(np.searchsorted(us, u - 2 * across), np.searchsorted(us, u + 2 * across)):
-            weight = splines[cell, 4] * _mirrored(us[i], u, across)
+        for i in range(ends[cell, 0], ends[cell, 1]):
+            weight, line = splines[cell, 4] * _mirrored(us[i], u, across), heights[i]
             for j in range(first, end):
-                heights[i, j] += weight * column[j]
+                line[j] += weight * column[j]
 
 
 @kernel

@@ -45,9 +45,7 @@ def peel(
     for side, (direction, lines) in enumerate(paths):
         report(f"peeling: side {side + 1} of {len(paths)}")
         threshold = margin + randomness.geometric(ratio)
-        front = Front(
-            points, direction, lines, removed, threshold, rim and (rim.rows, rim.ends[side])
-        )
+        front = Front(points, direction, lines, removed, threshold, rim and rim.side(side))
         step, admitted = _stop(front.counts, threshold, ratio, halvings, randomness)
         removed = np.concatenate([removed, front.people(step, admitted)])
         offsets.append(int(lines[step]))

@@ -1,6 +1,6 @@
 """The pass behind peeling: whom a line passes as it moves inward."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +11,9 @@ from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.extremes import highest
 from dpwidth.points.store import Block, Held, Points, Result
 from dpwidth.terms.arrays import Ints
+
+#: Some people, each once, in order of the step that passes them first; and those steps.
+Passed = tuple[Ints, NDArray[np.int16]]
 
 
 class Front:
@@ -28,20 +31,20 @@ class Front:
         lines: Ints,
         removed: Ints,
         depth: int,
-        rim: tuple[Held[Block], int] | None = None,
+        rim: tuple[Held[list[Passed]], int, int] | None = None,
     ) -> None:
-        """`rim` has every row above the line of that number, and spares a pass if that will do."""
-        merge = partial(_steps, removed, depth, points.by_person)
+        """`rim` is (lists, k, s), where list k has all whom the first s steps pass. That may do."""
+        steps = partial(_steps, removed, depth)
         if rim is not None:
-            rows, end = rim
-            self._steps: Held[list[Ints]] = _OnRim(rows, direction, lines[: end + 1], merge)
+            lists, side, end = rim
+            self._steps: Held[list[Ints]] = _OnRim(lists, side, partial(steps, end))
             #: How many people each step has.
             self.counts = self._steps.ask(_counts)
             if sum(self.counts) >= depth or end == len(lines) - 1:
                 return
         self._steps = points.hold(
             partial(_block_front, direction, lines, depth + len(removed)),
-            partial(merge, len(lines) - 1),
+            partial(_merged, points.by_person, partial(steps, len(lines) - 1)),
         )
         self.counts = self._steps.ask(_counts)
 
@@ -52,33 +55,45 @@ class Front:
 
 @dataclass(frozen=True)
 class _OnRim(Held[list[Ints]]):
-    """The steps, found anew from a rim for each question."""
+    """The steps, cut anew from a rim's list for each question."""
 
-    rows: Held[Block]
-    direction: Direction
-    lines: Ints
-    merge: Callable[..., list[Ints]]
+    lists: Held[list[Passed]]
+    side: int
+    steps: Callable[[Passed], list[Ints]]
 
     def ask(self, question: Callable[[list[Ints]], Result]) -> Result:
-        return self.rows.ask(partial(_ask_rim, self.direction, self.lines, self.merge, question))
+        return self.lists.ask(partial(self._answer, self.side, self.steps, question))
+
+    @staticmethod
+    def _answer(
+        side: int,
+        steps: Callable[[Passed], list[Ints]],
+        question: Callable[[list[Ints]], Result],
+        lists: list[Passed],
+    ) -> Result:
+        return question(steps(lists[side]))
 
 
-def _ask_rim(
-    direction: Direction,
-    lines: Ints,
-    merge: Callable[..., list[Ints]],
-    question: Callable[[list[Ints]], Result],
-    rim: Block,
-) -> Result:
-    found = _passed(lines, int(lines[-1]), rim.heights(direction), rim)
-    return question(merge(len(lines) - 1, [found]))
+def passed(lines: Ints, floor: int, heights: Ints, person: Ints, by_person: bool) -> Passed:
+    """Of the people of rows with these heights, those above a floor."""
+    hits = np.flatnonzero(heights > floor)
+    step = np.searchsorted(-lines[1:], -heights[hits], side="right")
+    return _earliest(person[hits], step.astype(np.int16), by_person)
 
 
-def _steps(
-    removed: Ints, depth: int, by_person: bool, steps: int, found: list[tuple[Ints, Ints]]
-) -> list[Ints]:
+def joined(by_person: bool, found: Sequence[Passed]) -> Passed:
     person, step = map(np.concatenate, zip(*found, strict=True))
-    person, step = _earliest(person, step, by_person)
+    return _earliest(person, step, by_person)
+
+
+def _merged(
+    by_person: bool, steps: Callable[[Passed], list[Ints]], found: list[Passed]
+) -> list[Ints]:
+    return steps(joined(by_person, found))
+
+
+def _steps(removed: Ints, depth: int, steps: int, found: Passed) -> list[Ints]:
+    person, step = found
     # Whoever is removed, no later step is needed.
     needed = step.searchsorted(step[: depth + len(removed)].max(initial=0), side="right")
     person, step, gone = person[:needed], step[:needed], np.sort(removed)
@@ -96,7 +111,7 @@ def _people(step: int, places: NDArray[np.intp], steps: list[Ints]) -> Ints:
     return np.concatenate([*steps[:step], steps[step][places]])
 
 
-def _block_front(direction: Direction, lines: Ints, depth: int, block: Block) -> tuple[Ints, Ints]:
+def _block_front(direction: Direction, lines: Ints, depth: int, block: Block) -> Passed:
     """The block's people up to the end of the step that passes its `depth`-th, with their steps."""
     heights = block.heights(direction)
     floor = int(lines[-1])
@@ -107,19 +122,17 @@ def _block_front(direction: Direction, lines: Ints, depth: int, block: Block) ->
         if len(top) == depth and top[-1] > floor:
             floor = int(lines[1:][lines[1:] < top[-1]][0])
             break
-    return _earliest(*_passed(lines, floor, heights, block), block.person is not None)
-
-
-def _passed(lines: Ints, floor: int, heights: Ints, block: Block) -> tuple[Ints, Ints]:
-    """The person and the step of each row above a floor."""
     hits = np.flatnonzero(heights > floor)
-    person = block.first + hits if block.person is None else block.person[hits]
-    return person, np.searchsorted(-lines[1:], -heights[hits], side="right")
+    return passed(lines, floor, heights[hits], people_at(hits, block), block.person is not None)
 
 
-def _earliest(person: Ints, step: Ints, by_person: bool) -> tuple[Ints, Ints]:
-    """Each person once, at their earliest step, in order of step."""
-    order = np.argsort(step.astype(np.int16), kind="stable")
+def people_at(places: Ints, block: Block) -> Ints:
+    """Without ids, a row's person is its number."""
+    return block.first + places if block.person is None else block.person[places]
+
+
+def _earliest(person: Ints, step: NDArray[np.int16], by_person: bool) -> Passed:
+    order = np.argsort(step, kind="stable")
     if by_person:
         order = order[np.sort(np.unique(person[order], return_index=True)[1])]
     return person[order], step[order]

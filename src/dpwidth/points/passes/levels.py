@@ -1,7 +1,6 @@
 """The pass behind a region: each row's level on a surface."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +16,12 @@ _TILE = 512
 
 def first_level(sheets: Sequence[tuple[Floats, ...]], levels: Floats, block: Block) -> Ints:
     """For each row, the first of the falling levels that some sheet is above, or their number."""
-    heights, cells, parts = (
-        np.zeros(len(block)),
-        np.empty((2, _TILE), np.int64),
-        np.empty((2, _TILE)),
-    )
+    heights = np.zeros(len(block))
+    cells, parts = np.empty((2, _TILE), np.int64), np.empty((6, _TILE))
     for index, sheet in enumerate(sheets):
-        frame, us, vs, own = map(read_only, sheet)
+        frame, us, vs = map(read_only, sheet[:3])
+        # Rows in no order wait for the sheet more than for anything else, so it is kept small.
+        own = sheet[3].astype(np.float32).ravel()
         along, up = (Guide.of(_buckets(lines[:-1])) for lines in (us, vs))
         _lift(block.axes, frame, us, vs, along, up, own, index == 0, cells, parts, heights)
     below = ranks(levels, heights)
@@ -51,7 +49,7 @@ def _lift(
     vs: Floats,
     u_guide: Guide,
     v_guide: Guide,
-    sheet: Floats,
+    sheet: NDArray[np.float32],
     everywhere: bool,
     cells: Ints,
     parts: Floats,
@@ -66,10 +64,16 @@ def _lift(
         x, y = axes[0][start : start + _TILE], axes[1][start : start + _TILE]
         _between(x, y, frame[:, 0], us, u_guide, cells[0], parts[0])
         _between(x, y, frame[:, 1], vs, v_guide, cells[1], parts[1])
+        low, up, right, high = parts[2], parts[3], parts[4], parts[5]
+        for row in range(len(own)):
+            at = np.uint64(cells[0, row] * len(vs) + cells[1, row])
+            low[row], up[row] = sheet[at], sheet[at + np.uint64(1)]
+            at += np.uint64(len(vs))
+            right[row], high[row] = sheet[at], sheet[at + np.uint64(1)]
         for row in range(len(own)):
             a, b = parts[0, row], parts[1, row]
             reaches = everywhere | (abs(a - 0.5) <= 0.5) & (abs(b - 0.5) <= 0.5)
-            height = _height(sheet, np.uint64(cells[0, row]), np.uint64(cells[1, row]), a, b)
+            height = _height(low[row], up[row], right[row], high[row], a, b)
             own[row] = height if reaches & (height > own[row]) else own[row]
 
 
@@ -99,21 +103,15 @@ def _between(
 
 
 @kernel
-def _height(sheet: Floats, i: Any, j: Any, a: float, b: float) -> float:
+def _height(low: float, up: float, right: float, high: float, a: float, b: float) -> float:
     """On the triangle that has the cell's middle and its nearest side, as the contours' has."""
-    a, b, one = min(max(a, 0), 1) - 0.5, min(max(b, 0), 1) - 0.5, np.uint64(1)
-    low, right, up, high = (
-        sheet[i, j],
-        sheet[i + one, j],
-        sheet[i, j + one],
-        sheet[i + one, j + one],
-    )
+    a, b = min(max(a, 0.0), 1.0) - 0.5, min(max(b, 0.0), 1.0) - 0.5
     # The two diagonals part the triangles, and the height is linear along each half of one.
     middle, rising, falling = (low + right + up + high) / 4, a + b, a - b
-    return (  # type: ignore[no-any-return]
+    return (
         middle
-        + max(rising, 0) * (high - middle)
-        - min(rising, 0) * (low - middle)
-        + max(falling, 0) * (right - middle)
-        - min(falling, 0) * (up - middle)
+        + max(rising, 0.0) * (high - middle)
+        - min(rising, 0.0) * (low - middle)
+        + max(falling, 0.0) * (right - middle)
+        - min(falling, 0.0) * (up - middle)
     )

@@ -1,6 +1,6 @@
-"""The rows near the outside in many directions, found by one pass and left where they are.
+"""The people near the outside in many directions, found by one pass and left where they are.
 
-A sample only suggests how far in to go. The rim has exactly the rows that are beyond its lines.
+A sample only suggests how far in to go. The rim has exactly the people who are beyond its lines.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ import numpy as np
 from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.extremes import highest
 from dpwidth.points.passes.faces import MANY_SIDES, maybe_above
+from dpwidth.points.passes.front import Passed, joined, passed, people_at
 from dpwidth.points.store import Block, Held, Points
 from dpwidth.terms.arrays import Ints
 
@@ -19,20 +20,16 @@ Paths = Sequence[tuple[Direction, Ints]]
 
 # About so many of the sample's people are beyond each line.
 _WITNESSES = 32
-# A rim is worth having if it has at most this share of the rows. It is held in one place, so it and
-# the sample must not have many more than so many.
-_MOST_SHARE, _MOST_ROWS = 1 / 2, 2**21
+# The lists and the sample are held in one place, so they must not be much longer than this.
+_MOST_ROWS = 2**23
 # Multiplying by 2^64 over the golden ratio scatters ids that follow a pattern.
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Rim(NamedTuple):
-    """`rows` has, in order, every row above line `ends[k]` of path k, for each k, and a few more.
+    """`lists[k]` has everyone whom the first `ends[k]` steps of path k pass."""
 
-    Each has a person, which without ids is its number.
-    """
-
-    rows: Held[Block]
+    lists: Held[list[Passed]]
     ends: list[int]
 
     @classmethod
@@ -40,12 +37,17 @@ class Rim(NamedTuple):
         """One with about so many people beyond each line, if it would save time."""
         if points.grid.dimension != 2 or len(paths) < MANY_SIDES or people > points.rows / 8:
             return None
-        stride = max(people // _WITNESSES, points.rows // _MOST_ROWS, 1)
+        stride = max(people // _WITNESSES, 8 * points.rows // _MOST_ROWS, 1)
         sample = points.hold(partial(_block_sample, stride), _joined)
         ends, size = sample.ask(partial(_suggested, paths, max(people // stride, _WITNESSES)))
-        if size * stride > min(_MOST_SHARE * points.rows, _MOST_ROWS):
+        if size * stride > _MOST_ROWS:
             return None
-        return cls(points.hold(partial(_block_rim, _limits(paths, ends)), _joined), ends)
+        task = partial(_block_lists, paths, ends)
+        return cls(points.hold(task, partial(_joined_lists, points.by_person)), ends)
+
+    def side(self, path: int) -> tuple[Held[list[Passed]], int, int]:
+        """What that path's `Front` takes."""
+        return self.lists, path, self.ends[path]
 
 
 def _limits(paths: Paths, ends: list[int]) -> list[tuple[Direction, int]]:
@@ -53,14 +55,15 @@ def _limits(paths: Paths, ends: list[int]) -> list[tuple[Direction, int]]:
 
 
 def _suggested(paths: Paths, people: int, sample: Block) -> tuple[list[int], int]:
-    """The first line of each path with so many people beyond it, and the size of that rim."""
-    ends = []
+    """The first line of each path with so many people beyond it, and the length of all the lists."""
+    ends, size = [], 0
     for direction, lines in paths:
         heights = sample.heights(direction)
         top = heights[highest(heights, sample.person, people)]
-        passed = int(np.count_nonzero(lines >= top[-1])) if len(top) == people else len(lines)
-        ends.append(min(max(passed, 1), len(lines) - 1))
-    return ends, len(maybe_above(_limits(paths, ends), sample))
+        above = int(np.count_nonzero(lines >= top[-1])) if len(top) == people else len(lines)
+        ends.append(min(max(above, 1), len(lines) - 1))
+        size += int(np.count_nonzero(heights > lines[ends[-1]]))
+    return ends, size
 
 
 def _block_sample(stride: int, block: Block) -> Block:
@@ -71,13 +74,21 @@ def _block_sample(stride: int, block: Block) -> Block:
     return _picked(block, np.flatnonzero(scattered <= np.uint64((2**64 - 1) // stride)))
 
 
-def _block_rim(limits: list[tuple[Direction, int]], block: Block) -> Block:
-    return _picked(block, maybe_above(limits, block))
+def _block_lists(paths: Paths, ends: list[int], block: Block) -> list[Passed]:
+    rim = _picked(block, maybe_above(_limits(paths, ends), block))
+    assert rim.person is not None
+    return [
+        passed(lines, int(lines[end]), rim.heights(x), rim.person, block.person is not None)
+        for (x, lines), end in zip(paths, ends, strict=True)
+    ]
+
+
+def _joined_lists(by_person: bool, found: list[list[Passed]]) -> list[Passed]:
+    return [joined(by_person, parts) for parts in zip(*found, strict=True)]
 
 
 def _picked(block: Block, places: Ints) -> Block:
-    person = block.first + places if block.person is None else block.person[places]
-    return Block(block.axes.take(places, axis=1), person)
+    return Block(block.axes.take(places, axis=1), people_at(places, block))
 
 
 def _joined(parts: list[Block]) -> Block:
