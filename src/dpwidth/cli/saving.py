@@ -49,6 +49,14 @@ def prepared(
     return Extras(basemap, ledger if output.ledger_total else None)
 
 
+def check_size(output: Output, districts: Any, groups: int) -> None:
+    """Raise if a map file would repeat these districts, if there are any, too often."""
+    if districts is not None and any(p.suffix.lower() in files.MAPS for p in output.out or []):
+        from dpwidth.present.count_tables import check_shapes
+
+        check_shapes(districts, groups)
+
+
 def check_outputs(
     paths: Sequence[Path], suffixes: Sequence[str], inputs: Sequence[os.stat_result]
 ) -> None:

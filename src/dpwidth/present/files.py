@@ -10,14 +10,15 @@ from typing import Any
 from dpwidth.budgets.budget import Budget
 from dpwidth.drafts import writing
 from dpwidth.present import geojson
-from dpwidth.releases import Release, load
+from dpwidth.present.presenter import presenter, presenter_type
+from dpwidth.releases import Groups, Release, load
 from dpwidth.releases.base import FORMAT
 from dpwidth.terms.bounds import Domain
 
-WHOLE, REPORT = ".json", ".html"
+WHOLE, REPORT, TABLE = ".json", ".html", ".csv"
 #: The endings of the files that hold a picture, and of those that hold shapes.
 DRAWN, MAPS = (REPORT, ".png", ".svg"), (".geojson", ".gpkg")
-ENDINGS = (WHOLE, *DRAWN, *MAPS)
+ENDINGS = (WHOLE, *DRAWN, *MAPS, TABLE)
 
 
 def check(path: Path, kind: str, domain: Domain) -> None:
@@ -25,6 +26,12 @@ def check(path: Path, kind: str, domain: Domain) -> None:
     suffix = path.suffix.lower()
     if suffix not in ENDINGS:
         raise ValueError(f"{path} has the wrong ending: use {' or '.join(ENDINGS)}")
+    # Whether groups have a table is known once the kind of their members is.
+    if suffix == TABLE and kind != Groups.kind and not presenter_type(kind).tabular:
+        raise ValueError(
+            f"{path} has the wrong ending: only a choropleth is a table, so use "
+            f"{' or '.join(ENDINGS[:-1])}"
+        )
     if suffix in MAPS:
         geojson.check_mappable(kind, domain, globe=suffix == ".geojson")
     # Without its extra each of these raises, and names the remedy.
@@ -61,10 +68,24 @@ def write(
     overwrite: bool,
 ) -> None:
     """Write the file that the name's ending asks for."""
-    check(path, release.kind, release.domain)
+    check(path, kind_of(release), release.domain)
     content = _content(release, path.suffix.lower(), basemap, budget)
     with writing(path, overwrite=overwrite) as file:
         file.write(content)
+
+
+def kind_of(release: Release) -> str:
+    """The kind that decides which files a release has: with groups, that of each."""
+    return release.of if isinstance(release, Groups) else release.kind
+
+
+def table(release: Release, suffix: str) -> bytes:
+    """The .csv, .geojson or .gpkg file of a release that is a table."""
+    from dpwidth.present import count_tables, district_tables
+
+    if suffix in MAPS and isinstance(release, Groups):
+        count_tables.check_shapes(next(iter(release.values())).districts, len(release))
+    return district_tables.content(presenter(release).table(), suffix, kind_of(release))
 
 
 def whole(release: Release) -> bytes:
@@ -100,6 +121,8 @@ def _content(release: Release, suffix: str, basemap: Any, budget: Budget | None)
         from dpwidth.present.drawing.picture import rendered
 
         return rendered(release, suffix.removeprefix("."), basemap)
+    if suffix != WHOLE and presenter(release).tabular:
+        return table(release, suffix)
     if suffix == ".gpkg":
         from dpwidth.present.gis import geopackage
 

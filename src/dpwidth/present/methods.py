@@ -1,5 +1,6 @@
 """The presentation behind a release's methods. Each loads its libraries only when it is used."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +26,22 @@ class Methods(Presentation[Release]):
 
     def to_geopandas(self, release: Release) -> Any:
         from dpwidth.present.gis import frame
+        from dpwidth.present.presenter import presenter
 
+        if (shown := presenter(release)).tabular:
+            from dpwidth.present import count_tables
+
+            return count_tables.frame(shown.table())
         return frame(release)
 
     def to_geojson(self, release: Release) -> dict[str, Any]:
-        from dpwidth.present.geojson import to_geojson
+        from dpwidth.present.files import table
+        from dpwidth.present.geojson import check_mappable, to_geojson
+        from dpwidth.present.presenter import presenter
 
+        if presenter(release).tabular:
+            check_mappable(release.kind, release.domain)
+            return dict(json.loads(table(release, ".geojson")))
         return to_geojson(release)
 
     def to_html(self, release: Release) -> str:

@@ -26,8 +26,31 @@ def plan_sentences(plan: Plan) -> list[str]:
             *(f"  - {p}" for p in promises),
         ]
     subject = "It" if lines else f"{subject} {plan.kind}"
-    lines.append(f"{subject} is useful from about {plan.people_needed:,} people up.")
-    return [*lines, *_verdict(plan), "No data were read and nothing was spent."]
+    where = " in a district" * (plan.kind == "choropleth")
+    lines.append(
+        f"{subject} is useful from about {plan.people_needed:,} {_things(plan)}{where} up."
+    )
+    return [*lines, *_counting(plan), *_verdict(plan), "No data were read and nothing was spent."]
+
+
+def _things(plan: Plan) -> str:
+    return "rows" if plan.counting == "rows" else "people"
+
+
+def _counting(plan: Plan) -> list[str]:
+    """What those numbers count, if people have several rows."""
+    grouped = (plan.groups or 1) > 1
+    if plan.kind not in ("heatmap", "choropleth"):
+        return ["With ids, those are the people assigned to it: each is in one group."] * grouped
+    if plan.counting == "people" and not grouped:
+        return []
+    what = "rows" if plan.counting == "rows" else "groups"
+    if plan.cap is not None:
+        return [f"That is with ids, and at most {plan.cap:,} {what} per person."]
+    return [
+        f"That is without ids. With them, multiply it by the cap on a person's {what}, which is "
+        "chosen privately unless you give --cap."
+    ]
 
 
 def _promises(plan: Plan) -> list[str]:
@@ -55,7 +78,7 @@ def _promises(plan: Plan) -> list[str]:
 def _verdict(plan: Plan) -> list[str]:
     if plan.people is None:
         return []
-    start = f"{plan.people:,} people are {'enough' if plan.enough else 'too few'}"
+    start = f"{plan.people:,} {_things(plan)} are {'enough' if plan.enough else 'too few'}"
     if plan.epsilon_needed is None:
         return [f"{start}, at any epsilon."]
     if plan.enough:

@@ -5,18 +5,21 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dpwidth.present.fills import Fills
 from dpwidth.present.words import printable, who
-from dpwidth.releases import Release
+from dpwidth.releases import Groups, Release
 from dpwidth.terms.arrays import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from dpwidth.present.district_tables import Table
 
 R = TypeVar("R", bound=Release)
 Role = Literal["area", "frame", "contour"]
@@ -72,6 +75,14 @@ class Part:
     tagged: Callable[[dict[str, Any]], dict[str, Any]]
 
 
+class Listing(NamedTuple):
+    """A table in a report. The first column names the rows."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
 @dataclass(frozen=True)
 class Presenter(ABC, Generic[R]):
     """The words and shapes of one kind of release.
@@ -85,6 +96,12 @@ class Presenter(ABC, Generic[R]):
     mappable: ClassVar[bool] = True
     #: Whether its GeoJSON is one Feature, and not a FeatureCollection.
     single_feature: ClassVar[bool] = False
+    #: Whether it has a `table`, which is then its CSV file and its GIS files.
+    tabular: ClassVar[bool] = False
+    #: Whether it states lengths or areas, whose units then need saying.
+    has_lengths: ClassVar[bool] = True
+    #: The module in `kinds` that presents such releases by group.
+    grouped: ClassVar[str] = "groups"
 
     release: R
 
@@ -104,6 +121,18 @@ class Presenter(ABC, Generic[R]):
     def short_promise(self) -> str:
         """The clause that follows "Except with probability β," under a picture."""
 
+    def remarks(self) -> list[str]:
+        """Sentences that a reader of the picture needs, after its promise."""
+        return []
+
+    def listings(self) -> list[Listing]:
+        """The tables of its report."""
+        return []
+
+    def table(self) -> "Table":
+        """If it is `tabular`, its areas with their fields."""
+        raise NotImplementedError(f"a {self.release.kind} has no table")
+
     def shapes(self) -> list[Shape]:
         """With two columns, the areas to draw and to map, the lowest first."""
         return []
@@ -111,6 +140,10 @@ class Presenter(ABC, Generic[R]):
     def cells(self) -> Mesh | None:
         """With two columns, the cells that lie under the shapes."""
         return None
+
+    def fills(self) -> list[Fills]:
+        """Panels of districts coloured by value. If there are any, they are the whole picture."""
+        return []
 
     def parts(self) -> list[Part]:
         """The releases that this one sets side by side."""
@@ -160,7 +193,8 @@ def presenter_type(kind: str) -> type[Presenter[Any]]:
 def presenter(release: Release) -> Presenter[Any]:
     if not isinstance(release, Release):
         raise TypeError(f"release must be a dpwidth release, not {type(release).__name__}")
-    return presenter_type(release.kind)(release)
+    kind = presenter_type(release.of).grouped if isinstance(release, Groups) else release.kind
+    return presenter_type(kind)(release)
 
 
 def headline(release: Release) -> str:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from dpwidth.present import words
+from dpwidth.present import counting, words
 from dpwidth.releases import Release
+from dpwidth.releases.counted import Counted
 
 # They are in metres on the plane, or say what format the release's own JSON has.
 _LEFT_OUT = ("low", "high", "format", "format_version", "lonlat", "in_group")
@@ -11,11 +12,12 @@ _LEFT_OUT = ("low", "high", "format", "format_version", "lonlat", "in_group")
 
 def scalars(release: Release) -> dict[str, Any]:
     """The release's single numbers and words. Map tools have no columns for lists."""
+    counted = {"counted": counting.label(release)} if isinstance(release, Counted) else {}
     return {
         name: value
         for name, value in release.to_dict().items()
         if name not in _LEFT_OUT and isinstance(value, int | float | str)
-    } | {"units": _units(release)}
+    } | {"units": _units(release), **counted}
 
 
 def guaranteed(release: Release, most: int) -> dict[str, Any]:
@@ -39,4 +41,6 @@ def guaranteed(release: Release, most: int) -> dict[str, Any]:
 def _units(release: Release) -> str:
     if release.domain.plane is not None:
         return "metres"
+    if release.domain.system is not None:
+        return release.domain.system.units
     return "the columns' own" if release.scale is None else words.units(release)

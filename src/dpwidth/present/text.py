@@ -37,6 +37,8 @@ def sentences(release: Release) -> list[str]:
 
 def measures(release: Release) -> list[str]:
     """What lengths are measured in or on, where that needs saying."""
+    if not presenter(release).has_lengths:
+        return []
     if release.scale is not None:
         return [f"Lengths and angles are in units of {words.units(release)}."]
     if release.distortion is not None:
@@ -56,9 +58,14 @@ def caption(release: Release) -> str:
     if release.scale is not None:
         units = f"in units of {words.units(release)}"
     if release.distortion is not None:
-        units = f"measured on a map that distorts them by at most {100 * release.distortion:.3g}%"
+        where = (
+            "a map that"
+            if release.domain.system is None
+            else f"{release.domain.system.name}, which"
+        )
+        units = f"measured on {where} distorts them by at most {100 * release.distortion:g}%"
     shown = presenter(release)
     each = " for each group" if shown.parts() else ""
     promise = f"Except with probability {release.beta:.15g}{each}, {shown.short_promise()}."
-    rest = f"Only rows within the bounds count. Lengths are {units}."
-    return " ".join([privacy, promise, *words.of_a_group(release), rest])
+    rest = "Only rows within the bounds count." + f" Lengths are {units}." * shown.has_lengths
+    return " ".join([privacy, promise, *shown.remarks(), *words.of_a_group(release), rest])

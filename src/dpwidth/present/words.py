@@ -4,6 +4,7 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 
+from dpwidth.present import counting
 from dpwidth.releases import Plan, Release, printing
 from dpwidth.releases.lengths import distorted
 
@@ -18,9 +19,12 @@ def of_a_group(release: Release) -> list[str]:
         return []
     if not release.by_person:
         return ["This is one group of several, and is about the rows of that group alone."]
+    if not counting.is_assigned(release):
+        return [" ".join(["This is one group of several.", *counting.explained(release)])]
     return [
         "This is one group of several, and is about the people counted in it, with their rows in "
-        "it. Someone with rows in several groups is counted in a random one."
+        "it. Someone with rows in several groups is counted in a random one, so more people may "
+        "have a row in it than are counted."
     ]
 
 
@@ -50,10 +54,14 @@ def near_best(terms: Release | Plan, resolution: float, best: str) -> str:
 def length_unit(terms: Release | Plan) -> str:
     if isinstance(terms, Release) and distorted(terms.domain):
         return " m on the map"
-    return " m" if (terms.lonlat if isinstance(terms, Plan) else terms.domain.plane) else ""
+    if isinstance(terms, Plan):
+        return " m" * terms.lonlat
+    return f" {printing.length_symbol(terms.domain)}".rstrip() + printing.on_the_map(terms.domain)
 
 
 def in_units(release: Release) -> str:
+    if (system := release.domain.system) is not None:
+        return f"in {system.units}{printing.on_the_map(release.domain)}"
     return "in the columns' units" if release.scale is None else "in scaled units"
 
 
@@ -93,9 +101,10 @@ def held(release: Release, most: int, shape: str) -> str:
 
 
 def length(release: Release, length: float) -> str:
-    if release.domain.plane is None:
+    if not release.domain.on_earth:
         return f"{length:.4g}, {in_units(release)}"
-    return f"{length:,.0f} m" if length >= 1000 else f"{length:.4g} m"
+    unit = printing.length_symbol(release.domain) + printing.on_the_map(release.domain)
+    return f"{length:,.0f} {unit}" if length >= 1000 else f"{length:.4g} {unit}"
 
 
 def on_the_ground(release: Release, least: float, most: float) -> str:
@@ -125,11 +134,7 @@ def interval(low: float, high: float) -> str:
 
 def area(release: Release, area: float) -> str:
     """An area to three digits, with its unit."""
-    unit = " square units"
-    if release.domain.plane is not None:
-        area, unit = (area / 1e6, " km²") if area >= 1e6 else (area, " m²")
-    area = float(f"{area:.3g}")
-    return f"{area:,.0f}{unit}" if 100 <= area < 1e9 else f"{area:g}{unit}"
+    return printing.area_text(area, release.domain)
 
 
 def heading(subject: str, bearing: float | None) -> list[str]:
@@ -153,7 +158,9 @@ def digits(release: Release, width: float) -> int:
     reach = sum(max(-low, high) for low, high in release.domain.box)
     if width <= 0:
         return 17
-    return min(17, max(4, 4 + math.ceil(math.log10(reach) - math.log10(width))))
+    # Eastings and northings are written out.
+    least = 4 if release.domain.crs is None else math.ceil(math.log10(reach + 1e4))
+    return min(17, max(least, 4 + math.ceil(math.log10(reach) - math.log10(width))))
 
 
 def names(release: Release) -> tuple[str, ...]:

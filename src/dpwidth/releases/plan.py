@@ -32,6 +32,9 @@ class Plan:
     people_needed: int | None = None
     #: The number of groups, if it was given. Every number of people is then that of one group.
     groups: int | None = None
+    #: What a heat map or a choropleth would count, and the cap that was given.
+    counting: str = "people"
+    cap: int | None = None
     #: The guess that was given. The fields below it need one.
     people: int | None = None
     #: About what `min_coverage` will be.

@@ -33,6 +33,9 @@ class BoxPresenter(Presenter[Box]):
         if len(faces) == 1:
             return [f"a box of one column, which {self._spans()}. It is the points with", *faces]
         sides = " by ".join(f"{width:.4g}" for width in box.widths)
+        if box.domain.crs is not None:
+            sides = " by ".join(words.length(box, width) for width in box.widths)
+            return [f"a box of {sides}, which {self._spans()}.", "It is the points with", *faces]
         if box.scale is not None:
             first = f"a box of {sides}, in scaled units, which {self._spans()}."
             return [first, "It is the points with", *faces]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dpwidth.present import words
+from dpwidth.present import counting, words
 from dpwidth.present.kinds.box import BoxPresenter
 from dpwidth.present.presenter import Mesh, Presenter, Role, Shape, presenter
 from dpwidth.releases import Box, Description, Outline, Region, Release, lengths
@@ -42,7 +42,7 @@ class DescriptionPresenter(Presenter[Description]):
 
     def title(self) -> str:
         whole = self.release
-        title = f"About {whole.count:,} {words.who(whole)}"
+        title = f"About {whole.count:,} {counting.label(whole)}"
         said = [] if whole.looks_like is None else [f"looks {LOOKS[whole.looks_like]}"]
         if lengths.units_agree(whole.domain) and not whole.box.too_few:
             title += f" in a {BoxPresenter(whole.box).name()}"

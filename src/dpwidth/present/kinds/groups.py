@@ -1,13 +1,19 @@
 """Groups in words, side by side, and as features that each name their group."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
-from dpwidth.present import words
+from dpwidth.present import counting, words
 from dpwidth.present.presenter import MOST_PANELS, Part, Presenter, presenter
+from dpwidth.present.properties import scalars
 from dpwidth.releases import Groups
 from dpwidth.releases.groups import Group
-from dpwidth.terms.grouping import Name
+from dpwidth.releases.printing import listed
+from dpwidth.terms.fields import free_name
+from dpwidth.terms.grouping import Key
+
+# The properties that a group's features get besides their own, and the columns of a GeoPackage.
+_ADDED = ("group", "count", "count_error", "counted", "too_few", "geometry", "geom", "fid")
 
 
 class GroupsPresenter(Presenter[Groups]):
@@ -41,7 +47,7 @@ class GroupsPresenter(Presenter[Groups]):
         """The weakest of the promises, which so holds for each."""
         whole = self.release
         found = [each for each in whole.values() if not each.too_few]
-        counted = f"the {words.who(whole)} counted in it"
+        counted = f"the {counting.things(whole)} counted in it"
         if found and found[0].min_coverage is not None:
             least = words.percent(min(each.min_coverage for each in found), down=True)
             return f"its shape, if it has one, holds at least {least} of {counted}"
@@ -51,15 +57,23 @@ class GroupsPresenter(Presenter[Groups]):
         most = max(whole.count_errors.values())
         return f"the number of {counted} is known to within {most:,}"
 
+    def remarks(self) -> list[str]:
+        whole = self.release
+        if not counting.is_assigned(whole) or len(whole) == 1:
+            return counting.explained(whole)
+        return [
+            "Each person counts in one group only, a random one of those they have rows in.",
+            "So a count is not its group's size: more people may have a row in it.",
+        ]
+
     def shared(self) -> tuple[list[str], list[str]]:
         whole = self.release
-        found = [f"{self._subject()}."]
-        if whole.by_person and len(whole) > 1:
-            found.append(
-                "Each person counts in one group only, a random one of those they have rows in."
-            )
-        counted = "people counted in it, and their rows in it" if whole.by_person else "rows in it"
-        return found, [
+        counted = f"{counting.things(whole)} in it"
+        if counting.is_assigned(whole):
+            counted = "people counted in it, and their rows in it"
+        elif counting.is_capped(whole) and counting.things(whole) == "rows":
+            counted += ", after the cap"
+        return [f"{self._subject()}.", *self.remarks()], [
             f"that chance is for each group, whose count and promises are about the {counted};",
             "each count is within its stated error of the truth.",
         ]
@@ -76,21 +90,58 @@ class GroupsPresenter(Presenter[Groups]):
         ]
 
     def _size(self, member: Group) -> str:
-        return f"about {member.count:,} {words.who(self.release)} (±{member.count_error:,})"
+        whole = self.release
+        size = f"about {member.count:,} {counting.things(whole)} (±{member.count_error:,})"
+        if counting.is_assigned(whole):
+            return f"{size} assigned to it"
+        # The error of a number of people allows for the cap.
+        return size + counting.limit(whole) * (counting.things(whole) == "rows")
 
     def _tagged(self, member: Group, properties: dict[str, Any]) -> dict[str, Any]:
         size = {"count": member.count, "count_error": member.count_error}
-        return {"group": member.name, **properties, **size, "too_few": member.release.too_few}
+        key = member.name
+        names = key if isinstance(key, tuple) else (key,)
+        own = {
+            column: str(name) if mixed and name is not None else name
+            for (column, mixed), name in zip(self._columns.items(), names, strict=False)
+        }
+        group = {"group": label(key) if isinstance(key, tuple) else key, **own}
+        more = {"counted": counting.label(self.release), "too_few": member.release.too_few}
+        return group | properties | size | more
+
+    @cached_property
+    def _columns(self) -> dict[str, bool]:
+        """A free name for each column of `by`, and whether it has values of several types."""
+        whole, columns = self.release, dict[str, bool]()
+        if whole.by in (None, "group"):
+            return columns
+        one = min(whole.values(), key=lambda each: each.too_few)
+        taken = {*_ADDED, *scalars(one)}
+        if not one.too_few:
+            shown = presenter(one)
+            taken.update(name for shape in shown.shapes() for name in shape.properties or ())
+            if (cells := shown.cells()) is not None:
+                taken.update(cells.columns, cells.properties or ())
+        for column, names in zip(whole.by_columns, whole.lists, strict=True):
+            types = {type(name) for name in names if name is not None}
+            columns[free_name(column, [*taken, *columns])] = len(types) > 1
+        return columns
+
+    def _by(self) -> str:
+        whole = self.release
+        return "" if whole.by is None else f" by {words.printable(listed(whole.by_columns))}"
 
     def _subject(self) -> str:
         whole = self.release
         groups = "one group" if len(whole) == 1 else f"each of {len(whole):,} groups"
-        column = "" if whole.by is None else f" by {words.printable(whole.by)}"
-        return f"{'an' if whole.of[0] in 'aeiou' else 'a'} {whole.of} for {groups}{column}"
+        return f"{'an' if whole.of[0] in 'aeiou' else 'a'} {whole.of} for {groups}{self._by()}"
 
 
-def label(name: Name) -> str:
+def label(name: Key) -> str:
     """A name as text that is safe to print, and differs from every other's."""
+    if isinstance(name, tuple):
+        crossed = len(name) > 1
+        return ", ".join(repr(n) if crossed and ", " in str(n) else label(n) for n in name)
     if name is None or name == "":
         return "(no group)"
     return str(name) if str(name).isprintable() and name != "(no group)" else repr(name)

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from dpwidth.present import words
+from dpwidth.present import counting
 from dpwidth.present.presenter import Mesh, Presenter, Shape
 from dpwidth.present.properties import scalars
 from dpwidth.releases import Heatmap
+from dpwidth.releases.printing import metres_in_unit, on_the_map
 from dpwidth.terms.arrays import Floats
 
 # The shares of the map that its contours hold.
@@ -16,29 +17,33 @@ _CONTOURS = (0.95, 0.5)
 _BLANK = 0.02
 # Beyond this, a density in the columns' own units could leave the floats.
 _LARGEST_AREA = 1e100
-# A picture has far more pixels than the map's scale has visible steps: these, across the bounds.
-_SCALE_STEPS = 256
 
 
 class HeatmapPresenter(Presenter[Heatmap]):
     def found(self) -> list[str]:
         heatmap = self.release
         return [
-            f"a heat map of about {heatmap.count:,} {words.who(heatmap)}, in {heatmap.cells:,} "
+            f"a heat map of about {heatmap.count:,} {counting.label(heatmap)}, in {heatmap.cells:,} "
             f"cell{'s' * (heatmap.cells != 1)} that are smaller where there are more;",
             f"a cell's count has noise of about ±{np.median(heatmap.noise) * 2**0.5:.2g}.",
+            *self.remarks(),
         ]
 
     def promises(self) -> list[str]:
         return [f"{self.short_promise()}."]
 
     def title(self) -> str:
-        return f"A heat map of about {self.release.count:,} {words.who(self.release)}"
+        return f"A heat map of about {self.release.count:,} {counting.label(self.release)}"
+
+    def remarks(self) -> list[str]:
+        # One group's are among the sentences that say which group it is.
+        return [] if self.release.in_group else counting.explained(self.release)
 
     def short_promise(self) -> str:
         heatmap = self.release
+        capped = ", after the cap," * (counting.is_capped(heatmap) and heatmap.counting == "rows")
         return (
-            f"the count of {words.who(heatmap)} within the bounds is off by at most "
+            f"the count of {counting.things(heatmap)} within the bounds{capped} is off by at most "
             f"{heatmap.count_error:,}"
         )
 
@@ -60,16 +65,19 @@ class HeatmapPresenter(Presenter[Heatmap]):
 
     def cells(self) -> Mesh:
         heatmap = self.release
-        on_globe = heatmap.domain.plane is not None
+        on_globe = heatmap.domain.on_earth
         # The unit of area is that of the picture's axes.
         area = math.prod(heatmap.scale or [1])
         plain = 1 / _LARGEST_AREA < area < _LARGEST_AREA
-        unit = 1e6 if on_globe else 1 / area if plain else 1
+        unit = (
+            (1000 / metres_in_unit(heatmap.domain)) ** 2 if on_globe else 1 / area if plain else 1
+        )
         name = "km²" if on_globe else "unit of area" if plain else "scaled unit of area"
         density = heatmap.density * unit
         shown = heatmap.people > 0
+        limit = ", of those assigned to the group" if heatmap.assigned else counting.limit(heatmap)
         return Mesh(
-            label=f"{words.who(heatmap)} per {name}",
+            label=f"{counting.things(heatmap)} per {name}{on_the_map(heatmap.domain)}{limit}",
             corners=heatmap.corners[shown],
             values=density[shown],
             floor=self._floor(density),
@@ -83,10 +91,7 @@ class HeatmapPresenter(Presenter[Heatmap]):
         density, plane = self.release.sketch.density_at(points), self.release.domain.plane
         if plane is None:
             return density
-        step = np.ptp(plane.box, axis=1).max() / _SCALE_STEPS
-        nodes, nearest = np.unique(np.rint(points / step) @ [1, 1j], return_inverse=True)
-        scales = plane.ground.area_scale(step * np.column_stack([nodes.real, nodes.imag]))
-        return np.asarray(density / scales[nearest])
+        return np.asarray(density / plane.ground.rough_area_scale(points))
 
     def _floor(self, density: Floats) -> float:
         order = np.argsort(density)

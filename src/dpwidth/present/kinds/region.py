@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dpwidth.present import words
+from dpwidth.present import counting, words
 from dpwidth.present.kinds.heatmap import HeatmapPresenter
 from dpwidth.present.presenter import Mesh, Presenter, Shape
 from dpwidth.present.properties import guaranteed
@@ -19,7 +19,8 @@ class RegionPresenter(Presenter[Region]):
         return [
             f"a region of {self._area()}, in {parts:,} part{'s' * (parts != 1)} "
             f"with {holes:,} hole{'s' * (holes != 1)},",
-            f"made to hold {self._asked()} of about {region.heatmap.count:,} {words.who(region)}.",
+            f"made to hold {self._asked()} of about {region.heatmap.count:,} "
+            f"{counting.label(region)}.",
         ]
 
     def promises(self) -> list[str]:

@@ -28,8 +28,11 @@ class SlabPresenter(Presenter[Slab]):
             if ground := lengths.ground_widths(slab):
                 found += f" on the map, which is {words.on_the_ground(slab, *ground)}"
             return [f"{found}.", *words.heading("It", slab.bearing)]
+        wide = f"{slab.width:.4g} wide, {words.in_units(slab)}"
+        if slab.domain.crs is not None:
+            wide = f"{words.length(slab, slab.width)} wide"
         return [
-            f"a slab {slab.width:.4g} wide, {words.in_units(slab)}. It is the points with",
+            f"a slab {wide}. It is the points with",
             between(slab, slab.direction, slab.low, slab.high),
             *_slope(slab),
         ]

@@ -1,0 +1,130 @@
+"""A choropleth in words, as coloured districts, and as a table."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from dpwidth.present import counting
+from dpwidth.present.count_tables import areas_of, table_of
+from dpwidth.present.district_names import names_of
+from dpwidth.present.district_tables import Table
+from dpwidth.present.fills import Fills
+from dpwidth.present.presenter import Listing, Presenter
+from dpwidth.releases import Choropleth
+from dpwidth.terms.arrays import Floats, Ints
+
+#: The most districts that are named in the sentences, and that a table in a report lists.
+MOST_NAMED, MOST_LISTED = 5, 300
+
+
+class ChoroplethPresenter(Presenter[Choropleth]):
+    grouped = "choropleths"
+    tabular = True
+    has_lengths = False
+
+    def found(self) -> list[str]:
+        counts = self.release
+        lines = [
+            f"{self._subject()}.",
+            "The most, with 95% intervals for the privacy noise:",
+            *self.most(MOST_NAMED),
+        ]
+        lines += self.missed()
+        # A group's sentences and its whole's say these once for all.
+        return lines if counts.in_group else [*lines, *self.outside(), *self.remarks()]
+
+    def promises(self) -> list[str]:
+        return [f"{self.short_promise()}."]
+
+    def title(self) -> str:
+        return f"A{self._subject()[1:]}"
+
+    def short_promise(self) -> str:
+        counts = self.release
+        capped = ", after the cap," * (counting.is_capped(counts) and counts.counting == "rows")
+        return (
+            f"the count of all {counting.things(counts)} within the bounds{capped} is off by at "
+            f"most {counts.count_error:,}"
+        )
+
+    def remarks(self) -> list[str]:
+        counts = self.release
+        return [*([] if counts.in_group else counting.explained(counts)), self.intervals()]
+
+    def fills(self) -> list[Fills]:
+        return [self.filled(counting.label(self.release))]
+
+    def listings(self) -> list[Listing]:
+        return [listed([self.release], [counting.things(self.release).title()])]
+
+    def table(self) -> Table:
+        return table_of(self.release, [self.release])
+
+    def filled(self, label: str, title: str = "") -> Fills:
+        counts = self.release
+        areas = areas_of(counts.districts, counts.domain)
+        return Fills(label=label, areas=areas, values=counts.counts, title=title)
+
+    def most(self, named: int) -> list[str]:
+        """A line for each of the largest districts."""
+        names, chosen = names_of(self.release.districts), largest(self.release.counts, named)
+        return ended([f"  {names[at]}: {estimate(self.release, at)}" for at in chosen])
+
+    def missed(self) -> list[str]:
+        """Those who are in no district, if the noise does not explain them."""
+        counts = self.release
+        if counts.elsewhere <= 2 * counts.margin:
+            return []
+        return [f"About {counts.elsewhere:,} of them are within the bounds but in no district."]
+
+    def outside(self) -> list[str]:
+        counts = self.release
+        if not (out := shapely.is_empty(areas_of(counts.districts, counts.domain)).sum()):
+            return []
+        return [f"Outside the bounds, and so not counted: {counting.several(out, 'district')}."]
+
+    def intervals(self) -> str:
+        counts = self.release
+        which = "count after the cap" if counting.is_capped(counts) else "count"
+        return (
+            f"A district's {which} has a 95% interval of ±{math.ceil(counts.margin):,}, for the "
+            "privacy noise only."
+        )
+
+    def _subject(self) -> str:
+        counts = self.release
+        districts = counting.several(len(counts.districts), "district")
+        things, limit = counting.things(counts), counting.limit(counts)
+        if counts.assigned:
+            things, limit = things + limit, ""
+        return f"about {counts.count:,} {things} over {districts}{limit}"
+
+
+def listed(each: Sequence[Choropleth], headings: Sequence[str], most: int = MOST_LISTED) -> Listing:
+    """A column for each release, and a row for each district, or for the largest."""
+    names = names_of(each[0].districts)
+    chosen = largest(np.sum([own.counts for own in each], axis=0), most)
+    which = "Districts"
+    if len(chosen) < len(names):
+        which = f"The largest {len(chosen):,} of {len(names):,} districts (a .csv file has all)"
+    return Listing(
+        f"{which}: estimated {counting.label(each[0])}, with 95% intervals for the privacy noise",
+        ["District", *headings],
+        [[names[at], *(estimate(own, at) for own in each)] for at in chosen],
+    )
+
+
+def estimate(counts: Choropleth, at: int) -> str:
+    return f"{counts.counts[at]:,.0f} ({counting.span(counts.low[at], counts.high[at])})"
+
+
+def largest(values: Floats, most: int) -> Ints:
+    """The places of so many of the largest values, the largest first."""
+    return np.argsort(np.negative(values), kind="stable")[:most]
+
+
+def ended(items: Sequence[str]) -> list[str]:
+    """The lines of a list, which also read as one sentence."""
+    return [item + (";" if place + 1 < len(items) else ".") for place, item in enumerate(items)]

@@ -1,0 +1,138 @@
+"""Choropleths by group: one table of districts by groups, and the change between two of them."""
+
+import math
+from functools import cached_property
+
+from dpwidth.present import counting
+from dpwidth.present.changes import Changes
+from dpwidth.present.count_tables import table_of
+from dpwidth.present.district_tables import Table
+from dpwidth.present.fills import Fills
+from dpwidth.present.kinds.choropleth import MOST_LISTED, ChoroplethPresenter, listed
+from dpwidth.present.kinds.groups import GroupsPresenter, label
+from dpwidth.present.presenter import MOST_PANELS, Listing
+from dpwidth.releases.change import Compared, usual_change
+from dpwidth.terms.grouping import Key
+
+# The most groups that the sentences and the tables of a report give.
+_MOST_GROUPS = 24
+# The groups in one table of a report, and the counts in all its tables.
+_COLUMNS, _MOST_CELLS = 4, 1500
+# Groups whose largest counts are this many times apart get separate scales, with these labels.
+_APART, _SCALES = 20, ("", " (smaller groups)", " (smallest groups)")
+# A largest count of under so many margins may be noise, and is not worth a scale.
+_CLEAR = 3
+
+
+class ChoroplethsPresenter(GroupsPresenter):
+    tabular = True
+    has_lengths = False
+
+    def found(self) -> list[str]:
+        whole, keys = self.release, self._keys(_MOST_GROUPS)
+        members = {member.name: member for member in whole.members}
+        lines = [*self._opening(), "Each group's total, and its largest district:"]
+        for key in keys:
+            [most] = ChoroplethPresenter(whole[key]).most(1)
+            lines.append(f"  {label(key)}: {self._size(members[key])}; {most.strip()}")
+        if len(keys) < len(whole):
+            lines.append(f"  A .csv file has these and the {len(whole) - len(keys):,} others.")
+        return lines + (self._changes.lines() if self._changes else [])
+
+    def promises(self) -> list[str]:
+        return self.shared()[1]
+
+    def shared(self) -> tuple[list[str], list[str]]:
+        changes = self._changes.lines() if self._changes else []
+        return [*self._opening(), *changes], super().shared()[1]
+
+    def title(self) -> str:
+        whole, drawn = self.release, self._drawn()
+        title = f"{counting.things(whole).title()} in {self._districts()}{self._by()}"
+        if self._changes is None:
+            return title + f"; the first {len(drawn)} groups are shown" * (len(drawn) < len(whole))
+        if self._is_chosen or not drawn:
+            title = f"{counting.things(whole).title()} in {self._districts()}"
+        cut = len(self._changes.change.pairs) > MOST_PANELS
+        return (
+            f"{title}: change {self._changes.span()}" + f"; the first {MOST_PANELS} are shown" * cut
+        )
+
+    def remarks(self) -> list[str]:
+        changes = self._changes.remarks() if self._changes else []
+        intervals = [self._first.intervals()] * bool(self._drawn())
+        return [*counting.explained(self.release), *intervals, *changes]
+
+    def fills(self) -> list[Fills]:
+        whole, keys = self.release, self._drawn()
+        peaks = {key: whole[key].counts.max() for key in keys}
+        clear = [peak for peak in peaks.values() if peak > _CLEAR * self._first.release.margin]
+        top, least = max(clear, default=1), min(clear, default=1)
+        scales = {
+            key: min(len(_SCALES) - 1, int(max(0, math.log(top / max(peak, least), _APART))))
+            for key, peak in peaks.items()
+        }
+        counts = [
+            ChoroplethPresenter(whole[key]).filled(
+                counting.label(whole) + _SCALES[scales[key]], label(key)
+            )
+            for key in sorted(keys, key=scales.__getitem__)
+        ]
+        return [*(self._changes.fills() if self._changes else []), *counts]
+
+    def listings(self) -> list[Listing]:
+        keys = self._keys(_MOST_GROUPS)
+        most = min(MOST_LISTED, _MOST_CELLS // len(keys))
+        tables = self._changes.listings() if self._changes else []
+        for start in range(0, len(keys), _COLUMNS):
+            own = keys[start : start + _COLUMNS]
+            tables.append(listed([self.release[key] for key in own], list(map(label, own)), most))
+        return tables
+
+    def table(self) -> Table:
+        whole = self.release
+        groups = dict(zip(whole.by_columns, zip(*whole.labels, strict=True), strict=True))
+        more = self._changes.fields() if self._changes else {}
+        return table_of(whole, list(whole.values()), groups, more)
+
+    @cached_property
+    def _changes(self) -> Changes | None:
+        whole = self.release
+        change = whole.chosen if isinstance(whole, Compared) else usual_change(whole)
+        return None if change is None else Changes(change)
+
+    @property
+    def _is_chosen(self) -> bool:
+        return isinstance(self.release, Compared)
+
+    @property
+    def _first(self) -> ChoroplethPresenter:
+        return ChoroplethPresenter(next(iter(self.release.values())))
+
+    def _keys(self, most: int) -> list[Key]:
+        """All the groups if they are so few, or else the first of those that are compared."""
+        if len(self.release) <= most or self._changes is None:
+            return list(self.release)[:most]
+        return [key for pair in self._changes.change.pairs for key in pair][:most]
+
+    def _drawn(self) -> list[Key]:
+        """The groups whose own counts are drawn. A change in time, or a chosen one, stands alone."""
+        if self._changes is None:
+            return self._keys(MOST_PANELS)
+        return [] if self._is_chosen or self.release.periods else list(self.release)
+
+    def _opening(self) -> list[str]:
+        whole, first = self.release, self._first
+        groups = counting.several(len(whole), "group")
+        lines = [
+            f"counts of {counting.things(whole)} in {self._districts()} and {groups}{self._by()}.",
+            *counting.explained(whole),
+            *first.outside(),
+        ]
+        missed = [own.elsewhere for own in whole.values() if ChoroplethPresenter(own).missed()]
+        if missed:
+            lines.append(f"The totals include about {sum(missed):,} that are in no district.")
+        return [*lines, first.intervals()]
+
+    def _districts(self) -> str:
+        return counting.several(len(self._first.release.districts), "district")
