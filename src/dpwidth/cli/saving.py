@@ -11,6 +11,7 @@ from dpwidth.cli.flags import Output
 from dpwidth.drafts import check_writable
 from dpwidth.present import files
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.grouping import Grouping
 
 
 class Extras(NamedTuple):
@@ -49,12 +50,13 @@ def prepared(
     return Extras(basemap, ledger if output.ledger_total else None)
 
 
-def check_size(output: Output, districts: Any, groups: int) -> None:
+def check_size(output: Output, districts: Any, grouping: Grouping | None) -> None:
     """Raise if a map file would repeat these districts, if there are any, too often."""
-    if districts is not None and any(p.suffix.lower() in files.MAPS for p in output.out or []):
+    mapped = any(path.suffix.lower() in files.MAPS for path in output.out or [])
+    if mapped and districts is not None and grouping is not None:
         from dpwidth.present.count_tables import check_shapes
 
-        check_shapes(districts, groups)
+        check_shapes(districts, len(grouping.names))
 
 
 def check_outputs(
