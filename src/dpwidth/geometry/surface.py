@@ -15,7 +15,7 @@ import shapely
 
 from dpwidth.geometry.tiling import Tiling
 from dpwidth.geometry.window import WHOLE, Window
-from dpwidth.native import kernel
+from dpwidth.native import in_parallel, kernel
 from dpwidth.terms.arrays import Floats, Ints
 
 # The most lines each way, and how many a spline wants for each of its widths.
@@ -89,11 +89,12 @@ class Surface:
     def of(cls, tiling: Tiling, windows: list[Window], people: Floats, widths: Floats) -> Self:
         """The sum of splines with these widths, in their cells' squares."""
         middles = tiling.lows + tiling.sides[:, None] / 2
-        sheets = []
-        for square, window in enumerate(windows):
+
+        def sheet(square: int) -> Sheet:
             own = (tiling.squares == square) & (people > 0)
-            sheets.append(_sheet(window, middles[own], widths[own], people[own]))
-        return cls(tuple(sheets))
+            return _sheet(windows[square], middles[own], widths[own], people[own])
+
+        return cls(tuple(in_parallel(sheet, range(len(windows)))))
 
     def levels(self, shares: Floats) -> tuple[Floats, Floats]:
         """The levels above which these shares of the surface's people lie, and the areas there."""
@@ -111,8 +112,10 @@ class Surface:
         """The heights, falling, with the area and the people at each or above it."""
         heights = np.concatenate([sheet.heights.ravel() for sheet in self.sheets])
         areas = np.concatenate([sheet.areas.ravel() for sheet in self.sheets])
-        order = np.argsort(-heights)
-        heights, areas = heights[order], areas[order]
+        # Sorting is far quicker than `argsort`, so each height's last bits give way to its place.
+        last = (1 << len(heights).bit_length()) - 1
+        keys = np.sort(heights.view(np.int64) & ~last | np.arange(len(heights)))[::-1]
+        heights, areas = (keys & ~last).view(np.float64), areas[keys & last]
         return heights, np.cumsum(areas), np.cumsum(heights * areas)
 
     def smooth_at(self, share: float) -> "Surface":

@@ -55,7 +55,7 @@ def _limits(paths: Paths, ends: list[int]) -> list[tuple[Direction, int]]:
 
 
 def _suggested(paths: Paths, people: int, sample: Block) -> tuple[list[int], int]:
-    """The first line of each path with so many people beyond it, and the length of all the lists."""
+    """Each path's first line with so many people beyond it, and the length of all the lists."""
     ends, size = [], 0
     for direction, lines in paths:
         heights = sample.heights(direction)

@@ -70,28 +70,6 @@ def projection(name: str) -> Projection:
         raise ValueError(f"crs {name[:60]!r} is not one that PROJ can use: {remedy}") from None
 
 
-def to_lonlat(crs: Any, x: Column, y: Column, z: Column | None = None) -> list[Column]:
-    """Coordinates in any CRS as WGS 84 degrees, with the datum grids that are installed.
-
-    Only a geocentric CRS uses `z`, and there a point without one has no place.
-    """
-    try:
-        with _offline():
-            source = CRS.from_user_input(crs)
-            if source.equals("OGC:CRS84", ignore_axis_order=True):
-                return [x, y]
-            transformer = Transformer.from_crs(source, "OGC:CRS84", always_xy=True)
-            if not source.is_geocentric:
-                return list(_apply(transformer, x, y))
-            z = np.full_like(x, np.nan) if z is None else z
-            return list(_apply(transformer, x, y, third=z))
-    except ProjError:
-        raise ValueError(
-            f"the points' coordinate system {str(crs)[:60]!r} cannot be turned into longitude and "
-            "latitude: give them their true CRS, such as EPSG:4326"
-        ) from None
-
-
 def metres_between(lon: Column, lat: Column, other_lon: Column, other_lat: Column) -> Column:
     """The length of the shortest way between each two places."""
     return np.asarray(EARTH.inv(*_spared(lon, lat, other_lon, other_lat))[2][:-2])
