@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any, NamedTuple, Self
 
 from dpwidth.releases.base import Release, from_dict
+from dpwidth.releases.counted import Counted, restored_public
 from dpwidth.terms.by import Rule, column_of
 from dpwidth.terms.cuts import Cut
 from dpwidth.terms.grouping import Key, Name, name_of
@@ -15,7 +16,7 @@ from dpwidth.terms.periods import Period
 
 
 class Group(NamedTuple):
-    """One group's release, and a noisy count of the people who were assigned to it."""
+    """One group's release, and a noisy count of those who count in it."""
 
     name: Key
     count: int  # type: ignore[assignment]
@@ -27,9 +28,11 @@ class Group(NamedTuple):
 class Groups(Release, Mapping[Any, Any]):
     """A mapping from each listed group, in the list's order, to that group's release.
 
-    `epsilon` pays for all of them. Each person is assigned to a random one of the groups that they
-    have rows in, and counts there alone, with those rows. A group's count and promises are about
-    the people assigned to it, and hold except with probability `beta` for each group.
+    `epsilon` pays for all of them. A heat map or a choropleth counts a person in each group that
+    they have a row in, as its `counting` and `cap` say. For a shape, each person is assigned to a
+    random one of those groups, and counts there alone, with those rows; a group's count and
+    promises are then about the people assigned to it. Promises hold except with probability `beta`
+    for each group.
 
     A group's own `epsilon` and `adjacency` are what publishing it alone would reveal. `too_few`
     is set if it is for every group.
@@ -99,7 +102,7 @@ class Groups(Release, Mapping[Any, Any]):
 
     @property
     def counts(self) -> dict[Key, int]:
-        """The noisy number of people assigned to each group."""
+        """The noisy number of those who count in each group."""
         return {member.name: member.count for member in self.members}
 
     @property
@@ -120,11 +123,14 @@ class Groups(Release, Mapping[Any, Any]):
         return len(self.members)
 
     def to_dict(self) -> dict[str, Any]:
+        first = self.members[0].release
+        public = first.saved_public() if isinstance(first, Counted) else {}
         members = [
-            each._asdict() | {"name": _saved(each.name), "release": each.release.to_dict()}
+            each._asdict() | {"name": _saved(each.name), "release": _without_public(each.release)}
             for each in self.members
         ]
-        return super().to_dict() | {"by": _saved(self.by), "members": members}
+        saved = super().to_dict() | {"by": _saved(self.by), "members": members}
+        return saved | {"public": public} if public else saved
 
     @property
     def _columns(self) -> tuple[Any, ...]:
@@ -144,9 +150,9 @@ class Groups(Release, Mapping[Any, Any]):
 
     @classmethod
     def _restore(cls, saved: Mapping[str, Any]) -> Self:
-        by = saved["by"]
+        by, public = saved["by"], restored_public(saved.get("public", {}))
         by = tuple(map(_column, by)) if isinstance(by, list) else _column(by)
-        members = tuple(map(_member, saved["members"]))
+        members = tuple(_member(member, public) for member in saved["members"])
         return cls(by=by, members=members, **vars(Release._restore(saved)))
 
     def __repr__(self) -> str:
@@ -172,7 +178,11 @@ def _column(saved: Any) -> Any:
     return column
 
 
-def _member(saved: Mapping[str, Any]) -> Group:
+def _without_public(release: Release) -> dict[str, Any]:
+    return release.to_dict(public=False) if isinstance(release, Counted) else release.to_dict()
+
+
+def _member(saved: Mapping[str, Any], public: Mapping[str, Any]) -> Group:
     count, error = saved["count"], saved["count_error"]
     if type(count) is not int or type(error) is not int:
         raise TypeError("a group's count has the wrong type")
@@ -180,4 +190,4 @@ def _member(saved: Mapping[str, Any]) -> Group:
         raise TypeError("a group's count and its error cannot be negative or endless")
     name = saved["name"]
     key = _key(tuple(name) if isinstance(name, list) else name)
-    return Group(key, count, error, from_dict(saved["release"]))
+    return Group(key, count, error, from_dict({**saved["release"], **public}))

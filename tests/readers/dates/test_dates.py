@@ -13,6 +13,7 @@ import pytest
 
 from dpwidth.readers.dates.columns import dates_in
 from dpwidth.readers.dates.placing import PeriodPlacer
+from dpwidth.readers.tables import engine
 from dpwidth.terms.by import checked_grouping
 from dpwidth.terms.periods import Period
 
@@ -135,7 +136,7 @@ def test_every_route_reads_typed_dates_text_and_digits_alike(route, tmp_path):
         assert sorted(read(stored(route, dates, tmp_path), order="dmy")) == DAYS
 
 
-@pytest.mark.parametrize("route", [*CONTAINERS, "csv", "parquet", "json", "geoparquet", "geojson"])
+@pytest.mark.parametrize("route", [*CONTAINERS, *WRITERS])
 def test_every_route_reads_times_with_a_zone_alike(route, tmp_path):
     points = stored(route, TIMES.dt.tz_localize(CHICAGO), tmp_path)
     assert sorted(read(points, zone=CHICAGO)) == DAYS
@@ -191,6 +192,14 @@ def test_a_statistical_package_says_what_its_numbers_count(write, format, values
     write(frame(values), path)
     with pytest.raises(ValueError, match="bare numbers"):
         read(path)
+
+
+@pytest.mark.parametrize("route", ["csv", "parquet", "Polars"])
+def test_dates_stay_with_their_rows_in_a_table_of_many_parts(route, tmp_path, monkeypatch):
+    monkeypatch.setattr(engine, "PART_ROWS", 3000)
+    days = np.random.default_rng(0).choice(DAYS, 7000).tolist()
+    assert read(stored(route, days, tmp_path)) == days
+    assert read(stored(route, pd.Series([], dtype="str"), tmp_path)) == []
 
 
 def test_converted_times_have_no_date_as_written():

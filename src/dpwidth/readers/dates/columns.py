@@ -7,7 +7,7 @@ day. Each cell's text depends on that cell alone.
 import datetime
 import numbers
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from itertools import count
 from typing import Any
@@ -21,36 +21,42 @@ from dpwidth.readers.id_keys import query
 from dpwidth.readers.id_numbers import exact_below
 from dpwidth.readers.libraries import as_series, is_from, null_types
 
-_PART_ROWS = 2**19
 # An offset from UTC, in minutes, is within half of this either way.
 _OFFSETS = 4096
-_DASHED = r"\1-\2-\3"
 
 
 def shortened(cell: str) -> str:
     """The SQL text `cell` without the seconds of its time, and with its minutes rounded down."""
-    first = f"strpos({cell}, ':')"
-    # SAS and web servers put a colon after the year too.
-    is_year = f"{cell}[{first} + 3] = ':' AND {cell}[{first} + 6] = ':'"
-    colon = f"({first} + CASE WHEN {cell} LIKE '%:__:__:%' AND {is_year} THEN 3 ELSE 0 END)"
-    rest = f"substr({cell}, {colon} + 1)"
-    quarters = " ".join(f"WHEN {rest} >= '{minute}' THEN '{minute}'" for minute in (45, 30, 15))
-    # Cameras write 2024:01:31 14:05:00.
-    exif = f"regexp_replace({cell}, '^([0-9]+):([0-9]+):([0-9]+ [0-9:]{{5}}):[0-9.]+', '{_DASHED}')"
-    return f"""CASE
-        WHEN {cell} LIKE '____:__:__ %' THEN {exif}
-        WHEN {first} > 0 THEN CASE WHEN {rest} < '0' OR {rest} >= '6' THEN {cell} ELSE
-            left({cell}, {colon}) || CASE {quarters} ELSE '00' END || ltrim({rest}, '0123456789:.,')
-            END
-        WHEN strlen({cell}) < 14 THEN {cell}
-        WHEN regexp_full_match({cell}, '[0-9]{{14}}') THEN left({cell}, 8) || '000000'
-        ELSE regexp_replace({cell}, '^([0-9]{{8}}T[0-9]{{4}})[0-9]{{2}}(?:[.][0-9]+)?', '\\1')
-        END"""
+
+    def replaced(pattern: str, kept: str) -> str:
+        return f"regexp_replace({cell}, '^{pattern}', {kept})"
+
+    minutes = f"substr({cell}, strpos({cell}, ':') + 1, 2)"
+    quarters = " ".join(rf"WHEN {minutes} >= '{m}' THEN '\1{m}'" for m in (45, 30, 15))
+    forms = {
+        # Cameras write 2024:01:31 14:05:09, and SAS and web servers 31JAN2024:14:05:09.
+        f"{cell} LIKE '____:__:__ %'": (r"(\d+):(\d+):(\d+ \d+:\d+)[\d:.]*", r"'\1-\2-\3'"),
+        f"{cell} LIKE '%:__:__:%'": (r"([^:]*:\d\d:\d\d):[\d.]*", r"'\1'"),
+        f"contains({cell}, ':')": (r"([^:]*:)[0-5]\d[\d:.,]*", rf"CASE {quarters} ELSE '\100' END"),
+        f"{cell} LIKE '________T%'": (r"(\d{8}T\d{4})[\d.]*", r"'\1'"),
+        f"strlen({cell}) = 14": (r"(\d{8})\d{6}$", r"'\1000000'"),
+    }
+    cases = " ".join(f"WHEN {test} THEN {replaced(*form)}" for test, form in forms.items())
+    return f"CASE {cases} ELSE {cell} END"
 
 
-def of_shortened(fetched: NDArray[Any]) -> Dates:
-    """From the values of `shortened`, as DuckDB gives them."""
-    return _of_parts([fetched])
+def gathered(source: str) -> str:
+    """A query for each distinct `text` in `source`, with the number of each `row` that has it."""
+    return f"SELECT coalesce(text, '') AS text, list(row) AS rows FROM ({source}) GROUP BY text"
+
+
+def of_gathered(fetched: dict[str, Any]) -> Dates:
+    """From what `gathered` gave for rows that are numbered from 0. Text is slow to fetch."""
+    lists = [*map(np.asarray, fetched["rows"])]
+    rows = np.concatenate([np.empty(0, np.intp), *lists])
+    codes = np.empty(len(rows), np.intp)
+    codes[rows] = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), np.intp))
+    return Dates(fetched["text"].tolist(), codes)
 
 
 def dates_in(column: Any, label: str) -> Dates:
@@ -132,19 +138,19 @@ def _of_series(series: Any) -> Dates:
         absent = series.is_null().to_numpy()
         return of_array(np.ma.array(series.fill_null(0).to_numpy(), mask=absent))
     if dtype in (nw.String, nw.Categorical, nw.Enum) and not is_from(native, "pandas", "Series"):
-        table = series.cast(nw.String).alias("cell").to_frame()
-        return _of_tables(Stream(table[part].to_native()) for part in _parts(len(series)))
+        return _of_table(Stream(series.cast(nw.String).alias("cell").to_frame().to_native()))
     return _of_objects(series.to_list())
 
 
 def _of_objects(cells: Any) -> Dates:
     kinds = {*map(type, cells)}
     if kinds == {datetime.date} or kinds == {datetime.date, type(None)}:
-        days, codes = _coded([cells])
+        days: defaultdict[Any, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(days.__getitem__, cells), np.intp, len(cells))
         return Dates([*map(_text, days)], codes)
     is_plain = kinds == {str} and all(map(str.isascii, cells))
     texts = np.fromiter(cells if is_plain else map(_text, cells), object, len(cells))
-    found = _of_tables({"cell": texts[part]} for part in _parts(len(texts)))
+    found = _of_table({"cell": texts})
     has_times = any(issubclass(kind, datetime.datetime) for kind in kinds)
     has_instants = has_times and any(getattr(cell, "tzinfo", None) for cell in cells)
     return found._replace(has_instants=has_instants)
@@ -179,28 +185,14 @@ def _of_numbers(values: NDArray[Any]) -> list[str]:
     return [f"{x:e}" if abs(x) >= exact else str(x) for x in values.tolist()]
 
 
-def _of_tables(tables: Iterable[Any]) -> Dates:
-    sql = f"SELECT {shortened('text')} AS text FROM (SELECT cell::VARCHAR AS text FROM cells)"
-    return _of_parts(query(sql, table)["text"] for table in tables)
-
-
-def _of_parts(parts: Iterable[NDArray[Any]]) -> Dates:
-    texts, codes = _coded(np.ma.asarray(part, object).filled("").tolist() for part in parts)
-    return Dates(texts, codes)
-
-
-def _coded(parts: Iterable[Sequence[Hashable]]) -> tuple[list[Any], NDArray[np.intp]]:
-    """The distinct values, and each cell's place among them."""
-    places: defaultdict[Hashable, int] = defaultdict(count().__next__)
-    codes = [np.fromiter(map(places.__getitem__, part), np.intp, len(part)) for part in parts]
-    return list(places), np.concatenate([np.empty(0, np.intp), *codes])
+def _of_table(table: Any) -> Dates:
+    """From the text column `cell` of a table that DuckDB can scan."""
+    rows = "SELECT cell::VARCHAR AS cell, row_number() OVER () - 1 AS row FROM cells"
+    texts = f"SELECT {shortened('cell')} AS text, row FROM ({rows})"
+    return of_gathered(query(gathered(texts), table))
 
 
 def _distinct(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """With few values, a search is much quicker than the inverse of a sort."""
     distinct = np.unique(values)
     return distinct, np.searchsorted(distinct, values)
-
-
-def _parts(rows: int) -> Iterator[slice]:
-    return (slice(start, start + _PART_ROWS) for start in range(0, rows, _PART_ROWS))

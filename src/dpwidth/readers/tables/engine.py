@@ -167,20 +167,25 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         inner += label.inner()
         outputs += label.outer()
 
+    dated = [label for label in labels if isinstance(label, DateColumn) and label.is_text]
+
     def select(source: str) -> str:
         return f"SELECT {', '.join(outputs)} FROM (SELECT {', '.join(['*', *inner])} FROM {source})"
 
     def parts(query: Callable[[str], str], number: str, rows: int) -> Iterator[Batch]:
         for start in range(0, max(rows, 1), PART_ROWS):
             stretch = f"WHERE {number} >= {start} AND {number} < {start + PART_ROWS}"
-            table = run(query(stretch)).fetchnumpy()
+            table: dict[str, Any] = run(query(stretch)).fetchnumpy()
+            for dates in dated:
+                apart = dates.apart(f"parsed {stretch}", f"rowid - {start}")
+                table[dates.name] = run(apart).fetchnumpy()
             yield Batch(
                 [np.asarray(table[f"v{i}"]) for i in range(len(numbers))],
                 None if person is None else person.read(table),
                 tuple(label.read(table) for label in labels),
             )
 
-    if scan.numbered is not None and not (texts or written):
+    if scan.numbered is not None and not (texts or written or dated):
         return parts(lambda stretch: select(f"{scan.source} {stretch}"), *scan.numbered)
     run(f"CREATE OR REPLACE TEMP TABLE parsed AS {select(scan.source)}")
     [(rows, seen)] = run("SELECT count(*), coalesce(bit_or(flags), 0) FROM parsed").fetchall()
@@ -191,7 +196,8 @@ def fetch(scan: Scan, job: Job) -> Iterator[Batch]:
         raise ValueError(f"its pairs fit the bounds in either order: give {flags}")
     if seen & _UNUSUAL:
         refuse_doubt(job.connection, scan.source, written, scan.usual_mark)
-    return parts("FROM parsed {}".format, "rowid", rows)
+    left_out = ", ".join(["flags", *(dates.name for dates in dated)])
+    return parts(f"SELECT * EXCLUDE ({left_out}) FROM parsed {{}}".format, "rowid", rows)
 
 
 def _label(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.points.batches import Dates, Numbers
-from dpwidth.readers.dates.columns import of_array, of_shortened, shortened
+from dpwidth.readers.dates.columns import gathered, of_array, of_gathered, shortened
 from dpwidth.readers.id_keys import IdColumn
 from dpwidth.readers.tables import cells
 
@@ -20,36 +20,40 @@ class Times(NamedTuple):
 
 
 class DateColumn:
-    """Text is fetched without its seconds, so that few cells differ."""
+    """Text is cut short, and each distinct one is fetched once, apart from the other columns."""
 
     def __init__(self, column: IdColumn | Times, name: str) -> None:
-        self._column, self._name = column, f"date{name}"
+        self._column, self.name = column, f"date{name}"
+        self.is_text = isinstance(column, IdColumn) and column.decode is not float
 
     def inner(self) -> list[str]:
         """What to select first. `outer` uses it."""
         column = self._column
         if isinstance(column, Times):
             cell = column.milliseconds
-        elif column.decode is float:
-            cell = column.value
-        else:
+        elif self.is_text:
             text = f"coalesce(CAST({column.text} AS VARCHAR), CAST({column.value} AS VARCHAR))"
             cell = f"CASE WHEN NOT {column.declared_missing} THEN {text} END"
-        return [f"{cell} AS {self._name}"]
+        else:
+            cell = column.value
+        return [f"{cell} AS {self.name}"]
 
     def outer(self) -> list[str]:
         """The column that `read` takes."""
-        is_typed = isinstance(self._column, Times) or self._column.decode is float
-        return [self._name if is_typed else f"{shortened(self._name)} AS {self._name}"]
+        return [f"{shortened(self.name)} AS {self.name}" if self.is_text else self.name]
+
+    def apart(self, source: str, row: str) -> str:
+        """For text, the query whose result `read` takes as its column. `row` counts from 0."""
+        return gathered(f"SELECT {self.name} AS text, {row} AS row FROM {source}")
 
     def read(self, table: dict[str, Any]) -> Dates:
         """The cells among fetched rows."""
-        column, fetched = self._column, table[self._name]
+        column, fetched = self._column, table[self.name]
         if isinstance(column, Times):
             return column.read(np.ma.filled(fetched, np.iinfo(np.int64).min).view("M8[ms]"))
-        if column.decode is float:
-            return of_array(np.ma.filled(fetched, np.nan).astype(column.floats))
-        return of_shortened(fetched)
+        if self.is_text:
+            return of_gathered(fetched)
+        return of_array(np.ma.filled(fetched, np.nan).astype(column.floats))
 
 
 class NumberColumn:
