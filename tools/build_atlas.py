@@ -3,7 +3,7 @@
     npm pack world-atlas@2.0.2
     python tools/build_atlas.py world-atlas-2.0.2.tgz
 
-`dpwidth.present.atlas` describes the file that this writes.
+`dpwidth.geometry.atlas` describes the file that this writes.
 """
 
 import json
@@ -15,7 +15,7 @@ from collections import Counter
 import numpy as np
 import shapely
 
-from dpwidth.present.atlas import FILE, STEPS
+from dpwidth.geometry.atlas import FILE, STEPS
 
 
 def rings(country):

@@ -219,7 +219,7 @@ def test_an_open_ring_is_closed(count):
 )
 def test_a_district_with_no_area_is_refused_and_not_zero(error, shape, cause):
     geojson([WEST, shape])
-    assert "district 2 " in (message := error("d.geojson"))
+    assert " 2 " in (message := error("d.geojson"))
     assert cause in message
 
 

@@ -30,6 +30,15 @@ def is_geographic(crs: str) -> bool:
     return bool(_system(crs).is_geographic)
 
 
+def ground_areas(areas: Any) -> Floats:
+    """Numbers in proportion to what areas in degrees measure on a sphere."""
+    flat = shapely.transform(
+        shapely.segmentize(areas, 1),
+        lambda places: np.column_stack([places[:, 0], np.sin(np.radians(places[:, 1]))]),
+    )
+    return np.asarray(shapely.area(flat))
+
+
 def in_degrees(areas: Any, crs: str, across: float) -> Any:
     """An array of these areas in WGS 84, with edges that keep their course on a map of this size.
 
@@ -66,7 +75,7 @@ def in_system(areas: Any, crs: str, target: str, bounds: Ranges) -> Any:
     [frame] = in_degrees([shapely.box(left, bottom, right, top)], target, across)
     areas = in_degrees(areas, crs, across)
     if not (fit := could_be_degrees(areas)).all():
-        raise ValueError(f"district {fit.argmin() + 1} is not in the CRS that it names: mend that")
+        raise ValueError(f"polygon {fit.argmin() + 1} is not in the CRS that it names: mend that")
     areas, pieces = mended(cut_at_antimeridian(areas)), []
     for side in polygons_of(frame):
         low, high = np.reshape(side.bounds, (2, 2))

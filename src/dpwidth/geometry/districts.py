@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from dpwidth.geometry import degrees, ground
+from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.fields import Field
 
@@ -18,16 +19,15 @@ MOST_DISTRICTS, MOST_CORNERS = 250_000, 20_000_000
 _FAR_FROM_DEGREES = 1000
 
 
-def check_size(districts: int, corners: int = 0) -> None:
-    """Raise if there are too many of either."""
-    if districts > MOST_DISTRICTS:
+def _check_size(shapes: int, corners: int, noun: str) -> None:
+    if shapes > MOST_DISTRICTS:
         raise ValueError(
-            f"there are {districts:,} districts, and at most {MOST_DISTRICTS:,} are taken: keep "
+            f"there are {shapes:,} {noun}s, and at most {MOST_DISTRICTS:,} are taken: keep "
             "those that meet the bounds, or merge them"
         )
     if corners > MOST_CORNERS:
         raise ValueError(
-            f"the districts have {corners:,} corners, and at most {MOST_CORNERS:,} are taken: "
+            f"the {noun}s have {corners:,} corners, and at most {MOST_CORNERS:,} are taken: "
             "simplify them"
         )
 
@@ -48,11 +48,13 @@ class Districts:
     fields: Mapping[str, Field] = field(default_factory=dict)
     #: The field that holds the features' ids, if the file had them apart from its fields.
     id_field: str | None = None
+    #: What an error calls one of them. It is not stored.
+    noun: str = "district"
 
     def __post_init__(self) -> None:
-        check_size(len(self.shapes))
+        _check_size(len(self.shapes), 0, self.noun)
         shapes = np.fromiter(self.shapes, object, len(self.shapes))
-        _check_areas(shapes)
+        _check_areas(shapes, self.noun)
         if any(len(column.values) != len(shapes) for column in self.fields.values()):
             raise ValueError("each field needs one value for each district")
         if self.id_field not in (None, *self.fields):
@@ -116,7 +118,8 @@ class Districts:
         """
         areas = ground.on_plane(self.placed(domain), domain, margin, rough=rough)
         if not may_miss and not shapely.area(areas).any():
-            raise ValueError(f"no district meets the bounds: {self._remedy(domain)}")
+            remedy = remedy_for(self.shapes, self.crs, domain)
+            raise ValueError(f"no {self.noun} meets the bounds: {remedy}")
         return areas
 
     def placed(self, domain: Domain) -> Any:
@@ -130,46 +133,72 @@ class Districts:
                 shapes = degrees.in_degrees(shapes, self.crs, across)
             if not (fit := degrees.could_be_degrees(shapes)).all():
                 raise ValueError(
-                    f"district {fit.argmin() + 1} is not in degrees: give longitude then "
+                    f"{self.noun} {fit.argmin() + 1} is not in degrees: give longitude then "
                     "latitude, or data that name their true CRS"
                 )
             shapes = degrees.cut_at_antimeridian(shapes)
         elif domain.crs is not None:
             if self.crs is not None:
                 shapes = degrees.in_system(shapes, self.crs, domain.crs, domain.bounds)
-        elif self.crs and self._are_lost_degrees(domain) and degrees.is_geographic(self.crs):
-            raise ValueError(f"the districts are in degrees: {self._remedy(domain)}")
+        elif self.crs is not None and degrees.is_geographic(self.crs):
+            refuse_lost_degrees(shapes, domain)
         return ground.mended(shapes)
 
-    def _are_lost_degrees(self, domain: Domain) -> bool:
-        """Whether these look like degrees, and the bounds like eastings and northings."""
-        far = (np.abs(domain.bounds).max(axis=1) > _FAR_FROM_DEGREES).all()
-        return bool(far and degrees.could_be_degrees(self.shapes).all())
+    def shares_within(self, domain: Domain) -> Floats:
+        """The share of each one's area that is within the bounds."""
+        wholes = self.placed(domain)
+        parts, across = ground.cut_to_bounds(wholes, domain), np.ptp(domain.box, axis=1).max()
+        if domain.crs is not None and self.crs is not None:
+            # In the bounds' system, `placed` has only what is near them.
+            wholes = ground.mended(degrees.in_degrees(self.shapes, self.crs, across))
+            parts = degrees.in_degrees(parts, domain.crs, across)
+        elif domain.plane is None:
+            return np.asarray(shapely.area(parts) / shapely.area(wholes))
+        return np.minimum(degrees.ground_areas(parts) / degrees.ground_areas(wholes), 1)
 
-    def _remedy(self, domain: Domain) -> str:
-        if domain.plane is not None or (domain.crs and self.crs):
-            return "check their CRS, and that longitude comes before latitude"
-        if domain.crs:
-            return "they name no CRS, so give them one, or give them as eastings and northings"
-        if self._are_lost_degrees(domain):
-            return (
-                "if the columns are eastings and northings, name their system with --crs (crs= in "
-                "Python) when releasing, or else give the districts in that system"
-            )
-        return "give them in the columns' own units and order"
+    def name_of(self, position: int) -> str:
+        """One of them in a message: by its number, and by its name or its first field."""
+        named = [own for name, own in self.fields.items() if "name" in name.lower()]
+        values = [own.values[position] for own in (*named, *self.fields.values())]
+        return f"{self.noun} {position + 1}" + (f" ({str(values[0])[:60]!r})" if values else "")
 
 
-def _check_areas(shapes: Any) -> None:
+def refuse_lost_degrees(shapes: Any, domain: Domain) -> None:
+    """Raise if shapes that say they are in degrees would be taken for eastings and northings."""
+    if _are_lost_degrees(shapes, domain):
+        raise ValueError(f"the shapes are in degrees: {remedy_for(shapes, None, domain)}")
+
+
+def remedy_for(shapes: Any, crs: str | None, domain: Domain) -> str:
+    """What to do about public shapes that miss the bounds."""
+    if domain.plane is not None or (domain.crs and crs):
+        return "check their CRS, and that longitude comes before latitude"
+    if domain.crs:
+        return "they name no CRS, so give them one, or give them as eastings and northings"
+    if _are_lost_degrees(shapes, domain):
+        return (
+            "if the columns are eastings and northings, name their system with --crs (crs= in "
+            "Python) when releasing, or else give the shapes in that system"
+        )
+    return "give them in the columns' own units and order"
+
+
+def _are_lost_degrees(shapes: Any, domain: Domain) -> bool:
+    far = (np.abs(domain.bounds).max(axis=1) > _FAR_FROM_DEGREES).all()
+    return bool(far and degrees.could_be_degrees(np.atleast_1d(shapes)).all())
+
+
+def _check_areas(shapes: Any, noun: str) -> None:
     def refuse(wrong: Any, fault: str) -> None:
         if wrong.any():
             others = f" (as do {wrong.sum() - 1:,} more)" if wrong.sum() > 1 else ""
-            raise ValueError(f"district {wrong.argmax() + 1} {fault.format(others)}")
+            raise ValueError(f"{noun} {wrong.argmax() + 1} {fault.format(others)}")
 
     if not (known := shapely.is_valid_input(shapes)).all():
         kind = type(shapes[known.argmin()]).__name__
-        raise TypeError(f"district {known.argmin() + 1} is of type {kind}: give Shapely polygons")
+        raise TypeError(f"{noun} {known.argmin() + 1} is of type {kind}: give Shapely polygons")
     corners = shapely.get_num_coordinates(shapes)
-    check_size(len(shapes), int(corners.sum()))
+    _check_size(len(shapes), int(corners.sum()), noun)
     refuse(corners == 0, "has no geometry{}: mend it or leave it out")
     if (flat := shapely.get_dimensions(shapes) < 2).any():
         refuse(flat, f"is a {shapes[flat.argmax()].geom_type}, which has no area: buffer it")

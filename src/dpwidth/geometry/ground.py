@@ -119,19 +119,21 @@ def whole(domain: Domain) -> Any:
 def on_plane(areas: Any, domain: Domain, margin: float = 0, *, rough: bool = False) -> Any:
     """The parts within the bounds of valid areas in the user's coordinates, on the plane.
 
-    The bounds are first widened by `margin`, as a share of each side. If `rough`, edges get no
-    more chords than STRAY needs.
+    `margin` is as in `cut_to_bounds`. If `rough`, edges get no more chords than STRAY needs.
     """
-    plane = domain.plane
-    ends = (
-        domain.bounds if plane is None else ((plane.west, plane.east), (plane.south, plane.north))
-    )
-    low, high = np.transpose(ends)
-    pad = margin * (high - low)
-    if plane is None:
-        parts = within(areas, low - pad, high + pad)
+    parts = cut_to_bounds(areas, domain, margin)
+    if (plane := domain.plane) is None:
         return mended(shapely.transform(parts, lambda places: places / (domain.scale or 1)))
-    pad[0] = min(pad[0], (360 - high[0] + low[0]) / 2)
+    return mended(_projected(parts, plane, _fewest_chords(plane) if rough else _CHORDS))
+
+
+def cut_to_bounds(areas: Any, domain: Domain, margin: float = 0) -> Any:
+    """The parts of valid areas within the bounds, once widened by this share of each side."""
+    if (plane := domain.plane) is None:
+        low, high = np.transpose(domain.bounds)
+        return within(areas, low - margin * (high - low), high + margin * (high - low))
+    low, high = np.array([[plane.west, plane.south], [plane.east, plane.north]])
+    pad = np.minimum(margin * (high - low), [(360 - plane.east + plane.west) / 2, np.inf])
     low, high = np.maximum(low - pad, [-np.inf, -90]), np.minimum(high + pad, [np.inf, 90])
     parts = within(areas, low, high)
     for turn in np.array([[-360.0, 0], [360.0, 0]]):
@@ -139,7 +141,7 @@ def on_plane(areas: Any, domain: Domain, margin: float = 0, *, rough: bool = Fal
         for position in np.flatnonzero(~shapely.is_empty(more)):
             turned = shapely.transform(more[position], turn.__add__)
             parts[position] = joined([parts[position], turned])
-    return mended(_projected(parts, plane, _fewest_chords(plane) if rough else _CHORDS))
+    return parts
 
 
 def within(areas: Any, low: Floats, high: Floats) -> Any:

@@ -1,4 +1,4 @@
-"""A file of districts that GDAL reads, with every field and id as the file has it."""
+"""A file of features that GDAL reads, with every field and id as the file has it."""
 
 import struct
 import warnings
@@ -9,8 +9,8 @@ from typing import IO, Any
 import numpy as np
 import shapely
 
-from dpwidth.geometry.districts import Districts, check_size
 from dpwidth.readers.tables.encodings import iconv_name
+from dpwidth.readers.vectors import Features, Wanted
 from dpwidth.terms.fields import Field, free_name
 
 try:
@@ -19,7 +19,7 @@ try:
     from pyogrio.errors import DataLayerError, DataSourceError
 except ImportError as error:
     raise ImportError(
-        "districts in any file but GeoJSON need pyogrio: pip install 'dpwidth[geo]'"
+        "any vector file but GeoJSON needs pyogrio: pip install 'dpwidth[geo]'"
     ) from error
 
 # What a GeoPackage calls its row numbers, unless its maker has a key of their own.
@@ -29,12 +29,12 @@ _TYPES = {"int16": "int16", "int32": "int32", "float": "float32"}
 _TYPES_IF_EMPTY = {"bool": "bool", "int64": "int64", "double": "float64", "date32[day]": "date"}
 
 
-def read(path: Path, layer: str | None, encoding: str | None) -> Districts:
-    """The districts in a file on this machine."""
+def read(path: Path, wanted: Wanted, layer: str | None, encoding: str | None) -> Features:
+    """The features in a file on this machine."""
     try:
         # GDAL warns of open rings, which are closed here, and of options meant for other formats.
         with warnings.catch_warnings(action="ignore"):
-            return _read(path, _chosen(path, layer), encoding and iconv_name(encoding))
+            return _read(path, wanted, _chosen(path, layer), encoding and iconv_name(encoding))
     except pyarrow.ArrowInvalid as error:
         raise UnicodeError(error) from None
     except (
@@ -45,7 +45,7 @@ def read(path: Path, layer: str | None, encoding: str | None) -> Districts:
         shapely.errors.GEOSException,
     ):
         raise ValueError(
-            f"cannot read the districts in {path}: give GeoJSON, a GeoPackage or a whole shapefile"
+            f"cannot read {path}: give GeoJSON, a GeoPackage or a whole shapefile"
         ) from None
 
 
@@ -58,26 +58,29 @@ def _chosen(path: Path, layer: str | None) -> str:
     return layer or layers[0]
 
 
-def _read(path: Path, layer: str, encoding: str | None) -> Districts:
+def _read(path: Path, wanted: Wanted, layer: str, encoding: str | None) -> Features:
     source, options = path.resolve(), {"layer": layer, "DATE_AS_STRING": "YES"}
     info = pyogrio.read_info(source, **options)
-    check_size(info["features"])
+    wanted.check(info["features"])
     is_shapefile = info["driver"] == "ESRI Shapefile"
     # Only this reader turns arcs into chords.
-    _, ids, binary, _ = pyogrio.raw.read(source, columns=[], return_fids=True, **options)
+    names = wanted.among(info["fields"])
+    _, ids, binary, values = pyogrio.raw.read(source, columns=names, return_fids=True, **options)
     if len(ids) < info["features"] or (is_shapefile and _is_cut_short(path, layer)):
-        raise ValueError(f"{path} is cut short, and some districts are lost: get a whole copy")
+        raise ValueError(f"{path} is cut short, and some features are lost: get a whole copy")
     shapes = shapely.from_wkb(binary, on_invalid="fix")
     if (lost := shapely.is_missing(shapes) & binary.astype(bool)).any():
-        raise ValueError(f"district {lost.argmax() + 1} of {path} has too few corners: mend it")
+        raise ValueError(f"feature {lost.argmax() + 1} of {path} has too few corners: mend it")
+    if wanted.fields is not None:
+        return Features(shapes, info["crs"], dict(zip(names, values, strict=True)))
     if encoding is not None and not is_shapefile:
         raise ValueError(f"--encoding is for a shapefile, and {path} is none: leave it out")
     fields = _fields(source, encoding, options) if len(info["fields"]) else {}
     if any(len(column.values) != len(ids) for column in fields.values()):
-        raise ValueError(f"{path} lacks the fields of some districts: get a whole copy")
+        raise ValueError(f"{path} lacks the fields of some features: get a whole copy")
     key = _id_name(ids, info, fields)
     own = {} if key is None else {key: Field.of(ids.tolist())}
-    return Districts(shapes, info["crs"], own | fields, key)
+    return Features(shapes, info["crs"], own | fields, key)
 
 
 def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Field]:
@@ -94,7 +97,7 @@ def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict
 
 
 def _is_cut_short(path: Path, layer: str) -> bool:
-    """GDAL would give the lost districts no geometry. `path` may be an archive or a folder."""
+    """GDAL would give the lost features no geometry. `path` may be an archive or a folder."""
     name = f"{layer}.shp".lower()
     if path.is_file() and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:

@@ -1,4 +1,4 @@
-"""Districts in GeoJSON, with every value as the file writes it.
+"""Public features in GeoJSON, with every value as the file writes it.
 
 GDAL would renumber ids that repeat, turn mixed values into one type, and drop damaged features
 and parts of them without a word.
@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 
 from dpwidth.geometry.degrees import DEGREES, could_be_degrees
-from dpwidth.geometry.districts import Districts, check_size
+from dpwidth.readers.vectors import Features, Wanted
 from dpwidth.terms.fields import Field, free_name
 
 ENDINGS = (".geojson", ".json")
@@ -26,7 +26,7 @@ _DAMAGED = (ValueError, TypeError, LookupError, OverflowError, shapely.errors.Sh
 def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
     """The file as a FeatureCollection, or None if it is another kind of JSON, such as TopoJSON."""
     if path.stat().st_size > _MOST_BYTES:
-        raise ValueError(f"{path} is over 1 GB: simplify the districts, or give a GeoPackage")
+        raise ValueError(f"{path} is over 1 GB: simplify its shapes, or give a GeoPackage")
     content = path.read_bytes()
     try:
         text = content if encoding is None else content.decode(encoding).removeprefix("\ufeff")
@@ -36,11 +36,11 @@ def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
         if error.msg == "Extra data" and error.doc[error.pos] == "{":
             return None
         raise ValueError(
-            f"cannot read the districts in {path}, whose JSON is damaged or cut short at line "
+            f"cannot read {path}, whose JSON is damaged or cut short at line "
             f"{error.lineno}, column {error.colno}: mend it there, or get a whole copy"
         ) from None
     except RecursionError:
-        raise ValueError(f"cannot read the districts in {path}: it is nested too deep") from None
+        raise ValueError(f"cannot read {path}: it is nested too deep") from None
     if isinstance(whole, shapely.Geometry) or _type(whole) in (*_AREAS, "GeometryCollection"):
         return {"features": [{"geometry": whole}]}
     if _type(whole) == "Feature":
@@ -48,11 +48,11 @@ def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
     return whole if _type(whole) == "FeatureCollection" else None
 
 
-def districts_in(collection: dict[str, Any]) -> Districts:
-    """The districts of what `parsed` gave."""
+def features_in(collection: dict[str, Any], wanted: Wanted) -> Features:
+    """The features of what `parsed` gave."""
     if not isinstance(features := collection.get("features"), list):
         raise ValueError("the list of features is missing: give a whole FeatureCollection")
-    check_size(len(features))
+    wanted.check(len(features))
     shapes, rows = [], []
     for number, feature in enumerate(features, 1):
         try:
@@ -60,17 +60,20 @@ def districts_in(collection: dict[str, Any]) -> Districts:
             rows.append({**(feature.get("properties") or {})})
         except (*_DAMAGED, AttributeError):
             raise ValueError(
-                f"district {number} is damaged: it must be a feature whose rings each have three "
-                "corners or more, all numbers"
+                f"feature {number} is damaged: its coordinates must all be numbers, and a ring "
+                "needs three corners"
             ) from None
     names = dict.fromkeys(name for row in rows for name in row)
+    if wanted.fields is not None:
+        own = {name: [row.get(name) for row in rows] for name in wanted.among(names)}
+        return Features(shapes, _crs(collection.get("crs"), shapes), own)
     fields = {name: Field.of(row.get(name) for row in rows) for name in names}
     ids, key = Field.of(feature.get("id") for feature in features), None
     if any(value is not None for value in ids.values):
         key = next((name for name in ("id", *list(names)[:1]) if fields.get(name) == ids), None)
         key = key or free_name("id", fields)
         fields = {key: ids} | fields
-    return Districts(shapes, _crs(collection.get("crs"), shapes), fields, key)
+    return Features(shapes, _crs(collection.get("crs"), shapes), fields, key)
 
 
 def _type(value: Any) -> Any:
@@ -90,6 +93,8 @@ def _shape(geometry: Any) -> Any:
         return geometry
     if geometry["type"] == "GeometryCollection":
         return shapely.GeometryCollection([_shape(part) for part in geometry["geometries"]])
+    if geometry["type"] == "Point":
+        return shapely.points(*map(float, geometry["coordinates"][:2]))
     if geometry["type"] not in _AREAS:
         return shapely.from_geojson(json.dumps(geometry))
     if not geometry["coordinates"]:
