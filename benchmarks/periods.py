@@ -20,7 +20,7 @@ from dpwidth.terms.by import checked_grouping
 from dpwidth.terms.periods import Period
 
 DOMAIN = Domain.checked({"x": (0, 1), "y": (0, 1)})
-MONTHS = Period("date", "month", "2023", "2024", "mdy", zone="America/Chicago")
+MONTHS = Period("date", "month", "2023", "2024", "mdy")
 FORMS = {
     "2024-01-31": "strftime(moment, '%Y-%m-%d')",
     "1/31/24 2:05:09 PM": "strftime(moment, '%-m/%-d/%y %-I:%M:%S %p')",

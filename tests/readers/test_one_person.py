@@ -12,13 +12,20 @@ from decimal import Decimal
 from itertools import product
 from uuid import UUID
 
+import duckdb
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow.csv
 import pytest
 
 from dpwidth.points.passes.extremes import every_row
 from dpwidth.readers import id_numbers, id_types, ids
+from dpwidth.readers.dates.placing import PeriodPlacer
+from dpwidth.terms.periods import Period
 
 from support.routes import IN_MEMORY, ROUTES, TYPED, WHO, UnwritableError, X, Y
+from support.ruled import frame, groups_of
 
 RNG = np.random.default_rng(0)
 CROWDS = {
@@ -134,3 +141,76 @@ def test_a_planted_fault_is_caught(route, crowd, odd, fault, tmp_path, monkeypat
     monkeypatch.setattr(*fault)
     with pytest.raises(AssertionError):
         compare(route, [(crowd, odd)], tmp_path, 1)
+
+
+DATED_CROWDS = {
+    "days": ["2024-01-31", "2024-02-01", "2024-12-02"],
+    "times": ["2024-01-31 23:59:59", "2024-02-01 00:00:00", "2024-12-02 12:00:00"],
+    "offsets": [f"2024-0{day}:00-06:00" for day in ("1-31T23:30", "2-01T00:30", "3-05T12:00")],
+    "UTC": ["2024-01-31T23:30:00Z", "2024-02-01T00:30:00Z", "2024-12-02T12:00:00Z"],
+    "digits": ["20240131", "20240201", "20241202"],
+}
+ODD_DATES = ["", "x", "13/02/2024", "02/13/2024", "2024-02-30", "2024-05", "20240506.5", "45322"]
+ODD_DATES += ["2024-05-06", "2024-05-06T07:08:09.123456789", "2024-05-06T07:08:09+05:45"]
+ZONES = [None, "written", "Asia/Tokyo"]
+
+
+def through_parquet(path):
+    with duckdb.connect() as database:
+        database.read_csv(str(path)).to_parquet(str(path.with_suffix(".parquet")))
+    return path.with_suffix(".parquet")
+
+
+# Each gives the column one type, which it infers from all the cells.
+LOADERS = {
+    "path": lambda path: path,
+    "pandas": pd.read_csv,
+    "pandas, dates": lambda path: pd.read_csv(path, parse_dates=["d"]),
+    "Arrow": pyarrow.csv.read_csv,
+    "Polars": lambda path: pl.read_csv(path, try_parse_dates=True),
+    "DuckDB": through_parquet,
+}
+
+
+def months(loader, cells, zone, folder):
+    """Each kept row's month, or None if the loader or the run stops."""
+    frame(cells).to_csv(folder / "rows.csv", index=False)
+    period = Period("d", "month", 2024, 2024, "dmy", zone=zone)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return groups_of(LOADERS[loader](folder / "rows.csv"), period)
+    except (ValueError, pl.exceptions.PolarsError):
+        return None
+
+
+def compare_months(loader, cases, folder, wanted=None):
+    compared = 0
+    for crowd, odd, zone in cases:
+        cells = DATED_CROWDS[crowd]
+        without, added = (months(loader, rows, zone, folder) for rows in (cells, [odd, *cells]))
+        if without is not None and added is not None:
+            assert (len(without), added[-3:]) == (3, without), (crowd, odd, zone)
+            compared += 1
+        if compared == wanted:
+            break
+    return compared
+
+
+@pytest.mark.parametrize("loader", LOADERS)
+def test_one_date_moves_no_one_else_to_another_period(loader, tmp_path):
+    cases = list(product(DATED_CROWDS, ODD_DATES, ZONES))
+    random.Random(loader).shuffle(cases)
+    wanted = None if os.environ.get("DPWIDTH_EVERY_CASE") else 4
+    assert compare_months(loader, cases, tmp_path, wanted) >= 4
+
+
+def test_one_offset_does_not_shift_everyone_s_local_time(tmp_path):
+    assert not compare_months("DuckDB", [("times", ODD_DATES[-1], "Asia/Tokyo")], tmp_path)
+
+
+def test_reading_an_offset_as_written_without_being_told_is_caught(tmp_path, monkeypatch):
+    case = [("offsets", "x", None)]
+    compare_months("Arrow", case, tmp_path)
+    monkeypatch.setattr(PeriodPlacer, "_in_zone", lambda self, _, time: self._listed(time.date()))
+    with pytest.raises(AssertionError):
+        compare_months("Arrow", case, tmp_path)

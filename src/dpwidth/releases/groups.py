@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from dpwidth.releases.base import Release, from_dict
 from dpwidth.releases.counted import Counted, restored_public
@@ -13,6 +13,9 @@ from dpwidth.terms.by import Rule, column_of
 from dpwidth.terms.cuts import Cut
 from dpwidth.terms.grouping import Key, Name, name_of
 from dpwidth.terms.periods import Period
+
+if TYPE_CHECKING:
+    from dpwidth.releases.change import Change
 
 
 class Group(NamedTuple):
@@ -109,6 +112,19 @@ class Groups(Release, Mapping[Any, Any]):
     def count_errors(self) -> dict[Key, int]:
         """How far each of `counts` may be from the truth."""
         return {member.name: member.count_error for member in self.members}
+
+    def change(self, before: Any = ..., after: Any = ...) -> "Change":
+        """For choropleths, each district's change, and which the privacy noise cannot explain.
+
+        Args:
+            before: A group's key. With several columns it may also be a name in one of them, and
+                the change is then given for each combination of the others. Without it, the last
+                period is compared with the one before, or the second of two groups with the first.
+            after: Likewise.
+        """
+        from dpwidth.releases.change import change_in
+
+        return change_in(self, before, after)
 
     def __getitem__(self, group: Any) -> Any:
         try:

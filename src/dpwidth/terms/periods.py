@@ -37,7 +37,8 @@ class Period:
         order: "dmy", "mdy" or "ymd": how dates such as 01/02/24 are written. It is never guessed.
         zone: Whose midnight ends a day, for times with a zone or an offset: a name such as
             "America/Chicago" or "UTC", or "written" for the date that each is written with. It is
-            needed if such a time would be in another period in UTC.
+            needed if such a time would be in another period in UTC. A name other than "UTC" needs
+            every cell to have a zone.
 
     >>> Period("date", "quarter", "2023-10", "2024").names
     ('2023-Q4', '2024-Q1', '2024-Q2', '2024-Q3', '2024-Q4')

@@ -112,7 +112,7 @@ def test_one_cell_that_leaves_a_doubt_stops_the_run(cell, order, cause):
 
 def test_a_zone_says_whose_midnight_ends_a_day():
     cells = ["2024-01-31T23:30-06:00", "2024-02-01T05:59:59Z", "2024-02-01 06:00 UTC"]
-    cells += ["1 Feb 2024 12:10 AM +05:45", "2024-02-01 00:10"]
+    cells += ["1 Feb 2024 12:10 AM +05:45", "2024-02-01 00:10-06"]
 
     def days(zone):
         return [int(name[-2:]) for name in periods(cells, zone=zone)]
@@ -123,6 +123,8 @@ def test_a_zone_says_whose_midnight_ends_a_day():
     nepal = ["2024-01-31T18:14:59Z", "2024-01-31T18:15:00Z", "2024-07-01 01:00 CDT"]
     assert periods(nepal, zone="Asia/Kathmandu") == ["2024-01-31", "2024-02-01", None]
     assert periods(nepal[2:], zone=CHICAGO) == "2024-07-01"
+    with pytest.raises(ValueError, match="without a zone, which cannot be converted"):
+        periods([*cells, "2024-02-01 00:10"], zone=CHICAGO)
 
 
 TIMES = pd.Series(pd.to_datetime(["2024-01-31 23:59:59", None, "2024-02-01 00:00:00"]))
@@ -165,8 +167,9 @@ def test_every_route_reads_times_with_a_zone_alike(route, tmp_path):
     ids=lambda dates: f"{type(dates).__name__} {getattr(dates, 'dtype', '')}",
 )
 def test_dates_may_be_given_beside_an_array(dates):
+    zone = "Asia/Kathmandu" if "05:45" in str(getattr(dates, "type", dates)) else None
     for points in (np.ones((3, 2)), da.ones((3, 2), chunks=2)):
-        assert read(points, dates, zone="Asia/Kathmandu") == DAYS
+        assert read(points, dates, zone=zone) == DAYS
 
 
 def test_a_series_of_dates_is_paired_with_the_rows_by_its_labels():

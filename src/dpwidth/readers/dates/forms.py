@@ -25,6 +25,8 @@ class Flaw(Enum):
     NO_ORDER = auto()
     OTHER_ORDER = auto()
     NO_ZONE = auto()
+    #: A zone is stated to convert to, and it has none to convert from.
+    LOCAL = auto()
 
 
 class Written(NamedTuple):

@@ -83,6 +83,9 @@ class PeriodPlacer:
                 return self._in_zone(written, written.moment)
             except OverflowError:
                 return -1
+        # One cell with an offset makes a loader take all those without for UTC.
+        if self._period.zone not in (None, AS_WRITTEN, "UTC"):
+            return Flaw.LOCAL
         if first == last:
             return self._listed(first)
         low, high = sorted(map(self._period.number, written.days))
@@ -116,6 +119,12 @@ class PeriodPlacer:
             remedy = (
                 f"say whose midnight ends a day, with {self._zone('America/Chicago')} or another "
                 f"zone's name, such as UTC, or with {self._zone(AS_WRITTEN)} for text's own dates"
+            )
+        elif flaw is Flaw.LOCAL:
+            cause = f"dates without a zone, which cannot be converted to {self._period.zone}"
+            remedy = (
+                f"if they are local, leave the zone out or give {self._zone(AS_WRITTEN)}; if they "
+                "are in UTC, end each time with Z"
             )
         elif flaw is Flaw.OTHER_ORDER and not self._keep_going:
             cause = f"dates that cannot be in the order {self._period.order}"
