@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import dpwidth
+from dpwidth.cli.compare_flags import Compare, compared
 from dpwidth.cli.flags import (
     Basemap,
     LedgerTotal,
@@ -27,7 +28,9 @@ def plot(
     out: Annotated[
         list[Path],
         typer.Option(
-            metavar="FILE", help=".html (a report), .png, .svg, .geojson or .gpkg; may be repeated."
+            metavar="FILE",
+            help=".html (a report), .png, .svg, .geojson, .gpkg, or for a choropleth .csv; may be "
+            "repeated.",
         ),
     ],
     basemap: Basemap = None,
@@ -35,6 +38,7 @@ def plot(
         Path | None, typer.Option(metavar="FILE", help="The ledger for --ledger-total.")
     ] = None,
     ledger_total: LedgerTotal = False,
+    compare: Compare = None,
 ) -> None:
     """Draw or report a saved release. It reads no data and spends nothing."""
     from dpwidth.cli.saving import prepared
@@ -42,12 +46,12 @@ def plot(
 
     if ledger is not None and not ledger_total:
         raise ValueError("plot charges no ledger: omit --ledger, or add --ledger-total")
-    release, budget = dpwidth.load(saved), None if ledger is None else dpwidth.Ledger(ledger)
+    release = compared(dpwidth.load(saved), compare)
+    budget = None if ledger is None else dpwidth.Ledger(ledger)
     output = Output(out=out, overwrite=True, basemap=basemap, ledger_total=ledger_total)
     inputs = [path.stat() for path in (saved, ledger) if path is not None]
-    extras = prepared(
-        output, release.kind, release.domain, inputs, budget, files.DRAWN + files.MAPS
-    )
+    endings = (*files.DRAWN, *files.MAPS, files.TABLE)
+    extras = prepared(output, files.kind_of(release), release.domain, inputs, budget, endings)
     for path in out:
         files.write(release, path, *extras, overwrite=True)
 

@@ -128,7 +128,9 @@ def _population(given: Features | list[Any], domain: Domain) -> Population:
     if not isinstance(given, Features):
         Wanted(most=MOST_POINTS).check(len(given[0]))
         return _of_points([*map(as_floats, given[:2])], _people(given[2], "row"), None, domain)
-    shapes, people = np.asarray(given.shapes, object), _people(_only(given), "feature")
+    shapes, people = np.asarray(given.shapes), _people(_only(given), "feature")
+    if shapes.ndim == 2:
+        return _of_points(list(shapes.T), people, given.crs, domain)
     kinds = shapely.get_type_id(shapes)
     points = np.isin(kinds, (shapely.GeometryType.POINT, shapely.GeometryType.MULTIPOINT))
     if not points.any():
@@ -204,7 +206,7 @@ def _is_one_column(value: Any) -> bool:
 
 
 def _are_alike(shapes: Any, others: Any) -> bool:
-    return len(shapes) == len(others) and bool(shapely.equals_identical(shapes, others).all())
+    return np.shape(shapes) == others.shape and bool(shapely.equals_identical(shapes, others).all())
 
 
 def _own(people: Floats, districts: Districts, domain: Domain) -> Floats:

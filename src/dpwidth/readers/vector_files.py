@@ -24,6 +24,8 @@ except ImportError as error:
 
 # What a GeoPackage calls its row numbers, unless its maker has a key of their own.
 _ROW_NUMBERS = "fid"
+# A point in little-endian well-known binary.
+_POINT = np.dtype([("order", "u1"), ("type", "<u4"), ("place", "<f8", 2)])
 # Arrow's names for the types that a field's values would not show.
 _TYPES = {"int16": "int16", "int32": "int32", "float": "float32"}
 _TYPES_IF_EMPTY = {"bool": "bool", "int64": "int64", "double": "float64", "date32[day]": "date"}
@@ -63,8 +65,11 @@ def _read(path: Path, wanted: Wanted, layer: str, encoding: str | None) -> Featu
     info = pyogrio.read_info(source, **options)
     wanted.check(info["features"])
     is_shapefile = info["driver"] == "ESRI Shapefile"
-    # Only this reader turns arcs into chords.
     names = wanted.among(info["fields"])
+    plain = _points(source, names, options) if names and info["geometry_type"] == "Point" else None
+    if plain is not None and len(plain.shapes) == info["features"]:
+        return plain._replace(crs=info["crs"])
+    # Only this reader turns arcs into chords.
     _, ids, binary, values = pyogrio.raw.read(source, columns=names, return_fids=True, **options)
     if len(ids) < info["features"] or (is_shapefile and _is_cut_short(path, layer)):
         raise ValueError(f"{path} is cut short, and some features are lost: get a whole copy")
@@ -81,6 +86,18 @@ def _read(path: Path, wanted: Wanted, layer: str, encoding: str | None) -> Featu
     key = _id_name(ids, info, fields)
     own = {} if key is None else {key: Field.of(ids.tolist())}
     return Features(shapes, info["crs"], own | fields, key)
+
+
+def _points(source: Path, names: list[str], options: dict[str, str]) -> Features | None:
+    """If every feature is a plain point, their places, which are far quicker than geometries."""
+    meta, table = pyogrio.read_arrow(source, columns=names, **options)
+    cells = table[meta["geometry_name"] or "wkb_geometry"].to_pylist()
+    if not cells or None in cells or set(map(len, cells)) != {_POINT.itemsize}:
+        return None
+    points = np.frombuffer(b"".join(cells), _POINT)
+    if not ((points["order"] == 1) & (points["type"] == 1)).all():
+        return None
+    return Features(points["place"], None, {name: table[name].to_numpy() for name in names})
 
 
 def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Field]:

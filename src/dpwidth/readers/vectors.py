@@ -18,6 +18,7 @@ from dpwidth.terms.fields import Field, free_name
 class Features(NamedTuple):
     """Geometries that are yet to be checked, and the rest as in `Districts`."""
 
+    #: For some files of points, read for their fields, it is an (m, 2) array of floats instead.
     shapes: Any
     crs: str | None = None
     #: A `Field` each; or, if only some were wanted, whatever sequence of values was quickest.
