@@ -17,6 +17,7 @@ KINDS = {
     "diameter": {"default": "diameter:DIAMETER"},
     "fatten": {"default": "box:FATTEN"},
     "heatmap": {"default": "heatmap:HEATMAP"},
+    "hotspots": {"default": "hotspots:HOTSPOTS"},
     "outline": {"default": "outline:OUTLINE"},
     "region": {"default": "region:REGION"},
     "slab": {"default": "slab:SLAB", "paper": "paper:PAPER_SLAB"},
@@ -57,7 +58,8 @@ def recipe_of(
     if algorithm.needs_coverage and parameters.coverage is None:
         parameters = replace(parameters, coverage=exact(DEFAULT_COVERAGE, "coverage"))
     algorithm.check(domain, parameters)
-    if public and algorithm.given is not None:
+    if public:
+        assert algorithm.given is not None
         algorithm = algorithm.given(domain, **public)
     most_rows = _PAPER_ROWS[domain.dimension] if method == "paper" else None
     return Recipe(algorithm, domain, parameters, most_rows)

@@ -65,12 +65,13 @@ def release(
     algorithm.prepare()
 
     def run(table: PrivateTable) -> Release:
-        if grouping is None:
+        if grouping is None or algorithm.joint:
             return private_whole(algorithm, table, parameters, terms)
         return private_groups(algorithm, grouping, table, parameters, terms)
 
     limit = parameters.epsilon, parameters.adjacency
-    with _charge(budget, parameters, "groups" if groups else algorithm.kind, intake) as keep:
+    kind = "groups" if groups and not algorithm.joint else algorithm.kind
+    with _charge(budget, parameters, kind, intake) as keep:
         result = run_privately(run, intake.points, *limit, seed, groups)
         _once_made.get()()
         if keep is not None:

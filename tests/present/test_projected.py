@@ -98,7 +98,7 @@ def test_a_file_of_points_is_read_in_the_user_s_system(tmp_path, name, crs):
     points = points.to_crs(crs) if crs else points
     (points.to_parquet if "parquet" in name else points.to_file)(tmp_path / name)
     batches = read_batches(str(tmp_path / name), ["x", "y"], None, lonlat=False, crs="EPSG:27700")
-    assert np.hstack([batch.columns for batch in batches]).T == pytest.approx(rows, abs=0.05)
+    assert pytest.approx(rows, abs=0.05) == np.hstack([batch.columns for batch in batches]).T
 
 
 def test_one_feature_s_system_does_not_change_how_another_is_read(tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 from dpwidth.algorithms.count import Count, Counting, noisy_count
 from dpwidth.core import Need, PrivateTable
@@ -65,6 +65,8 @@ class Algorithm(Generic[Result]):
     #: From the bounds and public inputs, such as districts, to the algorithm that uses them. It
     #: raises for bad ones.
     given: Callable[..., "Algorithm[Any]"] | None = None
+    #: Whether its groups are periods that it takes together, for one release.
+    joint: bool = False
     #: The most groups that it can serve.
     most_groups: int = MOST_GROUPS
 
@@ -84,3 +86,8 @@ class Algorithm(Generic[Result]):
         if parameters.in_group and self.own_count is None:
             counting = counting.published()
         return counting.steps(parameters)
+
+
+def not_given(*_: Any) -> NoReturn:
+    """The `run` of an algorithm that is yet to be `given` its public inputs. It can only plan."""
+    raise TypeError("this release needs its public inputs")

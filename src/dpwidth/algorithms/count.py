@@ -1,12 +1,17 @@
 """The noisy count of people with which every release starts."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from dpwidth.core import PrivateTable
+from dpwidth.geometry.noise import reach
+from dpwidth.terms.arrays import Floats
 from dpwidth.terms.parameters import Parameters
-from dpwidth.terms.ratios import laplace_bound, ratio_for
+from dpwidth.terms.ratios import UNITS, laplace_bound, ratio_for, scale_for
 
 # The least shares of ε and β for a count that is published, as a group's is.
 _PUBLISHED = Fraction(15, 100), Fraction(1, 5)
@@ -53,6 +58,20 @@ def noisy_count(table: PrivateTable, parameters: Parameters) -> Count:
     # A weight's noise comes in fractions, and the sum is rounded.
     error = laplace_bound(ratio_for(epsilon), beta) + 2 * table.is_weighted
     return Count(max(0, table.count(epsilon)), error, epsilon, beta)
+
+
+def histogram_noise(parameters: Parameters) -> float:
+    """The scale of the noise on a histogram that has all of ε."""
+    return scale_for(parameters.per_change, UNITS) / UNITS
+
+
+def better_count(count: Count, noisy: Floats, noise: float, beta: Fraction) -> tuple[int, int]:
+    """The first count or the sum of a histogram, whichever has the smaller error; and that error.
+
+    Accuracy: it holds except with probability β, or if `count` is wrong.
+    """
+    error = math.ceil(reach(np.full(noisy.size, noise), float(beta) / 2) + 0.5)
+    return count[:2] if count.error < error else (max(0, round(noisy.sum())), error)
 
 
 def too_few(people: int, outside: int, outliers: int) -> bool:

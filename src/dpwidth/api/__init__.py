@@ -1,7 +1,7 @@
 """The public calls. Each checks its arguments and hands them to `run.release`."""
 
 from dpwidth.api.groups import by_group
-from dpwidth.api.maps import choropleth, heatmap, region
+from dpwidth.api.maps import choropleth, heatmap, hotspots, region
 from dpwidth.api.plans import plan
 from dpwidth.api.shapes import box, describe, diameter, fatten, outline, slab, width
 from dpwidth.terms.signatures import show_plainly
@@ -14,6 +14,7 @@ __all__ = [
     "diameter",
     "fatten",
     "heatmap",
+    "hotspots",
     "outline",
     "plan",
     "region",

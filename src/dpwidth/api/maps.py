@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from dpwidth.budgets.budget import Budget
 from dpwidth.kinds import recipe_of
-from dpwidth.releases import Choropleth, Heatmap, Region
+from dpwidth.releases import Choropleth, Heatmap, Hotspots, Region
 from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import (
@@ -15,6 +15,7 @@ from dpwidth.terms.parameters import (
     Number,
     Parameters,
 )
+from dpwidth.terms.periods import Period
 from dpwidth.terms.scale import Scale
 
 
@@ -24,6 +25,7 @@ def choropleth(
     epsilon: Number,
     *,
     districts: Any,
+    population: Any = None,
     counting: Countable = "people",
     cap: int | None = None,
     beta: Number = DEFAULT_BETA,
@@ -43,6 +45,8 @@ def choropleth(
     Args:
         districts: Shapely polygons, a GeoPandas series or frame, or the path of a vector file.
             They are published as they are. A row counts in the first that holds it.
+        population: The people at risk, for rates: a field of the districts, a number for each, or
+            as in `hotspots`.
         counting: With ids, "people" counts a person once in each group that they have a row in,
             spread over those rows; "rows" counts incidents, visits or fixes.
         cap: The most that one person adds to all the counts together. The noise is that many times
@@ -55,13 +59,13 @@ def choropleth(
     >>> found.counts.round(-2).tolist(), (found.high - found.low).tolist()
     ([1000.0, 3000.0], [12.0, 12.0])
     """
-    from dpwidth.readers.districts import districts_from
-
     parameters = Parameters.checked(
         epsilon, beta=beta, adjacency=adjacency, counting=counting, cap=cap
     )
     domain = Domain.checked(bounds, lonlat, crs, scale)
-    recipe = recipe_of("choropleth", parameters, domain, districts=districts_from(districts))
+    recipe = recipe_of(
+        "choropleth", parameters, domain, **by_district(domain, districts, population)
+    )
     return cast(Choropleth, release(recipe, points, person, budget, seed))
 
 
@@ -70,6 +74,8 @@ def heatmap(
     bounds: Bounds,
     epsilon: Number,
     *,
+    within: Any = None,
+    population: Any = None,
     counting: Countable = "people",
     cap: int | None = None,
     beta: Number = DEFAULT_BETA,
@@ -84,7 +90,7 @@ def heatmap(
     """Release how many people are where, for two columns, in cells that follow the crowds.
 
     The release is `epsilon`-DP. See `Heatmap` for what can be read off it, `choropleth` for
-    `counting` and `cap`, and `slab` for the other arguments.
+    `counting` and `cap`, `hotspots` for `within` and `population`, and `slab` for the rest.
 
     >>> import numpy as np, shapely
     >>> cloud = np.random.default_rng(0).normal(size=(20_000, 2))
@@ -95,7 +101,8 @@ def heatmap(
     parameters = Parameters.checked(
         epsilon, beta=beta, adjacency=adjacency, counting=counting, cap=cap
     )
-    recipe = recipe_of("heatmap", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    domain = Domain.checked(bounds, lonlat, crs, scale)
+    recipe = recipe_of("heatmap", parameters, domain, **known(domain, within, population))
     return cast(Heatmap, release(recipe, points, person, budget, seed))
 
 
@@ -106,6 +113,7 @@ def region(
     *,
     beta: Number = DEFAULT_BETA,
     coverage: Number | None = DEFAULT_COVERAGE,
+    within: Any = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
     person: Any = None,
@@ -116,8 +124,8 @@ def region(
 ) -> Region:
     """Release the densest area that holds a share of the people, with its islands and holes.
 
-    The release is `epsilon`-DP, its heat map included. See `Region` for the guarantee and `slab`
-    for the arguments.
+    The release is `epsilon`-DP, its heat map included. See `Region` for the guarantee,
+    `hotspots` for `within`, and `slab` for the other arguments.
 
     >>> import numpy as np
     >>> turns = np.random.default_rng(0).uniform(0, 7, size=(20_000, 1))
@@ -127,5 +135,92 @@ def region(
     ([False, True], 0.95)
     """
     parameters = Parameters.checked(epsilon, beta=beta, coverage=coverage, adjacency=adjacency)
-    recipe = recipe_of("region", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    domain = Domain.checked(bounds, lonlat, crs, scale)
+    recipe = recipe_of("region", parameters, domain, **known(domain, within))
     return cast(Region, release(recipe, points, person, budget, seed))
+
+
+def hotspots(
+    points: Any,
+    bounds: Bounds,
+    epsilon: Number,
+    *,
+    population: Any,
+    period: Period | None = None,
+    within: Any = None,
+    beta: Number = DEFAULT_BETA,
+    adjacency: Adjacency = "replace",
+    scale: Scale | None = None,
+    person: Any = None,
+    budget: Budget | None = None,
+    seed: int | None = None,
+    lonlat: bool = False,
+    crs: Any = None,
+) -> Hotspots:
+    """Release the clusters of cases that a public population cannot explain: Kulldorff's scan.
+
+    The release is `epsilon`-DP. See `Hotspots` for the guarantee and `slab` for the other
+    arguments.
+
+    Args:
+        population: Who is at risk: an (m, 3) array of x, y and people; or points or polygons with a
+            field `population`, in GeoPandas or a file. "FILE:FIELD" names another field.
+        period: The cases' dates, for one scan in space and time. A person counts in one period.
+        within: Where people can be: Shapely or GeoPandas polygons, a vector file, or "land". The
+            shapes are cut to it, and no row is dropped. Like `population`, it must be public.
+
+    >>> import numpy as np, shapely
+    >>> rng = np.random.default_rng(0)
+    >>> homes = np.column_stack([rng.uniform(size=(20_000, 2)), np.full(20_000, 50)])
+    >>> cases = np.vstack([rng.uniform(size=(2000, 2)), rng.normal(0.3, 0.03, (150, 2))])
+    >>> found = hotspots(cases, [(0, 1), (0, 1)], epsilon=1, population=homes, seed=1)
+    >>> found.clusters[0].p_value, found.clusters[0].geometry.contains(shapely.Point(0.3, 0.3))
+    (0.001, True)
+    """
+    parameters = Parameters.checked(epsilon, beta=beta, adjacency=adjacency)
+    domain = Domain.checked(bounds, lonlat, crs, scale)
+    if population is None:
+        raise TypeError("hotspots needs a population, which says who is at risk")
+    public = known(domain, within, population)
+    if period is not None:
+        points, public["period"] = _by_period(points, period), period
+    recipe = recipe_of("hotspots", parameters, domain, **public)
+    return cast(Hotspots, release(recipe, points, person, budget, seed))
+
+
+def known(domain: Domain, within: Any, population: Any = None) -> dict[str, Any]:
+    """A mask and a population, read and checked, for those that are given."""
+    public: dict[str, Any] = {}
+    if within is not None:
+        from dpwidth.readers.masks import mask_from
+
+        public["within"] = mask_from(within, domain)
+    if population is not None:
+        from dpwidth.readers.population import population_from
+
+        public["population"] = population_from(population, domain)
+    return public
+
+
+def by_district(domain: Domain, districts: Any, population: Any) -> dict[str, Any]:
+    """A choropleth's public inputs, read and checked."""
+    from dpwidth.readers.districts import districts_from
+
+    public: dict[str, Any] = {"districts": districts_from(districts)}
+    if population is not None:
+        from dpwidth.readers.population import population_by_district
+
+        public["population"] = population_by_district(population, public["districts"], domain)
+    return public
+
+
+def _by_period(points: Any, period: Any) -> Any:
+    from dpwidth.readers.listing import Grouped
+    from dpwidth.terms.by import checked_grouping
+
+    if not isinstance(period, Period):
+        raise TypeError(f"period must be a dpwidth.Period, not {type(period).__name__}")
+    if isinstance(points, Grouped):
+        raise ValueError("a scan in time takes no groups: give it the rows of one group")
+    grouping, sources = checked_grouping(period, None)
+    return Grouped(points, sources, grouping)

@@ -9,9 +9,9 @@ import typer
 
 import dpwidth
 from dpwidth.cli import budget, using
+from dpwidth.cli.compare_flags import Compare
 from dpwidth.cli.flags import (
     AsJson,
-    DistrictFlags,
     Output,
     Promise,
     RunFlags,
@@ -20,6 +20,7 @@ from dpwidth.cli.flags import (
 )
 from dpwidth.cli.group_flags import GroupFlags
 from dpwidth.cli.parsing import step
+from dpwidth.cli.public_flags import DistrictFlags, Knowledge
 from dpwidth.cli.repeats import OnceEach
 from dpwidth.cli.terminal import publish
 from dpwidth.terms.parameters import DEFAULT_TAU
@@ -138,39 +139,82 @@ def _add_shape(name: str, help: str, *without: str) -> None:
     app.command(name, help=help)(grouped(shape, without))
 
 
+def _add_map(name: str, help: str, *without: str) -> None:
+    def shape(
+        promise: Promise,
+        knowledge: Knowledge,
+        run_flags: RunFlags,
+        group_flags: GroupFlags,
+        output: Output,
+        table: Table,
+    ) -> None:
+        public, flags = knowledge.read(promise.domain), (run_flags, group_flags, output)
+        _release(name, table, promise, *flags, public=public, public_files=knowledge.files)
+
+    app.command(name, help=help)(grouped(shape, without))
+
+
 _add_shape("diameter", "Release how long the data are.", "coverage", *_OF_COUNTS)
 _add_shape("box", "Release a rotated box that holds nearly everyone.", *_OF_COUNTS)
 _add_shape("fatten", "Release the map that takes such a box to a cube.", *_OF_COUNTS)
 _add_shape(
     "outline", "Release a convex polygon around data with two columns.", "gamma", *_OF_COUNTS
 )
-_add_shape("heatmap", "Release how many people are where, for two columns.", *_OF_SHAPES)
-_add_shape(
+_add_map("heatmap", "Release how many people are where, for two columns.", *_OF_SHAPES)
+_add_map(
     "region",
     "Release the densest area that holds a share of the people.",
-    "gamma",
-    "outliers",
-    *_OF_COUNTS,
+    *("gamma", "outliers", "population", *_OF_COUNTS),
 )
 _add_shape("describe", "Release all the shapes and a count, under one epsilon.", *_OF_COUNTS)
 
 
 @app.command()
-@partial(grouped, without=_OF_SHAPES)
+@partial(grouped, without=[*_OF_SHAPES, "within"])
 def choropleth(
     promise: Promise,
     areas: DistrictFlags,
+    knowledge: Knowledge,
+    run_flags: RunFlags,
+    group_flags: GroupFlags,
+    output: Output,
+    table: Table,
+    compare: Compare = None,
+) -> None:
+    """Release a count for each of your districts, with its interval."""
+    from dpwidth.api.maps import by_district
+    from dpwidth.readers.districts import districts_from
+
+    found = districts_from(areas.districts, areas.districts_layer, areas.districts_encoding)
+    public = by_district(promise.domain, found, knowledge.population)
+    flags, files = (run_flags, group_flags, output), [areas.districts, *knowledge.files]
+    _release(
+        "choropleth", table, promise, *flags, public=public, public_files=files, compare=compare
+    )
+
+
+@app.command()
+@partial(grouped, without=[*_OF_SHAPES, *_OF_COUNTS])
+def hotspots(
+    promise: Promise,
+    knowledge: Knowledge,
     run_flags: RunFlags,
     group_flags: GroupFlags,
     output: Output,
     table: Table,
 ) -> None:
-    """Release a count for each of your districts, with its interval."""
-    from dpwidth.readers.districts import districts_from
+    """Release the clusters of cases that a population cannot explain, with --period in time too."""
+    from dpwidth.cli.by_flags import grouping_of
 
-    found = districts_from(areas.districts, areas.districts_layer, areas.districts_encoding)
-    public = {"public": {"districts": found}, "public_files": [areas.districts]}
-    _release("choropleth", table, promise, run_flags, group_flags, output, **public)
+    if knowledge.population is None:
+        raise ValueError("hotspots needs --population FILE, which says who is at risk")
+    public = knowledge.read(promise.domain)
+    if group_flags.period and (grouping := grouping_of(group_flags)):
+        if len(grouping.columns) > 1:
+            raise ValueError("a scan in time takes one --period and no groups: use --where")
+        public["period"] = grouping.by
+    flags = run_flags, group_flags, output
+    _release("hotspots", table, promise, *flags, public=public, public_files=knowledge.files)
 
 
 @app.command()

@@ -136,25 +136,6 @@ class Promise:
 
 
 @dataclass(frozen=True, kw_only=True)
-class DistrictFlags:
-    """The public polygons to count in."""
-
-    districts: Annotated[
-        Path,
-        flag(
-            "FILE",
-            "Public polygons: GeoJSON, a GeoPackage or a shapefile. A row counts in the first that "
-            "holds it.",
-            exists=True,
-        ),
-    ]
-    districts_layer: Annotated[str | None, flag("NAME", "The layer of that file.")] = None
-    districts_encoding: Annotated[
-        str | None, flag("NAME", "Its encoding, for a shapefile that does not say.")
-    ] = None
-
-
-@dataclass(frozen=True, kw_only=True)
 class RunFlags:
     """Who is protected, what pays, and where the work is done."""
 

@@ -8,6 +8,7 @@ from typing import Any
 from dpwidth.budgets.ledger import Ledger
 from dpwidth.cli import stopping
 from dpwidth.cli.by_flags import grouping_of, rowless_groups, small_groups
+from dpwidth.cli.compare_flags import check_compare, compared
 from dpwidth.cli.delivery import check_standard_output, deliver
 from dpwidth.cli.diagnosis import dropped_rows, refuse_misreading, too_few
 from dpwidth.cli.flags import Output, Promise, RunFlags, Table
@@ -15,7 +16,7 @@ from dpwidth.cli.group_flags import GroupFlags
 from dpwidth.cli.notes import mention_doubling, suggest_flags, suggest_scale
 from dpwidth.cli.placeholders import pile_at_zero
 from dpwidth.cli.reading import input_files, taken_in
-from dpwidth.cli.saving import prepared
+from dpwidth.cli.saving import check_size, prepared
 from dpwidth.cli.terminal import confide, showing_progress
 from dpwidth.kinds import Recipe, recipe_of
 from dpwidth.points.store import Points
@@ -36,12 +37,15 @@ def run(
     tau: Number = DEFAULT_TAU,
     public: Mapping[str, Any] | None = None,
     public_files: Sequence[Path] = (),
+    compare: tuple[str, str] | None = None,
 ) -> None:
     """Check the flags, read the table, charge and release, and deliver the result."""
     recipe = recipe_of(
         name, promise.parameters(tau), domain := promise.domain, method, **public or {}
     )
     grouping = grouping_of(group_flags)
+    check_compare(compare, grouping)
+    check_size(output, (public or {}).get("districts"), grouping)
     inputs = input_files(table) + [path.stat() for path in (*group_flags.files, *public_files)]
     ledger = None if run_flags.ledger is None else Ledger(run_flags.ledger)
     if ledger is not None:
@@ -70,7 +74,7 @@ def run(
             with once_made(stopping.postpone):
                 release = make_release(recipe, intake, None, ledger, run_flags.seed)
         # What is paid for goes out first: the warning needs the rows, and a cluster may fail.
-        deliver(release, output, ledger, extras)
+        deliver(compared(release, compare), output, ledger, extras)
         with stopping.allowed():
             _advise(recipe, release, intake.points)
 

@@ -109,6 +109,14 @@ class Grid:
         """The largest x·p on the grid. A slab's offset runs from -radius - span to radius."""
         return sum(abs(x) * half for x, half in zip(direction, self.halves, strict=True))
 
+    def in_steps(self, places: Floats) -> Floats:
+        """Places in the box, as grid coordinates. Rounded, they are where rows there would be."""
+        return (places - self.centre) / self.side * float(self.steps)
+
+    def in_box(self, steps: Floats) -> Floats:
+        """The inverse of `in_steps`."""
+        return np.asarray(self.centre + steps * float(self.step))
+
     def padded(self, width: Fraction) -> Fraction:
         """The released width, in user units, of a slab `width` steps wide on the grid.
 

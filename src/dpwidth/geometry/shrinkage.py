@@ -27,9 +27,9 @@ _BATCH = 2**12
 _TINY = 1e-100
 
 
-def shrunk(noisy: Floats, noise: float) -> Floats:
+def shrunk(noisy: Floats, noise: float, population: Floats | None = None) -> Floats:
     """Estimates for counts of shape (groups, districts), with Laplace noise of this scale."""
-    cells = np.array([np.maximum(noisy, 0), *_guesses(noisy, noise)]).reshape(3, -1)
+    cells = np.array([np.maximum(noisy, 0), *_guesses(noisy, noise, population)]).reshape(3, -1)
     batches = [slice(start, start + _BATCH) for start in range(0, noisy.size, _BATCH)]
     evidence = np.hstack([_joint(cells[:, batch], noise).sum(axis=2) for batch in batches])
     common, strata = np.empty_like(evidence), _STRATA.searchsorted(cells[1] / noise)
@@ -42,14 +42,17 @@ def shrunk(noisy: Floats, noise: float) -> Floats:
     return found.reshape(noisy.shape)
 
 
-def _guesses(noisy: Floats, noise: float) -> tuple[Floats, Floats]:
+def _guesses(noisy: Floats, noise: float, population: Floats | None) -> tuple[Floats, Floats]:
     """Each group's share of a district's size, as the other groups show it; and its variance.
 
-    With one group, it is the mean district, since districts are often drawn to be alike in size.
+    With a population it is the district's share of that. With one group and no population it is the
+    mean district, since districts are often drawn to be alike in size.
     """
-    if len(noisy) == 1:
-        mean, variance = max(noisy.mean(), 0), 2 * noise**2 / noisy.size
-        return np.full(noisy.shape, mean), np.full(noisy.shape, variance)
+    if population is not None or len(noisy) == 1:
+        sizes = np.ones(noisy.shape[1]) if population is None else population
+        shares, totals = sizes / sizes.sum(), np.maximum(noisy.sum(axis=1, keepdims=True), 0)
+        variance = 2 * noise**2 * len(shares) * shares**2 + _TINY
+        return totals * shares, np.broadcast_to(variance, noisy.shape)
     totals = np.maximum(noisy.sum(axis=1, keepdims=True), noise * np.sqrt(noisy.shape[1]))
     shares = totals / totals.sum()
     rough = shares * np.maximum(noisy.sum(axis=0), 0)

@@ -7,6 +7,7 @@ from dpwidth.releases.description import Description
 from dpwidth.releases.diameter import Diameter
 from dpwidth.releases.groups import Groups
 from dpwidth.releases.heatmap import Heatmap
+from dpwidth.releases.hotspots import Cluster, Hotspots
 from dpwidth.releases.outline import Density, Outline
 from dpwidth.releases.plan import Plan
 from dpwidth.releases.region import Region
@@ -15,12 +16,14 @@ from dpwidth.releases.slab import Slab, Width
 __all__ = [
     "Box",
     "Choropleth",
+    "Cluster",
     "Density",
     "Description",
     "Diameter",
     "Fattening",
     "Groups",
     "Heatmap",
+    "Hotspots",
     "Outline",
     "Plan",
     "Region",

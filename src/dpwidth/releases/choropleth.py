@@ -14,6 +14,8 @@ from dpwidth.terms.arrays import Floats
 MOST_COUNTS = 2_000_000
 # The chance that an interval misses.
 _MISS = 0.05
+# A sum of many noises passes so many standard deviations with about that chance.
+_DEVIATIONS = 2
 # No count or noise comes near this, and sums of their squares stay floats.
 _LARGEST = 1e15
 
@@ -42,6 +44,8 @@ class Choropleth(Counted):
     noise: float
     #: A noisy count of those who are within the bounds but in no district.
     elsewhere: int
+    #: The people at risk in each district, if they were given. They are public.
+    population: Floats | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,6 +56,10 @@ class Choropleth(Counted):
         sizes = abs(self.noisy).max(), self.counts.max(), self.noise
         if self.counts.min() < 0 or self.noise <= 0 or max(sizes) > _LARGEST:
             raise ValueError("a choropleth's counts and noise cannot be negative or endless")
+        if (people := self.population) is not None and not (
+            people.shape == self.counts.shape and people.min() >= 0 and 0 < people.max() < _LARGEST
+        ):
+            raise ValueError("a choropleth's population needs a number for each district")
 
     @property
     def margin(self) -> float:
@@ -70,6 +78,68 @@ class Choropleth(Counted):
     def high(self) -> Floats:
         """The upper end of each district's 95% interval."""
         return _frozen(np.maximum(self.noisy + self.margin, 0))
+
+    @property
+    def rate(self) -> Floats | None:
+        """With a `population`, each count over its district's people: NaN where there are none."""
+        return self._per_person(self.counts)
+
+    @property
+    def rate_low(self) -> Floats | None:
+        """The lower end of each rate's 95% interval."""
+        return self._per_person(self.low)
+
+    @property
+    def rate_high(self) -> Floats | None:
+        """The upper end of each rate's 95% interval."""
+        return self._per_person(self.high)
+
+    @property
+    def mean_rate(self) -> float | None:
+        """The rate of all the districts that have people."""
+        return None if self.population is None else self._cases[0] / float(self.population.sum())
+
+    @property
+    def relative_risk(self) -> Floats | None:
+        """Each rate over `mean_rate`."""
+        return self._relative(self.counts, 0)
+
+    @property
+    def relative_risk_low(self) -> Floats | None:
+        """The lower end of its interval of about 95%, which allows for the noise in `mean_rate`."""
+        return self._relative(self.noisy, -1)
+
+    @property
+    def relative_risk_high(self) -> Floats | None:
+        """The upper end. If the interval holds 1, noise cannot tell the district from the mean."""
+        return self._relative(self.noisy, 1)
+
+    @cached_property
+    def _cases(self) -> tuple[float, float]:
+        """The cases in districts that have people, and twice the deviation of their noise."""
+        assert self.population is not None
+        peopled, each = self.population > 0, 2 * self.noise**2
+        # `count_error` is several deviations, so the count is used only where it is clearly better.
+        others = self.count_error**2 / _DEVIATIONS**2 + each * (1 + np.count_nonzero(~peopled))
+        variance, cases = min(
+            (each * np.count_nonzero(peopled), self.noisy[peopled].sum()),
+            (others, self.count - self.elsewhere - self.noisy[~peopled].sum()),
+        )
+        return max(float(cases), 1), _DEVIATIONS * math.sqrt(variance)
+
+    def _per_person(self, counts: Floats) -> Floats | None:
+        if self.population is None:
+            return None
+        return np.asarray(counts / np.where(self.population > 0, self.population, np.nan))
+
+    def _relative(self, counts: Floats, side: int) -> Floats | None:
+        if self.population is None:
+            return None
+        cases, doubt = self._cases
+        margin = np.hypot(self.margin, (np.maximum(self.noisy, 0) + self.margin) * doubt / cases)
+        return self._per_person(
+            np.maximum(counts + side * margin, 0) * self.population.sum() / cases
+        )
 
     @property
     def _format_version(self) -> int:

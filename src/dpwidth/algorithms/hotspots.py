@@ -1,0 +1,119 @@
+"""Hot spots: one histogram over zones of equal population, and then a scan that costs nothing."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from dpwidth.algorithms.base import Algorithm, Forecast, not_given
+from dpwidth.algorithms.count import Count, Counting, better_count, histogram_noise
+from dpwidth.core import PrivateTable, menu
+from dpwidth.geometry import ground
+from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.mask import Mask
+from dpwidth.geometry.population import Population
+from dpwidth.geometry.scan import Found, Noise, scanned
+from dpwidth.geometry.zones import Zones, Zoning
+from dpwidth.releases import Cluster, Hotspots, Terms
+from dpwidth.terms.bounds import Domain
+from dpwidth.terms.parameters import Parameters
+from dpwidth.terms.periods import Period
+
+_COUNTING = Counting(free=Fraction(1, 2), paid=Fraction(1, 50), beta=Fraction(1, 2))
+# A zone expects so many scales of noise in cases. Smaller zones would fit a cluster better, but it
+# would then sum more noise.
+_CASES_A_ZONE = 12
+_FEWEST_ZONES, _MOST_ZONES = 16, 256
+# The scan's time grows with zones times periods.
+_MOST_CELLS, _MOST_PERIODS = 2048, 400
+
+
+class _Given(NamedTuple):
+    """The public inputs. `zones` takes the number that is wanted."""
+
+    zoning: Zoning
+    zones: Any
+    within: Mask | None
+    periods: tuple[str, ...]
+
+
+def private_hotspots(
+    given: _Given, table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
+) -> Hotspots:
+    """Accuracy: see `Hotspots`. With periods, each person counts in one of theirs."""
+    noise, periods = histogram_noise(parameters), max(1, len(given.periods))
+    wanted = min(count.people / (_CASES_A_ZONE * noise * periods**0.5), _MOST_CELLS / periods)
+    zones = given.zones(int(np.clip(wanted, _FEWEST_ZONES, _MOST_ZONES)))
+    areas = menu.Areas(tuple(shapely.to_wkb(zones.areas)))
+    parts = table.partition() if given.periods else [table]
+    noisy = np.array([part.histogram(parameters.per_change, areas) for part in parts])
+
+    law = Noise(noise, whole=not table.by_person)
+    found = scanned(noisy[:, :-1], law, zones.centres, zones.people, table.public)
+    clusters = (_cluster(each, given, zones, table.grid, terms["domain"]) for each in found)
+    people, error = better_count(count, noisy, noise, parameters.beta)
+    return Hotspots(
+        count=people,
+        count_error=error,
+        found=tuple(each for each in clusters if not each.shape.is_empty),
+        zones=len(zones.people),
+        population=float(zones.people.sum()),
+        periods=given.periods,
+        masked=given.within is not None,
+        too_few=people < _people_needed(parameters) / 2,
+        **terms,
+    )
+
+
+def _cluster(found: Found, given: _Given, zones: Zones, grid: Grid, domain: Domain) -> Cluster:
+    shape = shapely.transform(given.zoning.outline(zones, found.zones), grid.in_box)
+    shape = ground.clipped(ground.joined(shape), ground.footprint(domain))
+    if given.within is not None:
+        # A cluster that the mask would hide altogether is still a finding.
+        masked = ground.joined(shape & given.within.area)
+        shape = shape if masked.is_empty else masked
+    return Cluster(
+        domain=domain,
+        shape=shape,
+        p_value=found.p_value,
+        relative_risk=found.relative_risk,
+        observed=found.observed,
+        expected=found.expected,
+        population=float(zones.people[found.zones].sum()),
+        periods=given.periods[found.first : found.last + 1],
+    )
+
+
+def _people_needed(parameters: Parameters) -> int:
+    """Three scales of noise in each of the fewest zones."""
+    return math.ceil(3 * _FEWEST_ZONES * max(histogram_noise(parameters), 0.5))
+
+
+def _given(
+    domain: Domain, population: Population, within: Mask | None = None, period: Period | None = None
+) -> Algorithm[Any]:
+    if period is not None and len(period.numbers) > _MOST_PERIODS:
+        raise ValueError(
+            f"a scan takes at most {_MOST_PERIODS} periods, not {len(period.numbers):,}: take "
+            "longer ones"
+        )
+    zoning = Zoning(population.places, population.people, population.areas, Grid(domain.box))
+    given = _Given(zoning, cache(zoning.zones), within, () if period is None else period.names)
+    return replace(HOTSPOTS, run=partial(private_hotspots, given), joint=period is not None)
+
+
+HOTSPOTS: Algorithm[Hotspots] = Algorithm(
+    "hotspots",
+    (),
+    lambda _: _COUNTING,
+    not_given,
+    lambda grid, parameters, people: Forecast(_people_needed(parameters)),
+    check=lambda domain, _: ground.check_planar(domain, "a scan for hot spots"),
+    needs=("areas",),
+    own_count=lambda made: (made.count, made.count_error),
+    given=_given,
+)
