@@ -9,6 +9,7 @@ import pandas as pd
 from benchmarks.common import real, turned
 
 SQUARE = [(-1, 1), (-1, 1)]
+DPBENCH = "dpbench.npz"
 
 
 def shipped():
@@ -26,6 +27,17 @@ def in_folder(folder):
             points = pd.read_csv(Path(folder, entry["file"]))[list(bounds)].to_numpy(float)
             found[name.split("_")[0].title()] = within(points, list(bounds.values()))
     return found
+
+
+def dpbench(folder, power):
+    """DPBench's sets of 10^`power` rows in `folder/dpbench.npz`: counts, and the best peer's error.
+
+    NAME_K is a square histogram of 10^K rows, and NAME_K_peer is that error on `ranges`.
+    """
+    with np.load(Path(folder, DPBENCH)) as saved:
+        names = [name for name in saved if name.endswith(f"_{power}")]
+        sets = {name: (saved[name].astype(int), float(saved[f"{name}_peer"])) for name in names}
+        return sets, saved["ranges"]
 
 
 def within(points, bounds):

@@ -1,32 +1,26 @@
-"""The figures of docs/benchmarks/maps.md: heat maps and regions beside their peers, at ε = 1."""
+"""The figures of docs/benchmarks/maps.md: heat maps and regions beside their peers."""
 
 import argparse
-import statistics
-import time
-import tracemalloc
+import itertools
+from pathlib import Path
 
 import numpy as np
+import scipy.stats
 import shapely
-from scipy.spatial import ConvexHull
 
 import dpwidth
 from benchmarks import map_peers, map_sets
-from benchmarks.common import gaussian, header, row, strip, turned
-from benchmarks.map_peers import PEERS, Boxes, people_in, range_error, rows_in, squares
-from dpwidth.geometry.sketch import PIXEL, PIXELS
+from benchmarks.common import header, row, turned
+from benchmarks.map_peers import PEERS, people_in, range_error, rows_in, squares
 
 #: The peers protect adding or removing a row, so they have half of our ε.
 PEERS_EPSILON = 1 / 2
+DPBENCH_EPSILON = 0.1
 FEW = 2000
 
 
 def people_in_squares(heatmap, lows, highs):
-    """What `count_in` gives. Upright cells take a shortcut to it."""
-    if heatmap.window is not None:
-        return heatmap.count_in(shapely.box(*lows.T, *highs.T)).people
-    sketch, cells = heatmap.sketch, np.arange(heatmap.cells)
-    starts, ends = (sketch.placed(cells, PIXELS + side).reshape(-1, 2) for side in (0, PIXEL))
-    return people_in(Boxes(starts, ends - starts, sketch.pixels.ravel()), lows, highs)
+    return heatmap.count_in(shapely.box(*lows.T, *highs.T)).people
 
 
 def range_errors(points, bounds, seed):
@@ -106,33 +100,40 @@ def districts(sets, runs):
         row(name, *np.mean(figures, axis=0).tolist())
 
 
-def processor_time(work, *arguments):
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
+def in_ranges(counts, rectangles):
+    sums, (x0, y0, x1, y1) = np.pad(counts.cumsum(0).cumsum(1), (1, 0)), rectangles.T
+    return sums[x1, y1] - sums[x0, y1] - sums[x1, y0] + sums[x0, y0]
 
 
-def speed(*_):
-    header("Processor time and memory", "rows", "set", "call", "time in H", "peak MB", "input MB")
-    rng = np.random.default_rng(0)
-    million = rng.normal(size=(10**6, 2))
-    dpwidth.region(million[:5000], [(-9, 9)] * 2, 1)
-    for rows in (10**6, 10**7):
-        for name, make in {
-            "Gaussian": lambda n: gaussian(rng, n, 1, 1),
-            "towns": lambda n: (map_sets.towns(rng, n), map_sets.SQUARE),
-            "even": lambda n: (map_sets.even(rng, n), map_sets.SQUARE),
-            "strip": lambda n: strip(rng, n, 0.001),
-        }.items():
-            points, bounds = make(rows)
-            hull = statistics.median(processor_time(ConvexHull, million) for _ in range(3))
-            for call in (dpwidth.heatmap, dpwidth.region):
-                seconds = processor_time(call, points, bounds, 1)
-                tracemalloc.start()
-                call(points, bounds, 1)
-                sizes = tracemalloc.get_traced_memory()[1] / 1e6, points.nbytes / 1e6
-                tracemalloc.stop()
-                row(f"{rows:,}", name, call.__name__, seconds / hull, *sizes)
+def dpbench_figures(counts, rectangles, seed):
+    """The errors of plain Laplace noise and of the heat map, and how far its total is off."""
+    rng, true = np.random.default_rng(seed), in_ranges(counts, rectangles)
+    points = np.argwhere(counts).repeat(counts[counts > 0], axis=0) + rng.random((counts.sum(), 2))
+    bounds = [(0, side) for side in counts.shape]
+    heatmap = dpwidth.heatmap(points, bounds, DPBENCH_EPSILON, adjacency="add-remove", seed=seed)
+    found = (
+        in_ranges(rng.laplace(counts, 1 / DPBENCH_EPSILON), rectangles),
+        people_in_squares(heatmap, rectangles[:, :2], rectangles[:, 2:]),
+    )
+    return *(np.sqrt(np.mean((each - true) ** 2)) for each in found), heatmap.count - len(points)
+
+
+def dpbench(folder, runs):
+    columns = "plain Laplace", "best peer", "`heatmap`", "÷ best peer", "mean total − truth"
+    header("DPBench", "set", "rows", *columns)
+    seeds = itertools.count()
+    for power in (4, 5, 6):
+        (sets, rectangles), ratios, excess = map_sets.dpbench(folder, power), [], []
+        for name, (counts, peer) in sets.items():
+            figures = np.array(
+                [dpbench_figures(counts, rectangles, next(seeds)) for _ in range(runs)]
+            )
+            plain, ours, _ = np.median(figures, axis=0).tolist()
+            ratios.append([ours / peer])
+            excess.extend(figures[:, 2])
+            row(name[:-2], f"{10**power:,}", plain, peer, ours, ours / peer, figures[:, 2].mean())
+        total = f"{np.mean(excess):.0f} ± {scipy.stats.sem(excess):.0f}"
+        row("all", f"{10**power:,}", "", "", "", *geometric_means(ratios), total)
 
 
 def medians(measure, runs, *arguments):
@@ -143,19 +144,24 @@ def geometric_means(table):
     return np.exp(np.log(np.maximum(table, 1e-3)).mean(axis=0)).tolist()
 
 
-TABLES = {table.__name__: table for table in (ranges, thin, regions, districts, speed)}
+TABLES = {table.__name__: table for table in (ranges, thin, regions, districts, dpbench)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", metavar="FOLDER", help="more real maps, with an index.json")
+    parser.add_argument("--data", metavar="FOLDER", help="more maps: index.json, dpbench.npz")
     parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--table", action="append", choices=TABLES, help="else all of them")
     asked = parser.parse_args()
     real = map_sets.shipped() | (map_sets.in_folder(asked.data) if asked.data else {})
     for name in asked.table or TABLES:
-        for sets in [real] if name in ("thin", "speed") else [real, map_sets.made_up()]:
-            TABLES[name](sets, asked.runs)
+        if name != "dpbench":
+            for sets in [real] if name == "thin" else [real, map_sets.made_up()]:
+                TABLES[name](sets, asked.runs)
+        elif asked.data and Path(asked.data, map_sets.DPBENCH).exists():
+            dpbench(asked.data, asked.runs)
+        elif asked.table:
+            parser.error(f"the table dpbench needs --data, with a {map_sets.DPBENCH}")
 
 
 if __name__ == "__main__":

@@ -31,9 +31,12 @@ _INHERITED = 0.4
 _LEARNING_STEPS, _UNSEEN = 6, 5
 # The odds that a quarter of rough ground is empty, for each deviation of its noise that its cell
 # holds; and how fast they fall with each deviation that its own count shows.
-_EMPTY, _CLEARNESS = 0.45, 1.3
+_EMPTY, _CLEARNESS = 1, 1.3
 # Below a cell, variance grows like its count plus this many scales of that count's noise.
 _UNCUT = 3
+# A cell that a first fit gives this many scales of noise is as likely to be empty as not. An empty
+# cell's number is taken to have this share of its count's noise.
+_FEW, _QUIET = 0.8, 0.3
 # Keeps a quotient finite where there is nobody, or no count.
 _TINY = 1e-12
 
@@ -63,7 +66,22 @@ class _Level(NamedTuple):
 
 
 def fitted(tiling: Tiling, readings: Sequence[Measurement], total: Total) -> Floats:
-    """The people in each cell. The readings are in their order, and every cell must be in one."""
+    """The people in each cell. The readings are in their order, and the last is of every cell.
+
+    The noise of empty cells would blur the sums of their crowded neighbours. So the cells are fitted
+    again, to the same total, with less noise in those that the first fit found nearly empty.
+    """
+    people, last = first_fit(tiling, readings, total), readings[-1]
+    empty = 1 / (1 + (people / (_FEW * last.noise)) ** 2)
+    quiet = last._replace(
+        people=last.people + empty * (people - last.people),
+        noise=last.noise * np.sqrt(1 - empty * (1 - _QUIET**2)),
+    )
+    return first_fit(tiling, [*readings[:-1], quiet], Total(people.sum(), 0))
+
+
+def first_fit(tiling: Tiling, readings: Sequence[Measurement], total: Total) -> Floats:
+    """One pass up the tree and down. Every cell must be in some reading."""
     top, *lower = _averaged(tiling, readings)
     people, known = np.zeros(len(tiling)), np.zeros(len(tiling), np.bool_)
     people[top.firsts], known[top.firsts] = _in_squares(top, total), True

@@ -12,7 +12,7 @@ from dpwidth.algorithms.heatmap.narrowing import can_narrow, narrowed
 from dpwidth.algorithms.heatmap.quadtree import PARTS, Quadtree
 from dpwidth.core import PrivateTable
 from dpwidth.geometry import ground, surface
-from dpwidth.geometry.fit import Total, fitted
+from dpwidth.geometry.fit import Total, first_fit, fitted
 from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.noise import reach
 from dpwidth.geometry.strip import Strip, stand_ins, thin_band
@@ -81,7 +81,7 @@ def _explore(tree: Quadtree, cutter: Cutter, watched: Total | None) -> Strip | N
         tree.look(levels, parts)
         tiling = tree.tiling
         if watched and tree.left.min() >= _FRESH_START and len(tiling) <= _MOST_WATCHED:
-            people, sides = fitted(tiling, tree.counts, watched), tiling.sides[:, None]
+            people, sides = first_fit(tiling, tree.counts, watched), tiling.sides[:, None]
             if people.sum() >= 1 and (band := thin_band(stand_ins(tiling.lows, sides, people))):
                 return band
     return None

@@ -18,12 +18,12 @@ from dpwidth.terms.parameters import Parameters
 
 # The people in a finished cell, in scales of its noise, on a map of _USUAL scales of people. The
 # more scales there are, the nearer a coarser count is, and it falls by the power _FINER.
-_FINISHED, _USUAL, _FINER = 2.3, 10_000, 0.11
+_FINISHED, _USUAL, _FINER = 2, 10_000, 0.08
 # From this scale of noise up, it outweighs the chance in where people fall, and cells grow faster.
 _LOUD = 22
 # Few districts' edges cross a cell smaller than this share of the people's extent. So it is left
 # fuller, by a power of how much smaller it is, and at most so many times.
-_SMALL, _FULLER, _FULLEST = 1 / 32, 0.165, 8
+_SMALL, _FULLER, _FULLEST = 1 / 32, 0.3, 8
 # The extent leaves out this share of the people at each end.
 _STRAYS = 0.03
 # A cell that would be finished in more pieces than this gets another look first.
@@ -33,9 +33,9 @@ _MOST_PIECES = 10
 _STEERING, _CLEAR, _STEERING_PARTS = 1.2, 6.5, 8
 # The share of a place's parts for its last look, on a map of _USUAL scales; the power of the map's
 # scales by which it grows; and its limit.
-_SHARE, _RICHER, _MOST_SHARE = 0.23, 0.25, 0.55
-# An earlier look gets less, by this power of the finished cells in each piece: half for 4 × 4.
-_COARSER = 0.25
+_SHARE, _RICHER, _MOST_SHARE = 0.2, 0.3, 0.5
+# An earlier look gets less, by this power of the finished cells in each piece.
+_COARSER = 0.15
 # A cell with this share of everyone, or this of the cell that it was cut from, may be loose bounds
 # or one spot. A look at it is a search.
 _EVERYONE, _ALONE = 0.55, 0.8
@@ -44,7 +44,7 @@ _FIRST_SEARCH, _SEARCH = 0.68, 0.37
 # A look quarters a cell at most this often, and a search or the last count once more.
 _LEVELS = 2
 # The parts that are kept for the last count.
-_KEPT = 15
+_KEPT = 35
 #: The most looks before the last count. Searches can reach the greatest depth.
 MOST_LOOKS = 10
 
