@@ -1,6 +1,6 @@
 """From noisy counts of nested cells to one number of people a cell, never negative.
 
-Going up the tree, each cell's counts are averaged with the sum of its quarters'. Going down, each
+Going up the tree, each cell's counts are pooled with the sum of its quarters'. Going down, each
 cell's people are shared among its quarters: by their counts where those are clear, and where they
 are mostly noise, by how crowded the neighbouring cells are. How far to trust the neighbours is
 learnt from the counts themselves, so even ground is smoothed and towns stay sharp.
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dpwidth.geometry.pooling import Level, Measurement, joined, pooled
 from dpwidth.geometry.tiling import DEPTH, Tiling, places, span, spread
 from dpwidth.terms.arrays import Floats, Ints
 
@@ -32,8 +33,6 @@ _LEARNING_STEPS, _UNSEEN = 6, 5
 # The odds that a quarter of rough ground is empty, for each deviation of its noise that its cell
 # holds; and how fast they fall with each deviation that its own count shows.
 _EMPTY, _CLEARNESS = 1, 1.3
-# Below a cell, variance grows like its count plus this many scales of that count's noise.
-_UNCUT = 3
 # A cell that a first fit gives this many scales of noise is as likely to be empty as not. An empty
 # cell's number is taken to have this share of its count's noise.
 _FEW, _QUIET = 0.8, 0.3
@@ -41,35 +40,19 @@ _FEW, _QUIET = 0.8, 0.3
 _TINY = 1e-12
 
 
-class Measurement(NamedTuple):
-    """Noisy numbers of people in some cells, with Laplace noise of these scales."""
-
-    starts: Ints
-    depths: Ints
-    people: Floats
-    noise: Floats
-
-
 class Total(NamedTuple):
-    """A noisy number of all the people, with Laplace noise of this scale."""
+    """The noisy count of everyone. The fields are those of a `Measurement`."""
 
     people: float
     noise: float
-
-
-class _Level(NamedTuple):
-    """The tree's nodes at one depth, each known by the first cell of the tiling that it holds."""
-
-    firsts: Ints
-    people: Floats
-    variance: Floats
+    rest: float
 
 
 def fitted(tiling: Tiling, readings: Sequence[Measurement], total: Total) -> Floats:
     """The people in each cell. The readings are in their order, and the last is of every cell.
 
-    The noise of empty cells would blur the sums of their crowded neighbours. So the cells are fitted
-    again, to the same total, with less noise in those that the first fit found nearly empty.
+    The noise of empty cells would blur the sums of their crowded neighbours. So the cells are
+    fitted again, to the same total, with less noise in those that were found nearly empty.
     """
     people, last = first_fit(tiling, readings, total), readings[-1]
     empty = 1 / (1 + (people / (_FEW * last.noise)) ** 2)
@@ -77,14 +60,23 @@ def fitted(tiling: Tiling, readings: Sequence[Measurement], total: Total) -> Flo
         people=last.people + empty * (people - last.people),
         noise=last.noise * np.sqrt(1 - empty * (1 - _QUIET**2)),
     )
-    return first_fit(tiling, [*readings[:-1], quiet], Total(people.sum(), 0))
+    return _downwards(tiling, pooled(tiling, [*readings[:-1], quiet]), people.sum())
 
 
 def first_fit(tiling: Tiling, readings: Sequence[Measurement], total: Total) -> Floats:
-    """One pass up the tree and down. Every cell must be in some reading."""
-    top, *lower = _averaged(tiling, readings)
+    """One pass up the tree and one down. Every cell must be in some reading."""
+    levels = pooled(tiling, readings)
+    whole = np.array([*total, levels[0].people.sum(), levels[0].variance.sum()])
+    [everyone], _ = joined(*whole[:, None])
+    return _downwards(tiling, levels, max(0, everyone))
+
+
+def _downwards(tiling: Tiling, levels: Sequence[Level], everyone: float) -> Floats:
+    """So many people, shared among the squares and then among the quarters of each node."""
+    top, *lower = levels
     people, known = np.zeros(len(tiling)), np.zeros(len(tiling), np.bool_)
-    people[top.firsts], known[top.firsts] = _in_squares(top, total), True
+    [people[top.firsts]] = _shared_out(np.array([everyone]), top.people[None], top.variance[None])
+    known[top.firsts] = True
     kinds = np.full((len(_ROUGHNESS), len(tiling)), 1 / len(_ROUGHNESS))
     for depth, level in enumerate(lower):
         firsts = level.firsts.reshape(-1, 4)
@@ -158,52 +150,6 @@ def _peopled(counts: Floats, variance: Floats, totals: Floats, roughest: Floats)
 
 def _to_one(weights: Floats) -> Floats:
     return np.asarray(weights / weights.sum(axis=0))
-
-
-def _averaged(tiling: Tiling, readings: Sequence[Measurement]) -> list[_Level]:
-    """For every node, the least-squares estimate from all counts at or below it."""
-    levels: list[_Level] = []
-    for depth in range(int(tiling.depths.max()), -1, -1):
-        firsts = np.flatnonzero((tiling.depths >= depth) & (tiling.starts & (span(depth) - 1) == 0))
-        people, precision = np.zeros((2, len(firsts)))
-        if levels:
-            split = tiling.depths[firsts] > depth
-            people[split] = _by_four(levels[-1].people)
-            precision[split] = 1 / _by_four(levels[-1].variance)
-        for reading in reversed(readings):
-            if (here := reading.depths == depth).any():
-                nodes = tiling.starts[firsts].searchsorted(reading.starts[here])
-                people[nodes], precision[nodes] = _joined(
-                    reading.people[here], reading.noise[here], people[nodes], precision[nodes]
-                )
-        levels.append(_Level(firsts, people, 1 / precision))
-    return levels[::-1]
-
-
-def _joined(
-    count: Floats, noise: Floats, later: Floats, precision: Floats
-) -> tuple[Floats, Floats]:
-    """The mean of a count and of an estimate from later ones, and its precision.
-
-    A count that noise has raised gets its cell cut finer, so the later estimate is noisier and the
-    count weighs more. By Stein's identity that lifts the mean by the count's variance times the
-    slope of its weight. Left in, it would add up over every cell of a district.
-    """
-    variance = 2 * noise**2
-    weight = 1 / (1 + variance * precision)
-    slope = weight * (1 - weight) / (np.maximum(count, 0) + _UNCUT * noise)
-    return later + weight * (count - later) - variance * slope, precision + 1 / variance
-
-
-def _in_squares(top: _Level, total: Total) -> Floats:
-    """The people in each square. Only their sum is cut off at 0, so an empty one adds nobody."""
-    weight = 1 / (1 + 2 * total.noise**2 / top.variance.sum())
-    everyone = max(0, top.people.sum() + weight * (total.people - top.people.sum()))
-    return np.asarray(_shared_out(np.array([everyone]), top.people[None], top.variance[None])[0])
-
-
-def _by_four(values: Floats) -> Floats:
-    return np.asarray(values.reshape(-1, 4).sum(axis=1))
 
 
 def _shared_out(totals: Floats, wanted: Floats, variance: Floats) -> Floats:

@@ -50,7 +50,7 @@ def private_heatmap(
     """
     everyone, left = float(count.people), PARTS
     cutter, seen = Cutter.of(parameters, everyone), everyone
-    total = Total(everyone, float(max(1 / count.epsilon, Fraction(1, UNITS))))
+    total = Total(everyone, float(max(1 / count.epsilon, Fraction(1, UNITS))), cutter.noise / PARTS)
     if window is None:
         tree = Quadtree(table, [WHOLE], [everyone], left, parameters)
         if band := _explore(tree, cutter, total if can_narrow(everyone, cutter) else None):

@@ -21,9 +21,9 @@ from dpwidth.terms.parameters import Parameters
 _FINISHED, _USUAL, _FINER = 2, 10_000, 0.08
 # From this scale of noise up, it outweighs the chance in where people fall, and cells grow faster.
 _LOUD = 22
-# Few districts' edges cross a cell smaller than this share of the people's extent. So it is left
-# fuller, by a power of how much smaller it is, and at most so many times.
-_SMALL, _FULLER, _FULLEST = 1 / 32, 0.3, 8
+# Few districts' edges cross a cell smaller than this share of the people's extent. Unless it may be
+# one spot, it is left fuller, by a power of how much smaller it is, and at most so many times.
+_SMALL, _FULLER, _FULLEST = 1 / 32, 0.25, 8
 # The extent leaves out this share of the people at each end.
 _STRAYS = 0.03
 # A cell that would be finished in more pieces than this gets another look first.
@@ -99,7 +99,9 @@ class Cutter:
         """How many finished cells each cell would make."""
         pieces, tiling = self.pieces(tree.people, tree.left), tree.tiling
         smallness = _SMALL * _extents(tiling, tree.people) / tiling.sides * np.sqrt(pieces)
-        return np.asarray(pieces / (smallness**_FULLER).clip(1, _FULLEST))
+        return np.where(
+            tree.shares > _ALONE, pieces, pieces / (smallness**_FULLER).clip(1, _FULLEST)
+        )
 
 
 def _extents(tiling: Tiling, people: Floats) -> Floats:

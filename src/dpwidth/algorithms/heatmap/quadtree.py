@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from dpwidth.core import PrivateTable
-from dpwidth.geometry.fit import Measurement
 from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.pooling import Measurement
 from dpwidth.geometry.tiling import Tiling
 from dpwidth.geometry.window import Window
 from dpwidth.terms.arrays import Floats, Ints
@@ -64,7 +64,9 @@ class Quadtree:
         cells, pieces = sources[read], 4**levels
         noise = self._scale / parts[cells]
         starts, depths = self.tiling.starts[read], self.tiling.depths[read]
-        self.counts.append(Measurement(starts, depths, found, noise))
+        self.left = (self.left - parts)[sources]
+        rest = self._scale / np.maximum(self.left[read], 1)
+        self.counts.append(Measurement(starts, depths, found, noise, rest))
 
         # The pieces' counts are made to agree with their cell's, by least squares and not below 0.
         gaps = (self.people - np.bincount(cells, found, len(levels)))[cells]
@@ -75,4 +77,3 @@ class Quadtree:
         self.shares[read] = agreed.clip(0) / np.where(kept, kept, 1)[cells]
         self.people[read] = self.shares[read] * totals.clip(0)[cells]
         self._doubt[read] = noise**2
-        self.left = (self.left - parts)[sources]
