@@ -20,6 +20,8 @@ RUNS = [
     ["benchmarks.maps"],
     ["benchmarks.map_speed"],
     ["benchmarks.map_pictures"],
+    ["benchmarks.counts"],
+    ["benchmarks.hotspots"],
     ["benchmarks.people"],
     ["benchmarks.lower_bound"],
     ["benchmarks.paper", "--plot", str(IMAGES / "paper.png")],

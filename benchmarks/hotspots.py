@@ -10,6 +10,9 @@ from scipy.spatial import cKDTree
 import dpwidth
 from benchmarks import map_sets
 from benchmarks.common import header, hull_time, row
+from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.scan import Noise, scanned
+from dpwidth.geometry.zones import Zoning
 
 #: Cases, the cluster's share of the population, and its risk.
 OUTBREAKS = [(500, 0.05, 2.5), (2000, 0.02, 2), (2000, 0.02, 2.5), (10_000, 0.01, 1.7)]
@@ -64,11 +67,16 @@ def power(homes, bounds, runs):
 
 
 def alarms(homes, bounds, runs):
-    header("With no cluster", "cases", "runs", "% that report one")
-    rng = np.random.default_rng(1)
-    draws = (rng.integers(len(homes), size=2000) for _ in range(runs))
-    found = [bool(scan_of(homes, bounds, each, seed).clusters) for seed, each in enumerate(draws)]
-    row("2,000", f"{runs:,}", 100 * np.mean(found))
+    """The scan alone, on counts with the histogram's noise, so that the zones are cut only once."""
+    header("With no cluster", "cases", "zones", "runs", "% that report one")
+    rng, noise = np.random.default_rng(1), Noise(2, whole=True)
+    zoning = Zoning(homes, np.ones(len(homes)), None, Grid(tuple(map(tuple, bounds))))
+    for cases in (200, 2000):
+        zones = zoning.zones(scan_of(homes, bounds, np.arange(cases), 0).zones)
+        counts = rng.multinomial(cases, zones.people / len(homes), (10 * runs, 1))
+        counts = counts + noise.drawn(counts.shape, rng)
+        found = [bool(scanned(each, noise, zones.centres, zones.people, rng)) for each in counts]
+        row(f"{cases:,}", len(zones.people), f"{len(found):,}", 100 * np.mean(found))
 
 
 def speed(*_):

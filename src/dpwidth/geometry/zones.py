@@ -36,7 +36,7 @@ class Zoning:
         self._box = (np.array(grid.halves) + 1.0) * [[-1], [1]]
         self._places, self._people = np.rint(grid.in_steps(places)), people
         self._are_points = areas is None
-        if not np.ptp(self._places, axis=0).any():
+        if (self._places == self._places[0]).all():
             raise ValueError("the population is all in one place: give one in many small areas")
         self._areas = None if areas is None else shapely.transform(areas, grid.in_steps)
         if areas is None and len(people) <= _FEW_POINTS:
@@ -46,6 +46,7 @@ class Zoning:
             sites = shapely.multipoints(self._places)
             nearest = shapely.voronoi_polygons(sites, extend_to=frame, ordered=True)
             self._areas = shapely.get_parts(nearest)
+        self._axes = self._places.T.copy()
 
     def zones(self, wanted: int) -> Zones:
         """At most so many. A place or a polygon is never divided."""
@@ -66,7 +67,7 @@ class Zoning:
         if not self._are_points:
             return area
         own = self._places[np.concatenate([zones.members[zone] for zone in chosen])]
-        apart = np.ptp(self._places, axis=0).max() / len(self._places) ** 0.5
+        apart = np.ptp(self._axes, axis=1).max() / len(self._places) ** 0.5
         room = max(_ROOM * np.ptp(own, axis=0).max(), apart)
         hull = shapely.linestrings(np.vstack([own, own[:1]])).convex_hull
         # Rectangles are a step apart.
@@ -74,14 +75,15 @@ class Zoning:
 
     def _cut(self, own: Ints, box: Floats, wanted: int) -> Iterator[tuple[Ints, Floats]]:
         """Across the wider spread of people, midway between two places."""
-        places, people = self._places[own], self._people[own]
-        if wanted < 2 or not (apart := np.ptp(places, axis=0) > 0).any():
+        # NumPy is slow to reduce along the long side of an (m, 2) array.
+        places, people = [axis[own] for axis in self._axes], self._people[own]
+        if wanted < 2 or not any(apart := [axis.min() < axis.max() for axis in places]):
             yield own, box
             return
-        spread = people @ (places - people @ places / people.sum()) ** 2
+        spread = [people @ (axis - people @ axis / people.sum()) ** 2 for axis in places]
         axis = int(np.where(apart, spread, -1).argmax())
-        order = np.argsort(places[:, axis])
-        own, heights, shares = own[order], places[order, axis], np.cumsum(people[order])
+        order = np.argsort(places[axis])
+        own, heights, shares = own[order], places[axis][order], np.cumsum(people[order])
         gaps, shares = np.flatnonzero(np.diff(heights)), shares / shares[-1]
         gap = gaps[abs(shares[gaps] - wanted // 2 / wanted).argmin()]
         below, above = box.copy(), box.copy()
