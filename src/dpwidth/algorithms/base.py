@@ -39,7 +39,7 @@ class Algorithm(Generic[Result]):
 
     #: The `kind` of its result.
     kind: str
-    #: Which of "gamma", "outliers", "coverage", "tau", "counting" and "cap" it takes.
+    #: Which of the `Parameters` that only some kinds have it takes, such as "coverage".
     takes: tuple[str, ...]
     counting: Callable[[Parameters], Counting]
     #: Its parameters are what the count leaves, and so are those of `predict`.

@@ -1,7 +1,9 @@
 """The region: a heat map proposes nested areas, one is chosen, and a certificate measures it."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,17 @@ from dpwidth.algorithms import heatmap as mapping
 from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.certificate import certified, margin
 from dpwidth.algorithms.count import Count, Counting
+from dpwidth.algorithms.rounding import check_precision
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry import ground, sketch  # noqa: F401 - A map would import it after the charge.
 from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.mask import Mask
+from dpwidth.geometry.masking import Inland
 from dpwidth.geometry.simpler import rounded, simpler
 from dpwidth.geometry.window import Window
 from dpwidth.releases import Heatmap, Region, Terms
 from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters
 
 _COUNTING = Counting(free=Fraction(3, 10), paid=Fraction(1, 60), beta=Fraction(1, 8))
@@ -47,30 +53,49 @@ _SPECK = 1e-3
 _MOST_GROWTH, _MOST_ADDED, _ADDED_OF_LEFT_OUT = 0.015, 0.001, 0.02
 # The last digit of a vertex is worth no more than this share of the area over its perimeter.
 _LAST_DIGIT = 0.001
+# However many people are off a mask, of those on it a region leaves out this part of the share that
+# was asked. Else it would grow to all of the mask, in search of people who are not there.
+_LEFT_ON_MASK = Fraction(1, 2)
 
 
 def private_region(
-    table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
+    table: PrivateTable,
+    count: Count,
+    parameters: Parameters,
+    terms: Terms,
+    within: Mask | None = None,
+    inland: Inland | None = None,
 ) -> Region:
     """A heat map, and its densest part that holds `parameters.coverage`. See `Region`."""
     first, rest = _stages(parameters, count.people)
     paid = count.epsilon * (parameters.adjacency == "add-remove")
     own = terms | {"epsilon": float(first.epsilon + paid), "beta": float(first.beta + count.beta)}
-    return region_of(mapping.private_heatmap(table, count, first, own), table, count, rest, terms)
+    heatmap = mapping.private_heatmap(table, count, first, own)
+    return region_of(heatmap, table, count, rest, terms, inland)
 
 
 def region_of(
-    heatmap: Heatmap, table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
+    heatmap: Heatmap,
+    table: PrivateTable,
+    count: Count,
+    parameters: Parameters,
+    terms: Terms,
+    inland: Inland | None = None,
 ) -> Region:
     """The region of a released map. `terms` should count the map's ε and β too.
 
     Accuracy: `Region`'s claim holds except with probability β, or if the map's count is wrong.
     """
     grid, (choosing, certifying) = table.grid, _steps(parameters, count.people)
-    core = _core(heatmap, grid, *_chosen(heatmap, table, choosing))
+    core = _core(heatmap, grid, *_chosen(heatmap, table, choosing, inland))
+    area = _grown(core, heatmap, grid)
+    if inland is not None:
+        core, area = ground.joined(core & inland.core), ground.joined(area & inland.area)
+        if core.is_empty:
+            area, core = inland
     count = count._replace(people=heatmap.count, error=heatmap.count_error)
     promise = certified(table, menu.Areas([core.wkb]), count, certifying)
-    _, vertices, (rings, polygons, _) = shapely.to_ragged_array([_grown(core, heatmap, grid)])
+    _, vertices, (rings, polygons, _) = shapely.to_ragged_array([area])
     return Region(
         vertices=vertices,
         rings=rings.astype(np.int64),
@@ -82,7 +107,9 @@ def region_of(
     )
 
 
-def _chosen(heatmap: Heatmap, table: PrivateTable, parameters: Parameters) -> tuple[Any, float]:
+def _chosen(
+    heatmap: Heatmap, table: PrivateTable, parameters: Parameters, inland: Inland | None
+) -> tuple[Any, float]:
     """The level set that a private quantile chooses, in unit places, or none for everything; and
     the share of its area by which it may grow."""
     assert parameters.coverage is not None
@@ -96,9 +123,13 @@ def _chosen(heatmap: Heatmap, table: PrivateTable, parameters: Parameters) -> tu
 
     box = _in_steps(table.grid)
     sheets = [(sheet.window.within(box).frame, *sheet[1:]) for sheet in surface.sheets]
-    score = menu.Quantile(menu.LevelSets(sheets, levels), parameters.coverage)
+    family, coverage = menu.LevelSets(sheets, levels), parameters.coverage
     prior = _AREA_POWER * np.log(np.maximum(areas, ample / math.e))
-    chosen = table.select(parameters.epsilon, score, prior)
+    if inland is None:
+        chosen = table.select(parameters.epsilon, menu.Quantile(family, coverage), prior)
+    else:
+        mask, shares = menu.Areas([inland.core.wkb]), (coverage, 1 - _LEFT_ON_MASK * (1 - coverage))
+        chosen = table.select_within(parameters.epsilon, family, mask, shares, prior)
     if chosen == len(levels):
         return [], 0
     # Near its edge the area has this share of the people in each share of itself.
@@ -170,15 +201,28 @@ def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecas
     return Forecast(needed, likely_outside=margin(_steps(rest, guess)[1]))
 
 
-REGION = Algorithm(
+def _given(domain: Domain, within: Mask | None = None) -> Algorithm[Region]:
+    if within is None:
+        return REGION
+    inland = Inland.of(within.area, domain)
+    return replace(REGION, run=partial(private_region, within=within, inland=inland))
+
+
+def _check(domain: Domain, parameters: Parameters) -> None:
+    ground.check_planar(domain, "a region")
+    check_precision(domain, parameters)
+
+
+REGION: Algorithm[Region] = Algorithm(
     "region",
-    ("coverage",),
+    ("coverage", "precision"),
     lambda parameters: _COUNTING.published() if parameters.in_group else _COUNTING,
     private_region,
     _forecast,
-    check=lambda domain, _: ground.check_planar(domain, "a region"),
+    check=_check,
     needs=(*mapping.HEATMAP.needs, "level_sets"),
     prepare=mapping.HEATMAP.prepare,
     needs_coverage=True,
     own_count=lambda made: (made.heatmap.count, made.heatmap.count_error),
+    given=_given,
 )

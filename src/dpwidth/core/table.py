@@ -153,6 +153,23 @@ class PrivateTable(_Uncopied):
         """
         return self._ask(select, epsilon, score, prior)
 
+    def select_within(
+        self,
+        epsilon: Fraction,
+        family: menu.Family,
+        mask: menu.Family,
+        shares: tuple[Fraction, Fraction],
+        prior: Floats,
+    ) -> int:
+        """As `select` with a `Quantile`, for shapes that are cut to a mask, and last all the mask.
+
+        It prefers the first that holds `shares[0]` of everyone, or `shares[1]` of the people on the
+        mask if that is less. Replacing costs ε.
+        """
+        from dpwidth.core.queries.masked import select_within
+
+        return self._ask(select_within, epsilon, family, mask, shares, prior)
+
     def above_threshold(
         self,
         for_threshold: Fraction,
@@ -231,6 +248,15 @@ class PrivateTable(_Uncopied):
         """The rows `matrix @ p`, rounded and clipped to a box's grid. It shares the account."""
         return PrivateTable(self._ask(views.mapped, matrix, box), self._run, self._part)
 
+    def jittered(self, sides: Floats, globe: tuple[Floats, str] | None = None) -> "PrivateTable":
+        """Each row at a uniform place in a cell with these sides around it, within the box. It
+        shares the account, and keeps any weights and groups.
+
+        With `globe`, which is the plane's (west, east, south, north) and its name, the sides are
+        degrees, and the place is within those bounds.
+        """
+        return PrivateTable(self._ask(views.jittered, sides, globe), self._run, self._part)
+
     def sizes(self, counting: Countable) -> "PrivateTable":
         """A row for each person, whose one coordinate in steps is their number of rows; or for
         "people", of groups. It needs ids, and shares the account."""
@@ -263,7 +289,7 @@ class PrivateTable(_Uncopied):
 
 def _answered(query: Callable[..., Answer], holding: Holding, *arguments: Any) -> Answer:
     """The parts of a weighted view share people, so only what is linear in units is safe there."""
-    is_linear = query in (count, histogram, Leaves, views.partition)
+    is_linear = query in (count, histogram, Leaves, views.partition, views.jittered)
     require(holding.weights is None or is_linear, "a weighted view answers only counts")
     return query(holding, *arguments)
 

@@ -1,9 +1,10 @@
 """Other tables made from this one, person by person. Each debits its parent as it is used."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ from dpwidth.terms.parameters import MOST_CAP, Countable
 
 # The grid of sizes has a step for each, up to this.
 _SIZES = 2 * MOST_CAP
+# So many random bytes are drawn at once.
+_BYTES = 2**22
 
 
 def subsample(holding: Holding, chance: Fraction, one_row: bool) -> Holding:
@@ -68,6 +71,29 @@ def partition(holding: Holding) -> Iterator[Holding]:
         parts = points.parted(holding.groups, own_group)
     accounts = account.of_parts(holding.account, holding.groups)
     return (Holding(*part, randomness, None, weights) for part in zip(parts, accounts, strict=True))
+
+
+def jittered(holding: Holding, sides: Floats, globe: Any) -> Holding:
+    """Privacy: each row is moved by a draw of its own, and keeps its person and its group."""
+    from dpwidth.points.passes import rounding
+
+    points, plane = holding.points, None
+    sides = as_array(sides, np.float64, points.grid.dimension)
+    require((sides >= 0).all(), "a cell's sides cannot be negative")
+    if globe is not None:
+        from dpwidth.terms.globe.plane import Plane
+
+        require(type(globe) is tuple and len(globe) == 2, "a plane is its bounds and its name")
+        require(type(globe[1]) is str, "a plane's name must be text")
+        west, east, south, north = as_array(globe[0], np.float64, 4).tolist()
+        plane = Plane(west, east, south, north, globe[1])
+        require(plane.box == points.grid.box, "that is not the rows' plane")
+    offsets = np.empty((points.rows, len(sides)), np.uint8)
+    for start in range(0, offsets.size, _BYTES):
+        part = offsets.reshape(-1)[start : start + _BYTES]
+        part[:] = np.frombuffer(holding.randomness.bits(8 * len(part)).to_bytes(len(part)), "u1")
+    move = partial(rounding.jittered, points.grid, plane, sides, offsets)
+    return replace(holding, points=points.moved(points.grid, move))
 
 
 def mapped(holding: Holding, matrix: Floats, box: Floats) -> Holding:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -19,6 +19,9 @@ from dpwidth.terms.arrays import Column
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.grouping import Grouping
 from dpwidth.terms.origin import Origin
+
+if TYPE_CHECKING:
+    from dpwidth.terms.globe.plane import Plane
 
 # Large enough to hide Python's overhead, small enough that a pass works in the processor's cache.
 BLOCK_ROWS = 2**18
@@ -137,7 +140,8 @@ def to_block(
         dropped[Reason("no id")] = listed - int(np.count_nonzero(keep))
     # Even a sum warns of a signalling NaN.
     with np.errstate(all="ignore"):
-        columns = _admitted(domain, [as_floats(column) for column in batch.columns])
+        read = [as_floats(column) for column in batch.columns]
+        columns = domain.admitted(read) if domain.plane is None else on_plane(domain.plane, *read)
     spans, tile = [_spanned(column) for column in columns], np.empty(_TILE)
     strays = [np.empty(0, np.intp)]
     # Once even with no rows, so that the kernel is loaded whatever the rows are.
@@ -163,13 +167,13 @@ def to_block(
     return Block(axes, person, group=group), Dropped(+dropped, owners)
 
 
-def _admitted(domain: Domain, columns: list[Column]) -> list[Column]:
-    if domain.plane is not None:
-        from dpwidth.points import stereographic
+def on_plane(plane: "Plane", lon: Column, lat: Column) -> list[Column]:
+    """As `plane.admitted`, and quicker where that can be."""
+    from dpwidth.points import stereographic
 
-        if stereographic.serves(domain.plane):
-            return stereographic.admitted(domain.plane, *columns)
-    return domain.admitted(columns)
+    if stereographic.serves(plane):
+        return stereographic.admitted(plane, lon, lat)
+    return plane.admitted(lon, lat)
 
 
 def _spanned(column: Column) -> tuple[Column, int]:

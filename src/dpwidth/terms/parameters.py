@@ -1,10 +1,11 @@
 """The public parameters of a release, checked once and held as exact numbers."""
 
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 from typing import Literal, Self, cast
 
 DEFAULT_GAMMA = 0.05
@@ -22,6 +23,8 @@ MOST_CAP = 10_000
 _MOST_DIGITS = 300
 
 Number = float | Decimal | Fraction
+#: The step to which coordinates were rounded: one for both columns, or one for each.
+Precision = Number | Iterable[Number]
 #: "replace" protects adding, removing or replacing a person; "add-remove" the first two.
 Adjacency = Literal["replace", "add-remove"]
 #: What a map counts: each person once in each of their groups, or each row.
@@ -88,6 +91,18 @@ def _checked_coverage(value: object) -> Fraction:
     return coverage
 
 
+def _checked_precision(value: object) -> tuple[float, float] | None:
+    several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set)
+    given = list(islice(cast(Iterable[object], value), 3)) if several else [value]
+    steps = [float(exact(step, "precision")) for step in given]
+    if len(steps) not in (1, 2) or min(steps) < 0:
+        raise ValueError(
+            "precision must be one number, or one for each column, and not negative: give 0.01 "
+            "for coordinates that were rounded to two decimals"
+        )
+    return (steps[0], steps[-1]) if any(steps) else None
+
+
 def _checked_tau(value: object) -> Fraction:
     if not 2**-65 < (step := exact(value, "tau")) <= 1:
         raise ValueError(f"tau must be from 2**-64 to 1, not {value}; the default is 2**-32")
@@ -109,6 +124,8 @@ class Parameters:
     counting: Countable = "people"
     #: The most that one person may weigh in a count. If it is None, it is chosen privately.
     cap: int | None = None
+    #: For each of two columns, the step to which it was rounded, in its own units.
+    precision: tuple[float, float] | None = None
     #: They are for one group of a release by group.
     in_group: bool = False
     #: Among groups, to replace a person costs the loss of leaving plus that of joining. So steps
@@ -127,6 +144,7 @@ class Parameters:
         tau: Number = DEFAULT_TAU,
         counting: str = "people",
         cap: int | None = None,
+        precision: Precision | None = None,
     ) -> Self:
         """The user's arguments, or a ValueError or TypeError that names the bad one."""
         self = cls(
@@ -139,6 +157,7 @@ class Parameters:
             _checked_tau(tau),
             checked_counting(counting),
             None if cap is None else checked_count(cap, "cap"),
+            None if precision is None else _checked_precision(precision),
         )
         if self.epsilon < LEAST_EPSILON:
             raise ValueError(f"epsilon must be at least 0.001, not {epsilon}; 1 is a common choice")

@@ -112,7 +112,7 @@ BOX = Algorithm(
     _counting,
     private_box,
     box_forecast,
-    needs=("thinnest", "sample_slab", "slabs"),
+    needs=("thinnest", "sample_slab", "slabs", "peel"),
     tilts=True,
 )
 FATTEN = Algorithm(

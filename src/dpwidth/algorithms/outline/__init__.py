@@ -166,5 +166,5 @@ OUTLINE = Algorithm(
     private_outline,
     outline_forecast,
     _check,
-    ("slabs", "polygons"),
+    ("slabs", "peel", "polygons"),
 )

@@ -61,7 +61,7 @@ class FirstArea:
 
     @staticmethod
     def of(wkb: Sequence[bytes]) -> "FirstArea":
-        """The last tree is kept, since each group of a table asks for the same one."""
+        """The last two trees are kept, since each group asks for the same districts, or mask."""
         return _tree(tuple(wkb))
 
     def __call__(self, block: Block) -> Ints:
@@ -79,11 +79,11 @@ def load(points: Points) -> None:
 
 
 def _load() -> None:
-    # Not by `of`, which would forget the last tree.
+    # Not by `of`, which would forget a tree.
     _tree.__wrapped__((shapely.box(0, 0, 1, 1).wkb,))(Block(np.zeros((2, 2), np.int32), None))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _tree(wkb: tuple[bytes, ...]) -> FirstArea:
     vertices, owners, entries = _edges(shapely.from_wkb(wkb))
     spans = [(int(a.min()), int(a.max())) if len(a) else (0, 0) for a in vertices.T[:_POLYGON]]

@@ -13,8 +13,6 @@ from dpwidth.terms.arrays import Floats, Ints
 
 Line = tuple[float, float, float]
 
-#: From this many sides up, it pays to set aside first the rows that are within them all.
-MANY_SIDES = 8
 # So many rows stay in the processor's nearest cache.
 _TILE = 1024
 #: A kernel takes this many faces in each loop over the rows.

@@ -11,8 +11,9 @@ import numpy as np
 
 from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.extremes import highest
-from dpwidth.points.passes.faces import MANY_SIDES, maybe_above
+from dpwidth.points.passes.faces import maybe_above
 from dpwidth.points.passes.front import Passed, joined, passed, people_at
+from dpwidth.points.passes.slabs import MANY_SIDES
 from dpwidth.points.store import Block, Held, Points
 from dpwidth.terms.arrays import Ints
 

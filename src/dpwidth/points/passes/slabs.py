@@ -7,17 +7,21 @@ from numpy.typing import NDArray
 
 from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.extremes import block_beyond
-from dpwidth.points.passes.faces import MANY_SIDES, maybe_above
 from dpwidth.points.store import Block
 from dpwidth.terms.arrays import Ints
 
 Bands = Sequence[tuple[Direction, int, int]]
+
+#: From this many sides up, it pays to set aside first the rows that are within them all.
+MANY_SIDES = 8
 
 
 def outside_any(bands: Bands, block: Block) -> NDArray[np.bool_]:
     """Which rows are outside one of the bands."""
     outside, suspects = np.zeros(len(block), np.bool_), None
     if len(block.axes) == 2 and len(bands) >= MANY_SIDES:
+        from dpwidth.points.passes.faces import maybe_above
+
         limits = [(x, high) for x, _, high in bands] + [
             ((-x, -y), -low) for (x, y), low, _ in bands
         ]
