@@ -1,12 +1,9 @@
 """The report in headless Chromium, which must be on PATH."""
 
 import base64
-import os
-import shutil
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from support.written import box_at, grouped, releases
 
@@ -26,16 +23,6 @@ OVERFLOWING = """() => {
     }
     return found;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as driver:
-        offline = ["--host-resolver-rules=MAP * ~NOTFOUND"]
-        yield driver.chromium.launch(executable_path=program, args=offline, timeout=120_000)
 
 
 @pytest.fixture(scope="module")

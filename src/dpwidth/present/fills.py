@@ -1,5 +1,6 @@
 """Districts that are coloured by a value each, as a presenter asks for them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,3 +29,7 @@ class Fills:
     marked: NDArray[np.bool_] | None = None
     #: What the mark means, for the key.
     mark: str = ""
+    #: For a map to explore: what each area is called, and the ends of its value's 95% interval.
+    names: Sequence[str] | None = None
+    low: Floats | None = None
+    high: Floats | None = None

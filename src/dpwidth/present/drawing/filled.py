@@ -31,7 +31,6 @@ _DARKEST = 0.005
 # In a small panel and in a large one: the most corners that are filled as vectors, and the most
 # marks that get an arrowhead.
 _MOST_CORNERS, _MOST_ARROWS = (1000, 30_000), (30, 150)
-_MISSING = "#c9ccd1"
 _MARK: dict[str, Any] = {"color": "black", "linewidth": 1.2}
 _ARROW: dict[str, Any] = {"linestyle": "none", "mfc": "black", "mec": "white", "mew": 0.5}
 
@@ -58,7 +57,7 @@ class _Districts:
     def draw(self, axes: Axes, fills: Fills, scale: Normalize) -> list[Artist]:
         """Draw a panel, and give the entries of its key."""
         self.sheet.dress(axes, small=self.small)
-        colours = style.colours_of(scale).with_extremes(bad=_MISSING)(scale(fills.values))
+        colours = style.colours_of(scale).with_extremes(bad=style.MISSING)(scale(fills.values))
         # Smoothed edges would leave a pale seam between neighbours.
         areas = PathCollection(self.paths, facecolors=colours, linewidths=0, antialiaseds=False)
         many = len(self.edges.inside) > _MOST_CORNERS[not self.small]
@@ -71,7 +70,7 @@ class _Districts:
         self.edges.stroke(axes, gid=repeated(self.name), **looks)
         entries = self._mark(axes, fills)
         if np.isnan(fills.values).any():
-            entries.append(Patch(facecolor=_MISSING, label="no value"))
+            entries.append(Patch(facecolor=style.MISSING, label="no value"))
         return entries
 
     def _mark(self, axes: Axes, fills: Fills) -> list[Artist]:
@@ -138,13 +137,14 @@ def _placed(
 def _draw_block(
     axes: Sequence[Axes], block: Sequence[Fills], placed: dict[int, _Districts]
 ) -> tuple[list[Artist], layers.Bar]:
-    bar, entries = _bar(block), []
+    bar, entries = bar_of(block), []
     for panel, fills in zip(axes, block, strict=True):
         entries += placed[id(fills.areas)].draw(panel, fills, bar.scale)
     return entries, bar
 
 
-def _bar(block: Sequence[Fills]) -> layers.Bar:
+def bar_of(block: Sequence[Fills]) -> layers.Bar:
+    """One scale for these panels."""
     sizes, label = abs(np.concatenate([fills.values for fills in block])), block[0].label
     sizes = sizes[sizes > 0] if (sizes > 0).any() else np.ones(1)
     most, high = sizes.max(), np.quantile(sizes, 1 - _DARKEST, method="higher")

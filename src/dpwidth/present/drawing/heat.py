@@ -40,7 +40,7 @@ _PALETTE_BYTES = np.rint(255 * _PALETTE).astype(np.uint8)
 
 def colour_scale(layers: Sequence[Mesh]) -> Normalize | None:
     """One scale for all these cells, or None if none is above its floor."""
-    spans = [_span(cells) for cells in layers if (cells.values >= cells.floor).any()]
+    spans = [span(cells) for cells in layers if (cells.values >= cells.floor).any()]
     if not spans:
         return None
     low, high = min(low for low, _ in spans), max(high for _, high in spans)
@@ -53,7 +53,7 @@ def painter(
     """Work out the colours, and give what draws them in any axes. None if all are blank."""
     if not (cells.values >= cells.floor).any():
         return None
-    floor, _ = _span(cells)
+    floor, _ = span(cells)
     if cells.smooth is not None:
         across = _FEWER_PIXELS if small else _PIXELS
         within, points = sheet.pixels(across, math.ceil(across * sheet.ratio))
@@ -101,7 +101,7 @@ def _draw_rings(shades: NDArray[np.int16], rings: Floats, bounds: Path, axes: Ax
     mesh.set_clip_path(bounds, axes.transData)
 
 
-def _span(cells: Mesh) -> tuple[float, float]:
+def span(cells: Mesh) -> tuple[float, float]:
     """The palest value and the darkest. One crowded spot does not pale all the rest."""
     values = cells.values if cells.smooth is None else cells.smooth(cells.corners.mean(axis=1))
     sides = cells.corners[:, [1, 3]] - cells.corners[:, :1]

@@ -37,7 +37,7 @@ class Bar(NamedTuple):
 
 
 def draw_shapes(
-    axes: Axes, sheet: Canvas, shapes: Sequence[tuple[Shape, Trace]], fill: bool
+    axes: Axes, sheet: Canvas, shapes: Sequence[tuple[Shape, Trace]], fill: bool, small: bool
 ) -> list[Artist]:
     """Draw the shapes, and give their entries for a key."""
     entries: list[Artist] = []
@@ -48,13 +48,15 @@ def draw_shapes(
             weight, dashes = _CONTOURS[contours % len(_CONTOURS)]
             looks, contours = _AREA | {"linewidth": weight, "linestyle": dashes}, contours + 1
         label = printable(shape.label)
+        if small:
+            looks = looks | {"linewidth": max(0.35, 0.55 * looks["linewidth"])}
         if fill and shape.role == "area" and len(trace.inside):
             trace.fill(axes, facecolor=style.TINT, zorder=style.SHAPES)
-            entries.append(Patch(fc=style.TINT, ec=style.NAVY, lw=_AREA["linewidth"], label=label))
+            entries.append(Patch(fc=style.TINT, ec=style.NAVY, lw=looks["linewidth"], label=label))
         else:
             entries.append(Line2D([], [], label=label, **looks))
         # A pale rim keeps a dark line apart from dark cells.
-        rim = withStroke(linewidth=looks["linewidth"] + 1, foreground="white", alpha=0.6)
+        rim = withStroke(linewidth=1.8 * looks["linewidth"], foreground="white", alpha=0.6)
         rims = [] if fill or shape.role == "contour" else [rim]
         trace.stroke(axes, zorder=style.SHAPES + 0.1, gid=shape.role, path_effects=rims, **looks)
     if sheet.shows_bounds:

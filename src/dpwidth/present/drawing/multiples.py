@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 
 from dpwidth.present import atlas
 from dpwidth.present.drawing import layers, style
+from dpwidth.present.drawing.backdrop import OnEarth
 from dpwidth.present.drawing.blank import draw_panel
 from dpwidth.present.drawing.page import MARGIN, WIDTH, Page, Room
 from dpwidth.present.drawing.planar import KEY, Drawing, common_view
@@ -112,7 +113,9 @@ def insets(host: Axes, panels: int, columns: int) -> list[Axes]:
 
 
 def credit(last: Axes, sheet: Canvas) -> None:
-    """Name the atlas once, in the last panel."""
+    """Give the scale and name the atlas once, in the last panel."""
+    if isinstance(sheet, OnEarth):
+        sheet.draw_scale_bar(last, small=True)
     if sheet.has_atlas:
         looks = {"size": style.SMALL - 2, "color": style.MUTED, "ha": "right", "va": "top"}
         style.note(last, 0.99, 0.99, atlas.CREDIT, **looks)

@@ -64,7 +64,7 @@ def _layout(release: Release, basemap: Any) -> Callable[[Page], None]:
     """What puts the release's panels on any page. Most of the work is done here, once."""
     shown = presenter(release)
     basemap = boundaries(basemap, release.domain)
-    if fills := _fills(shown):
+    if fills := shown.fills()[:MOST_PANELS]:
         return partial(filled.lay_out, panels=fills, domain=release.domain, basemap=basemap)
     if parts := shown.parts()[:MOST_PANELS]:
         return multiples.layout(parts, basemap)
@@ -75,10 +75,6 @@ def _layout(release: Release, basemap: Any) -> Callable[[Page], None]:
 def _last_layout(key: _Same) -> Callable[[Page], None]:
     """A picture and a report are often saved together."""
     return _layout(key.release, None)
-
-
-def _fills(shown: Presenter[Any]) -> Any:
-    return getattr(shown, "fills", list)()[:MOST_PANELS]
 
 
 def _own_panels(shown: Presenter[Any], page: Page) -> None:
@@ -112,7 +108,7 @@ def draw(release: Release, axes: Axes, basemap: Any = None) -> Any:
     basemap = boundaries(basemap, release.domain)
     with style.literal(axes.figure):
         parts = shown.parts()[:MOST_PANELS]
-        if fills := _fills(shown):
+        if fills := shown.fills()[:MOST_PANELS]:
             filled.draw(axes, fills, release.domain, basemap)
         elif parts:
             multiples.draw(axes, parts, basemap)

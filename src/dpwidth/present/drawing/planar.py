@@ -87,7 +87,7 @@ class Panel(NamedTuple):
         self.sheet.dress(axes, small=self.small)
         if self.paint is not None:
             self.paint(axes)
-        return layers.draw_shapes(axes, self.sheet, self.traces, self.fill)
+        return layers.draw_shapes(axes, self.sheet, self.traces, self.fill, self.small)
 
 
 def common_view(

@@ -60,7 +60,8 @@ class Projected(Columns, OnEarth):
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(lambda value, _: style.coordinate(value))
         self.draw_backdrop(axes, small)
-        self.draw_scale_bar(axes, small)
+        if not small:
+            self.draw_scale_bar(axes, small)
 
 
 def _shown(path: Path) -> Path:

@@ -22,8 +22,8 @@ FURNITURE = "furniture"
 BOUNDS_LOOK: dict[str, Any] = {"color": MUTED, "linestyle": ":", "linewidth": 0.9}
 BASEMAP_LOOK: dict[str, Any] = {"color": BORDER, "linewidth": 0.5, "zorder": BOUNDARIES}
 #: What is finer than this share of a small panel's width, or of a large one's, cannot be seen even
-#: when enlarged: a tenth of a point in either.
-GRAINS = (1 / 1200, 1 / 5000)
+#: when enlarged: a sixth of a point at most.
+GRAINS = (1 / 700, 1 / 5000)
 
 
 class Canvas(ABC):

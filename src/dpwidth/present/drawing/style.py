@@ -18,6 +18,8 @@ from dpwidth.present.words import printable
 
 INK, MUTED, FAINT, WARNING = "#1f2933", "#52606d", "#b8c2cc", "#b3261e"
 BLUE, NAVY = "#1d5f9e", "#0b3564"
+#: An area that has no value.
+MISSING = "#c9ccd1"
 SEA, LAND, COAST, BORDER = "#e3edf4", "#fafaf7", "#738a9b", "#757575"
 #: It darkens all the way, so its order survives grey print and any colour blindness.
 HEAT = ListedColormap(colormaps["YlOrBr"](0.1 + 0.9 * np.linspace(0, 1, 256) ** 1.35))

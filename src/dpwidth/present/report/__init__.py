@@ -13,6 +13,7 @@ import jinja2
 
 import dpwidth
 from dpwidth.budgets.budget import Budget
+from dpwidth.present.counting import is_assigned
 from dpwidth.present.presenter import headline, presenter
 from dpwidth.present.report import findings, parameters
 from dpwidth.present.report.meaning import Meaning
@@ -34,6 +35,8 @@ def page(release: Release, basemap: Any = None, budget: Budget | None = None) ->
             picture=_picture(release, basemap),
             meaning=Meaning(release.epsilon, release.adjacency),
             parameters=parameters.rows(release),
+            listings=presenter(release).listings(),
+            one_group_each=not release.by_person or is_assigned(release),
             total=None if budget is None else _total(budget),
             of_a_group=of_a_group(release),
             digest=hashlib.sha256(f"{release.to_json()}\n".encode()).hexdigest(),

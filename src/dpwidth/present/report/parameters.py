@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from dpwidth.present import words
 from dpwidth.present.presenter import presenter
-from dpwidth.releases import Release
+from dpwidth.releases import Groups, Release
+from dpwidth.releases.counted import Counted
 
 # The kinds that a call of another name makes.
 _CALLS = {"fattening": "fatten", "description": "describe", "density": "describe"}
@@ -34,14 +35,10 @@ def rows(release: Release) -> list[Row]:
         Row("Which changes are hidden", "adjacency", [release.adjacency]),
         Row("Unit of privacy", "person", [unit]),
         Row("Chance that a promise fails", "beta", [f"{release.beta:.15g}"]),
-        Row("Allowance on lengths", "gamma", [f"{release.gamma:.15g}"]),
     ]
     filtered = ["not recorded"] if release.version is None else [*release.where] or ["none"]
     found.append(Row("Columns by which the command chose rows", "where", filtered))
-    if one.coverage is None:
-        found.append(Row("People the best fit may ignore", "outliers", [f"{release.outliers}"]))
-    else:
-        found.append(Row("Share of people to hold", "coverage", [f"{one.coverage:.15g}"]))
+    found += _of_counts(one) if isinstance(one, Counted) else _of_shapes(one)
     if release.scale is not None:
         pairs = zip(words.names(release), release.scale, strict=True)
         found.append(Row("Unit of each column", "scale", [f"{n}: {u:.15g}" for n, u in pairs]))
@@ -52,11 +49,29 @@ def rows(release: Release) -> list[Row]:
         found.append(Row("System of the eastings and northings", "crs", about))
     if (method := getattr(one, "method", "default")) != "default":
         found.append(Row("Method", "method", [method]))
-    if by := getattr(release, "by", None):
-        found.append(Row("Column of the groups", "by", [by]))
+    if isinstance(release, Groups) and release.by is not None:
+        found.append(Row("Column of the groups", "by", list(release.by_columns)))
     if parts:
         found.append(Row("Groups", "groups", [part.title for part in parts]))
     return found
+
+
+def _of_counts(one: Counted) -> list[Row]:
+    found = []
+    if one.by_person and not one.assigned:
+        found.append(Row("What is counted", "counting", [one.counting]))
+        found.append(Row("The most that one person adds", "cap", [f"{one.cap:,}"]))
+    if (districts := getattr(one, "districts", None)) is not None:
+        given = f"{len(districts):,}, which are published as they were given"
+        found.append(Row("Districts", "districts", [given]))
+    return found
+
+
+def _of_shapes(one: Release) -> list[Row]:
+    share = Row("People the best fit may ignore", "outliers", [f"{one.outliers}"])
+    if one.coverage is not None:
+        share = Row("Share of people to hold", "coverage", [f"{one.coverage:.15g}"])
+    return [Row("Allowance on lengths", "gamma", [f"{one.gamma:.15g}"]), share]
 
 
 def _whole(bounds: tuple[tuple[float, float], ...]) -> list[list[float]]:

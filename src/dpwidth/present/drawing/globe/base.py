@@ -66,7 +66,8 @@ class Map(OnEarth):
         self.graticule(axes, 4 if small else 7)
         self.set_limits(axes)
         axes.set_aspect(self.aspect, adjustable="box")
-        self.draw_scale_bar(axes, small)
+        if not small:
+            self.draw_scale_bar(axes, small)
 
     def _within(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         plane = self.plane
