@@ -4,7 +4,7 @@ import json
 import math
 import os
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, Field, dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -181,6 +181,18 @@ class Release:
         """
         return presentation().plot(self, ax, basemap)
 
+    def explore(self, tiles: str = "OpenStreetMap") -> Any:
+        """A Folium map to pan and zoom, with a layer for each group and values on hover.
+
+        It needs `lonlat` or `crs`. Whoever opens it fetches its script and its tiles from the web.
+        It shows itself in a notebook, and its `save` writes an .html file.
+
+        Args:
+            tiles: The streets to draw under it: a name that Folium knows, such as
+                "CartoDB Positron", or the address of your own tiles, with {z}, {x} and {y}.
+        """
+        return presentation().explore(self, tiles)
+
     def save(
         self, path: str | os.PathLike[str], *, basemap: Any = None, budget: Any = None
     ) -> None:
@@ -190,7 +202,8 @@ class Release:
         it, as NAME-earlier-DIGEST.json.
 
         Args:
-            path: It ends in .json, .html for a report, .png, .svg, .geojson or .gpkg.
+            path: It ends in .json, .html for a report, .png, .svg, .geojson or .gpkg; or in .tif
+                for a heat map, or .csv for a choropleth.
             basemap: For a picture or a report, as in `plot`.
             budget: A budget or ledger whose total the report should state. It is not charged.
         """
@@ -301,7 +314,7 @@ def load(path: str | os.PathLike[str]) -> Release:
 
 
 # Reading a class's hints would be half the time that a release of many groups takes to load.
-_hints = cache(typing.get_type_hints)
+_hints: Callable[[Any], dict[str, Any]] = cache(typing.get_type_hints)
 
 
 def _said(saved: Any) -> Any:
