@@ -33,8 +33,8 @@ class Changes:
         change, margin = self.change, math.ceil(self.change.margin)
         rose, fell = ((change.marked & (sign * change.difference > 0)).sum() for sign in (1, -1))
         lines = [
-            f"Change {self.span()}: {rose:,} of {change.difference.size:,} counts rose and "
-            f"{fell:,} fell by more than the noise can explain (±{margin:,})."
+            f"Change {self.span()}: {rose:,} of {change.difference.size:,} counts are higher and "
+            f"{fell:,} lower by more than privacy noise can explain (±{margin:,})."
         ]
         names, named = names_of(self._districts), []
         for row, at in self._largest(_MOST_NAMED):
@@ -61,7 +61,7 @@ class Changes:
                 label=f"change in {counting.label(whole)}",
                 areas=areas_of(self._districts, whole.domain),
                 values=difference,
-                title=self._split(pair)[2] or f"Change {self.span()}",
+                title=self._split(pair)[2] or "Change",
                 diverging=True,
                 marked=marked,
                 mark=f"changed by more than privacy noise explains (±{math.ceil(change.margin):,})",

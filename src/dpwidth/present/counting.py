@@ -65,8 +65,9 @@ def explained(release: Release) -> list[str]:
             )
         else:
             lines.append(f"One that is in more than {several(one.cap, 'group')} {scaled}.")
+        over = one.over_cap or 0
         lines.append(
-            f"About {one.over_cap or 0:,} were (±{one.over_cap_error:,}), and the counts lack "
+            f"About {over:,} were, and at most {over + one.over_cap_error:,}; the counts lack "
             "what they lost."
         )
     return lines

@@ -77,7 +77,7 @@ class ChoroplethPresenter(Presenter[Choropleth]):
         counts = self.release
         if counts.elsewhere <= 2 * counts.margin:
             return []
-        return [f"About {counts.elsewhere:,} of them are within the bounds but in no district."]
+        return [f"About {counts.elsewhere:,} more are within the bounds but in no district."]
 
     def outside(self) -> list[str]:
         counts = self.release
@@ -99,7 +99,8 @@ class ChoroplethPresenter(Presenter[Choropleth]):
         things, limit = counting.things(counts), counting.limit(counts)
         if counts.assigned:
             things, limit = things + limit, ""
-        return f"about {counts.count:,} {things} over {districts}{limit}"
+        within = max(0, counts.count - counts.elsewhere * bool(self.missed()))
+        return f"about {within:,} {things} in {districts}{limit}"
 
 
 def listed(each: Sequence[Choropleth], headings: Sequence[str], most: int = MOST_LISTED) -> Listing:

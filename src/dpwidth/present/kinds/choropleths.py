@@ -51,7 +51,7 @@ class ChoroplethsPresenter(GroupsPresenter):
         title = f"{counting.things(whole).title()} in {self._districts()}{self._by()}"
         if self._changes is None:
             return title + f"; the first {len(drawn)} groups are shown" * (len(drawn) < len(whole))
-        if self._is_chosen or not drawn:
+        if not drawn:
             title = f"{counting.things(whole).title()} in {self._districts()}"
         cut = len(self._changes.change.pairs) > MOST_PANELS
         return (
@@ -102,10 +102,6 @@ class ChoroplethsPresenter(GroupsPresenter):
         return None if change is None else Changes(change)
 
     @property
-    def _is_chosen(self) -> bool:
-        return isinstance(self.release, Compared)
-
-    @property
     def _first(self) -> ChoroplethPresenter:
         return ChoroplethPresenter(next(iter(self.release.values())))
 
@@ -116,10 +112,12 @@ class ChoroplethsPresenter(GroupsPresenter):
         return [key for pair in self._changes.change.pairs for key in pair][:most]
 
     def _drawn(self) -> list[Key]:
-        """The groups whose own counts are drawn. A change in time, or a chosen one, stands alone."""
+        """The groups whose counts are drawn. A chosen change, or that of two periods, is alone."""
         if self._changes is None:
             return self._keys(MOST_PANELS)
-        return [] if self._is_chosen or self.release.periods else list(self.release)
+        whole, pairs = self.release, len(self._changes.change.pairs)
+        alone = isinstance(whole, Compared) or (whole.periods and len(whole) == 2 * pairs)
+        return [] if alone or len(whole) + pairs > MOST_PANELS else list(whole)
 
     def _opening(self) -> list[str]:
         whole, first = self.release, self._first
