@@ -59,7 +59,7 @@ def crossed():
         np.repeat(["a", "b"], 150),
         dpwidth.Period(dates[[2] * 150 + [1] * 150], "month", "2024-01", "2024-03"),
     ]
-    return released(by, [["a", "b"]], np.full(300, 4))
+    return released(by, ["a", "b"], np.full(300, 4))
 
 
 def test_the_last_period_is_compared_with_the_one_before_in_each_group(crossed):

@@ -74,7 +74,7 @@ def explained(release: Release) -> list[str]:
 
 
 def several(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 def span(low: float, high: float, sign: str = "") -> str:

@@ -23,8 +23,8 @@ class HeatmapPresenter(Presenter[Heatmap]):
     def found(self) -> list[str]:
         heatmap = self.release
         return [
-            f"a heat map of about {heatmap.count:,} {counting.label(heatmap)}, in {heatmap.cells:,} "
-            f"cell{'s' * (heatmap.cells != 1)} that are smaller where there are more;",
+            f"a heat map of about {heatmap.count:,} {counting.label(heatmap)}, in "
+            f"{counting.several(heatmap.cells, 'cell')} that are smaller where there are more;",
             f"a cell's count has noise of about ±{np.median(heatmap.noise) * 2**0.5:.2g}.",
             *self.remarks(),
         ]
