@@ -57,13 +57,15 @@ def within(folder, monkeypatch):
     monkeypatch.chdir(folder)
 
 
-def made(folder, call=dpwidth.choropleth, by=None, groups=None, **keywords):
+def made(folder, call=dpwidth.choropleth, by=None, groups=None, epsilon=1, **keywords):
     terms = {"person": "address", "lonlat": True, "seed": 1, **keywords}
     if call is dpwidth.choropleth:
         terms["districts"] = folder / "areas.geojson"
     if by is None:
-        return call(folder / "cases.csv", BOUNDS, 1, **terms)
-    return dpwidth.by_group(call, folder / "cases.csv", BOUNDS, 1, by=by, groups=groups, **terms)
+        return call(folder / "cases.csv", BOUNDS, epsilon, **terms)
+    return dpwidth.by_group(
+        call, folder / "cases.csv", BOUNDS, epsilon, by=by, groups=groups, **terms
+    )
 
 
 @pytest.fixture(scope="module")
@@ -143,12 +145,17 @@ def test_the_report_has_the_tables_as_text(crossed, folder):
     assert "one group only" not in page
 
 
+def test_an_empty_group_has_no_largest_district(crossed):
+    assert crossed.summary().count("none stands out from the noise") == 3
+    assert "No district's count stands out" in crossed["arson", "2024-Q1"].summary()
+
+
 def test_many_districts_give_few_lines_and_rows(crossed):
     one, values = crossed["theft", "2024-Q1"], np.arange(3000.0)
     many = Districts([shapely.box(x / 1000, 40, x / 1000 + 0.001, 41) for x in range(3000)])
     large = replace(one, districts=many, counts=values, noisy=values)
     assert len(large.summary().splitlines()) < 20
-    assert "district 3000: 2,999 (" in large.summary()
+    assert "district 2999: 2,999 (" in large.summary()
     [listing] = presenter(large).listings()
     assert len(listing.rows) == 300
     assert listing.title.startswith("The largest 300 of 3,000 districts")
@@ -157,7 +164,7 @@ def test_many_districts_give_few_lines_and_rows(crossed):
 @pytest.mark.parametrize(
     ("fields", "names"),
     [
-        ({}, ["district 1", "district 2", "district 3"]),
+        ({}, ["district 0", "district 1", "district 2"]),
         ({"id": ["07", "08", "09"]}, ["district 07", "district 08", "district 09"]),
         (
             {"state_name": ["S"] * 3, "code": ["E1", "E2", "E3"], "LAD21NM": list("abc")},
@@ -180,7 +187,9 @@ def test_a_heat_map_says_that_it_counts_rows(folder):
 
 def test_only_a_shapes_count_is_of_those_assigned(folder):
     by = ["kind", dpwidth.Period("date", "quarter", "2024-Q1", "2024-Q2")]
-    maps, boxes = (made(folder, c, by, {"kind": ["theft"]}) for c in (dpwidth.heatmap, dpwidth.box))
+    maps, boxes = (
+        made(folder, c, by, {"kind": ["theft"]}, 9) for c in (dpwidth.heatmap, dpwidth.box)
+    )
     assert "Each address counts 1 in each of its groups" in maps.summary()
     assert "random" not in maps.summary() + maps["theft", "2024-Q1"].summary()
     assert "not its group's size" in caption(boxes)

@@ -16,14 +16,15 @@ _NAMED = ("name", "nom", "naam", "label", "title")
 
 @lru_cache(maxsize=1)
 def names_of(districts: "Districts") -> list[str]:
-    """Each one's name, or else its id, or else its number from 1. No two are alike."""
+    """Each one's name, or else its id, or else its number. No two are alike."""
     columns = {
         name.lower(): ["" if value is None else _short(str(value)) for value in own.values]
         for name, own in districts.fields.items()
         if own.type in ("text", "json", "int16", "int32", "int64")
     }
     distinct = {name: len(set(values)) for name, values in columns.items()}
-    numbers = [str(number + 1) for number in range(len(districts))]
+    # A table gives districts with no fields an id from 0.
+    numbers = [str(number + bool(districts.fields)) for number in range(len(districts))]
     ids = next((columns[name] for name in columns if distinct[name] == len(districts)), numbers)
     # A state's name may stand beside its counties'.
     wordy = [

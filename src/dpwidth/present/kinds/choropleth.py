@@ -17,6 +17,8 @@ from dpwidth.terms.arrays import Floats, Ints
 
 #: The most districts that are named in the sentences, and that a table in a report lists.
 MOST_NAMED, MOST_LISTED = 5, 300
+# The most chance that any empty district of a release is named among its largest.
+_LUCK = 0.01
 
 
 class ChoroplethPresenter(Presenter[Choropleth]):
@@ -26,12 +28,10 @@ class ChoroplethPresenter(Presenter[Choropleth]):
 
     def found(self) -> list[str]:
         counts = self.release
-        lines = [
-            f"{self._subject()}.",
-            "The most, with 95% intervals for the privacy noise:",
-            *self.most(MOST_NAMED),
-        ]
-        lines += self.missed()
+        heading = "No district's count stands out from the noise."
+        if most := self.most(MOST_NAMED):
+            heading = "The most, with 95% intervals for the privacy noise:"
+        lines = [f"{self._subject()}.", heading, *most, *self.missed()]
         # A group's sentences and its whole's say these once for all.
         return lines if counts.in_group else [*lines, *self.outside(), *self.remarks()]
 
@@ -68,9 +68,15 @@ class ChoroplethPresenter(Presenter[Choropleth]):
         return Fills(label=label, areas=areas, values=counts.counts, title=title)
 
     def most(self, named: int) -> list[str]:
-        """A line for each of the largest districts."""
-        names, chosen = names_of(self.release.districts), largest(self.release.counts, named)
-        return ended([f"  {names[at]}: {estimate(self.release, at)}" for at in chosen])
+        """A line for each of the largest districts, but for those that may be only noise."""
+        counts, clear = self.release, self.clear()
+        names, chosen = names_of(counts.districts), clear[largest(counts.counts[clear], named)]
+        return ended([f"  {names[at]}: {estimate(counts, at)}" for at in chosen])
+
+    def clear(self) -> Ints:
+        """The districts whose raw count is more than noise would give the luckiest empty one."""
+        counts = self.release
+        return np.flatnonzero(counts.noisy > counts.noise * math.log(len(counts.noisy) / _LUCK))
 
     def missed(self) -> list[str]:
         """Those who are in no district, if the noise does not explain them."""

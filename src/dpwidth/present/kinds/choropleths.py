@@ -20,8 +20,6 @@ _MOST_GROUPS = 24
 _COLUMNS, _MOST_CELLS = 4, 1500
 # Groups whose largest counts are this many times apart get separate scales, with these labels.
 _APART, _SCALES = 20, ("", " (smaller groups)", " (smallest groups)")
-# A largest count of under so many margins may be noise, and is not worth a scale.
-_CLEAR = 3
 
 
 class ChoroplethsPresenter(GroupsPresenter):
@@ -33,7 +31,7 @@ class ChoroplethsPresenter(GroupsPresenter):
         members = {member.name: member for member in whole.members}
         lines = [*self._opening(), "Each group's total, and its largest district:"]
         for key in keys:
-            [most] = ChoroplethPresenter(whole[key]).most(1)
+            [most] = ChoroplethPresenter(whole[key]).most(1) or ["none stands out from the noise."]
             lines.append(f"  {label(key)}: {self._size(members[key])}; {most.strip()}")
         if len(keys) < len(whole):
             lines.append(f"  A .csv file has these and the {len(whole) - len(keys):,} others.")
@@ -66,7 +64,8 @@ class ChoroplethsPresenter(GroupsPresenter):
     def fills(self) -> list[Fills]:
         whole, keys = self.release, self._drawn()
         peaks = {key: whole[key].counts.max() for key in keys}
-        clear = [peak for peak in peaks.values() if peak > _CLEAR * self._first.release.margin]
+        # Noise alone is not worth a scale.
+        clear = [max(1, peaks[key]) for key in keys if len(ChoroplethPresenter(whole[key]).clear())]
         top, least = max(clear, default=1), min(clear, default=1)
         scales = {
             key: min(len(_SCALES) - 1, int(max(0, math.log(top / max(peak, least), _APART))))
