@@ -9,7 +9,7 @@ from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from pyproj import Geod
 
 import dpwidth
-from dpwidth.present import atlas
+from dpwidth.geometry import atlas
 from dpwidth.present.basemap import boundaries
 from dpwidth.present.presenter import presenter
 

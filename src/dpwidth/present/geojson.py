@@ -38,14 +38,9 @@ def to_geojson(release: Release) -> dict[str, Any]:
 
 
 def dumps(release: Release) -> str:
-    """The text of a release's .geojson file."""
+    """The text of a .geojson file. It is always a FeatureCollection, which every tool opens."""
     check_mappable(release.kind, release.domain)
-    return text(features(release, degrees=True))
-
-
-def text(found: list[Feature]) -> str:
-    """Features in degrees as a file. It is always a FeatureCollection, which every tool opens."""
-    return json.dumps(_collection(found), allow_nan=False) + "\n"
+    return json.dumps(_collection(features(release, degrees=True)), allow_nan=False) + "\n"
 
 
 def features(release: Release, *, degrees: bool = False) -> list[Feature]:

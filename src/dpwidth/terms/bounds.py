@@ -79,10 +79,12 @@ class Domain:
                 f"bounds name {names[0]!r} and then {names[1]!r}, so longitude and latitude are "
                 "the wrong way round: give longitude first"
             )
-        from dpwidth.terms.globe.system import as_text
+        if crs is not None:
+            from dpwidth.terms.globe.system import as_text
 
+            crs = as_text(crs)
         box = _checked_pair(pairs[0], labels[0], wraps=True), _checked_pair(pairs[1], labels[1])
-        return cls(box, names, _plane(box, None if crs is None else as_text(crs)))
+        return cls(box, names, _plane(box, crs))
 
     @property
     def dimension(self) -> int:

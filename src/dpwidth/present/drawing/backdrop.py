@@ -11,7 +11,7 @@ from matplotlib.font_manager import FontProperties
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from numpy.typing import NDArray
 
-from dpwidth.present import atlas
+from dpwidth.geometry import atlas
 from dpwidth.present.drawing import style
 from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.sheet import BASEMAP_LOOK, FURNITURE, Canvas

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from dpwidth.present import atlas
+from dpwidth.geometry import atlas
 from dpwidth.present.drawing import layers, style
 from dpwidth.present.drawing.backdrop import OnEarth
 from dpwidth.present.drawing.blank import draw_panel

@@ -1,5 +1,0 @@
-"""The atlas, for the code that draws it."""
-
-from dpwidth.geometry.atlas import CREDIT, FILE, atlas
-
-__all__ = ["CREDIT", "FILE", "atlas"]
