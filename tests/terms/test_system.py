@@ -36,6 +36,7 @@ def test_a_release_saves_its_system_in_format_3():
         ([(0, 1e9), (0, 1e9)], {"crs": 27700}, "off the globe"),
         ([(4e5, 5e5)] * 3, {"crs": 27700}, "needs 2 bounds"),
         (LEEDS, {"crs": "national grid"}, "not one that PROJ can use"),
+        (LEEDS, {"crs": 27700, "lonlat": True}, "leave --lonlat out"),
         (LEEDS, {"crs": 4978}, "not a plane"),
         (LEEDS, {"crs": 27700, "scale": "bounds"}, "leave scale out"),
     ],

@@ -24,6 +24,8 @@ MOST_COLUMNS = 6
 
 Bounds = Sequence[Sequence[float]] | Mapping[str, Sequence[float]] | ArrayLike
 
+# A bound beyond this is no slip in degrees.
+_NO_DEGREES = 1000
 _EXAMPLE = "one public (low, high) pair a column, such as [(0, 30), (30, 50)]"
 
 
@@ -84,7 +86,15 @@ class Domain:
 
             crs = as_text(crs)
         box = _checked_pair(pairs[0], labels[0], wraps=True), _checked_pair(pairs[1], labels[1])
-        return cls(box, names, _plane(box, crs))
+        try:
+            return cls(box, names, _plane(box, crs))
+        except ValueError as error:
+            if np.abs(box).max() <= _NO_DEGREES:
+                raise
+            raise ValueError(
+                f"{error}; or if the columns are eastings and northings, leave --lonlat out and "
+                "name their system with --crs (crs= in Python)"
+            ) from None
 
     @property
     def dimension(self) -> int:
