@@ -63,6 +63,7 @@ class Changes:
                 values=difference,
                 title=self._split(pair)[2] or "Change",
                 diverging=True,
+                names=names_of(self._districts),
                 marked=marked,
                 mark=f"changed by more than privacy noise explains (±{math.ceil(change.margin):,})",
             )

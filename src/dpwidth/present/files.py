@@ -18,7 +18,8 @@ from dpwidth.terms.bounds import Domain
 WHOLE, REPORT, TABLE = ".json", ".html", ".csv"
 #: The endings of the files that hold a picture, and of those that hold shapes.
 DRAWN, MAPS = (REPORT, ".png", ".svg"), (".geojson", ".gpkg")
-ENDINGS = (WHOLE, *DRAWN, *MAPS, TABLE)
+RASTERS = (".tif", ".tiff")
+ENDINGS = (WHOLE, *DRAWN, *MAPS, *RASTERS, TABLE)
 
 
 def check(path: Path, kind: str, domain: Domain) -> None:
@@ -37,6 +38,8 @@ def check(path: Path, kind: str, domain: Domain) -> None:
     # Without its extra each of these raises, and names the remedy.
     if suffix == ".gpkg":
         importlib.import_module("dpwidth.present.gis")
+    if suffix in RASTERS:
+        importlib.import_module("dpwidth.present.geotiff").check(kind, domain)
     if suffix in DRAWN:
         importlib.import_module("dpwidth.present.drawing.picture")
 
@@ -121,6 +124,10 @@ def _content(release: Release, suffix: str, basemap: Any, budget: Budget | None)
         from dpwidth.present.drawing.picture import rendered
 
         return rendered(release, suffix.removeprefix("."), basemap)
+    if suffix in RASTERS:
+        from dpwidth.present.geotiff import geotiff
+
+        return geotiff(release)
     if suffix != WHOLE and presenter(release).tabular:
         return table(release, suffix)
     if suffix == ".gpkg":

@@ -19,6 +19,11 @@ class Methods(Presentation[Release]):
 
         return figure(release, basemap) if ax is None else draw(release, ax, basemap)
 
+    def explore(self, release: Release, tiles: str) -> Any:
+        from dpwidth.present.explore import explore
+
+        return explore(release, tiles)
+
     def save(self, release: Release, path: Path, basemap: Any, budget: Any) -> None:
         from dpwidth.present.files import save
 

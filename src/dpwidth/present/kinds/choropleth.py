@@ -65,7 +65,15 @@ class ChoroplethPresenter(Presenter[Choropleth]):
     def filled(self, label: str, title: str = "") -> Fills:
         counts = self.release
         areas = areas_of(counts.districts, counts.domain)
-        return Fills(label=label, areas=areas, values=counts.counts, title=title)
+        return Fills(
+            label=label,
+            areas=areas,
+            values=counts.counts,
+            title=title,
+            names=names_of(counts.districts),
+            low=counts.low,
+            high=counts.high,
+        )
 
     def most(self, named: int) -> list[str]:
         """A line for each of the largest districts, but for those that may be only noise."""
