@@ -109,6 +109,7 @@ def test_rows_that_where_leaves_out_put_no_date_in_doubt(run, table):
         ("--period date=month:2024:2024", "give --date-order dmy if"),
         ("--period date=month:2024:2024 --keep-going", "give --date-order dmy if"),
         ("--period date=month:2024:2024 --date-order mdy", "cannot be in the order mdy"),
+        ("--period date=month:2042:2042 --date-order dmy", "has none from 2042-01 to 2042-12"),
         ("--period region=month:2024:2024", "too many rows have no usable date"),
         ("--period date=month:2024", "write COLUMN=UNIT:FIRST:LAST"),
         ("--period date=month:2024:2024 --date-zone Mars", "no time zone is named 'Mars'"),
@@ -155,3 +156,10 @@ def test_a_name_may_hold_an_equals_sign():
 def test_lists_that_do_not_fit_the_columns_are_refused(by, groups, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         checked_grouping(by, groups)
+
+
+def test_a_list_of_columns_with_one_list_of_groups_is_told_what_to_give(table):
+    terms = {"by": ["code", "region"], "groups": ["EU"], "person": "row"}
+    for points in (table, "rows.csv"):
+        with pytest.raises((TypeError, ValueError), match="give groups as a dict"):
+            dpwidth.by_group(dpwidth.width, points, {"x": (0, 1)}, 1, **terms)

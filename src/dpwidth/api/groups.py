@@ -10,7 +10,6 @@ from dpwidth.releases import (
     Release,
 )
 from dpwidth.terms.bounds import Bounds
-from dpwidth.terms.by import checked_grouping
 from dpwidth.terms.parameters import (
     Number,
 )
@@ -53,6 +52,7 @@ def by_group(
     (1, 3, True)
     """
     from dpwidth.readers.listing import Grouped
+    from dpwidth.terms.by import checked_grouping
 
     if not callable(call) or call in (plan, by_group):
         raise TypeError("call must be a call that releases, such as dpwidth.slab")

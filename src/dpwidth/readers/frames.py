@@ -31,6 +31,8 @@ from dpwidth.terms.arrays import Column
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.globe.names import names_geometry
 
+#: What to add where `by` may have been meant as a list of columns.
+SEVERAL = "; if by lists columns, give groups as a dict from each to its names"
 _NAME_THEM = "give bounds as a dict from column name to (low, high) to pick the columns"
 
 
@@ -134,7 +136,8 @@ def read_ids(
             types.update(found)
     ids = in_order_of(columns, person, ids, argument)
     if len(ids.codes if isinstance(ids, Dates) else ids[0]) != rows:
-        raise ValueError(id_columns.ONE_ID_A_ROW.format(argument))
+        may_be_columns = argument == "by" and isinstance(person, list | tuple)
+        raise ValueError(id_columns.ONE_ID_A_ROW.format(argument) + SEVERAL * may_be_columns)
     return ids
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from dpwidth.points.intake import Intake, take_in_batches
 from dpwidth.readers.files import Reading
+from dpwidth.readers.frames import SEVERAL
 from dpwidth.readers.listing import Grouped, Listing, placed
 from dpwidth.readers.tables import ReadOptions
 from dpwidth.terms.bounds import Domain
@@ -25,7 +26,10 @@ def take_in_saved(
         )
     grouping, by = (None, ()) if grouped is None else (grouped.grouping, grouped.sources)
     if not isinstance(person, str | None) or not all(isinstance(column, str) for column in by):
-        raise TypeError("for a file, person and by must each be the name of one of its columns")
+        hint = SEVERAL * any(isinstance(column, list | tuple) for column in by)
+        raise TypeError(
+            f"for a file, person and by must each be the name of one of its columns{hint}"
+        )
     listing = None if grouping is None else Listing(grouping, in_file=True)
     reading = Reading(
         os.path.expanduser(path),

@@ -16,6 +16,8 @@ class Unplaced:
     column: str
     what: str
     rows: int = 0
+    #: Those with a date in none of the listed periods.
+    beyond: int = 0
     flawed: Counter[Flaw] = field(default_factory=Counter)
     examples: dict[Flaw, str] = field(default_factory=dict)
     #: For the dates that were read: whether by the stated order, the month and the day.
@@ -31,6 +33,7 @@ class Unplaced:
     def update(self, other: "Unplaced") -> None:
         """Add what was seen of other rows."""
         self.rows += other.rows
+        self.beyond += other.beyond
         self.flawed += other.flawed
         self.examples = other.examples | self.examples
         self.days |= other.days

@@ -2,20 +2,18 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, is_dataclass
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from dpwidth.releases.base import Release, from_dict
 from dpwidth.releases.counted import Counted, restored_public
-from dpwidth.terms.by import Rule, column_of
-from dpwidth.terms.cuts import Cut
 from dpwidth.terms.grouping import Key, Name, name_of
-from dpwidth.terms.periods import Period
 
 if TYPE_CHECKING:
     from dpwidth.releases.change import Change
+    from dpwidth.terms.periods import Period
 
 
 class Group(NamedTuple):
@@ -63,7 +61,7 @@ class Groups(Release, Mapping[Any, Any]):
         ):
             raise ValueError("each group of a release needs one name for each column of by")
         if self.labels != tuple(product(*self.lists)) or any(
-            isinstance(column, Rule) and column.names != names
+            getattr(column, "names", names) != names
             for column, names in zip(self._columns, self.lists, strict=True)
         ):
             raise ValueError("a release of groups needs all the groups that by lists, in order")
@@ -71,11 +69,11 @@ class Groups(Release, Mapping[Any, Any]):
     @property
     def by_columns(self) -> tuple[str, ...]:
         """A different name for each column of `by`. One that had none is "group" or its unit."""
-        given = [column_of(column) for column in self._columns]
+        given = [getattr(column, "column", column) for column in self._columns]
         names: list[str] = []
         for column, name in zip(self._columns, given, strict=True):
             if name is None:
-                stem = column.unit if isinstance(column, Period) else "group"
+                stem = getattr(column, "unit", "group")
                 choices = (stem, *(f"{stem}_{n + 2}" for n in range(len(given))))
                 names.append(next(each for each in choices if each not in (*given, *names)))
             else:
@@ -93,10 +91,10 @@ class Groups(Release, Mapping[Any, Any]):
         return tuple(tuple(dict.fromkeys(names)) for names in zip(*self.labels, strict=True))
 
     @property
-    def periods(self) -> dict[str, Period]:
+    def periods(self) -> dict[str, "Period"]:
         """Those of `by_columns` that are periods, each with its `Period`."""
         columns = zip(self.by_columns, self._columns, strict=True)
-        return {name: column for name, column in columns if isinstance(column, Period)}
+        return {name: column for name, column in columns if hasattr(column, "unit")}
 
     @property
     def of(self) -> str:
@@ -182,12 +180,17 @@ def _key(group: Any) -> Key:
 
 def _saved(value: Any) -> Any:
     """A key, or `by`, as JSON keeps it."""
-    if isinstance(value, Rule):
+    if is_dataclass(value) and not isinstance(value, type):
         return {field: _saved(part) for field, part in asdict(value).items()}
     return list(map(_saved, value)) if isinstance(value, tuple) else value
 
 
 def _column(saved: Any) -> Any:
+    # Every call imports this module, and few need these.
+    from dpwidth.terms.by import column_of
+    from dpwidth.terms.cuts import Cut
+    from dpwidth.terms.periods import Period
+
     column = (Cut if "at" in saved else Period)(**saved) if isinstance(saved, dict) else saved
     if not isinstance(column_of(column), str | None):
         raise TypeError("by has the wrong type")

@@ -81,6 +81,7 @@ def test_periods_end_where_the_calendar_says():
         *((cell, "day", "UNREADABLE") for cell in ("2024-02-30", "00/00/0000", 99999999, 0)),
         *((cell, "day", "UNREADABLE") for cell in ("Jan-24", "14:05", "2024-01-31 or so", [1])),
         *((cell, "day", "UNREADABLE") for cell in (20240230, "2024-01-31 10:75", "\ud800 1")),
+        *((cell, "day", "UNREADABLE") for cell in ("Jan 31 23:05:09", "31/01 23:05")),
         ("0001-01-01T00:00+01:00", "day", None),
     ],
 )

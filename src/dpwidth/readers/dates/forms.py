@@ -63,7 +63,8 @@ def _form(pattern: str) -> re.Pattern[str]:
 
 # A time may follow these.
 _DAYS = [
-    _form(rf"{pattern}(?!\d)")
+    # In "Jan 31 14:05", 14 is no year.
+    _form(rf"{pattern}(?!\d|(?<= \d\d):|(?<= \d):)")
     for pattern in (
         r"%Y%-%m%-%d",
         r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)",

@@ -54,12 +54,19 @@ class PeriodPlacer:
                     continue
                 place = self._known[text] = found
             places[code] = place
+            self.seen.beyond += int(rows[code]) if place < 0 else 0
         self.seen.rows += len(dates.codes)
         return places[dates.codes]
 
     def refuse_misreading(self) -> None:
         """Raise if the cells, taken together, were probably misread."""
         self.seen.refuse_many(self._command)
+        go_on = ", or add --keep-going" * self._command
+        if 0 < self.seen.beyond == self.seen.rows - self.seen.flawed.total():
+            raise ValueError(
+                f"{self.seen.column} has none from {self._period.first} to {self._period.last}, so "
+                f"nothing was spent: check the first and the last period{go_on}"
+            )
         # A spreadsheet with the other order takes 02/01 for a date, wrongly, and leaves 13/01 text.
         ordered = [day for is_ordered, _, day in self.seen.days if is_ordered]
         others = [day for is_ordered, _, day in self.seen.days if not is_ordered]
@@ -68,7 +75,7 @@ class PeriodPlacer:
             raise ValueError(
                 f"in {self.seen.column}, days after the 12th are written one way and all others "
                 "another, so a spreadsheet probably swapped the others' day and month, and "
-                f"nothing was spent: use the original file{', or add --keep-going' * self._command}"
+                f"nothing was spent: use the original file{go_on}"
             )
 
     def _place(self, text: str) -> int | Flaw:
