@@ -1,7 +1,7 @@
-"""`--compare`, which chooses the change that a choropleth by group is shown with."""
+"""`--compare` and `--show`, which choose what is shown of a release of counts."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -16,6 +16,11 @@ Compare = Annotated[
         help="Show a choropleth's change between these two groups or periods, each a NAME or a "
         "COLUMN=NAME. Without it, the last period is compared with the one before.",
     ),
+]
+
+Show = Annotated[
+    Literal["risk", "rate", "count"] | None,
+    typer.Option(help="What a map with a population is coloured by; else its relative risk."),
 ]
 
 

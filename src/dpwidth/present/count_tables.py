@@ -10,6 +10,7 @@ import shapely
 from dpwidth.geometry.districts import MOST_CORNERS, Districts
 from dpwidth.present import counting, district_tables
 from dpwidth.present.district_tables import Table
+from dpwidth.present.risks import IN_FILES
 from dpwidth.releases import Choropleth, Release
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.fields import Field, free_name
@@ -43,6 +44,7 @@ def table_of(
         "count_noisy": numbers(whole, [own.noisy for own in each]),
         "count_low": numbers(whole, [own.low for own in each], np.floor),
         "count_high": numbers(whole, [own.high for own in each], np.ceil),
+        **_rates(each),
         **(more or {}),
     }
     if (outside := shapely.is_empty(areas_of(districts, whole.domain))).any():
@@ -64,15 +66,32 @@ def table_of(
     return table
 
 
+def _rates(each: Sequence[Choropleth]) -> dict[str, Field]:
+    if each[0].population is None:
+        return {}
+    fields = {"population": _decimals([own.population for own in each], 2, np.rint)}
+    for ours, name, unit in [
+        ("rate_per_100k", "rate", IN_FILES),
+        ("relative_risk", "relative_risk", 1),
+    ]:
+        for end, rounded in [("", np.rint), ("_low", np.floor), ("_high", np.ceil)]:
+            values = [getattr(own, name + end) * unit for own in each]
+            fields[ours + end] = _decimals(values, 3, rounded)
+    return fields
+
+
+def _decimals(values: Any, decimals: int, rounded: Any) -> Field:
+    flat = rounded(10**decimals * np.ravel(values)) / 10**decimals + 0.0
+    return Field("float64", tuple(np.where(np.isnan(flat), np.array(None), flat)))
+
+
 def numbers(release: Release, values: Any, rounded: Any = np.rint) -> Field:
     """A column of whole numbers, or with ids of hundredths. NaN is an empty cell."""
-    flat = np.ravel(values)
     if release.by_person:
-        kind, cells = "float64", (rounded(100 * flat) / 100 + 0.0).astype(object)
-    else:
-        kind, cells = "int64", rounded(np.nan_to_num(flat)).astype(np.int64).astype(object)
-    cells[np.isnan(flat)] = None
-    return Field(kind, tuple(cells))
+        return _decimals(values, 2, rounded)
+    flat = np.ravel(values)
+    whole = rounded(np.nan_to_num(flat)).astype(np.int64)
+    return Field("int64", tuple(np.where(np.isnan(flat), np.array(None), whole)))
 
 
 def frame(table: Table) -> Any:

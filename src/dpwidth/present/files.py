@@ -11,7 +11,7 @@ from dpwidth.budgets.budget import Budget
 from dpwidth.drafts import writing
 from dpwidth.present import geojson
 from dpwidth.present.presenter import presenter, presenter_type
-from dpwidth.releases import Groups, Release, load
+from dpwidth.releases import Choropleth, Groups, Release, load
 from dpwidth.releases.base import FORMAT
 from dpwidth.terms.bounds import Domain
 
@@ -30,8 +30,8 @@ def check(path: Path, kind: str, domain: Domain) -> None:
     # Whether groups have a table is known once the kind of their members is.
     if suffix == TABLE and kind != Groups.kind and not presenter_type(kind).tabular:
         raise ValueError(
-            f"{path} has the wrong ending: only a choropleth is a table, so use "
-            f"{' or '.join(ENDINGS[:-1])}"
+            f"{path} has the wrong ending: only a choropleth and hot spots are tables, so use "
+            f"{' or '.join((WHOLE, *DRAWN, *MAPS))}"
         )
     if suffix in MAPS:
         geojson.check_mappable(kind, domain, globe=suffix == ".geojson")
@@ -86,7 +86,7 @@ def table(release: Release, suffix: str) -> bytes:
     """The .csv, .geojson or .gpkg file of a release that is a table."""
     from dpwidth.present import count_tables, district_tables
 
-    if suffix in MAPS and isinstance(release, Groups):
+    if suffix in MAPS and isinstance(release, Groups) and release.of == Choropleth.kind:
         count_tables.check_shapes(next(iter(release.values())).districts, len(release))
     return district_tables.content(presenter(release).table(), suffix, kind_of(release))
 

@@ -42,6 +42,8 @@ class Shape:
     properties: dict[str, Any] | None = None
     #: Whether its feature ends at the bounds. In a picture every shape does.
     clip: bool = False
+    #: Words that a picture writes above it.
+    tag: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

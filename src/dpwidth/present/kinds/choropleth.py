@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -12,7 +14,9 @@ from dpwidth.present.district_names import names_of
 from dpwidth.present.district_tables import Table
 from dpwidth.present.fills import Fills
 from dpwidth.present.presenter import Listing, Presenter
+from dpwidth.present.risks import SHOWN_AS, Risks, ranged
 from dpwidth.releases import Choropleth
+from dpwidth.releases.views import show_of
 from dpwidth.terms.arrays import Floats, Ints
 
 #: The most districts that are named in the sentences, and that a table in a report lists.
@@ -31,15 +35,21 @@ class ChoroplethPresenter(Presenter[Choropleth]):
         heading = "No district's count stands out from the noise."
         if most := self.most(MOST_NAMED):
             heading = "The most, with 95% intervals for the privacy noise:"
-        lines = [f"{self._subject()}.", heading, *most, *self.missed()]
+        lines = [f"{self._subject()}.", heading, *most, *self.missed(), *self._highest()]
         # A group's sentences and its whole's say these once for all.
-        return lines if counts.in_group else [*lines, *self.outside(), *self.remarks()]
+        return (
+            lines
+            if counts.in_group
+            else [*lines, *self.outside(), *counting.explained(counts), self.intervals()]
+        )
 
     def promises(self) -> list[str]:
         return [f"{self.short_promise()}."]
 
     def title(self) -> str:
-        return f"A{self._subject()[1:]}"
+        if (show := show_of(self.release)) == "count":
+            return f"A{self._subject()[1:]}"
+        return f"{SHOWN_AS[show]} from {self._subject()}"
 
     def short_promise(self) -> str:
         counts = self.release
@@ -51,16 +61,43 @@ class ChoroplethPresenter(Presenter[Choropleth]):
 
     def remarks(self) -> list[str]:
         counts = self.release
-        return [*([] if counts.in_group else counting.explained(counts)), self.intervals()]
+        lines = [*([] if counts.in_group else counting.explained(counts)), self.intervals()]
+        return lines + (self.risks.remarks() if self.risks else [])
 
     def fills(self) -> list[Fills]:
+        if self.risks and show_of(self.release) != "count":
+            return [self.risks.fills()]
         return [self.filled(counting.label(self.release))]
 
     def listings(self) -> list[Listing]:
-        return [listed([self.release], [counting.things(self.release).title()])]
+        counts: Any = self.release
+        table, risks = listed([counts], [counting.things(counts).title()]), self.risks
+        if risks is not None:
+            table.header.extend(["Population", f"Per {risks.per:,}", "Relative risk"])
+            rates = np.column_stack([counts.rate, counts.rate_low, counts.rate_high]) * risks.per
+            for row, at in zip(table.rows, largest(counts.counts, MOST_LISTED), strict=True):
+                rate = ranged(rates[at, 0], rates[at, 1], rates[at, 2], 1)
+                row += [f"{counts.population[at]:,.0f}", rate, risks.stated(at)]
+        return [table]
 
     def table(self) -> Table:
         return table_of(self.release, [self.release])
+
+    @cached_property
+    def risks(self) -> Risks | None:
+        counts: Any = self.release
+        if counts.population is None:
+            return None
+        return Risks(
+            release=counts,
+            thing="district",
+            areas=areas_of(counts.districts, counts.domain),
+            risk=counts.relative_risk,
+            low=counts.relative_risk_low,
+            high=counts.relative_risk_high,
+            names=names_of(counts.districts),
+            rates=(counts.rate_low, counts.rate_high),
+        )
 
     def filled(self, label: str, title: str = "") -> Fills:
         counts = self.release
@@ -106,6 +143,13 @@ class ChoroplethPresenter(Presenter[Choropleth]):
             f"A district's {which} has a 95% interval of ±{math.ceil(counts.margin):,}, for the "
             "privacy noise only."
         )
+
+    def _highest(self) -> list[str]:
+        if (risks := self.risks) is None:
+            return []
+        names = names_of(self.release.districts)
+        named = ended([f"  {names[at]}: {risks.stated(at)}" for at in risks.highest(MOST_NAMED)])
+        return [*risks.lines(), *["The surest high relative risks:"] * bool(named), *named]
 
     def _subject(self) -> str:
         counts = self.release

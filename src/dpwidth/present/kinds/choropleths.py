@@ -11,7 +11,9 @@ from dpwidth.present.fills import Fills
 from dpwidth.present.kinds.choropleth import MOST_LISTED, ChoroplethPresenter, listed
 from dpwidth.present.kinds.groups import GroupsPresenter, label
 from dpwidth.present.presenter import MOST_PANELS, Listing
+from dpwidth.present.risks import SHOWN_AS
 from dpwidth.releases.change import Compared, usual_change
+from dpwidth.releases.views import asked_show, show_of
 from dpwidth.terms.grouping import Key
 
 # The most groups that the sentences and the tables of a report give.
@@ -33,6 +35,8 @@ class ChoroplethsPresenter(GroupsPresenter):
         for key in keys:
             [most] = ChoroplethPresenter(whole[key]).most(1) or ["none stands out from the noise."]
             lines.append(f"  {label(key)}: {self._size(members[key])}; {most.strip()}")
+            if risks := ChoroplethPresenter(whole[key]).risks:
+                lines += [f"    {line}" for line in risks.lines()]
         if len(keys) < len(whole):
             lines.append(f"  A .csv file has these and the {len(whole) - len(keys):,} others.")
         return lines + (self._changes.lines() if self._changes else [])
@@ -46,22 +50,32 @@ class ChoroplethsPresenter(GroupsPresenter):
 
     def title(self) -> str:
         whole, drawn = self.release, self._drawn()
-        title = f"{counting.things(whole).title()} in {self._districts()}{self._by()}"
-        if self._changes is None:
+        what = SHOWN_AS.get(show_of(self._first.release), counting.things(whole).title())
+        title = f"{what} in {self._districts()}{self._by()}"
+        if self._drawn_change is None:
             return title + f"; the first {len(drawn)} groups are shown" * (len(drawn) < len(whole))
         if not drawn:
             title = f"{counting.things(whole).title()} in {self._districts()}"
-        cut = len(self._changes.change.pairs) > MOST_PANELS
+        cut = len(self._drawn_change.change.pairs) > MOST_PANELS
         return (
-            f"{title}: change {self._changes.span()}" + f"; the first {MOST_PANELS} are shown" * cut
+            f"{title}: change {self._drawn_change.span()}"
+            + f"; the first {MOST_PANELS} are shown" * cut
         )
 
     def remarks(self) -> list[str]:
-        changes = self._changes.remarks() if self._changes else []
-        intervals = [self._first.intervals()] * bool(self._drawn())
+        changes = self._drawn_change.remarks() if self._drawn_change else []
+        intervals = self._first.remarks() if self._drawn() else []
         return [*counting.explained(self.release), *intervals, *changes]
 
     def fills(self) -> list[Fills]:
+        changes = self._drawn_change.fills() if self._drawn_change else []
+        if show_of(self._first.release) == "count":
+            return changes + self._counts()
+        risks = {key: ChoroplethPresenter(self.release[key]).risks for key in self._drawn()}
+        per = max((own.per for own in risks.values() if own), default=None)
+        return changes + [own.fills(label(key), per) for key, own in risks.items() if own]
+
+    def _counts(self) -> list[Fills]:
         whole, keys = self.release, self._drawn()
         peaks = {key: whole[key].counts.max() for key in keys}
         # Noise alone is not worth a scale.
@@ -71,13 +85,12 @@ class ChoroplethsPresenter(GroupsPresenter):
             key: min(len(_SCALES) - 1, int(max(0, math.log(top / max(peak, least), _APART))))
             for key, peak in peaks.items()
         }
-        counts = [
+        return [
             ChoroplethPresenter(whole[key]).filled(
                 counting.label(whole) + _SCALES[scales[key]], label(key)
             )
             for key in sorted(keys, key=scales.__getitem__)
         ]
-        return [*(self._changes.fills() if self._changes else []), *counts]
 
     def listings(self) -> list[Listing]:
         keys = self._keys(_MOST_GROUPS)
@@ -101,6 +114,12 @@ class ChoroplethsPresenter(GroupsPresenter):
         return None if change is None else Changes(change)
 
     @property
+    def _drawn_change(self) -> Changes | None:
+        """To ask for risks, rates or counts is to ask for the groups' own maps."""
+        whole = self.release
+        return None if asked_show(whole) and not isinstance(whole, Compared) else self._changes
+
+    @property
     def _first(self) -> ChoroplethPresenter:
         return ChoroplethPresenter(next(iter(self.release.values())))
 
@@ -112,9 +131,9 @@ class ChoroplethsPresenter(GroupsPresenter):
 
     def _drawn(self) -> list[Key]:
         """The groups whose counts are drawn. A chosen change, or that of two periods, is alone."""
-        if self._changes is None:
-            return self._keys(MOST_PANELS)
-        whole, pairs = self.release, len(self._changes.change.pairs)
+        if self._drawn_change is None:
+            return list(self.release)[:MOST_PANELS]
+        whole, pairs = self.release, len(self._drawn_change.change.pairs)
         alone = isinstance(whole, Compared) or (whole.periods and len(whole) == 2 * pairs)
         return [] if alone or len(whole) + pairs > MOST_PANELS else list(whole)
 
