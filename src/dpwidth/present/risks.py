@@ -56,7 +56,7 @@ class Risks:
             )
         clear = (self.low > 1) | (self.high < 1)
         return Fills(
-            label=f"relative risk, of {counting.label(release)}",
+            label=f"relative risk ({counting.label(release)})",
             values=np.where(clear, np.maximum(self.risk, _LEAST_RISK), np.nan),
             low=self.low,
             high=self.high,
@@ -88,8 +88,8 @@ class Risks:
         whose = "its group's mean" if self.release.in_group else f"the mean, {self.mean()}"
         return [
             f"A relative risk is a rate over {whose}.",
-            "It is grey if its 95% interval holds 1, which allows for the privacy noise only; of "
-            f"{self.thing}s at the mean, about one in twenty is still coloured.",
+            "It is grey if its 95% interval holds 1. That allows for the privacy noise only, and "
+            f"for one {self.thing} at a time, so chance alone colours some.",
         ]
 
     def highest(self, most: int) -> Ints:

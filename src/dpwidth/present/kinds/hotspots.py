@@ -13,7 +13,8 @@ from dpwidth.terms.fields import Field, free_name
 if TYPE_CHECKING:
     from dpwidth.present.district_tables import Table
 
-_MOST_NAMED = 10
+# The most clusters that the sentences name, and that a picture has room to describe.
+_MOST_NAMED, _MOST_DESCRIBED = 10, 3
 # The type of each column that is empty if there is no cluster.
 _TYPES = {
     "cluster": "int64",
@@ -74,16 +75,17 @@ class HotspotsPresenter(Presenter[Hotspots]):
         from dpwidth.geometry.ground import footprint
 
         scan = self.release
+        roomy = scan.significant <= _MOST_DESCRIBED and not scan.in_group
         # The clusters are seen against all that was scanned.
         shapes = [Shape(label="public bounds", geometry=footprint(scan.domain), role="frame")]
         for number, (each, row) in enumerate(zip(scan.clusters, self.rows(), strict=False), 1):
-            when = f"\n{_when(each)}" * bool(each.periods)
+            more = f": ×{each.relative_risk:.1f}" + f"\n{_when(each)}" * bool(each.periods)
             shapes.append(
                 Shape(
-                    label="cluster: number and relative risk",
+                    label="cluster, by number" + " and relative risk" * roomy,
                     geometry=each.shape,
                     properties=row,
-                    tag=f"{number}: ×{each.relative_risk:.1f}{when}" * (number <= _MOST_NAMED),
+                    tag=f"{number}{more * roomy}" * (number <= _MOST_NAMED),
                 )
             )
         return shapes
@@ -119,7 +121,7 @@ class HotspotsPresenter(Presenter[Hotspots]):
                 "p_value": each.p_value,
                 "relative_risk": round(each.relative_risk, 3),
                 **{n: round(getattr(each, n), 2) for n in ("observed", "expected", "population")},
-                "area": self._size(each),
+                "area": float(f"{self._size(each):.6g}"),
                 "first_period": each.periods[0] if each.periods else None,
                 "last_period": each.periods[-1] if each.periods else None,
             }
