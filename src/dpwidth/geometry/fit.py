@@ -22,7 +22,7 @@ _STEPS = np.arange(-1, 3)
 _OWN, _BESIDE, _CORNER = 0.44, 0.25, 0.06
 # Kinds of ground, from even to all in one town: a quarter's variance about its guess, beyond that
 # of a Poisson law, as a multiple of the guess squared.
-_ROUGHNESS = np.array([0.001, 0.02, 0.15, 0.8, 4])[:, None, None]
+_ROUGHNESS = np.array([0.0002, 0.02, 0.15, 0.8, 4])[:, None, None]
 # The doubt about a quarter goes mostly by its cell's mean, so that a town can stand where the
 # neighbours suggest nobody.
 _BY_MEAN = 0.8

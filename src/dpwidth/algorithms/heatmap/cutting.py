@@ -24,6 +24,9 @@ _LOUD = 22
 # Few districts' edges cross a cell smaller than this share of the people's extent. Unless it may be
 # one spot, it is left fuller, by a power of how much smaller it is, and at most so many times.
 _SMALL, _FULLER, _FULLEST = 1 / 32, 0.25, 8
+# On ground less rough than this, cells are fuller and looks are fewer, by the root of how
+# much less, and at most so many times.
+_ROUGH, _SMOOTHEST = 0.6, 6
 # The extent leaves out this share of the people at each end.
 _STRAYS = 0.03
 # A cell that would be finished in more pieces than this gets another look first.
@@ -70,7 +73,7 @@ class Cutter:
         """The levels and parts of the next look. All are 0 if none is worth its cost."""
         tiling, people, left = tree.tiling, tree.people, tree.left
         pieces, spare = self._finished(tree), left - _KEPT
-        worth = (pieces > _MOST_PIECES) & (spare > 0)
+        worth = (pieces > _MOST_PIECES * _smoothness(tree)) & (spare > 0)
         search = (people > _EVERYONE * self.everyone) | (tree.shares > _ALONE)
         seen = np.minimum(people * _STEERING_PARTS / (_STEERING * self.noise), pieces / 4)
         levels = _allowed(tiling, worth * _levels(seen).clip(1, _LEVELS + search), MOST_CELLS // 2)
@@ -97,11 +100,16 @@ class Cutter:
 
     def _finished(self, tree: Quadtree) -> Floats:
         """How many finished cells each cell would make."""
-        pieces, tiling = self.pieces(tree.people, tree.left), tree.tiling
+        pieces, tiling = self.pieces(tree.people, tree.left) / _smoothness(tree), tree.tiling
         smallness = _SMALL * _extents(tiling, tree.people) / tiling.sides * np.sqrt(pieces)
         return np.where(
             tree.shares > _ALONE, pieces, pieces / (smallness**_FULLER).clip(1, _FULLEST)
         )
+
+
+def _smoothness(tree: Quadtree) -> Floats:
+    least = _ROUGH / _SMOOTHEST**2
+    return np.asarray(np.sqrt(_ROUGH / tree.roughness.clip(least, _ROUGH)))
 
 
 def _extents(tiling: Tiling, people: Floats) -> Floats:

@@ -52,6 +52,8 @@ class Quadtree:
         self.people = np.array(people, np.float64)
         #: The share that each cell has of the people of the one that it was cut from.
         self.shares = np.ones(len(windows))
+        #: How far quarters differed in the cell that each was cut from: variance over squared mean.
+        self.roughness = np.ones(len(windows))
         self.counts: list[Measurement] = []
         # The variance of the last count that each cell was, over 2.
         self._doubt = np.full(len(windows), np.inf)
@@ -77,3 +79,13 @@ class Quadtree:
         self.shares[read] = agreed.clip(0) / np.where(kept, kept, 1)[cells]
         self.people[read] = self.shares[read] * totals.clip(0)[cells]
         self._doubt[read] = noise**2
+
+        cut = levels[cells] > 0
+        quarters, owners = found[cut].reshape(-1, 4), cells[cut][::4]
+        # Noise is taken off only as far as there are quarters enough to tell it from roughness.
+        noises = 2 * noise[cut][::4] ** 2 * (1 - 2 / np.sqrt(pieces[owners]))
+        variance, square = (
+            np.bincount(owners, each, len(levels))[sources]
+            for each in (quarters.var(axis=1, ddof=1) - noises, quarters.mean(axis=1) ** 2)
+        )
+        self.roughness = np.divide(variance, square, self.roughness[sources], where=square > 0)
