@@ -33,7 +33,8 @@ def test_neither_the_total_nor_a_half_runs_high(rows):
     assert (abs(excess.mean(axis=0)) < 3.5 * excess.std(axis=0) / np.sqrt(len(excess))).all()
 
 
-def test_large_districts_of_a_crowd_are_far_nearer_than_their_cells_sums():
+def test_large_districts_of_a_crowd_have_small_errors():
+    """It is 77 ± 10. With nearly all of ε in the finest cells, it would be 200."""
     rng = np.random.default_rng(0)
     points = rng.beta(2, 3, (200_000, 2))
     lows, highs = np.sort(rng.uniform(size=(2, 40, 2)), axis=0)
@@ -42,5 +43,4 @@ def test_large_districts_of_a_crowd_are_far_nearer_than_their_cells_sums():
     ]
     found = dpwidth.heatmap(points, UNIT, 0.5, adjacency="add-remove", seed=1)
     errors = found.count_in(shapely.box(*lows.T, *highs.T)).people - true
-    summed = np.sqrt(2 * (found.noise**2).sum() * np.mean(true) / len(points))
-    assert np.sqrt(np.mean(errors**2)) < summed / 3
+    assert np.sqrt(np.mean(errors**2)) < 130
