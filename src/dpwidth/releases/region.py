@@ -1,8 +1,9 @@
 """The region: the densest part of a heat map that holds a given share of the people."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,8 @@ class Region(Release):
 
     With probability at least 1 - `beta`, they hold at least `min_coverage`, and at most
     `max_outside` people have a point that is within the bounds but outside them. `epsilon` pays
-    for the `heatmap` too.
+    for the `heatmap` too. With `precision`, that is about the rows as they were recorded. With
+    `within`, the polygons lie within the mask, and rows off it count as outside.
     """
 
     kind = "region"
@@ -60,6 +62,19 @@ class Region(Release):
     def area(self) -> float:
         """In the plane's units, or with `lonlat` in m² on the ground."""
         return self.heatmap.area_of(self.geometry)
+
+    def to_dict(self, public: bool = True) -> dict[str, Any]:
+        saved = super().to_dict()
+        return saved if public else saved | {"heatmap": self.heatmap.to_dict(public=False)}
+
+    def saved_public(self) -> dict[str, Any]:
+        """The public inputs of its map, which a release by group saves once for all its groups."""
+        return self.heatmap.saved_public()
+
+    @classmethod
+    def _restore(cls, saved: Mapping[str, Any]) -> Self:
+        shared = {name: saved[name] for name in Heatmap.public if name in saved}
+        return super()._restore({**saved, "heatmap": {**saved["heatmap"], **shared}})
 
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the region or on its edge. A row with a missing value does not."""

@@ -1,6 +1,6 @@
 """Moving rounded rows to places within their rounding cells, each by an offset of its own."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +47,7 @@ def _in_degrees(plane: "Plane", step: float, centre: Floats, block: Block) -> Fl
     return np.array([middle + (lon - middle + 180) % 360 - 180, lat]).take(own, axis=1)
 
 
-def _within(places: NDArray[np.generic], sides: Floats, bounds: Ranges, shares: Floats) -> Floats:
+def _within(places: NDArray[Any], sides: Floats, bounds: Ranges, shares: Floats) -> Floats:
     low, high = (_clipped(places + end * sides[:, None], bounds) for end in (-0.5, 0.5))
     return _clipped(low + shares * (high - low), bounds)
 
