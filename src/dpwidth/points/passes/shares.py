@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.points.passes.sorting import in_order, run_starts
+from dpwidth.points.passes.sorting import run_starts, summed_by_pair
 from dpwidth.points.passes.visits import BinOf as BinOf
 from dpwidth.points.passes.visits import Visits, block_visits, by_slice, sums_from
 from dpwidth.points.passes.weights import Sizes, Weights
@@ -147,10 +147,15 @@ def _first_people(limit: int, block: Block) -> Ints:
 
 
 def _distinct(parts: list[Ints]) -> int:
-    return len(_once(np.concatenate(parts)))
+    """How many keys are in some rising lists."""
+    ones = [np.broadcast_to(np.int8(1), len(part)) for part in parts]
+    return sum(by_slice(_length, [Visits(*each) for each in zip(parts, ones, ones, strict=True)]))
+
+
+def _length(visits: Visits) -> int:
+    return len(visits.person)
 
 
 def _once(keys: Ints) -> Ints:
     """`np.unique` takes many times as long."""
-    keys, _ = in_order(keys)
-    return keys[run_starts(keys)]
+    return summed_by_pair(keys, keys, keys)[0].copy()

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpwidth.native import in_parallel
-from dpwidth.points.passes.sorting import in_order, run_starts
+from dpwidth.points.passes.sorting import run_starts, summed_by_pair
 from dpwidth.points.store import Block
 from dpwidth.terms.arrays import Ints
 
@@ -42,8 +42,9 @@ class Visits(NamedTuple):
 def block_visits(bin_of: BinOf, block: Block) -> Visits:
     """Those of one block, in the narrowest types, since all the blocks' are kept at once."""
     assert block.person is not None
-    person, bins, rows = _lined_up(Visits(block.person, bin_of(block), np.ones(len(block), "i8")))
-    return Visits(person, *(a.astype(np.min_scalar_type(a.max(initial=0))) for a in (bins, rows)))
+    person, bins, rows = summed_by_pair(block.person, bin_of(block), np.ones(len(block), "i8"))
+    bins, rows = (a.astype(np.min_scalar_type(a.max(initial=0))) for a in (bins, rows))
+    return Visits(person.copy(), bins, rows)
 
 
 def by_slice(task: Callable[[Visits], Result], found: list[Visits]) -> list[Result]:
@@ -61,15 +62,7 @@ def _on_slice(
     columns = (
         np.concatenate(a, dtype=np.int64, casting="unsafe") for a in zip(*pieces, strict=True)
     )
-    return task(_lined_up(Visits(*columns)))
-
-
-def _lined_up(loose: Visits) -> Visits:
-    _, order = in_order(loose.bins, np.arange(len(loose.bins)))
-    person, order = in_order(loose.person[order], order)
-    bins, rows = loose.bins[order], loose.rows[order]
-    starts = np.flatnonzero(run_starts(person) | run_starts(bins))
-    return Visits(person[starts], bins[starts], sums_from(starts, rows))
+    return task(Visits(*summed_by_pair(*columns)))
 
 
 def sums_from(starts: Ints, values: Ints) -> Ints:
