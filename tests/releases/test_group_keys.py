@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import shapely
 
 import dpwidth
 from dpwidth.releases import from_dict
@@ -72,3 +73,10 @@ def test_an_edited_file_is_refused(edit):
     edit(saved)
     with pytest.raises(ValueError, match=r"group|damaged|period"):
         from_dict(saved)
+
+
+def test_the_districts_of_all_groups_are_saved_once():
+    terms = {"by": Cut([1, 3], [2]), "districts": [shapely.box(0, 0, 1, 1)], "seed": 1}
+    found = dpwidth.by_group(dpwidth.choropleth, [[0.5, 0.5]] * 2, [(0, 1)] * 2, 1, **terms)
+    assert found.to_json().count('"districts"') == 1
+    assert from_dict(json.loads(found.to_json())) == found
