@@ -17,8 +17,7 @@ def explore(
         str,
         typer.Option(
             metavar="NAME|URL",
-            help="The streets: a name such as 'CartoDB Positron', or an address with {z}, {x} "
-            "and {y}.",
+            help="The streets: a name such as 'OpenTopoMap', or an address with {z}, {x} and {y}.",
         ),
     ] = "OpenStreetMap",
 ) -> None:

@@ -189,7 +189,7 @@ class Release:
 
         Args:
             tiles: The streets to draw under it: a name that Folium knows, such as
-                "CartoDB Positron", or the address of your own tiles, with {z}, {x} and {y}.
+                "OpenTopoMap", or the address of your own tiles, with {z}, {x} and {y}.
         """
         return presentation().explore(self, tiles)
 

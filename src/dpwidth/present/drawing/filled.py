@@ -71,7 +71,7 @@ class _Districts:
         entries = self._mark(axes, fills)
         if np.isnan(fills.values).any():
             entries.append(Patch(facecolor=style.MISSING, label="no value"))
-        return entries
+        return entries + layers.bounds_entry(self.sheet)
 
     def _mark(self, axes: Axes, fills: Fills) -> list[Artist]:
         if fills.marked is None:

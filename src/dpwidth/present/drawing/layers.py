@@ -59,9 +59,12 @@ def draw_shapes(
         rim = withStroke(linewidth=1.8 * looks["linewidth"], foreground="white", alpha=0.6)
         rims = [] if fill or shape.role == "contour" else [rim]
         trace.stroke(axes, zorder=style.SHAPES + 0.1, gid=shape.role, path_effects=rims, **looks)
-    if sheet.shows_bounds:
-        entries.append(Line2D([], [], label="public bounds", **BOUNDS_LOOK))
-    return entries
+    return entries + bounds_entry(sheet)
+
+
+def bounds_entry(sheet: Canvas) -> list[Artist]:
+    """For a key, if the bounds are in view."""
+    return [Line2D([], [], label="public bounds", **BOUNDS_LOOK)] if sheet.shows_bounds else []
 
 
 def key(axes: Axes, entries: Sequence[Artist], **place: Any) -> None:

@@ -98,7 +98,7 @@ def _streets(tiles: str) -> Any:
     except ValueError:
         raise ValueError(
             f"tiles {tiles[:60]!r} are unknown or need a key: give a name such as 'OpenStreetMap' "
-            "or 'CartoDB Positron', or an address such as https://HOST/{z}/{x}/{y}.png"
+            "or 'OpenTopoMap', or an address such as https://HOST/{z}/{x}/{y}.png"
         ) from None
 
 
