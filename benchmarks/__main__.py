@@ -15,6 +15,7 @@ RUNS = [
     ["benchmarks.coverage"],
     ["benchmarks.groups"],
     ["benchmarks.reading"],
+    ["benchmarks.periods"],
     ["benchmarks.box"],
     ["benchmarks.outline"],
     ["benchmarks.maps"],

@@ -25,7 +25,8 @@ def autodoc(kind, names):
 
 def calls():
     # The other calls refer to `slab` for their arguments.
-    return autodoc("function", [*sorted(api.__all__, key="slab".__ne__), "load"])
+    functions = autodoc("function", [*sorted(api.__all__, key="slab".__ne__), "load"])
+    return functions + autodoc("class", ["Period", "Cut"])
 
 
 def results():

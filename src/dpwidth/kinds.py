@@ -50,7 +50,7 @@ def recipe_of(
     module, attribute = KINDS[name][method].split(":")
     algorithm = getattr(import_module(f"dpwidth.algorithms.{module}"), attribute)
     usual = Parameters.checked(parameters.epsilon)
-    for keyword in ("gamma", "outliers", "coverage", "tau", "counting", "cap"):
+    for keyword in ("gamma", "outliers", "coverage", "tau", "counting", "cap", "precision"):
         if keyword not in algorithm.takes and getattr(parameters, keyword) != getattr(
             usual, keyword
         ):

@@ -27,6 +27,7 @@ VIEWS = {
     "table": lambda table: table,
     "subsample": lambda table: table.subsample(Fraction(1, 2)),
     "mapped": lambda table: table.mapped(np.eye(2), np.array([[-1.0, 1]] * 2)),
+    "jittered": lambda table: table.jittered(np.ones(2)),
     "partition": lambda table: next(table.partition()),
 }
 

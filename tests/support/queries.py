@@ -53,6 +53,11 @@ QUERIES = [
     Query("select length", _select(menu.Length(MARKS, np.array([2, 4]), F(1, 2))), (1, 1, 1)),
     Query("select place", _select(menu.Place(MARKS, 2)), (1, 1, 2)),
     Query("select shortfall", _select(SQUARES), (1, 1, 2), True),
+    Query(
+        "select_within",
+        lambda t, e: t.select_within(e, MARKS, MARKS, (F(1, 2), F(1)), np.zeros(4)),
+        (1, 1, 1),
+    ),
     Query("above_threshold thinnest", _climb(menu.Thinnest()), (F(1, 2), F(3, 2), 2)),
     Query("above_threshold longest", _climb(menu.Longest(1)), (F(1, 2), F(3, 2), 2)),
     Query("sample_slab", lambda t, e: t.sample_slab(e, F(2), 3), (1, 1, 2)),

@@ -14,8 +14,8 @@ from dpwidth.terms.parameters import (
     Countable,
     Number,
     Parameters,
+    Precision,
 )
-from dpwidth.terms.periods import Period
 from dpwidth.terms.scale import Scale
 
 
@@ -76,6 +76,7 @@ def heatmap(
     *,
     within: Any = None,
     population: Any = None,
+    precision: Precision | None = None,
     counting: Countable = "people",
     cap: int | None = None,
     beta: Number = DEFAULT_BETA,
@@ -92,6 +93,10 @@ def heatmap(
     The release is `epsilon`-DP. See `Heatmap` for what can be read off it, `choropleth` for
     `counting` and `cap`, `hotspots` for `within` and `population`, and `slab` for the rest.
 
+    Args:
+        precision: The step to which the coordinates were rounded, in their own units: one number,
+            or one for each column. Each row is then spread over its rounding cell.
+
     >>> import numpy as np, shapely
     >>> cloud = np.random.default_rng(0).normal(size=(20_000, 2))
     >>> found = heatmap(cloud, bounds=[(-5, 5), (-5, 5)], epsilon=1, seed=1)
@@ -99,7 +104,7 @@ def heatmap(
     (20000, 5000.0)
     """
     parameters = Parameters.checked(
-        epsilon, beta=beta, adjacency=adjacency, counting=counting, cap=cap
+        epsilon, beta=beta, adjacency=adjacency, counting=counting, cap=cap, precision=precision
     )
     domain = Domain.checked(bounds, lonlat, crs, scale)
     recipe = recipe_of("heatmap", parameters, domain, **known(domain, within, population))
@@ -114,6 +119,7 @@ def region(
     beta: Number = DEFAULT_BETA,
     coverage: Number | None = DEFAULT_COVERAGE,
     within: Any = None,
+    precision: Precision | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
     person: Any = None,
@@ -125,7 +131,7 @@ def region(
     """Release the densest area that holds a share of the people, with its islands and holes.
 
     The release is `epsilon`-DP, its heat map included. See `Region` for the guarantee,
-    `hotspots` for `within`, and `slab` for the other arguments.
+    `hotspots` for `within`, `heatmap` for `precision`, and `slab` for the other arguments.
 
     >>> import numpy as np
     >>> turns = np.random.default_rng(0).uniform(0, 7, size=(20_000, 1))
@@ -134,7 +140,9 @@ def region(
     >>> found.contains([[0, 0], [3.5, 0]]).tolist(), round(float(found.contains(ring).mean()), 2)
     ([False, True], 0.95)
     """
-    parameters = Parameters.checked(epsilon, beta=beta, coverage=coverage, adjacency=adjacency)
+    parameters = Parameters.checked(
+        epsilon, beta=beta, coverage=coverage, adjacency=adjacency, precision=precision
+    )
     domain = Domain.checked(bounds, lonlat, crs, scale)
     recipe = recipe_of("region", parameters, domain, **known(domain, within))
     return cast(Region, release(recipe, points, person, budget, seed))
@@ -146,7 +154,7 @@ def hotspots(
     epsilon: Number,
     *,
     population: Any,
-    period: Period | None = None,
+    period: Any = None,
     within: Any = None,
     beta: Number = DEFAULT_BETA,
     adjacency: Adjacency = "replace",
@@ -165,7 +173,8 @@ def hotspots(
     Args:
         population: Who is at risk: an (m, 3) array of x, y and people; or points or polygons with a
             field `population`, in GeoPandas or a file. "FILE:FIELD" names another field.
-        period: The cases' dates, for one scan in space and time. A person counts in one period.
+        period: A `Period` of the cases' dates, for one scan in space and time. A person counts in
+            one period.
         within: Where people can be: Shapely or GeoPandas polygons, a vector file, or "land". The
             shapes are cut to it, and no row is dropped. Like `population`, it must be public.
 
@@ -217,6 +226,7 @@ def by_district(domain: Domain, districts: Any, population: Any) -> dict[str, An
 def _by_period(points: Any, period: Any) -> Any:
     from dpwidth.readers.listing import Grouped
     from dpwidth.terms.by import checked_grouping
+    from dpwidth.terms.periods import Period
 
     if not isinstance(period, Period):
         raise TypeError(f"period must be a dpwidth.Period, not {type(period).__name__}")

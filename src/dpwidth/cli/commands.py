@@ -10,6 +10,7 @@ import typer
 import dpwidth
 from dpwidth.cli import budget, using
 from dpwidth.cli.compare_flags import Compare
+from dpwidth.cli.explore import explore
 from dpwidth.cli.flags import (
     AsJson,
     Output,
@@ -149,7 +150,8 @@ def _add_map(name: str, help: str, *without: str) -> None:
         table: Table,
     ) -> None:
         public, flags = knowledge.read(promise.domain), (run_flags, group_flags, output)
-        _release(name, table, promise, *flags, public=public, public_files=knowledge.files)
+        options = {"public_files": knowledge.files, "precision": knowledge.precision or None}
+        _release(name, table, promise, *flags, public=public, **options)
 
     app.command(name, help=help)(grouped(shape, without))
 
@@ -170,7 +172,7 @@ _add_shape("describe", "Release all the shapes and a count, under one epsilon.",
 
 
 @app.command()
-@partial(grouped, without=[*_OF_SHAPES, "within"])
+@partial(grouped, without=[*_OF_SHAPES, "within", "precision"])
 def choropleth(
     promise: Promise,
     areas: DistrictFlags,
@@ -194,7 +196,7 @@ def choropleth(
 
 
 @app.command()
-@partial(grouped, without=[*_OF_SHAPES, *_OF_COUNTS])
+@partial(grouped, without=[*_OF_SHAPES, *_OF_COUNTS, "precision"])
 def hotspots(
     promise: Promise,
     knowledge: Knowledge,
@@ -255,7 +257,7 @@ def plan(
     publish(planned.to_json() if json else "\n".join(plan_sentences(planned)))
 
 
-for _use in using.COMMANDS:
+for _use in (*using.COMMANDS, explore):
     app.command()(_use)
 for _command in (*app.registered_commands, *budget.app.registered_commands):
     _command.cls = OnceEach

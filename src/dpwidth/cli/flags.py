@@ -19,6 +19,7 @@ from dpwidth.terms.parameters import (
     Countable,
     Number,
     Parameters,
+    Precision,
 )
 
 if TYPE_CHECKING:
@@ -121,7 +122,9 @@ class Promise:
 
         return Domain.checked(self.bounds, self.lonlat, self.crs, self.units)
 
-    def parameters(self, tau: Number = DEFAULT_TAU) -> Parameters:
+    def parameters(
+        self, tau: Number = DEFAULT_TAU, precision: Precision | None = None
+    ) -> Parameters:
         return Parameters.checked(
             self.epsilon,
             self.gamma,
@@ -132,6 +135,7 @@ class Promise:
             tau,
             self.counting,
             self.cap,
+            precision,
         )
 
 
@@ -247,8 +251,8 @@ class Output:
         list[Path] | None,
         flag(
             "FILE",
-            "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg, or a choropleth "
-            "as .csv; may be repeated.",
+            "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg; districts and "
+            "clusters as .csv, and a heat map as .tif; may be repeated.",
         ),
     ] = None
     overwrite: Annotated[

@@ -1,10 +1,12 @@
 """The flags that name public inputs: districts, a mask and a population."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from dpwidth.cli.flags import flag
+from dpwidth.cli.parsing import number
 
 if TYPE_CHECKING:
     from dpwidth.terms.bounds import Domain
@@ -31,7 +33,7 @@ class DistrictFlags:
 
 @dataclass(frozen=True, kw_only=True)
 class Knowledge:
-    """Where people can be, and who is at risk."""
+    """Where people can be, who is at risk, and how their places were recorded."""
 
     within: Annotated[
         str | None, flag("FILE|land", "Public polygons outside which nobody can be, or 'land'.")
@@ -42,6 +44,14 @@ class Knowledge:
             "FILE[:FIELD]",
             "Public points or polygons with the people at risk, in the field 'population' or in "
             "FIELD. For a choropleth, a field of the districts serves.",
+        ),
+    ] = None
+    precision: Annotated[
+        list[Decimal] | None,
+        flag(
+            "STEP",
+            "The step to which the coordinates were rounded, such as 0.01; or one for each column.",
+            parser=number,
         ),
     ] = None
 

@@ -23,7 +23,7 @@ from dpwidth.points.store import Points
 from dpwidth.releases import Groups, Release
 from dpwidth.run import once_made, unit_of, unit_stated_by
 from dpwidth.run import release as make_release
-from dpwidth.terms.parameters import DEFAULT_TAU, Number
+from dpwidth.terms.parameters import DEFAULT_TAU, Number, Precision
 
 
 def run(
@@ -37,11 +37,12 @@ def run(
     tau: Number = DEFAULT_TAU,
     public: Mapping[str, Any] | None = None,
     public_files: Sequence[Path] = (),
+    precision: Precision | None = None,
     compare: tuple[str, str] | None = None,
 ) -> None:
     """Check the flags, read the table, charge and release, and deliver the result."""
     recipe = recipe_of(
-        name, promise.parameters(tau), domain := promise.domain, method, **public or {}
+        name, promise.parameters(tau, precision), domain := promise.domain, method, **public or {}
     )
     grouping = grouping_of(group_flags)
     check_compare(compare, grouping)

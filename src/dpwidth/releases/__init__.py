@@ -2,6 +2,7 @@
 
 from dpwidth.releases.base import Release, Terms, from_dict, load
 from dpwidth.releases.box import Box, Fattening
+from dpwidth.releases.change import Change
 from dpwidth.releases.choropleth import Choropleth
 from dpwidth.releases.description import Description
 from dpwidth.releases.diameter import Diameter
@@ -15,6 +16,7 @@ from dpwidth.releases.slab import Slab, Width
 
 __all__ = [
     "Box",
+    "Change",
     "Choropleth",
     "Cluster",
     "Density",

@@ -80,6 +80,12 @@ class Hotspots(Release):
     #: Whether the clusters were cut to a mask.
     masked: bool
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # A p-value holds however few the cases are, so a cluster is a finding.
+        if self.found:
+            object.__setattr__(self, "too_few", False)
+
     @property
     def clusters(self) -> list[Cluster]:
         """The most likely comes first. They share no zone."""
