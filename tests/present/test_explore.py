@@ -11,7 +11,7 @@ import shapely
 import dpwidth
 
 pytest.importorskip("folium")
-from dpwidth.present import explore  # noqa: E402
+from dpwidth.present import explore
 
 LEAFLET = Path("/usr/share/javascript/leaflet")
 TILE = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 8 8'><path d='M0 4h8M4 0v8' "
@@ -23,7 +23,7 @@ MAP = "Object.entries(window).find(([name]) => name.startsWith('map_'))[1]"
 
 @pytest.fixture
 def opened(browser, tmp_path):
-    """Open a release's map. Gives the page, the hosts that it called on, and what it said of them."""
+    """Open a release's map. Gives the page, the hosts that it called on, and its notice."""
     if not LEAFLET.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("libjs-leaflet is not installed")
     context, errors = browser.new_context(), []
@@ -102,8 +102,12 @@ def test_a_region_lies_over_its_place_on_the_user_s_own_tiles(
     page, hosts, _ = opened(region, "http://localhost/{z}/{x}/{y}.png")
     assert "localhost" in hosts
     density = float(hover(page, *place).splitlines()[0].rpartition(": ")[2])
-    side = spread / 1000 if "crs" in keywords else spread * 108.5
-    assert density == pytest.approx(3000 / (2 * np.pi * side**2), rel=0.45)
+    # The pointer is on a whole pixel, so it may be in a neighbouring cell.
+    at = region.domain.projected([np.array([value], float) for value in middle])
+    near = shapely.dwithin(
+        shapely.polygons(region.heatmap.corners), shapely.points(*at), region.area**0.5 / 50
+    )
+    assert abs(1e6 * region.heatmap.density[near] / density - 1).min() < 0.05
 
 
 def test_what_cannot_be_explored_is_refused(monkeypatch):

@@ -58,6 +58,10 @@ def refuse_misreading(intake: Intake, charged: bool) -> None:
 
 def too_few(recipe: Recipe, release: Release, points: Points) -> str | None:
     """A warning if there are under half as many people as the release needs, and what would do."""
+    # To count everyone is a whole pass over a large table.
+    ample = recipe.algorithm.forecast(points.grid, recipe.parameters, points.rows).people_needed
+    if not release.too_few and count_people(points, ample) >= ample:
+        return None
     people = count_people(points, points.rows)
     who = "people" if points.by_person else "rows"
     warning = f"too few {who} for the release to mean much: there are {people:,}"

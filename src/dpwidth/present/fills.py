@@ -25,6 +25,10 @@ class Fills:
     title: str = ""
     #: Whether the values are changes, to be coloured from blue through white at 0 to red.
     diverging: bool = False
+    #: Whether the values are positive ratios, to be coloured so about 1, by their logarithms.
+    relative: bool = False
+    #: What grey means, for the key.
+    missing: str = "no value"
     #: Which areas get a bold edge and, if `diverging`, an arrowhead up or down.
     marked: NDArray[np.bool_] | None = None
     #: What the mark means, for the key.

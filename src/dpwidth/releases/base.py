@@ -15,6 +15,7 @@ import numpy as np
 from dpwidth.presenting import presentation
 from dpwidth.releases.limits import faults
 from dpwidth.releases.printing import printed
+from dpwidth.releases.views import viewed
 from dpwidth.terms.arrays import Column, Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import checked_adjacency
@@ -171,15 +172,17 @@ class Release:
         """The sentences that the command prints: what was found, promised and spent."""
         return presentation().summary(self)
 
-    def plot(self, ax: Any = None, basemap: Any = None) -> Any:
+    def plot(self, ax: Any = None, basemap: Any = None, *, show: str | None = None) -> Any:
         """A Matplotlib figure, drawn from the release alone and so as publishable as it is.
 
         Args:
             ax: Axes to draw the main panel in. On a map their coordinates are degrees.
             basemap: Public boundaries to draw in place of the coasts and borders: a file, a
                 GeoPandas frame or Shapely geometries. False draws none.
+            show: What a choropleth or a heat map with a population is coloured by: "risk", which
+                is the default, "rate" or "count".
         """
-        return presentation().plot(self, ax, basemap)
+        return presentation().plot(viewed(self, show), ax, basemap)
 
     def explore(self, tiles: str = "OpenStreetMap") -> Any:
         """A Folium map to pan and zoom, with a layer for each group and values on hover.
@@ -194,7 +197,12 @@ class Release:
         return presentation().explore(self, tiles)
 
     def save(
-        self, path: str | os.PathLike[str], *, basemap: Any = None, budget: Any = None
+        self,
+        path: str | os.PathLike[str],
+        *,
+        basemap: Any = None,
+        budget: Any = None,
+        show: str | None = None,
     ) -> None:
         """Write a file, whole or not at all. Only .json can be loaded again.
 
@@ -203,11 +211,12 @@ class Release:
 
         Args:
             path: It ends in .json, .html for a report, .png, .svg, .geojson or .gpkg; or in .tif
-                for a heat map, or .csv for a choropleth.
+                for a heat map, or .csv for a choropleth or hot spots.
             basemap: For a picture or a report, as in `plot`.
             budget: A budget or ledger whose total the report should state. It is not charged.
+            show: For a picture or a report, as in `plot`.
         """
-        presentation().save(self, Path(path), basemap, budget)
+        presentation().save(viewed(self, show), Path(path), basemap, budget)
 
     def to_geopandas(self) -> Any:
         """The shapes of a release of two columns as a GeoDataFrame, in the bounds' coordinates."""

@@ -28,6 +28,8 @@ from dpwidth.terms.bounds import Domain
 _SKEWED = 8
 # This share of the districts has the darkest colour, if the greatest value is twice theirs.
 _DARKEST = 0.005
+# The least and the most that the darkest colour of a ratio stands for.
+_RATIOS = (2, 10)
 # In a small panel and in a large one: the most corners that are filled as vectors, and the most
 # marks that get an arrowhead.
 _MOST_CORNERS, _MOST_ARROWS = (1000, 30_000), (30, 150)
@@ -70,7 +72,7 @@ class _Districts:
         self.edges.stroke(axes, gid=repeated(self.name), **looks)
         entries = self._mark(axes, fills)
         if np.isnan(fills.values).any():
-            entries.append(Patch(facecolor=style.MISSING, label="no value"))
+            entries.append(Patch(facecolor=style.MISSING, label=printable(fills.missing)))
         return entries + layers.bounds_entry(self.sheet)
 
     def _mark(self, axes: Axes, fills: Fills) -> list[Artist]:
@@ -148,6 +150,9 @@ def bar_of(block: Sequence[Fills]) -> layers.Bar:
     sizes, label = abs(np.concatenate([fills.values for fills in block])), block[0].label
     sizes = sizes[sizes > 0] if (sizes > 0).any() else np.ones(1)
     most, high = sizes.max(), np.quantile(sizes, 1 - _DARKEST, method="higher")
+    if block[0].relative:
+        reach = np.clip(max(most, 1 / sizes.min()), *_RATIOS)
+        return layers.Bar(style.RatioNorm(1 / reach, reach), label, open=most > reach)
     if block[0].diverging:
         return layers.Bar(CenteredNorm(0, most), label, open=False)
     top = high if most > 2 * high else most

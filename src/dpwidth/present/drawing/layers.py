@@ -59,12 +59,21 @@ def draw_shapes(
         rim = withStroke(linewidth=1.8 * looks["linewidth"], foreground="white", alpha=0.6)
         rims = [] if fill or shape.role == "contour" else [rim]
         trace.stroke(axes, zorder=style.SHAPES + 0.1, gid=shape.role, path_effects=rims, **looks)
+        if shape.tag and len(corners := np.asarray(trace.inside.vertices)):
+            _tag(axes, shape.tag, corners[corners[:, 1].argmax()], small)
     return entries + bounds_entry(sheet)
 
 
 def bounds_entry(sheet: Canvas) -> list[Artist]:
     """For a key, if the bounds are in view."""
     return [Line2D([], [], label="public bounds", **BOUNDS_LOOK)] if sheet.shows_bounds else []
+
+
+def _tag(axes: Axes, text: str, top: Any, small: bool) -> None:
+    backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
+    looks: dict[str, Any] = {"ha": "center", "va": "bottom", "color": style.INK, "bbox": backing}
+    looks |= {"size": style.SMALL if small else style.NORMAL, "zorder": style.NOTES}
+    axes.annotate(text, top, (0, 3), textcoords="offset points", in_layout=False, **looks)
 
 
 def key(axes: Axes, entries: Sequence[Artist], **place: Any) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm, Colormap, ListedColormap, Normalize
+from matplotlib.colors import CenteredNorm, Colormap, ListedColormap, LogNorm, Normalize
 from matplotlib.text import Text
 from matplotlib.ticker import Formatter
 
@@ -32,9 +32,13 @@ SMALL, NORMAL, LARGE = 7.0, 9.0, 12.0
 GROUND, CELLS, BOUNDARIES, DISTRICTS, SHAPES, NOTES = 0.5, 1.0, 1.6, 1.8, 2.0, 6.0
 
 
+class RatioNorm(LogNorm):
+    """A logarithmic scale with 1 in its middle."""
+
+
 def colours_of(scale: Normalize) -> Colormap:
     """Changes go from blue to red, which the common kinds of colour blindness tell apart."""
-    return colormaps["RdBu_r"] if isinstance(scale, CenteredNorm) else HEAT
+    return colormaps["RdBu_r"] if isinstance(scale, CenteredNorm | RatioNorm) else HEAT
 
 
 def plain(axes: Axes) -> None:

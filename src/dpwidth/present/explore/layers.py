@@ -196,6 +196,7 @@ def _of_fills(domain: Domain, fills: list[tuple[str, Fills]]) -> Content:
     for name, each in fills:
         cells = page.coloured(each.values, bars[each.label])
         cells |= {"areas": [*arrays].index(id(each.areas)), "edged": True}
+        cells["missing"] = printable(each.missing)
         if each.low is not None and each.high is not None:
             page.spend(2 * len(each.values))
             cells |= {"low": _rounded(each.low, np.floor), "high": _rounded(each.high, np.ceil)}

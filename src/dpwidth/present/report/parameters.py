@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from dpwidth.present import words
+from dpwidth.present import public, words
 from dpwidth.present.presenter import presenter
-from dpwidth.releases import Groups, Release
+from dpwidth.releases import Groups, Hotspots, Release
 from dpwidth.releases.counted import Counted
 
 # The kinds that a call of another name makes.
@@ -38,7 +38,9 @@ def rows(release: Release) -> list[Row]:
     ]
     filtered = ["not recorded"] if release.version is None else [*release.where] or ["none"]
     found.append(Row("Columns by which the command chose rows", "where", filtered))
-    found += _of_counts(one) if isinstance(one, Counted) else _of_shapes(one)
+    if not isinstance(one, Hotspots):
+        found += _of_counts(one) if isinstance(one, Counted) else _of_shapes(one)
+    found += map(Row._make, public.inputs(one))
     if release.scale is not None:
         pairs = zip(words.names(release), release.scale, strict=True)
         found.append(Row("Unit of each column", "scale", [f"{n}: {u:.15g}" for n, u in pairs]))
