@@ -1,4 +1,7 @@
-"""How many people a heat map puts in the user's own polygons, and how far off that may be."""
+"""How many people a heat map puts in the user's own polygons, and how far off that may be.
+
+docs/benchmarks/districts.md gives the model behind `error`, and how often it holds.
+"""
 
 import math
 from dataclasses import dataclass
@@ -11,27 +14,34 @@ from dpwidth.geometry import ground
 from dpwidth.geometry.noise import reach_of
 from dpwidth.geometry.overlay import Pieces, overlay
 from dpwidth.geometry.sketch import Sketch
+from dpwidth.geometry.tiling import span
 from dpwidth.terms.arrays import Floats
 
 # More than a row moves by rounding, as a share of the box's longest side.
 _ROUNDING = 2**-24
-# A cell that an edge cuts in half may have this share of its people on the unexpected side, as a
-# standard deviation. It covers towns and streets; an even crowd has less.
-_CLUMPING = 0.2
-# Standard deviations in `error`.
-_DEVIATIONS = 2
 # A smaller share of a cell than this is the work of rounding.
 _SLIVER = 1e-6
+# Standard deviations in `error`.
+_DEVIATIONS = 2
+# How clumped a cell's people are taken to be, where 1 is all on one spot: at least this, and so
+# much more for how clumped the whole map is, and for how clumped the cells around it are.
+_LEAST_CLUMPING, _BY_MAP, _BY_NEIGHBOURS = 0.06, 0.7, 0.8
+# The fit's own bias, as a share of the noise's variance: on any map, and more on a clumped one.
+_BIAS, _CLUMPED_BIAS = 0.3, 1.0
+# If the coarser counts had as much of ε as the last, they are as exact as this many cells' sum.
+_COARSER_CELLS = 6
 
 
 class Counts(NamedTuple):
-    """Numbers of people within the bounds: arrays in the polygons' order, or floats for one.
+    """Counts within the bounds: arrays in the polygons' order, or floats for one.
 
-    `people` is off by more than `error` for about one polygon in twenty. That rests on a model of
-    how people lie within a cell, which fails more often if they are on lines or at a few spots.
-    `low` and `high` rest on none: for each polygon, the truth is between them with probability at
-    least 1 - `beta`. A person is spread over their rows in whole units, so their share of each
-    cell is exact only to 2^-16.
+    They are of what the map's `counting` names, so for a map of rows `people` holds rows. It is
+    off by more than `error` for at most about one polygon in twenty, which rests on a model of how
+    people lie within a cell. `low` and `high` rest on none, and are far wider: for each polygon,
+    the truth is between them with probability at least 1 - `beta`.
+
+    With a `cap`, all concern the capped count, but for people `high` allows for what the cap took.
+    A person is spread over their rows in whole units, so a share of a cell is exact only to 2^-16.
     """
 
     people: Any
@@ -49,30 +59,48 @@ class Counter:
     noisy: Floats
     rounding: float
     beta: float
+    #: The scale of the noise on a count that had all of ε.
+    least_noise: float
+    #: Whether the fit had coarser counts that were worth something.
+    has_coarser: bool
     #: The most that a cap took from the map.
     lost: float
 
     def counts(self, areas: Any) -> Counts:
         """The counts in areas as `Districts.on_plane` gives them."""
+        # Of the cells within each area, and of those that it touches: see `_limit`.
         inner, outer = np.zeros((2, 3, len(areas)))
-        people, variance = np.zeros((2, len(areas)))
+        people, noise, spread, worst = np.zeros((4, len(areas)))
         for pieces in overlay(self.sketch, areas, self._slack):
-            own, squares, noisy = (s[pieces.ends] - s[pieces.firsts] for s in self._before)
-            shares = np.minimum(pieces.shares / self._inside[0, pieces.firsts], 1)
-            shares[~pieces.cut] = 1
-            doubtful = own + self.sketch.noise[pieces.firsts]
-            within = shares * (1 - shares) * (doubtful + (2 * _CLUMPING * doubtful) ** 2)
-            _add(people, pieces, shares * own)
-            _add(variance, pieces, 2 * shares**2 * squares + within)
-            for row, amounts in enumerate((noisy, squares, pieces.ends - pieces.firsts)):
+            own, squares, noisy = (sums[pieces.ends] - sums[pieces.firsts] for sums in self._before)
+            cells, cut = pieces.ends - pieces.firsts, pieces.cut
+            given = np.array([pieces.shares, pieces.areas]) / self._inside[:, pieces.firsts]
+            share, by_area = np.where(cut, np.minimum(given, 1), 1)
+            _add(people, pieces, share * own)
+            _add(noise, pieces, 2 * squares * np.where(cut, share**2, self._kept(squares, cells)))
+            # The fit may have emptied a cell, and the pixels may lean the wrong way.
+            most = np.maximum(own, noisy) + self.sketch.noise[pieces.firsts]
+            doubt = np.maximum(share * (1 - share), by_area * (1 - by_area))
+            _add(spread, pieces, doubt * most**2 * self._clumping[pieces.firsts])
+            _add(worst, pieces, (doubt > _SLIVER) * most * np.maximum(share, 1 - share))
+            for row, amounts in enumerate((noisy, squares, cells)):
                 _add(outer[row], pieces, amounts)
-                _add(inner[row], pieces, amounts * ~pieces.cut)
-        low, high = (
-            np.minimum(self._limit(inner, -1), people),
-            np.maximum(self._limit(outer, 1), people),
+                _add(inner[row], pieces, amounts * ~cut)
+        low = np.minimum(self._limit(inner, -1), people)
+        high = np.maximum(self._limit(outer, 1), people)
+        squared = _DEVIATIONS**2 * noise + np.minimum(_DEVIATIONS**2 * spread, worst**2)
+        error = np.minimum(
+            np.sqrt(squared + self.least_noise**2), np.maximum(people - low, high - people)
         )
-        error = np.minimum(_DEVIATIONS * np.sqrt(variance), np.maximum(people - low, high - people))
         return Counts(people, error, low, high + self.lost * (outer[2] > 0))
+
+    def _kept(self, squares: Floats, cells: Any) -> Any:
+        """The variance of the fit in runs of whole cells, over that of their last counts."""
+        lifted = 1 + _BIAS + _CLUMPED_BIAS * self._map_clumping
+        if not self.has_coarser:
+            return lifted
+        coarser = np.maximum(np.sqrt(squares / cells) / self.least_noise - 1, 0)
+        return lifted / (1 + cells * coarser**2 / _COARSER_CELLS)
 
     def _limit(self, sums: Floats, sign: int) -> Floats:
         """From the sums, over some cells, of their last counts, their squared scales and 1."""
@@ -95,11 +123,30 @@ class Counter:
 
     @cached_property
     def _inside(self) -> Floats:
-        """The shares of each cell's pixels' people, and of its area, that are within the bounds."""
+        """The shares of each cell's people, and of its area, that are within the bounds."""
         inside = np.ones((2, len(self.noisy)))
         for pieces in overlay(self.sketch, ground.whole(self.sketch.domain), self._slack):
             inside[:, pieces.firsts] = np.maximum([pieces.shares, pieces.areas], _SLIVER)
         return inside
+
+    @cached_property
+    def _clumping(self) -> Floats:
+        around = (self._unevenness(1) + self._unevenness(2)) / 2
+        return _LEAST_CLUMPING + _BY_MAP * self._map_clumping + _BY_NEIGHBOURS * around
+
+    @cached_property
+    def _map_clumping(self) -> float:
+        people = self.sketch.people
+        return float(self._unevenness(1) @ people / max(people.sum(), 1))
+
+    def _unevenness(self, levels: int) -> Floats:
+        """Of the node so many levels above each cell: 0 for equal quarters, 1 if one has all."""
+        tiling = self.sketch.tiling
+        size = span(np.maximum(tiling.depths - levels, 0))[:, None]
+        keys = tiling.starts[:, None] // size * size + size // 4 * np.arange(5)
+        quarters = np.diff(np.interp(keys, tiling.edges, self._before[0]))
+        squares = (quarters**2).sum(axis=1) / np.maximum(quarters.sum(axis=1), _SLIVER) ** 2
+        return np.asarray(np.maximum(4 * squares - 1, 0) / 3)
 
 
 def _add(totals: Floats, pieces: Pieces, amounts: Any) -> None:

@@ -22,6 +22,8 @@ DECIMALS = 2
 MOST_SAMPLED = 10**7
 # No count or noise comes near this, and sums of their squares stay floats.
 _LARGEST = 1e15
+# An empty place keeps about this share of a map's ε for its last count, or more.
+_LEFT_IF_EMPTY = 0.6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -150,7 +152,13 @@ class Heatmap(Counted):
 
         # The cap took less than one person from each of those who were over it.
         lost = (self.over_cap or 0) + self.over_cap_error if self.counting == "people" else 0
-        return Counter(self.sketch, self.noisy, 10.0**-DECIMALS, self.beta, lost)
+        least_noise = (2 if self.adjacency == "replace" else 1) * self.cap / self.epsilon
+        # A description's map has only part of its ε, which shows in its emptiest cells.
+        least_noise = max(least_noise, _LEFT_IF_EMPTY * float(self.noise.min()))
+        # A map from dpwidth 0.1, which has no version, spent little on its coarser counts.
+        has_coarser = self.version is not None
+        rounding = 10.0**-DECIMALS
+        return Counter(self.sketch, self.noisy, rounding, self.beta, least_noise, has_coarser, lost)
 
     @cached_property
     def _counter(self) -> "Counter":
