@@ -50,7 +50,7 @@ def plot(
     budget = None if ledger is None else dpwidth.Ledger(ledger)
     output = Output(out=out, overwrite=True, basemap=basemap, ledger_total=ledger_total)
     inputs = [path.stat() for path in (saved, ledger) if path is not None]
-    endings = (*files.DRAWN, *files.MAPS, files.TABLE)
+    endings = [ending for ending in files.ENDINGS if ending != files.WHOLE]
     extras = prepared(output, files.kind_of(release), release.domain, inputs, budget, endings)
     for path in out:
         files.write(release, path, *extras, overwrite=True)

@@ -30,6 +30,9 @@ _LEAST_CLUMPING, _BY_MAP, _BY_NEIGHBOURS = 0.06, 0.7, 0.8
 _BIAS, _CLUMPED_BIAS = 0.3, 1.0
 # If the coarser counts had as much of ε as the last, they are as exact as this many cells' sum.
 _COARSER_CELLS = 6
+# The coarsest counts get the least of ε, which leaves this share of the variance, over the fourth
+# root of the number of cells.
+_COARSEST = 0.08
 
 
 class Counts(NamedTuple):
@@ -100,7 +103,7 @@ class Counter:
         if not self.has_coarser:
             return lifted
         coarser = np.maximum(np.sqrt(squares / cells) / self.least_noise - 1, 0)
-        return lifted / (1 + cells * coarser**2 / _COARSER_CELLS)
+        return lifted / (1 + cells * coarser**2 / _COARSER_CELLS) + _COARSEST / cells**0.25
 
     def _limit(self, sums: Floats, sign: int) -> Floats:
         """From the sums, over some cells, of their last counts, their squared scales and 1."""
