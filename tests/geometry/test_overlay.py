@@ -12,7 +12,7 @@ SLACK = 1e-3
 
 
 def sketch(thin):
-    points = np.random.default_rng(0).normal(size=(3000, 2)) @ [[1, 0.4], [0, 1e-4 if thin else 1]]
+    points = np.random.default_rng(0).normal(size=(8000, 2)) @ [[1, 0.4], [0, 1e-4 if thin else 1]]
     made = dpwidth.heatmap(points, [(-4, 4), (-3, 5)], 1, seed=1)
     assert (made.window is not None) == thin
     return made.sketch

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import dpwidth
-from dpwidth.cli.compare_flags import Compare, compared
+from dpwidth.cli.compare_flags import Compare, Show, compared
 from dpwidth.cli.flags import (
     Basemap,
     LedgerTotal,
@@ -29,8 +29,8 @@ def plot(
         list[Path],
         typer.Option(
             metavar="FILE",
-            help=".html (a report), .png, .svg, .geojson, .gpkg, or for a choropleth .csv; may be "
-            "repeated.",
+            help=".html (a report), .png, .svg, .geojson, .gpkg, .tif for a heat map, or .csv for "
+            "a choropleth or hot spots; may be repeated.",
         ),
     ],
     basemap: Basemap = None,
@@ -39,14 +39,16 @@ def plot(
     ] = None,
     ledger_total: LedgerTotal = False,
     compare: Compare = None,
+    show: Show = None,
 ) -> None:
     """Draw or report a saved release. It reads no data and spends nothing."""
     from dpwidth.cli.saving import prepared
     from dpwidth.present import files
+    from dpwidth.releases.views import viewed
 
     if ledger is not None and not ledger_total:
         raise ValueError("plot charges no ledger: omit --ledger, or add --ledger-total")
-    release = compared(dpwidth.load(saved), compare)
+    release = viewed(compared(dpwidth.load(saved), compare), show)
     budget = None if ledger is None else dpwidth.Ledger(ledger)
     output = Output(out=out, overwrite=True, basemap=basemap, ledger_total=ledger_total)
     inputs = [path.stat() for path in (saved, ledger) if path is not None]
