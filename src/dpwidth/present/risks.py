@@ -78,8 +78,8 @@ class Risks:
     def lines(self) -> list[str]:
         above, below = np.count_nonzero(self.low > 1), np.count_nonzero(self.high < 1)
         return [
-            f"The mean rate is {self.mean()}. Of {counting.several(len(self.risk), self.thing)}, "
-            f"{above:,} are above it and {below:,} below, by more than the privacy noise."
+            f"The mean rate is {self.mean()}. Beyond the privacy noise, the rate is higher in "
+            f"{above:,} of {counting.several(len(self.risk), self.thing)}, and lower in {below:,}."
         ]
 
     def remarks(self) -> list[str]:

@@ -33,4 +33,4 @@ def asked_show(release: Any) -> str | None:
 
 def show_of(release: Any) -> str:
     """What one choropleth or heat map is coloured by."""
-    return asked_show(release) or SHOWS[-1]
+    return asked_show(release) or SHOWS[0 if getattr(release, "mean_rate", None) else -1]
