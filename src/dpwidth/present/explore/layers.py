@@ -180,11 +180,7 @@ def _about(shape: Shape) -> list[str]:
     own = shape.properties or {}
     figures = {"relative risk": own.get("relative_risk"), "p-value": own.get("p_value")}
     lines = [f"{name}: {value:.3g}" for name, value in figures.items() if value is not None]
-    return [
-        shape.label + f": {shape.tag}" * bool(shape.tag),
-        *lines,
-        *filter(None, [own.get("guarantee")]),
-    ]
+    return [shape.tag or shape.label, *lines, *filter(None, [own.get("guarantee")])]
 
 
 def _of_fills(domain: Domain, fills: list[tuple[str, Fills]]) -> Content:
