@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dpwidth.geometry.pooling import Level, Measurement, joined, pooled
+from dpwidth.geometry.prior import Prior
 from dpwidth.geometry.tiling import DEPTH, Tiling, places, span, spread
 from dpwidth.terms.arrays import Floats, Ints
 
@@ -26,6 +27,8 @@ _ROUGHNESS = np.array([0.0002, 0.02, 0.15, 0.8, 4])[:, None, None]
 # The doubt about a quarter goes mostly by its cell's mean, so that a town can stand where the
 # neighbours suggest nobody.
 _BY_MEAN = 0.8
+# A population that is trusted fully takes this share of that away.
+_SURE = 0.8
 # How much a cell's kind of ground is taken to follow that of the cell that it was cut from.
 _INHERITED = 0.4
 # How common each kind is at a depth is learnt in so many steps, with so many cells' worth of doubt.
@@ -36,6 +39,10 @@ _EMPTY, _CLEARNESS = 1, 1.3
 # A cell that a first fit gives this many scales of noise is as likely to be empty as not. An empty
 # cell's number is taken to have this share of its count's noise.
 _FEW, _QUIET = 0.8, 0.3
+# The trust in a population before any count, and the evidence that this hunch is worth.
+_FIRST_TRUST, _HUNCH = 0.5, 2.0
+# The roughness by which counts are weighted to learn it, so that a few large cells do not decide.
+_MISS = 0.5
 # Keeps a quotient finite where there is nobody, or no count.
 _TINY = 1e-12
 
@@ -48,36 +55,50 @@ class Total(NamedTuple):
     rest: float
 
 
-def fitted(tiling: Tiling, readings: Sequence[Measurement], total: Total) -> Floats:
+class Fit(NamedTuple):
+    people: Floats
+    #: From 0 to 1, how much better a population foretells the counts than their neighbours do.
+    trust: float
+
+
+def fitted(
+    tiling: Tiling, readings: Sequence[Measurement], total: Total, prior: Prior | None = None
+) -> Fit:
     """The people in each cell. The readings are in their order, and the last is of every cell.
 
     The noise of empty cells would blur the sums of their crowded neighbours. So the cells are
-    fitted again, to the same total, with less noise in those that were found nearly empty.
+    fitted again, to the same total, with less noise in those that were found nearly empty. The
+    second fit also follows a population as far as the first found it right.
     """
-    people, last = first_fit(tiling, readings, total), readings[-1]
+    (people, trust), last = first_fit(tiling, readings, total, prior), readings[-1]
     empty = 1 / (1 + (people / (_FEW * last.noise)) ** 2)
     quiet = last._replace(
         people=last.people + empty * (people - last.people),
         noise=last.noise * np.sqrt(1 - empty * (1 - _QUIET**2)),
     )
-    return _downwards(tiling, pooled(tiling, [*readings[:-1], quiet]), people.sum())
+    return _downwards(tiling, pooled(tiling, [*readings[:-1], quiet]), people.sum(), prior, trust)
 
 
-def first_fit(tiling: Tiling, readings: Sequence[Measurement], total: Total) -> Floats:
+def first_fit(
+    tiling: Tiling, readings: Sequence[Measurement], total: Total, prior: Prior | None = None
+) -> Fit:
     """One pass up the tree and one down. Every cell must be in some reading."""
     levels = pooled(tiling, readings)
     whole = np.array([*total, levels[0].people.sum(), levels[0].variance.sum()])
     [everyone], _ = joined(*whole[:, None])
-    return _downwards(tiling, levels, max(0, everyone))
+    return _downwards(tiling, levels, max(0, everyone), prior, 0 if prior is None else _FIRST_TRUST)
 
 
-def _downwards(tiling: Tiling, levels: Sequence[Level], everyone: float) -> Floats:
+def _downwards(
+    tiling: Tiling, levels: Sequence[Level], everyone: float, prior: Prior | None, trust: float
+) -> Fit:
     """So many people, shared among the squares and then among the quarters of each node."""
     top, *lower = levels
     people, known = np.zeros(len(tiling)), np.zeros(len(tiling), np.bool_)
     [people[top.firsts]] = _shared_out(np.array([everyone]), top.people[None], top.variance[None])
     known[top.firsts] = True
     kinds = np.full((len(_ROUGHNESS), len(tiling)), 1 / len(_ROUGHNESS))
+    agreement, evidence = _FIRST_TRUST * _HUNCH, _HUNCH
     for depth, level in enumerate(lower):
         firsts = level.firsts.reshape(-1, 4)
         counts, variance = level.people.reshape(-1, 4), level.variance.reshape(-1, 4)
@@ -85,16 +106,26 @@ def _downwards(tiling: Tiling, levels: Sequence[Level], everyone: float) -> Floa
         edges = np.append(tiling.starts[known], tiling.edges[-1])
         shares = quarter_shares(edges, people[known], tiling.starts[firsts[:, 0]], depth)
         guess = totals[:, None] * shares
-        size = guess + _BY_MEAN * (totals[:, None] / 4 - guess)
+        if prior is not None:
+            hint = (
+                totals[:, None] * prior.shares(tiling.starts[firsts[:, 0]], depth, shares) - guess
+            )
+            # The trust is the slope of a regression of the neighbours' misses on the hints.
+            mean = totals[:, None] / 4
+            weights = hint / (variance + mean + _MISS * mean**2)
+            agreement += (weights * (counts - guess)).sum()
+            evidence += (weights * hint).sum()
+            guess += trust * hint
+        size = guess + _BY_MEAN * (1 - _SURE * trust) * (totals[:, None] / 4 - guess)
         doubt = _ROUGHNESS * size**2 + size + _TINY
         chances = _kinds(counts - guess, doubt + variance, kinds[:, firsts[:, 0]])[..., None]
         kinds[:, firsts] = chances
-        trust = (chances * doubt / (doubt + variance)).sum(axis=0)
+        heed = (chances * doubt / (doubt + variance)).sum(axis=0)
         peopled = _peopled(counts, variance, totals, chances[-1])
-        wanted = peopled * (guess + trust * (counts - guess))
-        people[firsts] = _shared_out(totals, wanted, peopled * trust * variance)
+        wanted = peopled * (guess + heed * (counts - guess))
+        people[firsts] = _shared_out(totals, wanted, peopled * heed * variance)
         known[firsts] = True
-    return people
+    return Fit(people, 0 if prior is None else float(np.clip(agreement / evidence, 0, 1)))
 
 
 def quarter_shares(edges: Ints, people: Floats, starts: Ints, depths: Ints | int) -> Floats:

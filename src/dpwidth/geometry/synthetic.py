@@ -6,6 +6,8 @@ import numpy as np
 import shapely
 
 from dpwidth.geometry import ground
+from dpwidth.geometry.ashore import on_land
+from dpwidth.geometry.land import Land
 from dpwidth.geometry.sketch import PIXEL, PIXELS, Sketch
 from dpwidth.terms.arrays import Floats
 
@@ -24,7 +26,8 @@ def synthetic(sketch: Sketch, n: int, source: "np.random.Generator") -> Floats:
     """
     weights = sketch.pixels.ravel()
     if not weights.any():
-        weights = np.repeat(sketch.areas, len(PIXELS))
+        areas = sketch.areas if sketch.land is None else sketch.areas * on_land(sketch)
+        weights = np.repeat(areas, len(PIXELS))
     before = np.cumsum(weights)
     # Each pixel, as often as it gets a point.
     dealt = np.diff(np.floor(before / before[-1] * n + source.random()).clip(0, n), prepend=0)
@@ -37,7 +40,9 @@ def synthetic(sketch: Sketch, n: int, source: "np.random.Generator") -> Floats:
     for start in range(0, n, _BATCH):
         pixels = drawn[start : start + _BATCH]
         places = _placed(sketch, pixels, source)
-        missing = np.flatnonzero(on_rim[pixels // len(PIXELS)])
+        if sketch.land is not None:
+            _bring_ashore(sketch, sketch.land, pixels // len(PIXELS), places, source)
+        missing = np.flatnonzero(on_rim[pixels // len(PIXELS)] & (sketch.land is None))
         for _ in range(_REDRAWS):
             if not len(missing := missing[~ground.within_bounds(sketch.domain, places[missing])]):
                 break
@@ -45,6 +50,26 @@ def synthetic(sketch: Sketch, n: int, source: "np.random.Generator") -> Floats:
             places[missing] = _placed(sketch, again, source)
         points[start : start + _BATCH] = _in_bounds(sketch, sketch.domain.unprojected(places))
     return points
+
+
+def _bring_ashore(
+    sketch: Sketch, land: Land, cells: Any, places: Floats, source: "np.random.Generator"
+) -> None:
+    """Draw the places that are off the land again in their cells: at last, evenly on its land."""
+    missing = np.arange(len(places))
+    for redraws in range(_REDRAWS + 1):
+        missing = missing[~ground.covered(land.area, *places[missing].T)]
+        if not len(missing):
+            return
+        if redraws < _REDRAWS:
+            before = sketch.pixels[cells[missing]].cumsum(axis=1)
+            pixels = (before[:, :-1] < source.random((len(missing), 1)) * before[:, -1:]).sum(
+                axis=1
+            )
+            places[missing] = _placed(sketch, cells[missing] * len(PIXELS) + pixels, source)
+    own, chosen = np.unique(cells[missing], return_inverse=True)
+    outlines = ground.mended(shapely.polygons(sketch.corners[own]))
+    places[missing] = land.scattered(outlines, chosen, source)
 
 
 def _placed(sketch: Sketch, drawn: Any, source: "np.random.Generator") -> Floats:

@@ -9,7 +9,10 @@ from dpwidth.releases.base import Release
 from dpwidth.terms.parameters import checked_counting
 
 # The class of each public input. It is imported when it is needed, since it brings in Shapely.
-_PUBLIC = {"districts": ("dpwidth.geometry.districts", "Districts")}
+_PUBLIC = {
+    "districts": ("dpwidth.geometry.districts", "Districts"),
+    "within": ("dpwidth.geometry.mask", "Mask"),
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -58,7 +61,9 @@ class Counted(Release):
     @classmethod
     def _restore(cls, saved: Mapping[str, Any]) -> Self:
         inputs = {name: saved[name] for name in cls.public if name in saved}
-        return super()._restore({**saved, **restored_public(inputs)})
+        # An input that has a default is not saved unless it was given.
+        absent = {name: None for name in cls.public if hasattr(cls, name)}
+        return super()._restore({**saved, **absent, **restored_public(inputs)})
 
 
 def restored_public(saved: Mapping[str, Any]) -> dict[str, Any]:

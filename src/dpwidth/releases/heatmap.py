@@ -14,7 +14,9 @@ from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.parameters import checked_count, exact
 
 if TYPE_CHECKING:
+    from dpwidth.geometry.ashore import MaskedCounter
     from dpwidth.geometry.district_counts import Counter, Counts
+    from dpwidth.geometry.risks import Risks
     from dpwidth.geometry.sketch import Sketch
 
 #: Numbers of people are released with this many decimals.
@@ -38,6 +40,7 @@ class Heatmap(Counted):
 
     kind = "heatmap"
     headline = ("count", "count_error", "cells")
+    public = ("within",)
 
     #: For thin data, a corner and two edges of the window around them, with the bounds as [0, 1]².
     window: Floats | None
@@ -47,6 +50,15 @@ class Heatmap(Counted):
     #: Each cell's last count, which is unbiased, and the scale of its Laplace noise.
     noisy: Floats
     noise: Floats
+    #: If given, the step to which each column was rounded. Each row was counted at a random place
+    #: in its rounding cell.
+    precision: Floats | None = None
+    #: The `Mask`, if one was given. `people`, and all that is read off them, are within it.
+    within: Any = None
+    #: The people at risk in each cell, if they were given. They are public.
+    population: Floats | None = None
+    #: With a population, the weights by which each cell's people lie in its 4 × 4 pixels.
+    layout: Ints | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -65,6 +77,12 @@ class Heatmap(Counted):
             raise ValueError("a heat map needs its three numbers for each cell")
         if min(self.people.min(), self.count, self.count_error) < 0 or self.noise.min() <= 0:
             raise ValueError("a heat map's people and noise cannot be negative")
+        if self.precision is not None and (
+            self.precision.shape != (2,) or self.precision.min() < 0
+        ):
+            raise ValueError("a heat map's precision needs a step for each column")
+        if (self.population is not None or self.layout is not None) and not self._has_population():
+            raise ValueError("a heat map's population needs a number and 16 weights for each cell")
 
     @property
     def cells(self) -> int:
@@ -80,6 +98,35 @@ class Heatmap(Counted):
     def density(self) -> Floats:
         """Each cell's people for each unit of area, or with `lonlat` each m² on the ground."""
         return self.people / self._areas
+
+    @property
+    def rate(self) -> Floats | None:
+        """Each cell's people for each of its population, or NaN where that is 0.
+
+        A cell has so few people that its own rate is mostly noise and chance: see `risks`.
+        """
+        if self.population is None:
+            return None
+        return self.people / np.where(self.population > 0, self.population, np.nan)
+
+    @property
+    def mean_rate(self) -> float | None:
+        """The rate of the whole map."""
+        return None if self.population is None else float(self.people.sum() / self.population.sum())
+
+    @property
+    def relative_risk(self) -> Floats | None:
+        """Each cell's rate over `mean_rate`."""
+        return None if (rate := self.rate) is None else rate / (self.mean_rate or np.nan)
+
+    @cached_property
+    def risks(self) -> "Risks | None":
+        """With a population, relative risks and their intervals in zones large enough to read."""
+        from dpwidth.geometry.risks import risks_of
+
+        if self.population is None:
+            return None
+        return risks_of(self.sketch, self.noisy, self.population)
 
     def area_of(self, geometry: Any) -> float:
         """The area of a Shapely geometry on the plane, such as a contour.
@@ -142,12 +189,18 @@ class Heatmap(Counted):
     @cached_property
     def sketch(self) -> "Sketch":
         """The map's geometry, for the package's own use."""
+        from dpwidth.geometry.land import land_of
         from dpwidth.geometry.sketch import Sketch
 
-        return Sketch(self.domain, self._windows, Tiling(self.depths), self.people, self.noise)
+        land = None if self.within is None else land_of(self.within, self.domain)
+        tiling = Tiling(self.depths)
+        return Sketch(
+            self.domain, self._windows, tiling, self.people, self.noise, self.layout, land
+        )
 
-    def counter(self) -> "Counter":
+    def counter(self) -> "Counter | MaskedCounter":
         """What `count_in` asks, for the package's own use."""
+        from dpwidth.geometry.ashore import MaskedCounter
         from dpwidth.geometry.district_counts import Counter
 
         # The cap took less than one person from each of those who were over it.
@@ -158,11 +211,23 @@ class Heatmap(Counted):
         # A map from dpwidth 0.1, which has no version, spent little on its coarser counts.
         has_coarser = self.version is not None
         rounding = 10.0**-DECIMALS
-        return Counter(self.sketch, self.noisy, rounding, self.beta, least_noise, has_coarser, lost)
+        made = Counter(self.sketch, self.noisy, rounding, self.beta, least_noise, has_coarser, lost)
+        return made if self.within is None else MaskedCounter(made)
 
     @cached_property
-    def _counter(self) -> "Counter":
+    def _counter(self) -> "Counter | MaskedCounter":
         return self.counter()
+
+    def _has_population(self) -> bool:
+        return bool(
+            self.population is not None
+            and self.layout is not None
+            and self.population.shape == self.depths.shape
+            and self.layout.shape == (self.cells, 16)
+            and self.population.min() >= 0
+            and 0 < self.population.max() < np.inf
+            and 0 < self.layout.min() <= self.layout.max() < _LARGEST
+        )
 
     def _check_enough(self, wanted: str) -> None:
         if self.too_few:

@@ -1,25 +1,36 @@
 """The heat map: a count, then a quadtree on the bounds, in a window if the data prove thin."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.count import Count, Counting
+from dpwidth.algorithms.heatmap import guiding
 from dpwidth.algorithms.heatmap.cutting import MOST_LOOKS, Cutter
 from dpwidth.algorithms.heatmap.narrowing import can_narrow, narrowed
 from dpwidth.algorithms.heatmap.quadtree import PARTS, Quadtree
+from dpwidth.algorithms.rounding import check_precision, unrounded
 from dpwidth.core import PrivateTable
 from dpwidth.geometry import ground, surface
+from dpwidth.geometry.ashore import moved_ashore
 from dpwidth.geometry.fit import Total, first_fit, fitted
 from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.land import land_of
+from dpwidth.geometry.mask import Mask
 from dpwidth.geometry.noise import reach
+from dpwidth.geometry.population import Population
+from dpwidth.geometry.prior import Prior
+from dpwidth.geometry.sketch import layout_of
 from dpwidth.geometry.strip import Strip, stand_ins, thin_band
 from dpwidth.geometry.window import WHOLE, Window
 from dpwidth.releases import Heatmap, Terms
 from dpwidth.releases.heatmap import DECIMALS
 from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters
 from dpwidth.terms.ratios import UNITS
 
@@ -35,6 +46,10 @@ _MOST_WATCHED = 2**12
 _PEOPLE_NEEDED = 250
 # About as many counts as a reader takes from a map. It steers the choice of a cap.
 _COUNTS_READ = 512
+# A population in polygons is spread over about this many points.
+_SCATTERED = 2**18
+# Each cell's population is rounded at this digit of the whole.
+_DIGITS = 10
 
 
 def private_heatmap(
@@ -43,16 +58,22 @@ def private_heatmap(
     parameters: Parameters,
     terms: Terms,
     window: Window | None = None,
+    *,
+    within: Mask | None = None,
+    population: Prior | None = None,
 ) -> Heatmap:
     """The map. Without a `window`, in unit places, that holds most people, it may find its own.
 
     Accuracy: see `Heatmap`. How near the cells are to the truth is measured, not promised.
     """
+    table = unrounded(table, parameters, terms["domain"])
     everyone, left = float(count.people), PARTS
     cutter, seen = Cutter.of(parameters, everyone), everyone
     total = Total(everyone, float(max(1 / count.epsilon, Fraction(1, UNITS))), cutter.noise / PARTS)
     if window is None:
         tree = Quadtree(table, [WHOLE], [everyone], left, parameters)
+        if population is not None:
+            guiding.start(tree, cutter, population)
         if band := _explore(tree, cutter, total if can_narrow(everyone, cutter) else None):
             window, left, seen = narrowed(table, band, everyone, int(tree.left.min()), parameters)
     if window is not None:
@@ -61,10 +82,22 @@ def private_heatmap(
         levels, parts = cutter.look(tree)
         tree.look(levels, np.maximum(parts, _FIRST_PARTS))
         _explore(tree, cutter, None)
-    tree.look(cutter.finish(tree), tree.left)
-    return _released(
-        tree, fitted(tree.tiling, tree.counts, total), count, window, parameters, terms
-    )
+        population = None if population is None else population.with_window(window)
+    if population is None:
+        tree.look(cutter.finish(tree), tree.left)
+    else:
+        trust = first_fit(tree.tiling, tree.counts, total, population).trust
+        guiding.finish(tree, cutter, population, trust)
+    fit = fitted(tree.tiling, tree.counts, total, population)
+    made = _released(tree, fit.people, count, window, parameters, terms)
+    if population is not None:
+        at_risk = population.people(tree.tiling.edges)
+        at_risk = at_risk.round(_DIGITS - math.ceil(math.log10(at_risk.sum())))
+        made = replace(made, population=at_risk, layout=layout_of(tree.tiling, fit, population))
+    if within is not None:
+        made = replace(made, within=within)
+        made = replace(made, people=moved_ashore(made.sketch).round(DECIMALS))
+    return made
 
 
 def people_needed(parameters: Parameters) -> int:
@@ -81,7 +114,7 @@ def _explore(tree: Quadtree, cutter: Cutter, watched: Total | None) -> Strip | N
         tree.look(levels, parts)
         tiling = tree.tiling
         if watched and tree.left.min() >= _FRESH_START and len(tiling) <= _MOST_WATCHED:
-            people, sides = first_fit(tiling, tree.counts, watched), tiling.sides[:, None]
+            people, sides = first_fit(tiling, tree.counts, watched).people, tiling.sides[:, None]
             if people.sum() >= 1 and (band := thin_band(stand_ins(tiling.lows, sides, people))):
                 return band
     return None
@@ -109,6 +142,7 @@ def _released(
         people=people,
         noisy=last.people.round(DECIMALS),
         noise=np.ceil(last.noise * 10**DECIMALS) / 10**DECIMALS,
+        precision=None if parameters.precision is None else np.array(parameters.precision),
         too_few=count < people_needed(parameters) / 2,
         **terms,
     )
@@ -118,15 +152,34 @@ def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecas
     return Forecast(people_needed(parameters))
 
 
-HEATMAP = Algorithm(
+def _check(domain: Domain, parameters: Parameters) -> None:
+    ground.check_planar(domain, "a heat map")
+    check_precision(domain, parameters)
+
+
+def _given(
+    domain: Domain, within: Mask | None = None, population: Population | None = None
+) -> Algorithm[Heatmap]:
+    prior = None
+    if population is not None:
+        places, people = population.scattered(_SCATTERED)
+        prior = Prior.of(Window.of_box(domain.box).inward(places), people)
+    if within is not None:
+        # A mask that is too thin is refused here, before the charge.
+        land_of(within, domain)
+    return replace(HEATMAP, run=partial(private_heatmap, within=within, population=prior))
+
+
+HEATMAP: Algorithm[Heatmap] = Algorithm(
     "heatmap",
-    ("counting", "cap"),
+    ("counting", "cap", "precision"),
     lambda _: _COUNTING,
     private_heatmap,
     _forecast,
-    check=lambda domain, _: ground.check_planar(domain, "a heat map"),
+    check=_check,
     needs=("cells",),
     prepare=surface.load_kernels,
     own_count=lambda made: (made.count, made.count_error),
     cells=_COUNTS_READ,
+    given=_given,
 )

@@ -72,11 +72,11 @@ class Cutter:
     def look(self, tree: Quadtree) -> tuple[Ints, Ints]:
         """The levels and parts of the next look. All are 0 if none is worth its cost."""
         tiling, people, left = tree.tiling, tree.people, tree.left
-        pieces, spare = self._finished(tree), left - _KEPT
+        pieces, spare = self.finished(tree), left - _KEPT
         worth = (pieces > _MOST_PIECES * _smoothness(tree)) & (spare > 0)
         search = (people > _EVERYONE * self.everyone) | (tree.shares > _ALONE)
         seen = np.minimum(people * _STEERING_PARTS / (_STEERING * self.noise), pieces / 4)
-        levels = _allowed(tiling, worth * _levels(seen).clip(1, _LEVELS + search), MOST_CELLS // 2)
+        levels = allowed(tiling, worth * _levels(seen).clip(1, _LEVELS + search), MOST_CELLS // 2)
         # A crowd shows through much noise, so to steer takes few parts.
         steering = np.ceil(_CLEAR * self.noise * 4**levels / np.maximum(people, 1))
         shares = (
@@ -90,15 +90,15 @@ class Cutter:
 
     def finish(self, tree: Quadtree) -> Ints:
         """The levels of the last count."""
-        levels = np.minimum(_levels(self._finished(tree)), _LEVELS + 1)
-        return _allowed(tree.tiling, levels, MOST_CELLS)
+        levels = np.minimum(_levels(self.finished(tree)), _LEVELS + 1)
+        return allowed(tree.tiling, levels, MOST_CELLS)
 
     @property
     def _wealth(self) -> float:
         """People × ε, as a multiple of the usual."""
         return max(self.everyone * PARTS / self.noise, 1) / _USUAL
 
-    def _finished(self, tree: Quadtree) -> Floats:
+    def finished(self, tree: Quadtree) -> Floats:
         """How many finished cells each cell would make."""
         pieces, tiling = self.pieces(tree.people, tree.left) / _smoothness(tree), tree.tiling
         smallness = _SMALL * _extents(tiling, tree.people) / tiling.sides * np.sqrt(pieces)
@@ -126,7 +126,8 @@ def _levels(pieces: Floats) -> Ints:
     return np.rint(np.log2(np.maximum(pieces, 1)) / 2).astype(np.int64)
 
 
-def _allowed(tiling: Tiling, levels: Ints, most_cells: int) -> Ints:
+def allowed(tiling: Tiling, levels: Ints, most_cells: int) -> Ints:
+    """These levels, or fewer if the cells would be too small or too many."""
     levels = np.minimum(levels, DEEPEST - tiling.depths)
     while levels.any() and (4**levels).sum() > most_cells:
         levels = np.maximum(levels - 1, 0)

@@ -11,6 +11,7 @@ import numpy as np
 from dpwidth.core import PrivateTable
 from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.pooling import Measurement
+from dpwidth.geometry.prior import Prior
 from dpwidth.geometry.tiling import Tiling
 from dpwidth.geometry.window import Window
 from dpwidth.terms.arrays import Floats, Ints
@@ -60,32 +61,46 @@ class Quadtree:
 
     def look(self, levels: Ints, parts: Ints) -> None:
         """Quarter each cell `levels` times over, and count its pieces if it is given parts."""
-        found = self._cells.histogram(levels, parts)
-        self.tiling, sources = self.tiling.cut(levels)
+        found, whole = self._cells.histogram(levels, parts), self.people
+        sources = self._cut(levels)
         read = parts[sources] > 0
-        cells, pieces = sources[read], 4**levels
-        noise = self._scale / parts[cells]
+        cells = sources[read]
+        self.left -= parts[sources]
+        noise, rest = self._scale / parts[cells], self._scale / np.maximum(self.left[read], 1)
         starts, depths = self.tiling.starts[read], self.tiling.depths[read]
-        self.left = (self.left - parts)[sources]
-        rest = self._scale / np.maximum(self.left[read], 1)
         self.counts.append(Measurement(starts, depths, found, noise, rest))
 
-        # The pieces' counts are made to agree with their cell's, by least squares and not below 0.
-        gaps = (self.people - np.bincount(cells, found, len(levels)))[cells]
-        agreed = found + gaps / (pieces[cells] + self._doubt[cells] / noise**2)
-        totals, kept = (np.bincount(cells, x, len(levels)) for x in (agreed, agreed.clip(0)))
-        self.people, self._doubt = (self.people / pieces)[sources], self._doubt[sources]
-        self.shares = self.shares[sources]
-        self.shares[read] = agreed.clip(0) / np.where(kept, kept, 1)[cells]
-        self.people[read] = self.shares[read] * totals.clip(0)[cells]
-        self._doubt[read] = noise**2
+        def by_cell(values: Floats, owners: Ints = cells) -> Floats:
+            return np.bincount(owners, values, len(levels))[cells]
 
-        cut = levels[cells] > 0
-        quarters, owners = found[cut].reshape(-1, 4), cells[cut][::4]
+        # The pieces' counts are made to agree with their cell's, by least squares and not below 0.
+        pieces, cut = 4 ** levels[cells], levels[cells] > 0
+        agreed = found + (whole[cells] - by_cell(found)) / (pieces + self._doubt[read] / noise**2)
+        kept = by_cell(agreed.clip(0))
+        shares = agreed.clip(0) / np.where(kept, kept, 1)
+        self.people[read], self._doubt[read] = shares * by_cell(agreed).clip(0), noise**2
+        self.shares[read] = np.where(cut, shares, self.shares[read])
+
         # Noise is taken off only as far as there are quarters enough to tell it from roughness.
-        noises = 2 * noise[cut][::4] ** 2 * (1 - 2 / np.sqrt(pieces[owners]))
-        variance, square = (
-            np.bincount(owners, each, len(levels))[sources]
-            for each in (quarters.var(axis=1, ddof=1) - noises, quarters.mean(axis=1) ** 2)
-        )
-        self.roughness = np.divide(variance, square, self.roughness[sources], where=square > 0)
+        noises = (2 * noise**2 * (1 - 2 / np.sqrt(pieces)))[cut][::4]
+        quarters, owners = found[cut].reshape(-1, 4), cells[cut][::4]
+        variance = by_cell(quarters.var(axis=1, ddof=1) - noises, owners)
+        square = by_cell(quarters.mean(axis=1) ** 2, owners)
+        self.roughness[read] = np.divide(variance, square, self.roughness[read], where=square > 0)
+
+    def divide(self, levels: Ints, prior: Prior, trust: float) -> None:
+        """Cut without counting. The guess of the pieces' people follows a population so far."""
+        self._cells.histogram(levels, np.zeros_like(levels))
+        sources = self._cut(levels)
+        population = prior.people(self.tiling.edges)
+        mean = (np.bincount(sources, population) / 4**levels)[sources]
+        crowding = np.divide(population, mean, np.ones(len(mean)), where=mean > 0)
+        self.people *= 1 + trust * (crowding - 1)
+
+    def _cut(self, levels: Ints) -> Ints:
+        """Hand on what is known of each cell to its pieces. For each piece, its cell."""
+        self.tiling, sources = self.tiling.cut(levels)
+        self.people = (self.people / 4**levels)[sources]
+        self.left, self.shares = self.left[sources], self.shares[sources]
+        self.roughness, self._doubt = self.roughness[sources], self._doubt[sources]
+        return sources
