@@ -12,12 +12,23 @@ import numpy as np
 import shapely
 
 from dpwidth.geometry.district_counts import Counter, Counts
+from dpwidth.geometry.land import land_of
+from dpwidth.geometry.mask import Mask
 from dpwidth.geometry.overlay import overlay
 from dpwidth.geometry.sketch import Sketch
+from dpwidth.geometry.tiling import Tiling
+from dpwidth.geometry.window import WHOLE
 from dpwidth.terms.arrays import Floats
+from dpwidth.terms.bounds import Domain
 
 # A smaller share of a cell than this is the work of rounding.
 _SLIVER = 1e-12
+
+
+def prepare_mask(mask: Mask, domain: Domain) -> None:
+    """Before the charge: refuse a mask that is too thin, and load the kernels that it needs."""
+    one = np.ones(1)
+    on_land(Sketch(domain, [WHOLE], Tiling.whole(1), one, one, None, land_of(mask, domain)))
 
 
 def on_land(sketch: Sketch) -> Floats:

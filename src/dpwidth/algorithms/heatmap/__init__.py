@@ -16,10 +16,9 @@ from dpwidth.algorithms.heatmap.quadtree import PARTS, Quadtree
 from dpwidth.algorithms.rounding import check_precision, unrounded
 from dpwidth.core import PrivateTable
 from dpwidth.geometry import ground, surface
-from dpwidth.geometry.ashore import moved_ashore
+from dpwidth.geometry.ashore import moved_ashore, prepare_mask
 from dpwidth.geometry.fit import Total, first_fit, fitted
 from dpwidth.geometry.grid import Grid
-from dpwidth.geometry.land import land_of
 from dpwidth.geometry.mask import Mask
 from dpwidth.geometry.noise import reach
 from dpwidth.geometry.population import Population
@@ -165,8 +164,7 @@ def _given(
         places, people = population.scattered(_SCATTERED)
         prior = Prior.of(Window.of_box(domain.box).inward(places), people)
     if within is not None:
-        # A mask that is too thin is refused here, before the charge.
-        land_of(within, domain)
+        prepare_mask(within, domain)
     return replace(HEATMAP, run=partial(private_heatmap, within=within, population=prior))
 
 

@@ -71,7 +71,7 @@ class Quadtree:
         self.counts.append(Measurement(starts, depths, found, noise, rest))
 
         def by_cell(values: Floats, owners: Ints = cells) -> Floats:
-            return np.bincount(owners, values, len(levels))[cells]
+            return np.asarray(np.bincount(owners, values, len(levels))[cells], np.float64)
 
         # The pieces' counts are made to agree with their cell's, by least squares and not below 0.
         pieces, cut = 4 ** levels[cells], levels[cells] > 0
