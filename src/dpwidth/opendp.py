@@ -16,7 +16,7 @@ from dpwidth.geometry.grid import Grid, float_above
 from dpwidth.releases import Slab
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
-from dpwidth.terms.scale import Scale
+from dpwidth.terms.scale import Log, Scale
 
 try:
     import opendp.prelude as dp
@@ -42,6 +42,7 @@ def make_private_slab(
     outliers: int = 0,
     coverage: Number | None = None,
     scale: Scale | None = None,
+    log: Log = (),
 ) -> dp.Measurement:
     """A measurement that returns `dpwidth.slab` of its input, with each row as one person.
 
@@ -57,7 +58,7 @@ def make_private_slab(
     The other arguments are those of `dpwidth.slab`.
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage)
-    domain = Domain.checked(bounds, scale=scale)
+    domain = Domain.checked(bounds, scale=scale, log=log)
     _check_space(input_domain, input_metric, domain.dimension)
     # A copy, so that a later change to the caller's list cannot change the measurement.
     names, pairs = domain.columns, domain.bounds
@@ -71,6 +72,7 @@ def make_private_slab(
     Grid(domain.box)
     options: dict[str, Any] = {"gamma": gamma, "beta": beta, "outliers": outliers}
     options |= {"coverage": coverage, "scale": domain.scale, "adjacency": "add-remove"}
+    options["log"] = domain.log_columns
 
     def function(points: Any) -> Slab:
         return api.slab(points, bounds, loss, **options)

@@ -15,7 +15,7 @@ from dpwidth.releases import Fattening
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Adjacency, Number
-from dpwidth.terms.scale import Scale
+from dpwidth.terms.scale import Log, Scale
 
 try:
     from scipy.sparse import issparse
@@ -73,6 +73,7 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         coverage: Number | None = None,
         adjacency: Adjacency = "replace",
         scale: Scale | None = None,
+        log: Log = (),
         person: str | None = None,
         budget: Budget | None = None,
         seed: int | None = None,
@@ -87,6 +88,7 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self.coverage = coverage
         self.adjacency = adjacency
         self.scale = scale
+        self.log = log
         self.person = person
         self.budget = budget
         self.seed = seed

@@ -16,7 +16,7 @@ from dpwidth.terms.parameters import (
     Parameters,
     Precision,
 )
-from dpwidth.terms.scale import Scale
+from dpwidth.terms.scale import Log, Scale
 
 
 def choropleth(
@@ -31,6 +31,7 @@ def choropleth(
     beta: Number = DEFAULT_BETA,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -62,7 +63,7 @@ def choropleth(
     parameters = Parameters.checked(
         epsilon, beta=beta, adjacency=adjacency, counting=counting, cap=cap
     )
-    domain = Domain.checked(bounds, lonlat, crs, scale)
+    domain = Domain.checked(bounds, lonlat, crs, scale, log)
     recipe = recipe_of(
         "choropleth", parameters, domain, **by_district(domain, districts, population)
     )
@@ -82,6 +83,7 @@ def heatmap(
     beta: Number = DEFAULT_BETA,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -106,7 +108,7 @@ def heatmap(
     parameters = Parameters.checked(
         epsilon, beta=beta, adjacency=adjacency, counting=counting, cap=cap, precision=precision
     )
-    domain = Domain.checked(bounds, lonlat, crs, scale)
+    domain = Domain.checked(bounds, lonlat, crs, scale, log)
     recipe = recipe_of("heatmap", parameters, domain, **known(domain, within, population))
     return cast(Heatmap, release(recipe, points, person, budget, seed))
 
@@ -122,6 +124,7 @@ def region(
     precision: Precision | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -143,7 +146,7 @@ def region(
     parameters = Parameters.checked(
         epsilon, beta=beta, coverage=coverage, adjacency=adjacency, precision=precision
     )
-    domain = Domain.checked(bounds, lonlat, crs, scale)
+    domain = Domain.checked(bounds, lonlat, crs, scale, log)
     recipe = recipe_of("region", parameters, domain, **known(domain, within))
     return cast(Region, release(recipe, points, person, budget, seed))
 
@@ -159,6 +162,7 @@ def hotspots(
     beta: Number = DEFAULT_BETA,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -187,7 +191,7 @@ def hotspots(
     (0.001, True)
     """
     parameters = Parameters.checked(epsilon, beta=beta, adjacency=adjacency)
-    domain = Domain.checked(bounds, lonlat, crs, scale)
+    domain = Domain.checked(bounds, lonlat, crs, scale, log)
     if population is None:
         raise TypeError("hotspots needs a population, which says who is at risk")
     public = known(domain, within, population)

@@ -17,7 +17,7 @@ from dpwidth.terms.parameters import (
     Parameters,
     checked_count,
 )
-from dpwidth.terms.scale import Scale
+from dpwidth.terms.scale import Log, Scale
 
 # The kinds of release whose call has another name.
 _CALL_OF = {"fattening": "fatten", "description": "describe"}
@@ -38,6 +38,7 @@ def plan(
     cap: int | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     lonlat: bool = False,
     crs: Any = None,
 ) -> Plan:
@@ -63,5 +64,5 @@ def plan(
     parameters = Parameters.checked(
         epsilon, gamma, beta, outliers, coverage, adjacency, counting=counting, cap=cap
     )
-    recipe = recipe_of(name, parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of(name, parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return planned(name, recipe, people, groups)

@@ -22,7 +22,7 @@ from dpwidth.terms.parameters import (
     Number,
     Parameters,
 )
-from dpwidth.terms.scale import Scale
+from dpwidth.terms.scale import Log, Scale
 
 
 def slab(
@@ -36,6 +36,7 @@ def slab(
     coverage: Number | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -63,6 +64,9 @@ def slab(
         adjacency: "add-remove" protects adding or removing a person only, with less noise.
         scale: A public unit for each column, or "bounds" for the length of its bounds. Not with
             `lonlat`.
+        log: Columns to take on a log scale, by name, or by position if `bounds` is a list. Their
+            bounds must be positive. Points and limits stay in the columns' own units; lengths and
+            directions are of natural logarithms, which `scale` divides. Not with `lonlat` or `crs`.
         person: A column's name, which a lazy table needs; or one id a row; or "row" if each row is
             a different person, unless a column has that name. It may be left out, for "row", only
             if `points` has no column or named index besides the columns of `bounds`.
@@ -80,7 +84,7 @@ def slab(
     (0.01, True)
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    recipe = recipe_of("slab", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("slab", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Slab, release(recipe, points, person, budget, seed))
 
 
@@ -94,6 +98,7 @@ def width(
     outliers: int = 0,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -106,7 +111,7 @@ def width(
     `method="svt"` runs Hale and Sheffet's Algorithm 1. See `Width` for the guarantee.
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
-    recipe = recipe_of("width", parameters, Domain.checked(bounds, lonlat, crs, scale), method)
+    recipe = recipe_of("width", parameters, Domain.checked(bounds, lonlat, crs, scale, log), method)
     return cast(Width, release(recipe, points, person, budget, seed))
 
 
@@ -120,6 +125,7 @@ def diameter(
     outliers: int = 0,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -138,7 +144,7 @@ def diameter(
     1.0
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, adjacency=adjacency)
-    recipe = recipe_of("diameter", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("diameter", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Diameter, release(recipe, points, person, budget, seed))
 
 
@@ -153,6 +159,7 @@ def box(
     coverage: Number | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -170,7 +177,7 @@ def box(
     [0.0, 1.0]
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    recipe = recipe_of("box", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("box", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Box, release(recipe, points, person, budget, seed))
 
 
@@ -185,6 +192,7 @@ def fatten(
     coverage: Number | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -203,7 +211,7 @@ def fatten(
     [True, True]
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    recipe = recipe_of("fatten", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("fatten", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Fattening, release(recipe, points, person, budget, seed))
 
 
@@ -217,6 +225,7 @@ def outline(
     coverage: Number | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -238,7 +247,7 @@ def outline(
     parameters = Parameters.checked(
         epsilon, beta=beta, outliers=outliers, coverage=coverage, adjacency=adjacency
     )
-    recipe = recipe_of("outline", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("outline", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Outline, release(recipe, points, person, budget, seed))
 
 
@@ -253,6 +262,7 @@ def describe(
     coverage: Number | None = None,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -272,5 +282,5 @@ def describe(
     (20000, 100.0, 90)
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, adjacency)
-    recipe = recipe_of("describe", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("describe", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Description, release(recipe, points, person, budget, seed))

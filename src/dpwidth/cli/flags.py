@@ -89,6 +89,15 @@ class Promise:
             "or give a public unit, once for each column.",
         ),
     ] = None
+    log: Annotated[
+        list[str] | None,
+        flag(
+            "COLUMN",
+            "Take this column on a log scale, as for skewed laboratory values; may be repeated. "
+            "Its bounds must be positive.",
+            "--log",
+        ),
+    ] = None
     lonlat: Annotated[
         bool,
         flag(None, "The columns are longitude, then latitude; lengths are metres.", "--lonlat"),
@@ -120,7 +129,7 @@ class Promise:
     def domain(self) -> "Domain":
         from dpwidth.terms.bounds import Domain
 
-        return Domain.checked(self.bounds, self.lonlat, self.crs, self.units)
+        return Domain.checked(self.bounds, self.lonlat, self.crs, self.units, self.log)
 
     def parameters(
         self, tau: Number = DEFAULT_TAU, precision: Precision | None = None

@@ -13,11 +13,18 @@ def suggest_scale(domain: Domain) -> None:
     """Point to --scale if the bounds look as if their columns were in different units."""
     if domain.scale is not None or domain.on_earth or domain.columns is None:
         return
-    sides = dict(zip(domain.columns, (high - low for low, high in domain.bounds), strict=True))
+    if len(domain.log) == domain.dimension:
+        # A change of units only shifts a logarithm.
+        return
+    sides = dict(zip(domain.columns, (high - low for low, high in domain.box), strict=True))
     short, long = min(sides, key=sides.__getitem__), max(sides, key=sides.__getitem__)
     if sides[long] >= _FAR_APART * sides[short]:
+        more, less = (
+            f"{sides[name]:g} in {f'ln({name})' if name in domain.log_columns else name}"
+            for name in (long, short)
+        )
         note(
-            f"the bounds span {sides[long]:g} in {long} but {sides[short]:g} in {short}. If these "
+            f"the bounds span {more} but {less}. If these "
             "are different units, what is thin or long depends on them; --scale bounds makes the "
             "shape the same in any units"
         )

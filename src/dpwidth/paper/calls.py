@@ -25,7 +25,7 @@ from dpwidth.terms.parameters import (
     Number,
     Parameters,
 )
-from dpwidth.terms.scale import Scale
+from dpwidth.terms.scale import Log, Scale
 from dpwidth.terms.signatures import show_plainly
 
 # A unit vector in single precision is well within this of length 1.
@@ -43,6 +43,7 @@ def slab(
     outliers: int = 0,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -65,7 +66,7 @@ def slab(
     (0.01, 0)
     """
     parameters = Parameters.checked(epsilon, gamma, beta, outliers, None, adjacency, tau)
-    recipe = recipe_of("slab", parameters, Domain.checked(bounds, lonlat, crs, scale), "paper")
+    recipe = recipe_of("slab", parameters, Domain.checked(bounds, lonlat, crs, scale, log), "paper")
     return cast(Slab, release(recipe, points, person, budget, seed))
 
 

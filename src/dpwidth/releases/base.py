@@ -59,7 +59,7 @@ class Terms(TypedDict):
 class Release:
     """An immutable result that holds public parameters and private outputs, and nothing else.
 
-    The parameters of the call, from `bounds` and `epsilon` to `scale`, are attributes of the same
+    The parameters of the call, from `bounds` and `epsilon` to `log`, are attributes of the same
     names. With `lonlat` or `crs`, `__geo_interface__` gives the shapes as GeoJSON. Releases that
     differ only in `person`, `where` and `version` are equal.
     """
@@ -123,6 +123,12 @@ class Release:
     def scale(self) -> tuple[float, ...] | None:
         """Each column's unit of length, if one was given."""
         return self.domain.scale
+
+    @property
+    def log(self) -> tuple[str | int, ...]:
+        """The columns on a log scale. Lengths, areas and directions are of their natural
+        logarithms; the points that methods take and give are in the columns' own units."""
+        return self.domain.log_columns
 
     @property
     def crs(self) -> str | None:
@@ -231,7 +237,7 @@ class Release:
 
     @property
     def _saved_format(self) -> int:
-        if self.domain.crs is not None:
+        if self.domain.crs is not None or self.domain.log:
             return 3
         for field in self._fields_of_format_3():
             if not np.array_equal(getattr(self, field.name), field.default):  # type: ignore[arg-type]

@@ -23,6 +23,7 @@ class Plan:
     adjacency: str = "replace"
     lonlat: bool = False
     scale: tuple[float, ...] | None = None
+    log: tuple[str | int, ...] = ()
     #: Whether `max_outside` holds whatever the rows are.
     certain: bool = True
     #: About what `max_outside` will be, on data with ordinary tails. With a coverage it takes
@@ -52,7 +53,7 @@ class Plan:
     def to_dict(self) -> dict[str, Any]:
         scale = None if self.scale is None else list(self.scale)
         more = {"kind": "plan", "call": self.kind, "scale": scale, "enough": self.enough}
-        return {"kind": "plan", **asdict(self)} | more
+        return {"kind": "plan", **asdict(self)} | more | {"log": list(self.log)}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2)

@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dpwidth.terms.arrays import LARGEST_BOUND, Column, Ranges
 from dpwidth.terms.globe.names import are_swapped, name_degrees, put_northing_first
-from dpwidth.terms.scale import admitted_in_units, checked_scale, scaled
+from dpwidth.terms.scale import Axis, check_logarithms, checked_log, checked_scale
 
 if TYPE_CHECKING:
     from dpwidth.terms.globe.plane import Plane
@@ -41,9 +41,13 @@ class Domain:
     scale: tuple[float, ...] | None = None
     #: If the columns are easting and northing, their projected system. It is None with a `plane`.
     crs: str | None = None
+    #: The positions of the columns that are measured by their natural logarithms, before `scale`.
+    log: tuple[int, ...] = ()
 
     @classmethod
-    def checked(cls, bounds: Any, lonlat: bool = False, crs: Any = None, scale: Any = None) -> Self:
+    def checked(
+        cls, bounds: Any, lonlat: bool = False, crs: Any = None, scale: Any = None, log: Any = ()
+    ) -> Self:
         """The user's `bounds`, or a ValueError or TypeError that says what to give.
 
         A ready Domain is returned as it is.
@@ -69,11 +73,17 @@ class Domain:
         if not 1 <= len(pairs) <= MOST_COLUMNS:
             raise ValueError(f"bounds must cover 1 to {MOST_COLUMNS} columns, not {len(pairs)}")
         labels = names or range(len(pairs))
+        logged = checked_log(log, labels)
+        if logged and (lonlat or crs is not None):
+            raise ValueError("with lonlat or crs the columns are a place on a map: leave log out")
         if not lonlat:
             ranges = tuple(map(_checked_pair, pairs, labels))
             if crs is not None:
                 return cls(ranges, names, crs=_checked_crs(crs, ranges, names))
-            return cls(ranges, names, scale=checked_scale(scale, ranges, names))
+            axes = cls(ranges, log=logged).axes
+            for place in logged:
+                check_logarithms(axes[place], labels[place])
+            return cls(ranges, names, scale=checked_scale(scale, axes, names), log=logged)
         if len(pairs) != 2:
             raise ValueError(f"lonlat needs 2 bounds, longitude then latitude, not {len(pairs)}")
         if names and are_swapped(names):
@@ -111,31 +121,44 @@ class Domain:
         return self.plane is not None or self.crs is not None
 
     @property
+    def axes(self) -> list[Axis]:
+        """Without a `plane`, how each column is measured."""
+        units = self.scale or [1.0] * self.dimension
+        return [Axis(*ends, i in self.log, units[i]) for i, ends in enumerate(self.bounds)]
+
+    @property
+    def log_columns(self) -> tuple[str | int, ...]:
+        """`log` as a user gives it: by name, or by position if the columns have none."""
+        return tuple(self.columns[place] if self.columns else place for place in self.log)
+
+    @property
+    def _by_axis(self) -> bool:
+        return self.scale is not None or bool(self.log)
+
+    @cached_property
     def box(self) -> Ranges:
         """A box that holds the bounds, in the coordinates in which lengths are measured."""
-        if self.scale is not None:
-            return scaled(self.bounds, self.scale)
+        if self._by_axis:
+            return tuple(axis.ends for axis in self.axes)
         return self.bounds if self.plane is None else self.plane.box
 
     def projected(self, columns: list[Column]) -> list[Column]:
         """Any rows, within the bounds or not, in the coordinates of `box`."""
-        if self.scale is not None:
-            with np.errstate(all="ignore"):
-                return [column / unit for column, unit in zip(columns, self.scale, strict=True)]
+        if self._by_axis:
+            return list(map(Axis.forward, self.axes, columns))
         return columns if self.plane is None else self.plane.forward(*columns)
 
     def admitted(self, columns: list[Column]) -> list[Column]:
         """Rows as read, in the coordinates of `box`. A value that is missing stays so, and a value
         outside its bounds stays outside `box`, in its own column."""
-        if self.scale is not None:
-            return list(map(admitted_in_units, columns, self.bounds, self.scale))
+        if self._by_axis:
+            return list(map(Axis.admitted, self.axes, columns))
         return columns if self.plane is None else self.plane.admitted(*columns)
 
     def unprojected(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """An (n, d) array in the coordinates of `box`, back in those of the bounds."""
-        if self.scale is not None:
-            with np.errstate(all="ignore"):
-                return np.asarray(points * self.scale)
+        if self._by_axis:
+            return np.stack(list(map(Axis.inverse, self.axes, np.moveaxis(points, -1, 0))), axis=-1)
         if self.plane is None:
             return points
         return np.column_stack(self.plane.projection.inverse(*points.T))
@@ -162,6 +185,8 @@ class Domain:
             saved["crs"] = self.crs
         if self.scale is not None:
             saved["scale"] = list(self.scale)
+        if self.log:
+            saved["log"] = list(self.log_columns)
         return saved
 
     @classmethod
@@ -173,7 +198,7 @@ class Domain:
             bounds = dict(zip(names, bounds, strict=True))
         lonlat = saved.get("lonlat", False)
         crs = saved["crs"] if lonlat else saved.get("crs")
-        return cls.checked(bounds, lonlat, crs, saved.get("scale"))
+        return cls.checked(bounds, lonlat, crs, saved.get("scale"), saved.get("log"))
 
 
 # Checking takes up to a tenth of a second, and every group of a release has the same bounds.
