@@ -73,7 +73,7 @@ class Counter:
         """The counts in areas as `Districts.on_plane` gives them."""
         # Of the cells within each area, and of those that it touches: see `_limit`.
         inner, outer = np.zeros((2, 3, len(areas)))
-        people, noise, spread, worst = np.zeros((4, len(areas)))
+        people, noise, spread, worst, emptied = np.zeros((5, len(areas)))
         for pieces in overlay(self.sketch, areas, self._slack):
             own, squares, noisy = (sums[pieces.ends] - sums[pieces.firsts] for sums in self._before)
             cells, cut = pieces.ends - pieces.firsts, pieces.cut
@@ -81,7 +81,9 @@ class Counter:
             share, by_area = np.where(cut, np.minimum(given, 1), 1)
             _add(people, pieces, share * own)
             _add(noise, pieces, 2 * squares * np.where(cut, share**2, self._kept(squares, cells)))
-            # The fit may have emptied a cell, and the pixels may lean the wrong way.
+            # The fit empties thinly peopled cells, whose last counts still show what it took.
+            _add(emptied, pieces, share * (noisy - own) * (own**2 < cells * squares))
+            # The pixels may lean the wrong way.
             most = np.maximum(own, noisy) + self.sketch.noise[pieces.firsts]
             doubt = np.maximum(share * (1 - share), by_area * (1 - by_area))
             _add(spread, pieces, doubt * most**2 * self._clumping[pieces.firsts])
@@ -92,9 +94,8 @@ class Counter:
         low = np.minimum(self._limit(inner, -1), people)
         high = np.maximum(self._limit(outer, 1), people)
         squared = _DEVIATIONS**2 * noise + np.minimum(_DEVIATIONS**2 * spread, worst**2)
-        error = np.minimum(
-            np.sqrt(squared + self.least_noise**2), np.maximum(people - low, high - people)
-        )
+        squared += np.maximum(emptied, 0) ** 2 + self.least_noise**2
+        error = np.minimum(np.sqrt(squared), np.maximum(people - low, high - people))
         return Counts(people, error, low, high + self.lost * (outer[2] > 0))
 
     def _kept(self, squares: Floats, cells: Any) -> Any:
