@@ -19,6 +19,8 @@ RUNS = [
     ["benchmarks.box"],
     ["benchmarks.outline"],
     ["benchmarks.maps"],
+    ["benchmarks.districts"],
+    ["benchmarks.region_inputs"],
     ["benchmarks.map_speed"],
     ["benchmarks.map_pictures"],
     ["benchmarks.counts"],

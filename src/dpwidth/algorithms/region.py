@@ -16,6 +16,7 @@ from dpwidth.algorithms.count import Count, Counting
 from dpwidth.algorithms.rounding import check_precision
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry import ground, sketch  # noqa: F401 - A map would import it after the charge.
+from dpwidth.geometry.ashore import prepare_mask
 from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.mask import Mask
 from dpwidth.geometry.masking import Inland
@@ -70,7 +71,7 @@ def private_region(
     first, rest = _stages(parameters, count.people)
     paid = count.epsilon * (parameters.adjacency == "add-remove")
     own = terms | {"epsilon": float(first.epsilon + paid), "beta": float(first.beta + count.beta)}
-    heatmap = mapping.private_heatmap(table, count, first, own)
+    heatmap = mapping.private_heatmap(table, count, first, own, within=within)
     return region_of(heatmap, table, count, rest, terms, inland)
 
 
@@ -205,6 +206,7 @@ def _given(domain: Domain, within: Mask | None = None) -> Algorithm[Region]:
     if within is None:
         return REGION
     inland = Inland.of(within.area, domain)
+    prepare_mask(within, domain)
     return replace(REGION, run=partial(private_region, within=within, inland=inland))
 
 

@@ -1,6 +1,7 @@
 """A mask, drawn in by a hair, so that what is cut to it lies within it whatever floats do."""
 
-from typing import Any, NamedTuple, Self
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -19,8 +20,10 @@ class Inland(NamedTuple):
     #: vertices are rounded to the grid.
     core: Any
 
-    @classmethod
-    def of(cls, mask: Any, domain: Domain) -> Self:
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def of(mask: Any, domain: Domain) -> "Inland":
+        """The last is kept, since a region and its map both ask for it."""
         grid, box = Grid(domain.box), ground.rectangle(domain)
         step, blur = float(grid.step), float(grid.blur)
         # An edge that is straight in degrees strays from the chords that stand for it.
@@ -31,4 +34,4 @@ class Inland(NamedTuple):
         core = shapely.box(*-reach, *reach) - steps.buffer(2 * blur / step + 1, join_style="mitre")
         if core.is_empty:
             raise ValueError("within is too thin to hold a region in these bounds: narrow them")
-        return cls(ground.joined(box - sea), ground.joined(core))
+        return Inland(ground.joined(box - sea), ground.joined(core))
