@@ -1,6 +1,7 @@
 """Rates, relative risks and hot spots in words, pictures and tables."""
 
 import csv
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -83,6 +84,34 @@ def test_the_table_and_the_words_have_the_rates(rates, tmp_path):
     assert "higher in 1 of 4 districts, and lower in 1" in rates.summary()
     assert f"district 0: {rates.relative_risk[0]:.2f} (" in rates.summary()
     assert "1,200,000 people" in report.page(rates)
+
+
+def test_a_heat_map_is_drawn_and_mapped_by_zones_within_its_mask(tmp_path):
+    mask = shapely.Polygon([(0, 40), (3, 40), (3, 40.6), (0, 41)])
+    by, terms = ["all"] * len(CASES), {"population": HOMES, "within": mask, **TERMS}
+    maps = dpwidth.by_group(
+        dpwidth.heatmap, CASES, BOUNDS, 1, by=by, groups=["all", "nil"], **terms
+    )
+    found, nil = presenter(maps).fills()
+    assert (found.relative, nil.title, np.isnan(nil.values).all()) == (
+        True,
+        "nil: too few to show",
+        True,
+    )
+    assert shapely.union_all(found.areas).difference(maps["all"].within.area).area < 1
+    assert not presenter(viewed(maps, "count")).fills()
+    assert "mask is public input" in report.page(maps)
+
+    maps.save(tmp_path / "m.geojson", show="count")
+    features = json.loads((tmp_path / "m.geojson").read_text("utf-8"))["features"]
+    [west] = [
+        each["properties"]
+        for each in features
+        if each["properties"]["kind"] == "zone"
+        and shapely.geometry.shape(each["geometry"]).contains(shapely.Point(0.2, 40.1))
+    ]
+    assert 1 < west["relative_risk"] <= west["relative_risk_high"]
+    assert west["rate_per_100k"] == pytest.approx(150 * west["relative_risk"], rel=0.05)
 
 
 def test_clusters_are_told_drawn_and_mapped(scans, tmp_path):

@@ -13,6 +13,7 @@ from dpwidth.present import geojson
 from dpwidth.present.presenter import presenter, presenter_type
 from dpwidth.releases import Choropleth, Groups, Release, load
 from dpwidth.releases.base import FORMAT
+from dpwidth.releases.views import unviewed
 from dpwidth.terms.bounds import Domain
 
 WHOLE, REPORT, TABLE = ".json", ".html", ".csv"
@@ -124,6 +125,7 @@ def _content(release: Release, suffix: str, basemap: Any, budget: Budget | None)
         from dpwidth.present.drawing.picture import rendered
 
         return rendered(release, suffix.removeprefix("."), basemap)
+    release = unviewed(release)
     if suffix in RASTERS:
         from dpwidth.present.geotiff import geotiff
 

@@ -35,6 +35,8 @@ class Risks:
     risk: Floats
     low: Floats
     high: Floats
+    #: What the intervals allow for.
+    allowed: str = "the privacy noise only"
     names: Sequence[str] | None = None
     #: The ends of each rate's interval, if they are not those of its risk.
     rates: tuple[Floats, Floats] | None = None
@@ -78,8 +80,8 @@ class Risks:
     def lines(self) -> list[str]:
         above, below = np.count_nonzero(self.low > 1), np.count_nonzero(self.high < 1)
         return [
-            f"The mean rate is {self.mean()}. Beyond the privacy noise, the rate is higher in "
-            f"{above:,} of {counting.several(len(self.risk), self.thing)}, and lower in {below:,}."
+            f"The mean rate is {self.mean()}. Allowing for {self.allowed}, the rate is "
+            f"higher in {above:,} of {counting.several(len(self.risk), self.thing)}, and lower in {below:,}."
         ]
 
     def remarks(self) -> list[str]:
@@ -88,8 +90,8 @@ class Risks:
         whose = "its group's mean" if self.release.in_group else f"the mean, {self.mean()}"
         return [
             f"A relative risk is a rate over {whose}.",
-            "It is grey if its 95% interval holds 1. That allows for the privacy noise only, and "
-            f"for one {self.thing} at a time, so chance alone colours some.",
+            f"It is grey if its 95% interval holds 1. That allows for {self.allowed}, and "
+            f"for one {self.thing} at a time, so luck alone colours some.",
         ]
 
     def highest(self, most: int) -> Ints:

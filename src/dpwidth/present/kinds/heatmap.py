@@ -1,14 +1,19 @@
 """A heat map in words, and as cells under two contours."""
 
 import math
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from dpwidth.present import counting
+from dpwidth.present.fills import Fills
 from dpwidth.present.presenter import Mesh, Presenter, Shape
 from dpwidth.present.properties import scalars
+from dpwidth.present.risks import IN_FILES, SHOWN_AS, Risks
 from dpwidth.releases import Heatmap
 from dpwidth.releases.printing import metres_in_unit, on_the_map
+from dpwidth.releases.views import show_of
 from dpwidth.terms.arrays import Floats
 
 # The shares of the map that its contours hold.
@@ -20,22 +25,52 @@ _LARGEST_AREA = 1e100
 
 
 class HeatmapPresenter(Presenter[Heatmap]):
+    grouped = "heatmaps"
+
     def found(self) -> list[str]:
         heatmap = self.release
         return [
             f"a heat map of about {heatmap.count:,} {counting.label(heatmap)}, in "
             f"{counting.several(heatmap.cells, 'cell')} that are smaller where there are more;",
             f"a cell's count has noise of about ±{np.median(heatmap.noise) * 2**0.5:.2g}.",
-            *self.remarks(),
+            *(self.risks.lines() if self.risks else []),
+            *self._explained(),
         ]
 
     def promises(self) -> list[str]:
         return [f"{self.short_promise()}."]
 
     def title(self) -> str:
-        return f"A heat map of about {self.release.count:,} {counting.label(self.release)}"
+        counted = f"about {self.release.count:,} {counting.label(self.release)}"
+        if self._is_of_counts:
+            return f"A heat map of {counted}"
+        return f"{SHOWN_AS[show_of(self.release)]} from {counted}"
 
     def remarks(self) -> list[str]:
+        return self._explained() + (self.risks.remarks() if self.risks else [])
+
+    def fills(self) -> list[Fills]:
+        return [] if self.risks is None or self._is_of_counts else [self.risks.fills()]
+
+    @cached_property
+    def risks(self) -> Risks | None:
+        if self.release.too_few or (zones := self.release.risks) is None:
+            return None
+        return Risks(
+            release=self.release,
+            thing="zone",
+            areas=zones.areas,
+            risk=zones.relative_risk,
+            low=zones.low,
+            high=zones.high,
+            allowed="the privacy noise and chance in the events",
+        )
+
+    @property
+    def _is_of_counts(self) -> bool:
+        return show_of(self.release) == "count" or self.risks is None
+
+    def _explained(self) -> list[str]:
         # One group's are among the sentences that say which group it is.
         return [] if self.release.in_group else counting.explained(self.release)
 
@@ -52,7 +87,7 @@ class HeatmapPresenter(Presenter[Heatmap]):
         if heatmap.too_few:
             return []
         shared, area = scalars(heatmap), heatmap.area_of
-        return [
+        return self._zones(shared) + [
             Shape(
                 label=f"{share:.0%} contour",
                 geometry=contour,
@@ -62,6 +97,23 @@ class HeatmapPresenter(Presenter[Heatmap]):
             for share, contour in zip(_CONTOURS, heatmap.contours(_CONTOURS), strict=True)
             if not contour.is_empty
         ]
+
+    def _zones(self, shared: dict[str, Any]) -> list[Shape]:
+        """They are for map files. A picture of them is made of `fills`."""
+        heatmap: Any = self.release
+        if self._is_of_counts:
+            return []
+        zones, shapes = heatmap.risks, []
+        columns = {"people": zones.people, "population": zones.population}
+        for end, risk in {"": zones.relative_risk, "_low": zones.low, "_high": zones.high}.items():
+            columns[f"rate_per_100k{end}"] = risk * heatmap.mean_rate * IN_FILES
+            columns[f"relative_risk{end}"] = risk
+        for at, area in enumerate(zones.areas):
+            own = {n: None if np.isnan(v[at]) else float(v[at]) for n, v in columns.items()}
+            shapes.append(
+                Shape(label="zone", geometry=area, properties=shared | {"kind": "zone"} | own)
+            )
+        return shapes
 
     def cells(self) -> Mesh:
         heatmap = self.release
@@ -76,6 +128,9 @@ class HeatmapPresenter(Presenter[Heatmap]):
         density = heatmap.density * unit
         shown = heatmap.people > 0
         limit = ", of those assigned to the group" if heatmap.assigned else counting.limit(heatmap)
+        columns = {"people": heatmap.people[shown], "density": density[shown]}
+        if heatmap.population is not None:
+            columns["population"] = heatmap.population[shown]
         return Mesh(
             label=f"{counting.things(heatmap)} per {name}{on_the_map(heatmap.domain)}{limit}",
             corners=heatmap.corners[shown],
@@ -83,7 +138,7 @@ class HeatmapPresenter(Presenter[Heatmap]):
             floor=self._floor(density),
             smooth=lambda points: self._smooth(points) * unit,
             properties=scalars(heatmap),
-            columns={"people": heatmap.people[shown], "density": density[shown]},
+            columns=columns,
         )
 
     def _smooth(self, points: Floats) -> Floats:
