@@ -79,9 +79,10 @@ class Risks:
 
     def lines(self) -> list[str]:
         above, below = np.count_nonzero(self.low > 1), np.count_nonzero(self.high < 1)
+        areas = counting.several(len(self.risk), self.thing)
         return [
             f"The mean rate is {self.mean()}. Allowing for {self.allowed}, the rate is "
-            f"higher in {above:,} of {counting.several(len(self.risk), self.thing)}, and lower in {below:,}."
+            f"higher in {above:,} of {areas}, and lower in {below:,}."
         ]
 
     def remarks(self) -> list[str]:
