@@ -109,6 +109,15 @@ def heatmap(release, pair):
     return found
 
 
+def choropleth(release, pair):
+    """The raw count of each district, in scales of its noise."""
+    truths = (
+        [table.weights[shapely.intersects_xy(own, table.points)].sum() for own in pairs.HALVES]
+        for table in pair.tables
+    )
+    return [Clue(*own) for own in np.transpose([release.noisy, *truths]) / release.noise]
+
+
 def region(release, pair):
     return [*heatmap(release.heatmap, pair), certificate(release, pair)]
 

@@ -7,6 +7,7 @@ person moves, unless the docstring says otherwise, and under "add-remove" table 
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 #: The people at each of the twins' two spots, and the spots.
 TWIN, WEST, EAST = 150, -0.9, 0.9
@@ -16,6 +17,8 @@ SIDES = np.array([0.002, 0.1])
 LEDGE, SPACING = 0.1, 1 / 16
 #: The length of the crowd that the straggler is far from, and where its sentinel stands.
 CROWD, SENTINEL = 0.9e-3, 1.45e-3
+#: Districts with one of the villages each.
+HALVES = (shapely.box(-1, -1, 0, 1), shapely.box(0, -1, 1, 1))
 
 
 class Table(NamedTuple):
