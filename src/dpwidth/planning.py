@@ -44,6 +44,7 @@ def planned(name: str, recipe: Recipe, people: int | None, groups: int | None = 
         adjacency=parameters.adjacency,
         lonlat=domain.plane is not None,
         scale=domain.scale,
+        log=domain.log_columns,
         people_needed=forecast.people_needed,
         groups=groups,
         counting=parameters.counting,

@@ -250,6 +250,7 @@ def plan(
         cap=promise.cap,
         adjacency=promise.adjacency,
         scale=promise.units,
+        log=promise.log or (),
         lonlat=promise.lonlat,
         crs=promise.crs,
     )
