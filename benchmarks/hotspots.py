@@ -10,9 +10,10 @@ from scipy.spatial import cKDTree
 import dpwidth
 from benchmarks import map_sets
 from benchmarks.common import header, hull_time, row
-from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.population import Population
 from dpwidth.geometry.scan import Noise, scanned
 from dpwidth.geometry.zones import Zoning
+from dpwidth.terms.bounds import Domain
 
 #: Cases, the cluster's share of the population, and its risk.
 OUTBREAKS = [(500, 0.05, 2.5), (2000, 0.02, 2), (2000, 0.02, 2.5), (10_000, 0.01, 1.7)]
@@ -70,12 +71,12 @@ def alarms(homes, bounds, runs):
     """The scan alone, on counts with the histogram's noise, so that the zones are cut only once."""
     header("With no cluster", "cases", "zones", "runs", "% that report one")
     rng, noise = np.random.default_rng(1), Noise(2, whole=True)
-    zoning = Zoning(homes, np.ones(len(homes)), None, Grid(tuple(map(tuple, bounds))))
+    zoning = Zoning(Population(homes.copy(), np.ones(len(homes))), Domain.checked(bounds))
     for cases in (200, 2000):
         zones = zoning.zones(scan_of(homes, bounds, np.arange(cases), 0).zones)
         counts = rng.multinomial(cases, zones.people / len(homes), (10 * runs, 1))
         counts = counts + noise.drawn(counts.shape, rng)
-        found = [bool(scanned(each, noise, zones.centres, zones.people, rng)) for each in counts]
+        found = [bool(scanned(each, noise, *zones[1:4], rng)) for each in counts]
         row(f"{cases:,}", len(zones.people), f"{len(found):,}", 100 * np.mean(found))
 
 

@@ -9,8 +9,9 @@ import shapely
 
 import dpwidth
 from dpwidth.geometry import scan
-from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.population import Population
 from dpwidth.geometry.zones import Zoning
+from dpwidth.terms.bounds import Domain
 
 BOUNDS = [(0, 10), (0, 10)]
 EXACT = 1e6
@@ -48,7 +49,7 @@ def test_with_no_cluster_one_run_in_twenty_reports_one(periods, scale, whole):
     def reports():
         counts = rng.multinomial([300, 40, 900][:periods], people / people.sum())
         counts = counts + noise.drawn(counts.shape, rng)
-        return bool(scan.scanned(counts, noise, centres, people, rng))
+        return bool(scan.scanned(counts, noise, centres, people, np.zeros(12), rng))
 
     assert 2 <= sum(reports() for _ in range(300)) <= 34
 
@@ -102,15 +103,49 @@ def test_on_the_globe_a_cluster_is_in_degrees_and_within_its_mask():
 
 @pytest.mark.parametrize("places", [np.indices((30, 30)).reshape(2, -1).T / 3, HOMES, HOMES[:2]])
 def test_zones_are_alike_in_size_and_each_holds_its_own_people(places):
-    grid = Grid(((0.0, 10.0), (0.0, 10.0)))
-    zones = Zoning(places, np.ones(len(places)), None, grid).zones(25)
+    people = Population(places.copy(), np.ones(len(places)))
+    zones = Zoning(people, Domain.checked(BOUNDS)).zones(25)
     assert len(zones.people) == min(25, len(places))
     assert zones.people.max() < 1.6 * zones.people.min()
-    steps = np.rint(grid.in_steps(places)).T
-    held = [
-        shapely.intersects_xy(shapely.union_all(shapely.get_parts(a)), *steps) for a in zones.areas
-    ]
-    assert np.sum(held, axis=1).tolist() == zones.people.tolist()
+    held = shapely.intersects_xy(zones.areas[:, None], *places.T).sum(axis=1)
+    assert held.tolist() == zones.people.tolist()
+
+
+def in_towns(places):
+    """The people at places in the unit square."""
+    towns = np.random.default_rng(1).uniform(0.1, 0.9, (20, 2))
+    gaps = ((places[:, None] - towns) ** 2).sum(axis=2)
+    return 1 + np.exp(-gaps / 2 / 0.015**2) @ (2000 / np.arange(1, 21))
+
+
+@pytest.mark.parametrize("given", ["raster", "centroids", "rounded", "rounded, unsaid"])
+def test_cases_that_are_placed_otherwise_than_the_people_make_no_cluster(given):
+    """Each run has one with a chance of 5% at most, so three of five with about 0.001."""
+    rng, side = np.random.default_rng(2), 120
+    cells = (np.indices((side, side)).reshape(2, -1).T + 0.5) / side
+    people = in_towns(cells)
+
+    def homes(count):
+        chosen = cells[rng.choice(len(cells), count, p=people / people.sum())]
+        return chosen + rng.uniform(-0.5, 0.5, (count, 2)) / side + [0, 51]
+
+    bounds, population = [(0, 1), (51, 52)], np.column_stack([cells + np.array([0, 51]), people])
+    if given == "centroids":
+        everyone = homes(50_000)
+        tracts = Zoning(Population(everyone, np.ones(50_000)), Domain.checked(bounds)).zones(500)
+        population = [[*everyone[own].mean(axis=0), len(own)] for own in tracts.members]
+    keywords = {"population": population, "precision": 0.02 if given == "rounded" else None}
+    rows = (homes(20_000) for _ in range(5))
+    rows = (np.rint(own * 50) / 50 if "rounded" in given else own for own in rows)
+    runs = [dpwidth.hotspots(own, bounds, 1, lonlat=True, seed=1, **keywords) for own in rows]
+    assert sum(bool(run.clusters) for run in runs) < 3
+
+
+def test_a_population_that_misses_the_districts_in_the_bounds_costs_nothing():
+    budget, districts = dpwidth.Budget(1), [SQUARES[0], shapely.box(20, 20, 30, 30)]
+    with pytest.raises(ValueError, match="no rates"):
+        dpwidth.choropleth(HOMES, BOUNDS, 1, districts=districts, population=[0, 9], budget=budget)
+    assert budget.spent == 0
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from dpwidth.geometry.districts import Districts
 from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.shrinkage import shrunk
 from dpwidth.releases import Choropleth, Terms
-from dpwidth.releases.choropleth import MOST_COUNTS
+from dpwidth.releases.choropleth import LARGEST, MOST_COUNTS
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters
@@ -68,6 +68,11 @@ def _pooled(made: list[Choropleth]) -> list[Choropleth]:
 def _given(
     domain: Domain, districts: Districts, population: Floats | None = None
 ) -> Algorithm[Any]:
+    if population is not None and not 0 < population.max() < LARGEST:
+        raise ValueError(
+            f"population: the districts within the bounds hold {population.sum():g} people, so "
+            "there can be no rates: check the bounds, and the population's field"
+        )
     steps = shapely.transform(districts.on_plane(domain, _BEYOND), Grid(domain.box).in_steps)
     areas = menu.Areas(tuple(shapely.to_wkb(steps)))
     run = partial(private_choropleth, districts, areas, population)

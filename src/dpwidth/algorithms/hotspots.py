@@ -11,9 +11,9 @@ import shapely
 
 from dpwidth.algorithms.base import Algorithm, Forecast, not_given
 from dpwidth.algorithms.count import Count, Counting, better_count, histogram_noise
+from dpwidth.algorithms.rounding import check_precision
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry import ground
-from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.mask import Mask
 from dpwidth.geometry.population import Population
 from dpwidth.geometry.scan import Found, Noise, scanned
@@ -48,13 +48,13 @@ def private_hotspots(
     noise, periods = histogram_noise(parameters), max(1, len(given.periods))
     wanted = min(count.people / (_CASES_A_ZONE * noise * periods**0.5), _MOST_CELLS / periods)
     zones = given.zones(int(np.clip(wanted, _FEWEST_ZONES, _MOST_ZONES)))
-    areas = menu.Areas(tuple(shapely.to_wkb(zones.areas)))
+    areas = menu.Areas(tuple(shapely.to_wkb(shapely.transform(zones.areas, table.grid.in_steps))))
     parts = table.partition() if given.periods else [table]
     noisy = np.array([part.histogram(parameters.per_change, areas) for part in parts])
 
     law = Noise(noise, whole=not table.by_person)
-    found = scanned(noisy[:, :-1], law, zones.centres, zones.people, table.public)
-    clusters = (_cluster(each, given, zones, table.grid, terms["domain"]) for each in found)
+    found = scanned(noisy[:, :-1], law, zones.centres, zones.people, zones.doubts, table.public)
+    clusters = (_cluster(each, given, zones, terms["domain"]) for each in found)
     people, error = better_count(count, noisy, noise, parameters.beta)
     return Hotspots(
         count=people,
@@ -69,9 +69,8 @@ def private_hotspots(
     )
 
 
-def _cluster(found: Found, given: _Given, zones: Zones, grid: Grid, domain: Domain) -> Cluster:
-    shape = shapely.transform(given.zoning.outline(zones, found.zones), grid.in_box)
-    shape = ground.clipped(ground.joined(shape), ground.footprint(domain))
+def _cluster(found: Found, given: _Given, zones: Zones, domain: Domain) -> Cluster:
+    shape = ground.clipped(given.zoning.outline(zones, found.zones), ground.footprint(domain))
     if given.within is not None:
         # A cluster that the mask would hide altogether is still a finding.
         masked = ground.joined(shape & given.within.area)
@@ -93,26 +92,35 @@ def _people_needed(parameters: Parameters) -> int:
     return math.ceil(3 * _FEWEST_ZONES * max(histogram_noise(parameters), 0.5))
 
 
+def _check(domain: Domain, parameters: Parameters) -> None:
+    ground.check_planar(domain, "a scan for hot spots")
+    check_precision(domain, parameters)
+
+
 def _given(
-    domain: Domain, population: Population, within: Mask | None = None, period: Period | None = None
+    domain: Domain,
+    population: Population,
+    within: Mask | None = None,
+    period: Period | None = None,
+    precision: tuple[float, float] | None = None,
 ) -> Algorithm[Any]:
     if period is not None and len(period.numbers) > _MOST_PERIODS:
         raise ValueError(
             f"a scan takes at most {_MOST_PERIODS} periods, not {len(period.numbers):,}: take "
             "longer ones"
         )
-    zoning = Zoning(population.places, population.people, population.areas, Grid(domain.box))
+    zoning = Zoning(population, domain, precision)
     given = _Given(zoning, cache(zoning.zones), within, () if period is None else period.names)
     return replace(HOTSPOTS, run=partial(private_hotspots, given), joint=period is not None)
 
 
 HOTSPOTS: Algorithm[Hotspots] = Algorithm(
     "hotspots",
-    (),
+    ("precision",),
     lambda _: _COUNTING,
     not_given,
     lambda grid, parameters, people: Forecast(_people_needed(parameters)),
-    check=lambda domain, _: ground.check_planar(domain, "a scan for hot spots"),
+    check=_check,
     needs=("areas",),
     own_count=lambda made: (made.count, made.count_error),
     given=_given,

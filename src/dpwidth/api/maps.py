@@ -159,6 +159,7 @@ def hotspots(
     population: Any,
     period: Any = None,
     within: Any = None,
+    precision: Precision | None = None,
     beta: Number = DEFAULT_BETA,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
@@ -181,6 +182,8 @@ def hotspots(
             one period.
         within: Where people can be: Shapely or GeoPandas polygons, a vector file, or "land". The
             shapes are cut to it, and no row is dropped. Like `population`, it must be public.
+        precision: The step to which the cases' coordinates were rounded, if that is coarser than the
+            population. The people are then rounded alike, or the piles would pass for clusters.
 
     >>> import numpy as np, shapely
     >>> rng = np.random.default_rng(0)
@@ -190,11 +193,11 @@ def hotspots(
     >>> found.clusters[0].p_value, found.clusters[0].geometry.contains(shapely.Point(0.3, 0.3))
     (0.001, True)
     """
-    parameters = Parameters.checked(epsilon, beta=beta, adjacency=adjacency)
+    parameters = Parameters.checked(epsilon, beta=beta, adjacency=adjacency, precision=precision)
     domain = Domain.checked(bounds, lonlat, crs, scale, log)
     if population is None:
         raise TypeError("hotspots needs a population, which says who is at risk")
-    public = known(domain, within, population)
+    public = known(domain, within, population) | {"precision": parameters.precision}
     if period is not None:
         points, public["period"] = _by_period(points, period), period
     recipe = recipe_of("hotspots", parameters, domain, **public)

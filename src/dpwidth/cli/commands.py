@@ -196,7 +196,7 @@ def choropleth(
 
 
 @app.command()
-@partial(grouped, without=[*_OF_SHAPES, *_OF_COUNTS, "precision"])
+@partial(grouped, without=[*_OF_SHAPES, *_OF_COUNTS])
 def hotspots(
     promise: Promise,
     knowledge: Knowledge,
@@ -210,13 +210,14 @@ def hotspots(
 
     if knowledge.population is None:
         raise ValueError("hotspots needs --population FILE, which says who is at risk")
-    public = knowledge.read(promise.domain)
+    precision = promise.parameters(precision=knowledge.precision or None).precision
+    public = knowledge.read(promise.domain) | {"precision": precision}
     if group_flags.period and (grouping := grouping_of(group_flags)):
         if len(grouping.columns) > 1:
             raise ValueError("a scan in time takes one --period and no groups: use --where")
         public["period"] = grouping.by
-    flags = run_flags, group_flags, output
-    _release("hotspots", table, promise, *flags, public=public, public_files=knowledge.files)
+    flags, options = (run_flags, group_flags, output), {"public_files": knowledge.files}
+    _release("hotspots", table, promise, *flags, public=public, precision=precision, **options)
 
 
 @app.command()

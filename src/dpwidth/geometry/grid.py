@@ -113,10 +113,6 @@ class Grid:
         """Places in the box, as grid coordinates. Rounded, they are where rows there would be."""
         return (places - self.centre) / self.side * float(self.steps)
 
-    def in_box(self, steps: Floats) -> Floats:
-        """The inverse of `in_steps`."""
-        return np.asarray(self.centre + steps * float(self.step))
-
     def padded(self, width: Fraction) -> Fraction:
         """The released width, in user units, of a slab `width` steps wide on the grid.
 

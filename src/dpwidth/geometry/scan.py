@@ -17,6 +17,12 @@ _LARGEST = 0.5
 _GROWTH = 1.3
 # About so many windows are scored at once, over all runs and some draws.
 _BATCH = 2**17
+# The median size of a standard normal. That of K differences passes 1 + _CLEAR/√K times it in about
+# one table of thirty.
+_MEDIAN_SIZE, _CLEAR = 0.6745, 2.5
+# Misplaced people are crowded into a few zones, so a median understates their variance this much.
+_TAILS = 2
+_TINY = 1e-12
 
 
 class Found(NamedTuple):
@@ -50,20 +56,27 @@ class Noise(NamedTuple):
 
 
 def scanned(
-    counts: Floats, noise: Noise, centres: Floats, people: Floats, source: Any
+    counts: Floats, noise: Noise, centres: Floats, people: Floats, doubts: Floats, source: Any
 ) -> list[Found]:
     """The significant clusters that share no zone, the most likely first.
 
     Args:
         counts: Noisy cases, of shape (periods, zones).
+        doubts: The variance of each zone's true people, over their square.
         source: A NumPy generator, for the draws of the null.
     """
-    scan = _Scan(centres, people / people.sum(), len(counts), noise.variance)
+    shares, gaps = (
+        np.maximum(people / people.sum(), _TINY),
+        np.hypot(*(centres[:, None] - centres).T),
+    )
+    ranks = gaps.argsort(axis=1, kind="stable").argsort(axis=1)
+    doubts = np.maximum(doubts, _roughness(counts, noise, shares, ranks))
+    scan = _Scan(counts, noise.variance, shares, doubts, ranks)
     if not len(scan.windows):
         return []
     [scores] = scan.scores(counts[None])
     highest, top = np.empty(0), scores.max()
-    for drawn in _null(counts, scan.shares, noise, max(1, _BATCH // scores.size), source):
+    for drawn in _null(counts, shares, doubts, noise, max(1, _BATCH // scores.size), source):
         highest = np.append(highest, scan.scores(drawn).max(axis=(1, 2)))
         # No later draw could bring the p-value back down.
         if _p_value(top, highest) > LEVEL:
@@ -80,22 +93,41 @@ def _p_value(score: float, highest: Floats) -> float:
     return (1 + int(np.count_nonzero(highest >= score))) / (1 + DRAWS)
 
 
+def _roughness(counts: Floats, noise: Noise, shares: Floats, ranks: Ints) -> float:
+    """The doubt about every zone that the counts show, if neighbours differ by more than chance.
+
+    They do where cases and people were placed unalike. A cluster moves few of the differences.
+    """
+    cases = counts.sum(axis=0)
+    expected, nearest = max(cases.sum(), 1) * shares, (ranks == 1).argmax(axis=1)
+    risks = cases / expected
+    variances = (np.maximum(cases, expected) + len(counts) * noise.variance) / expected**2
+    chance = variances + variances[nearest]
+    spread = np.median(abs(risks - risks[nearest]) / np.sqrt(chance)) / _MEDIAN_SIZE
+    if spread < 1 + _CLEAR / np.sqrt(len(shares)):
+        return 0
+    return float(_TAILS * (spread**2 - 1) * np.median(chance) / 2)
+
+
 def _null(
-    counts: Floats, shares: Floats, noise: Noise, batch: int, source: Any
+    counts: Floats, shares: Floats, doubts: Floats, noise: Noise, batch: int, source: Any
 ) -> Iterator[Floats]:
     """Tables in which each period's cases fall by the population alone, with fresh noise."""
     totals = np.maximum(counts.sum(axis=1).round(), 0).astype(np.int64)
     for start in range(0, DRAWS, batch):
-        cases = source.multinomial(totals, shares, (min(batch, DRAWS - start), len(totals)))
+        size = min(batch, DRAWS - start), 1, len(shares)
+        true = shares * source.gamma(1 / (doubts + _TINY), doubts + _TINY, size) + _TINY
+        cases = source.multinomial(totals, true / true.sum(axis=2, keepdims=True))
         yield cases + noise.drawn(cases.shape, source)
 
 
 class _Scan:
     """The cylinders: each zone with its nearest others, over each run of periods."""
 
-    def __init__(self, centres: Floats, shares: Floats, periods: int, variance: float) -> None:
-        gaps = np.hypot(*(centres[:, None] - centres).T)
-        ranks = gaps.argsort(axis=1, kind="stable").argsort(axis=1)
+    def __init__(
+        self, counts: Floats, variance: float, shares: Floats, doubts: Floats, ranks: Ints
+    ) -> None:
+        periods = len(counts)
         windows = np.concatenate([ranks < size for size in _sizes(len(shares))])
         # Each once. As bytes, they are compared quickly.
         packed = {each.tobytes(): at for at, each in enumerate(np.packbits(windows, axis=1))}
@@ -104,10 +136,12 @@ class _Scan:
         #: The first period of each run, and the one after its last.
         self.runs = np.array(sorted(_runs(periods))).T
         self._held = (self.windows @ shares).astype(np.float32)
-        # The noise counts as so many more cases, which fall evenly on the cells.
+        # Variance beyond a Poisson law's counts as so many more cases.
+        totals, doubts = np.maximum(counts.sum(axis=1), 0), doubts * shares**2
         cells = np.diff(self.runs, axis=0).T * self.windows.sum(axis=1)
-        self._padding = (variance * cells).astype(np.float32)
-        self._all_padding = variance * periods * len(shares)
+        unsure = self._over_runs(totals[None, :, None])[0] ** 2 * (self.windows @ doubts)
+        self._padding = (variance * cells + unsure).astype(np.float32)
+        self._all_padding = float(variance * counts.size + totals.sum() ** 2 * doubts.sum())
 
     def scores(self, counts: Floats) -> Any:
         """For tables (draws, periods, zones), the log likelihood ratios (draws, runs, windows)."""

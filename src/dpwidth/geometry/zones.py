@@ -7,75 +7,111 @@ import numpy as np
 import shapely
 
 from dpwidth.geometry import ground
-from dpwidth.geometry.grid import Grid
+from dpwidth.geometry.population import Population
 from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.bounds import Domain
 
-# With so few points, each stands for a district. A straight cut between them would give one's cases
-# to another's people, so each gets the ground that is nearest to it.
-_FEW_POINTS = 10_000
+# Places are taken on a lattice with so many steps along the longer side, which hides the float
+# error of a projection and its inverse.
+_STEPS = 2**22
+# Zones reach this share of a side beyond the bounds, so that their edges lose no case.
+_BEYOND = 1e-3
+# Polygons become about so many points if they are to be rounded as the cases were.
+_SCATTERED = 300_000
+# Points that fill this share of the crossings of their own rows and columns are a raster.
+_FILLED = 0.1
+# A point beside a cut gives its neighbour's zone a share of its cases, with about this variance.
+# Of m points in a zone, about 4√m are beside a cut.
+_SPILT, _BESIDE = 0.08, 4
 # Some zones are drawn no farther from their people than this share of their extent, or than the
 # usual distance between two points.
 _ROOM = 0.05
 
 
 class Zones(NamedTuple):
-    """In steps of the grid."""
-
-    #: For each zone, polygons that hold its ground. They need not be valid together.
-    areas: list[Any]
-    #: The numbers of each one's points or polygons, their mean place, and their people.
-    members: list[Ints]
+    #: For each zone, polygons on the plane that hold its ground. They need not be valid together.
+    areas: Any
+    #: The mean place of each one's people, in any one unit; and their number.
     centres: Floats
     people: Floats
+    #: The variance of each one's true people, over their square.
+    doubts: Floats
+    #: The numbers of each one's points or polygons, and its rectangle in steps.
+    members: tuple[Ints, ...]
+    boxes: Floats
 
 
 class Zoning:
-    """A k-d tree of a population, from its places on the plane, with their polygons if any."""
+    """A k-d tree of a population. It cuts along the user's own axes, as a raster's cells lie.
 
-    def __init__(self, places: Floats, people: Floats, areas: Any, grid: Grid) -> None:
-        self._box = (np.array(grid.halves) + 1.0) * [[-1], [1]]
-        self._places, self._people = np.rint(grid.in_steps(places)), people
-        self._are_points = areas is None
-        if (self._places == self._places[0]).all():
+    With a `precision`, the people are first rounded as the cases were.
+    """
+
+    def __init__(
+        self, population: Population, domain: Domain, precision: tuple[float, float] | None = None
+    ) -> None:
+        plane, self._domain, self._areas = domain.plane, domain, population.areas
+        places, self._people = population.places, population.people
+        if precision is not None:
+            (places, self._people), self._areas = population.scattered(_SCATTERED), None
+        ends = domain.bounds
+        axes = domain.unprojected(places).T.copy()
+        if plane is not None:
+            ends, middle = ((plane.west, plane.east), (plane.south, plane.north)), plane.west - 1e-6
+            axes[0] = (axes[0] - middle) % 360 + middle
+        self._low, high = np.transpose(ends)
+        sides = np.ptp(domain.box, axis=1)
+        self._step = (high - self._low) / (_STEPS * sides / sides.max())
+        self._box = ((high - self._low) / self._step) * np.array([[-_BEYOND], [1 + _BEYOND]])
+        self._axes = self._in_steps(axes)
+        crossings = np.prod([len(np.unique(axis)) for axis in self._axes], dtype=float)
+        self._is_raster = precision is None and len(self._people) >= max(_FILLED * crossings, 16)
+        if precision is not None:
+            rounded = [
+                own if step == 0 else np.rint(own / step) * step
+                for own, step in zip(axes, precision, strict=True)
+            ]
+            self._axes = self._in_steps(np.clip(rounded, self._low[:, None], high[:, None]))
+        if not np.ptp(self._axes, axis=1).any():
             raise ValueError("the population is all in one place: give one in many small areas")
-        self._areas = None if areas is None else shapely.transform(areas, grid.in_steps)
-        if areas is None and len(people) <= _FEW_POINTS:
-            self._places, owners = np.unique(self._places, axis=0, return_inverse=True)
-            self._people = np.bincount(owners, people).astype(np.float64)
-            frame = shapely.box(*self._box.ravel())
-            sites = shapely.multipoints(self._places)
-            nearest = shapely.voronoi_polygons(sites, extend_to=frame, ordered=True)
-            self._areas = shapely.get_parts(nearest)
-        self._axes = self._places.T.copy()
 
     def zones(self, wanted: int) -> Zones:
         """At most so many. A place or a polygon is never divided."""
-        members, boxes = zip(
-            *self._cut(np.arange(len(self._people)), self._box, wanted), strict=True
-        )
+        cut = self._cut(np.arange(len(self._people)), self._box, wanted)
+        members, boxes = zip(*cut, strict=True)
+        weights = [self._people[own] / self._people[own].sum() for own in members]
+        centres = np.array([self._axes[:, m] @ w for m, w in zip(members, weights, strict=True)])
         people = np.array([self._people[own].sum() for own in members])
-        centres = np.array([self._people[own] @ self._places[own] for own in members])
+        # As many equal points would vary as much as these do.
+        points = 1 / np.array([own @ own for own in weights])
+        doubts = _SPILT * np.minimum(1, _BESIDE / np.sqrt(points)) / points
         if self._areas is None:
-            areas = [shapely.box(*box.ravel()) for box in boxes]
+            areas = self._on_plane(shapely.box(*np.reshape(boxes, (-1, 4)).T))
         else:
-            areas = [shapely.geometrycollections(self._areas[own]) for own in members]
-        return Zones(areas, list(members), centres / people[:, None], people)
+            areas = np.array([shapely.geometrycollections(self._areas[own]) for own in members])
+        is_exact = self._areas is not None or self._is_raster
+        return Zones(areas, centres, people, doubts * (not is_exact), members, np.array(boxes))
 
     def outline(self, zones: Zones, chosen: Ints) -> Any:
-        """Some zones as one area. Those of points stop a little beyond their outermost people."""
-        area = ground.joined([zones.areas[zone] for zone in chosen])
-        if not self._are_points:
-            return area
-        own = self._places[np.concatenate([zones.members[zone] for zone in chosen])]
-        apart = np.ptp(self._axes, axis=1).max() / len(self._places) ** 0.5
+        """Some zones as one area on the plane. Those of points stop a little beyond their people."""
+        if self._areas is not None:
+            return ground.joined(zones.areas[chosen])
+        own = self._axes[:, np.concatenate([zones.members[zone] for zone in chosen])].T
+        apart = np.ptp(self._axes, axis=1).max() / len(self._people) ** 0.5
         room = max(_ROOM * np.ptp(own, axis=0).max(), apart)
-        hull = shapely.linestrings(np.vstack([own, own[:1]])).convex_hull
-        # Rectangles are a step apart.
-        return ground.joined(area.buffer(1, join_style="mitre") & hull.buffer(room, quad_segs=4))
+        near = shapely.linestrings(np.vstack([own, own[:1]])).convex_hull.buffer(room, quad_segs=4)
+        area = shapely.union_all(shapely.box(*zones.boxes[chosen].reshape(-1, 4).T))
+        return self._on_plane(np.array([ground.joined(area & near)]))[0]
+
+    def _in_steps(self, axes: Floats) -> Floats:
+        return np.ascontiguousarray(np.rint((axes - self._low[:, None]) / self._step[:, None]))
+
+    def _on_plane(self, areas: Any) -> Any:
+        own = shapely.transform(areas, lambda steps: self._low + steps * self._step)
+        return ground.on_plane(own, self._domain, _BEYOND)
 
     def _cut(self, own: Ints, box: Floats, wanted: int) -> Iterator[tuple[Ints, Floats]]:
         """Across the wider spread of people, midway between two places."""
-        # NumPy is slow to reduce along the long side of an (m, 2) array.
         places, people = [axis[own] for axis in self._axes], self._people[own]
         if wanted < 2 or not any(apart := [axis.min() < axis.max() for axis in places]):
             yield own, box
@@ -84,11 +120,10 @@ class Zoning:
         axis = int(np.where(apart, spread, -1).argmax())
         order = np.argsort(places[axis])
         own, heights, shares = own[order], places[axis][order], np.cumsum(people[order])
-        gaps, shares = np.flatnonzero(np.diff(heights)), shares / shares[-1]
+        gaps, shares = np.flatnonzero(np.diff(heights) > 0), shares / shares[-1]
         gap = gaps[abs(shares[gaps] - wanted // 2 / wanted).argmin()]
         below, above = box.copy(), box.copy()
-        below[1, axis] = (heights[gap] + heights[gap + 1]) // 2
-        above[0, axis] = below[1, axis] + 1
+        below[1, axis] = above[0, axis] = (heights[gap] + heights[gap + 1]) / 2
         first = min(max(round(shares[gap] * wanted), 1), wanted - 1)
         yield from self._cut(own[: gap + 1], below, first)
         yield from self._cut(own[gap + 1 :], above, wanted - first)

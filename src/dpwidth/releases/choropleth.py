@@ -16,8 +16,8 @@ MOST_COUNTS = 2_000_000
 _MISS = 0.05
 # A sum of many noises passes so many standard deviations with about that chance.
 _DEVIATIONS = 2
-# No count or noise comes near this, and sums of their squares stay floats.
-_LARGEST = 1e15
+#: No count, noise or population comes near this, and sums of their squares stay floats.
+LARGEST = 1e15
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -54,10 +54,10 @@ class Choropleth(Counted):
         if not self.counts.shape == self.noisy.shape == (len(self.districts),) != (0,):
             raise ValueError("a choropleth needs its two counts for each district")
         sizes = abs(self.noisy).max(), self.counts.max(), self.noise
-        if self.counts.min() < 0 or self.noise <= 0 or max(sizes) > _LARGEST:
+        if self.counts.min() < 0 or self.noise <= 0 or max(sizes) > LARGEST:
             raise ValueError("a choropleth's counts and noise cannot be negative or endless")
         if (people := self.population) is not None and not (
-            people.shape == self.counts.shape and people.min() >= 0 and 0 < people.max() < _LARGEST
+            people.shape == self.counts.shape and people.min() >= 0 and 0 < people.max() < LARGEST
         ):
             raise ValueError("a choropleth's population needs a number for each district")
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from dpwidth.releases.base import Release, from_dict
 from dpwidth.releases.counted import Counted, restored_public
+from dpwidth.releases.region import Region
 from dpwidth.terms.grouping import Key, Name, name_of
 
 if TYPE_CHECKING:
@@ -138,7 +139,7 @@ class Groups(Release, Mapping[Any, Any]):
 
     def to_dict(self) -> dict[str, Any]:
         first = self.members[0].release
-        public = first.saved_public() if isinstance(first, Counted) else {}
+        public = first.saved_public() if isinstance(first, Counted | Region) else {}
         members = [
             each._asdict() | {"name": _saved(each.name), "release": _without_public(each.release)}
             for each in self.members
@@ -198,7 +199,9 @@ def _column(saved: Any) -> Any:
 
 
 def _without_public(release: Release) -> dict[str, Any]:
-    return release.to_dict(public=False) if isinstance(release, Counted) else release.to_dict()
+    if isinstance(release, Counted | Region):
+        return release.to_dict(public=False)
+    return release.to_dict()
 
 
 def _member(saved: Mapping[str, Any], public: Mapping[str, Any]) -> Group:
