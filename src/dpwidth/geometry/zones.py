@@ -93,7 +93,7 @@ class Zoning:
         return Zones(areas, centres, people, doubts * (not is_exact), members, np.array(boxes))
 
     def outline(self, zones: Zones, chosen: Ints) -> Any:
-        """Some zones as one area on the plane. Those of points stop a little beyond their people."""
+        """Some zones as one area on the plane. Those of points end near their people."""
         if self._areas is not None:
             return ground.joined(zones.areas[chosen])
         own = self._axes[:, np.concatenate([zones.members[zone] for zone in chosen])].T
