@@ -40,8 +40,9 @@ def transform(saved: Path, table: Table, out: Path, inverse: bool) -> None:
             moved[unusable] = np.nan
             file.write(spreadsheet.lines(moved.T))
             rows, missing = rows + len(moved), missing + int(unusable.sum())
+    wanted = "number, or of a positive one in a log column" if fattening.log else "number"
     confide(
-        f"wrote {rows:,} rows to {out}, {missing:,} of them as nan for want of a number. "
+        f"wrote {rows:,} rows to {out}, {missing:,} of them as nan for want of a {wanted}. "
         "The transformed rows are still confidential: do not publish them"
     )
     if fattening.seeded:

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from dpwidth.geometry import bending
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 
@@ -123,15 +124,29 @@ def on_plane(areas: Any, domain: Domain, margin: float = 0, *, rough: bool = Fal
     """
     parts = cut_to_bounds(areas, domain, margin)
     if (plane := domain.plane) is None:
-        return mended(shapely.transform(parts, lambda places: places / (domain.scale or 1)))
+        return mended(bending.to_plane(parts, domain))
     return mended(_projected(parts, plane, _fewest_chords(plane) if rough else _CHORDS))
+
+
+def in_units(areas: Any, domain: Domain) -> Any:
+    """Off the globe, an array of areas on the plane in the user's coordinates.
+
+    On a log scale they end at the bounds, beyond which their values could leave the floats.
+    """
+    if not domain.log:
+        return shapely.transform(areas, domain.unprojected)
+    return mended(bending.to_units(within(mended(areas), *np.transpose(domain.box)), domain))
 
 
 def cut_to_bounds(areas: Any, domain: Domain, margin: float = 0) -> Any:
     """The parts of valid areas within the bounds, once widened by this share of each side."""
     if (plane := domain.plane) is None:
         low, high = np.transpose(domain.bounds)
-        return within(areas, low - margin * (high - low), high + margin * (high - low))
+        ends = np.array([low - margin * (high - low), high + margin * (high - low)])
+        for i in domain.log:
+            factor = high[i] ** margin / low[i] ** margin
+            ends[:, i] = low[i] / factor, high[i] * factor
+        return within(areas, *ends)
     low, high = np.array([[plane.west, plane.south], [plane.east, plane.north]])
     pad = np.minimum(margin * (high - low), [(360 - plane.east + plane.west) / 2, np.inf])
     low, high = np.maximum(low - pad, [-np.inf, -90]), np.minimum(high + pad, [np.inf, 90])

@@ -26,8 +26,8 @@ class Inland(NamedTuple):
         """The last is kept, since a region and its map both ask for it."""
         grid, box = Grid(domain.box), ground.rectangle(domain)
         step, blur = float(grid.step), float(grid.blur)
-        # An edge that is straight in degrees strays from the chords that stand for it.
-        hair = blur + (ground.STRAY / 2 * grid.side if domain.plane else 0)
+        # An edge that is straight in degrees, or in a log column, strays from its chords.
+        hair = blur + (ground.STRAY / 2 * grid.side if domain.plane or domain.log else 0)
         sea = (box - mask).buffer(hair, join_style="mitre")
         steps = shapely.transform(sea, lambda places: (places - grid.centre) / step)
         reach = np.add(grid.halves, 1)

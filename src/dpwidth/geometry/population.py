@@ -14,6 +14,8 @@ MOST_POINTS = 10**7
 _STEPS = 1 / 1.324717957244746 ** np.array([1, 2])
 # For a polygon that fills little of its box, at most so many places are tried for each point.
 _MOST_TRIES = 16
+# It keeps the weights of a polygon's points within the floats.
+_MOST_GROWTH = 300
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +28,9 @@ class Population:
     people: Floats
     #: An array of valid MultiPolygons, or None for points.
     areas: Any = None
+    #: For each column, how fast the logarithm of the user's unit of area grows along the plane. A
+    #: polygon's people are spread evenly in the user's units, and so not on a log scale.
+    growth: tuple[float, ...] = (0.0, 0.0)
 
     def __post_init__(self) -> None:
         for array in (self.places, self.people, self.areas):
@@ -58,6 +63,8 @@ class Population:
         places, tried = places[inside], tried[inside]
         # The people of a part that got no point go to the polygon's other parts.
         shares = people[tried] / np.bincount(tried, minlength=len(parts))[tried]
+        apart = (places - self.places[owners[tried]]) @ self.growth
+        shares *= np.exp(apart.clip(-_MOST_GROWTH, _MOST_GROWTH))
         placed = np.bincount(owners[tried], shares, len(self.people))
         shares *= self.people[owners[tried]] / placed[owners[tried]]
         left = placed == 0

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import shapely
 
 from dpwidth.geometry.districts import Districts
+from dpwidth.geometry.ground import in_units
 from dpwidth.present.district_tables import Table, crs_of, group_fields
 from dpwidth.present.draping import draped
 from dpwidth.releases import Groups, Heatmap, Release
@@ -74,7 +74,7 @@ def contoured(maps: Maps, shares: Sequence[float], whole: Release) -> Table:
     areas = [area for heatmap in maps.heatmaps for area in heatmap.contours(shares)]
     first, domain = maps.heatmaps[0], whole.domain
     if domain.plane is None:
-        placed = [shapely.transform(area, domain.unprojected) for area in areas]
+        placed = list(in_units(np.array(areas, object), domain))
     else:
         placed = [
             None if area.is_empty else draped(area, domain.plane, clip=False) for area in areas

@@ -82,11 +82,12 @@ def _own_features(release: Release, degrees: bool) -> list[Feature]:
 def _shape(shape: Shape, domain: Domain, degrees: bool) -> Any:
     import shapely
 
+    from dpwidth.geometry.ground import in_units
     from dpwidth.present.draping import draped, projected_to_degrees, visible
 
     if domain.plane is not None:
         return draped(shape.geometry, domain.plane, clip=shape.clip)
-    geometry = shapely.transform(visible(shape, domain), domain.unprojected)
+    geometry = in_units([visible(shape, domain)], domain)[0]
     if shapely.get_dimensions(geometry) < 2 or geometry.is_empty:
         return None
     return projected_to_degrees(geometry, domain) if degrees else geometry
@@ -95,13 +96,14 @@ def _shape(shape: Shape, domain: Domain, degrees: bool) -> Any:
 def _cells(cells: Mesh, domain: Domain, degrees: bool) -> Any:
     import shapely
 
+    from dpwidth.geometry.ground import in_units
     from dpwidth.present.draping import draped_cells, projected_cells_to_degrees
 
     if domain.plane is not None:
         return draped_cells(cells.corners, domain.plane)
     if degrees:
         return projected_cells_to_degrees(cells.corners, domain)
-    return shapely.polygons(domain.unprojected(cells.corners))
+    return in_units(shapely.polygons(cells.corners), domain)
 
 
 def _collection(found: list[Feature]) -> dict[str, Any]:

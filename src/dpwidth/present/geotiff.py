@@ -45,6 +45,11 @@ def check(kind: str, domain: Domain) -> None:
             "a .tif file holds a heat map, so it is for heatmap, region, and describe of two "
             "columns: use .gpkg or .geojson for other shapes"
         )
+    if domain.log:
+        raise ValueError(
+            "the pixels of a .tif file are evenly spaced, so it cannot hold a map on a log scale: "
+            "use .gpkg for its cells, or .png"
+        )
 
 
 def geotiff(release: Release) -> bytes:

@@ -5,6 +5,7 @@ from typing import Any
 from dpwidth.present import counting, words
 from dpwidth.releases import Release
 from dpwidth.releases.counted import Counted
+from dpwidth.releases.printing import listed, measured_names
 
 # They are in metres on the plane, or say what format the release's own JSON has.
 _LEFT_OUT = ("low", "high", "format", "format_version", "lonlat", "in_group")
@@ -43,4 +44,6 @@ def _units(release: Release) -> str:
         return "metres"
     if release.domain.system is not None:
         return release.domain.system.units
-    return "the columns' own" if release.scale is None else words.units(release)
+    if release.scale is not None:
+        return words.units(release)
+    return listed(measured_names(release.domain)) if release.log else "the columns' own"

@@ -37,14 +37,15 @@ def sentences(release: Release) -> list[str]:
 
 def measures(release: Release) -> list[str]:
     """What lengths are measured in or on, where that needs saying."""
+    logs = words.on_the_log_scale(release)
     if not presenter(release).has_lengths:
-        return []
+        return logs
     if release.scale is not None:
-        return [f"Lengths and angles are in units of {words.units(release)}."]
+        return [*logs, f"Lengths and angles are in units of {words.units(release)}."]
     if release.distortion is not None:
         percent = np.format_float_positional(round(100 * release.distortion, 9), trim="-")
         return [f"Lengths on the map differ from those on the ground by at most {percent}%."]
-    return []
+    return logs
 
 
 def caption(release: Release) -> str:
@@ -54,7 +55,7 @@ def caption(release: Release) -> str:
     if release.adjacency == "add-remove":
         cost += " added or removed"
     privacy = f"Made with {cost}." if release.seeded else f"Differentially private, with {cost}."
-    units = "in the columns' units"
+    units = "on the log scale" if release.log else "in the columns' units"
     if release.scale is not None:
         units = f"in units of {words.units(release)}"
     if release.distortion is not None:
@@ -64,8 +65,8 @@ def caption(release: Release) -> str:
             else f"{release.domain.system.name}, which"
         )
         units = f"measured on {where} distorts them by at most {100 * release.distortion:g}%"
-    shown = presenter(release)
+    shown, logs = presenter(release), words.on_the_log_scale(release)
     each = " for each group" if shown.parts() else ""
     promise = f"Except with probability {release.beta:.15g}{each}, {shown.short_promise()}."
     rest = "Only rows within the bounds count." + f" Lengths are {units}." * shown.has_lengths
-    return " ".join([privacy, promise, *shown.remarks(), *words.of_a_group(release), rest])
+    return " ".join([privacy, promise, *shown.remarks(), *words.of_a_group(release), rest, *logs])

@@ -52,6 +52,8 @@ def near_best(terms: Release | Plan, resolution: float, best: str) -> str:
 
 
 def length_unit(terms: Release | Plan) -> str:
+    if terms.log:
+        return " on the log scale"
     if isinstance(terms, Release) and distorted(terms.domain):
         return " m on the map"
     if isinstance(terms, Plan):
@@ -62,13 +64,24 @@ def length_unit(terms: Release | Plan) -> str:
 def in_units(release: Release) -> str:
     if (system := release.domain.system) is not None:
         return f"in {system.units}{printing.on_the_map(release.domain)}"
+    if release.log:
+        return "on the log scale" + ", in scaled units" * (release.scale is not None)
     return "in the columns' units" if release.scale is None else "in scaled units"
 
 
 def units(release: Release) -> str:
     """The unit of each column of a scaled release."""
-    pairs = zip(release.scale or (), names(release), strict=True)
+    pairs = zip(release.scale or (), printing.measured_names(release.domain), strict=True)
     return ", ".join(f"{unit:.6g} in {name}" for unit, name in pairs)
+
+
+def on_the_log_scale(release: Release) -> list[str]:
+    """What a size on the log scale is, as a list of one sentence. Without `log` it is empty."""
+    if not release.log:
+        return []
+    logged = printing.listed(names(release)[place] for place in release.domain.log)
+    logarithms = "logarithm" + "s" * (len(release.log) > 1)
+    return [f"The log scale takes the natural {logarithms} of {logged}."]
 
 
 def percent(share: float, down: bool = False) -> str:
@@ -102,7 +115,7 @@ def held(release: Release, most: int, shape: str) -> str:
 
 def length(release: Release, length: float) -> str:
     if not release.domain.on_earth:
-        return f"{length:.4g}, {in_units(release)}"
+        return f"{length:.4g}, {in_units(release)}{printing.as_factor(length, release.domain)}"
     unit = printing.length_symbol(release.domain) + printing.on_the_map(release.domain)
     return f"{length:,.0f} {unit}" if length >= 1000 else f"{length:.4g} {unit}"
 
@@ -156,6 +169,8 @@ def rounded(value: Fraction, shown: int, rounding: str = ROUND_CEILING) -> str:
 def digits(release: Release, width: float) -> int:
     """Enough significant digits that printing moves no edge by a hundredth of `width`."""
     reach = sum(max(-low, high) for low, high in release.domain.box)
+    # A value's last digit moves its logarithm as much near 1 as anywhere.
+    reach += sum(1 / axis.unit for axis in release.domain.axes if axis.log)
     if width <= 0:
         return 17
     # Eastings and northings are written out.

@@ -25,6 +25,9 @@ class Box(Release):
 
     With a `coverage` it holds at least `min_coverage` of the people, and there is no claim on its
     sides.
+
+    With `log`, p has the natural logarithms of those columns, so `axes`, `low`, `high`, `corners`
+    and the sizes are on the log scale. `contains` and `summary` use the columns' own units.
     """
 
     kind = "box"
@@ -97,6 +100,7 @@ class Fattening(Release):
     """The affine map that takes `box` to the cube [-1, 1]^d.
 
     The map may be published. The rows that it transforms are as confidential as they were.
+    With `log` it takes logarithms first, and its inverse gives the columns' own units again.
     """
 
     kind = "fattening"
@@ -124,7 +128,8 @@ class Fattening(Release):
         """The points in the cube's frame, as an (n, d) array; column 0 is the thinnest axis.
 
         Nothing is clipped or dropped. A row lands in [-1, 1]^d if the box contains it, and a row
-        with a missing value comes back as NaN. It raises ValueError if the release is `too_few`.
+        with a missing value comes back as NaN, as does one that is not positive in a `log` column.
+        It raises ValueError if the release is `too_few`.
         """
         self.refuse_too_few()
         with np.errstate(all="ignore"):

@@ -13,7 +13,7 @@ from dpwidth.releases.box import Box
 from dpwidth.releases.diameter import Diameter
 from dpwidth.releases.heatmap import Heatmap
 from dpwidth.releases.outline import Density, Outline
-from dpwidth.releases.printing import length_text, listed, names
+from dpwidth.releases.printing import length_text, listed, measured_names, names
 from dpwidth.releases.region import Region
 
 # From this elongation up the data are called thin. Two columns reach it at a correlation of ±0.8.
@@ -40,7 +40,8 @@ class Description(Release):
     `epsilon` pays for all of them, and their guarantees hold together with probability at least
     1 - `beta`. One of those is that `count` is within `count_error` of the truth. A part's own
     `epsilon` is what publishing that part alone would reveal; parts overlap, so do not add them.
-    `min_coverage` is the least of the parts'.
+    `min_coverage` is the least of the parts'. With `log`, the sizes, the bearing and the name of
+    the shape are on the log scale.
     """
 
     kind = "description"
@@ -74,9 +75,9 @@ class Description(Release):
     def elongation(self) -> float | None:
         """How many times longer than thick the shape is. From 3 up it is called thin.
 
-        With `lonlat` or `scale` that is the ratio of the box's sides. Otherwise each column is
-        first divided by its own standard deviation within the box. It is None if there are too few
-        people, or if a column has no spread to divide by.
+        With `lonlat`, `scale` or every column in `log`, that is the ratio of the box's sides.
+        Otherwise each column is first divided by its own standard deviation within the box. It is
+        None if there are too few people, or if a column has no spread to divide by.
         """
         if self._shapeless:
             return None
@@ -91,7 +92,8 @@ class Description(Release):
     def correlation(self) -> float | None:
         """In 2-D and off the globe, the estimated correlation of the columns within the box.
 
-        It is None if there are too few people, or if a column has no spread.
+        For a column in `log` it is that of the logarithm. It is None if there are too few people,
+        or if a column has no spread.
         """
         planar = self.domain.dimension == 2 and self.domain.plane is None
         if not planar or self._shapeless or self._unresolved:
@@ -206,15 +208,16 @@ class Description(Release):
             )
         if (correlation := self.correlation) is None:
             return f"{found}: with each column standardised, its elongation is {self._ratio()}."
+        measured = measured_names(self.domain)
         size = f"about {correlation:z.{1 if abs(correlation) < 0.7 else 2}f}"
         if abs(correlation) > 0.995:
             size = "over 0.99" if correlation > 0 else "under -0.99"
-        return f"{found}: within its box, {listed(columns)} have a correlation of {size}."
+        return f"{found}: within its box, {listed(measured)} have a correlation of {size}."
 
     def _heading(self) -> str:
         if (self.elongation or 1) < 1 + 4 * self.gamma:
             return "No axis is clearly the longest."
-        columns = names(self.domain)
+        columns = measured_names(self.domain)
         if self.domain.plane is not None and self.bearing is None:
             return "Its centre is off the map."
         if self.bearing is None:

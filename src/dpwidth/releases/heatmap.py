@@ -36,6 +36,9 @@ class Heatmap(Counted):
     `count` is within `count_error` of the number of people with a row within the bounds.
     `corners` and `density` say where each cell is and how crowded. The stored fields are as in
     docs/reference/saved.md.
+
+    With `log`, the plane has the natural logarithms of those columns, so `corners`, `density`,
+    `contours` and areas are on the log scale. `count_in` and `sample` use the columns' own units.
     """
 
     kind = "heatmap"

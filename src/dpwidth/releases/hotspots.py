@@ -38,13 +38,11 @@ class Cluster:
     @cached_property
     def geometry(self) -> Any:
         """A Shapely MultiPolygon in the coordinates of the bounds."""
-        import shapely
-
         from dpwidth.geometry.degrees import in_degrees
-        from dpwidth.geometry.ground import joined
+        from dpwidth.geometry.ground import in_units, joined
 
         if (plane := self.domain.plane) is None:
-            return shapely.transform(self.shape, self.domain.unprojected)
+            return in_units([self.shape], self.domain)[0]
         return joined(in_degrees([self.shape], plane.crs, np.ptp(plane.box, axis=1).max()))
 
     def to_dict(self) -> dict[str, Any]:

@@ -9,7 +9,9 @@ from dpwidth.terms.globe import MOST_DISTORTION
 
 def units_agree(domain: Domain) -> bool:
     """Whether a length along one column is known to be comparable with one along another."""
-    return domain.on_earth or domain.scale is not None or domain.dimension == 1
+    # A ratio has no unit.
+    ratios = len(domain.log) == domain.dimension
+    return domain.on_earth or domain.scale is not None or domain.dimension == 1 or ratios
 
 
 def distorted(domain: Domain) -> bool:

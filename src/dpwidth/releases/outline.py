@@ -23,7 +23,7 @@ class Outline(Release):
     kind = "outline"
     headline = ("vertices", "max_outside")
 
-    #: Of shape (k, 2), on the plane: in metres with `lonlat`.
+    #: Of shape (k, 2), on the plane: in metres with `lonlat`, and logarithms with `log`.
     vertices: Floats
     max_outside: int
     #: The thinnest rectangle around the polygon. It has the polygon's promise, and none about its
@@ -39,14 +39,15 @@ class Outline(Release):
 
     @property
     def geometry(self) -> Any:
-        """A Shapely Polygon on the plane."""
+        """A Shapely Polygon on the plane. `to_geopandas` gives it in the columns' own units."""
         from shapely import Polygon
 
         return Polygon(self.vertices)
 
     @property
     def area(self) -> float:
-        """In the plane's units, or with `lonlat` the m² on the ground and within the bounds."""
+        """In the plane's units, so with `log` on the log scale; or with `lonlat` the m² on the
+        ground and within the bounds."""
         from shapely import Polygon
 
         if (plane := self.domain.plane) is not None:

@@ -1,5 +1,6 @@
 """A release's numbers as they are printed. The stored ones are never rounded."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from dpwidth.terms.globe import MOST_DISTORTION
 # Where the columns' units are far apart, the resolution can be most of one column's range. So a
 # number is taken for 0 only if it is also under this share of its range.
 NEGLIGIBLE = 1e-4
+# A factor with a greater logarithm is no float.
+_LARGEST_LOG = 700
 
 
 def zeroed(values: Any, resolution: float, span: Any, width: Any = np.inf) -> Any:
@@ -46,6 +49,8 @@ def idle(normals: Any, resolution: float, domain: Domain) -> Any:
 
 def length_text(length: float, domain: Domain) -> str:
     """A length to three digits, with its unit if that is known."""
+    if domain.log:
+        return f"{_three_digits(length)} on the log scale{as_factor(length, domain)}"
     unit = length_symbol(domain)
     if unit == "m" and length >= 1000:
         length, unit = length / 1000, "km"
@@ -55,7 +60,7 @@ def length_text(length: float, domain: Domain) -> str:
 def area_text(area: float, domain: Domain) -> str:
     """An area to three digits, with its unit. One in feet or the like is given in metres too."""
     if not domain.on_earth:
-        return f"{_three_digits(area)} square units"
+        return f"{_three_digits(area)} square units" + " on the log scale" * bool(domain.log)
     metric = area * metres_in_unit(domain) ** 2
     text = f"{_three_digits(metric / 1e6)} km²" if metric >= 1e6 else f"{_three_digits(metric)} m²"
     if (unit := length_symbol(domain)) not in ("m", "km"):
@@ -87,6 +92,28 @@ def names(domain: Domain) -> tuple[str, ...]:
     if domain.columns is None and domain.crs is not None:
         return "easting", "northing"
     return domain.columns or tuple(f"column_{i + 1}" for i in range(domain.dimension))
+
+
+def measured_names(domain: Domain) -> tuple[str, ...]:
+    """What lengths are measured in: each column, or its logarithm."""
+    return tuple(f"ln({name})" if i in domain.log else name for i, name in enumerate(names(domain)))
+
+
+def as_factor(length: float, domain: Domain) -> str:
+    """Such as " (a factor of 1.38)", if a length is one ratio whichever way it runs."""
+    units = set(domain.scale or [1])
+    if len(domain.log) < domain.dimension or len(units) > 1:
+        return ""
+    return f" ({factor_text(length * units.pop())})"
+
+
+def factor_text(log: float) -> str:
+    """The factor with this natural logarithm, with at least two digits of its distance from 1."""
+    if abs(log) > _LARGEST_LOG:
+        return f"a factor of exp({log:.3g})"
+    digits = 3 if abs(log) > 1 or not log else min(15, 2 - math.floor(math.log10(abs(log))))
+    factor = math.exp(log)
+    return f"a factor of {_three_digits(factor) if digits == 3 else f'{factor:.{digits}g}'}"
 
 
 def listed(items: Any) -> str:

@@ -17,7 +17,7 @@ class Width(Release):
 
     With probability at least 1 - `beta`, `width` is at most (1 + `gamma`) times the width of the
     thinnest slab that leaves out `outliers` people, plus `resolution`; and some slab of this width
-    leaves out at most `max_outside` people.
+    leaves out at most `max_outside` people. With `log`, both lengths are on the log scale.
     """
 
     kind = "width"
@@ -40,6 +40,9 @@ class Slab(Release):
     With a `coverage` it holds at least `min_coverage` of the people, and the claim on `width` is
     instead: at most `factor` times that of the thinnest slab that holds `coverage` + `slack` of
     them, plus `resolution`.
+
+    With `log`, p has the natural logarithms of those columns, so `direction`, `low`, `high` and
+    `width` are on the log scale. `contains` and `summary` use the columns' own units.
     """
 
     kind = "slab"

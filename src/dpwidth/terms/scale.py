@@ -20,7 +20,11 @@ _FORMS = "scale must be 'bounds', or one positive unit for each column as a list
 _LN_2 = 0.6931471805599453
 _ROOT_OF_HALF = 0.7071067811865476
 # ln m = 2 artanh s, as a series in s². With |s| < 0.172 the next term is under 2^-55 of the sum.
-_SERIES = [2 / odd for odd in range(19, 0, -2)]
+_LOG_SERIES = [2 / odd for odd in range(19, 0, -2)]
+# So it is for exp r, with |r| < 0.347.
+_EXP_SERIES = [1 / math.factorial(power) for power in range(13, -1, -1)]
+# Beyond this, an exponential is 0 or infinite in floats.
+_FARTHEST = 750
 
 
 class Axis(NamedTuple):
@@ -56,7 +60,7 @@ class Axis(NamedTuple):
         with np.errstate(all="ignore"):
             if not self.log:
                 return places * self.unit
-            (low, high), values = self.ends, np.exp(places * self.unit)
+            (low, high), values = self.ends, _exponential(places * self.unit)
             cases = [places == low, places == high, (low < places) & (places < high)]
             return np.select(cases, [self.low, self.high, values.clip(self.low, self.high)], values)
 
@@ -121,11 +125,22 @@ def _logarithm(values: Column) -> Column:
     small = fraction < _ROOT_OF_HALF
     fraction += fraction * small
     s = (fraction - 1) / (fraction + 1)
-    square, total = s * s, np.full_like(s, _SERIES[0])
-    for term in _SERIES[1:]:
-        total *= square
+    return np.asarray(_polynomial(_LOG_SERIES, s * s) * s + (power - small) * _LN_2)
+
+
+def _exponential(logs: Column) -> Column:
+    """The inverse of `_logarithm`, and alike everywhere for the same reason."""
+    logs = logs.clip(-_FARTHEST, _FARTHEST)
+    power = np.rint(logs / _LN_2)
+    return np.ldexp(_polynomial(_EXP_SERIES, logs - power * _LN_2), power.astype(np.int32))
+
+
+def _polynomial(terms: list[float], x: Column) -> Column:
+    total = np.full_like(x, terms[0])
+    for term in terms[1:]:
+        total *= x
         total += term
-    return np.asarray(total * s + (power - small) * _LN_2)
+    return total
 
 
 def _listed(scale: Any, names: tuple[str, ...] | None) -> list[Any]:

@@ -9,6 +9,7 @@ from dpwidth.geometry.grid import Grid
 from dpwidth.points.intake import on_plane
 from dpwidth.points.store import Block
 from dpwidth.terms.arrays import Floats, Ranges
+from dpwidth.terms.scale import Axis
 
 if TYPE_CHECKING:
     from dpwidth.terms.globe.plane import Plane
@@ -18,18 +19,29 @@ PARTS = 256
 
 
 def jittered(
-    grid: Grid, plane: "Plane | None", sides: Floats, offsets: NDArray[np.uint8], block: Block
+    grid: Grid,
+    plane: "Plane | None",
+    sides: Floats,
+    offsets: NDArray[np.uint8],
+    block: Block,
+    axes: Floats | None = None,
 ) -> NDArray[np.int32]:
     """The block's rows, each in the part within the bounds of a cell with these sides around it.
 
-    The sides are in the units of the grid's box, or on a plane in degrees. `offsets` has a line for
-    each row of the table.
+    The sides are in the units of the grid's box, or on a plane in degrees; or with `axes`, which
+    has the fields of each column's `Axis`, in the columns' own. `offsets` has a line for each row
+    of the table.
     """
     shares = (offsets[block.first : block.first + len(block)].T + 0.5) / PARTS
     step, centre = grid.side / grid.steps, np.array(grid.centre)[:, None]
     # A warning of overflow would tell of a row. Each thread has its own setting.
     with np.errstate(all="ignore"):
-        if plane is None:
+        if axes is not None:
+            own = [Axis(low, high, bool(log), unit) for low, high, log, unit in axes.tolist()]
+            values = np.array(list(map(Axis.inverse, own, block.axes * step + centre)))
+            moved = _within(values, sides, tuple((axis.low, axis.high) for axis in own), shares)
+            steps = (np.array(list(map(Axis.forward, own, moved))) - centre) / step
+        elif plane is None:
             steps = _within(block.axes, sides / step, tuple((-h, h) for h in grid.halves), shares)
         else:
             bounds = (plane.west, plane.east), (plane.south, plane.north)

@@ -58,12 +58,14 @@ def _shadow(axes: Axes, view: View, release: Box, corners: Floats, pair: tuple[i
         view.dress(axes, pair, view.around(view.bounds[both].T, pair))
         return
     shadow = shapely.multipoints(corners[:, both]).convex_hull
-    axes.fill(*shapely.get_coordinates(shadow).T, facecolor=TINT, edgecolor=NAVY, linewidth=0.8)
+    edge = view.in_data(shapely.get_coordinates(shadow), pair)
+    axes.fill(*edge.T, facecolor=TINT, edgecolor=NAVY, linewidth=0.8)
     if units_agree(release.domain):
         middle = ((release.low + release.high) / 2 @ release.axes / view.steps)[both]
         arms = (release.widths[:, None] / 2 * release.axes / view.steps)[:, both]
         whole = shapely.linestrings(np.stack([middle - arms, middle + arms], axis=1))
-        spokes = [shapely.get_coordinates(spoke) for spoke in shapely.intersection(whole, shadow)]
+        cut = shapely.intersection(whole, shadow)
+        spokes = [view.in_data(shapely.get_coordinates(spoke), pair) for spoke in cut]
         colours = _AXIS_COLOURS[: len(arms)]
         axes.add_collection(LineCollection(spokes[::-1], colors=colours[::-1], linewidths=1.4))
     view.dress(axes, pair, view.around(corners[:, both], pair))

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,7 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from dpwidth.geometry import bending
 from dpwidth.present.draping import visible
+from dpwidth.present.drawing.log_axis import set_log
 from dpwidth.present.drawing.paths import Trace
 from dpwidth.present.drawing.sheet import (
     BASEMAP_LOOK,
@@ -25,7 +28,7 @@ from dpwidth.present.drawing.style import NAVY, SHAPES, TINT, heading, plain
 from dpwidth.present.drawing.svg import repeated
 from dpwidth.present.presenter import Shape
 from dpwidth.present.words import printable
-from dpwidth.releases.lengths import distorted
+from dpwidth.releases.lengths import distorted, units_agree
 from dpwidth.releases.printing import on_the_map
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
@@ -35,6 +38,8 @@ _LONGEST_NAME = 40
 _PLAIN_DIGITS = 12
 # A view passes the bounds by this share of its size, which shows their edge and no tick beyond.
 _BEYOND = 0.02
+# The powers of ten that a log axis can show.
+_DECADES = (-323, 300)
 
 
 def power_of_ten(size: float) -> float:
@@ -48,12 +53,15 @@ def unit_name(domain: Domain) -> str:
         return "metres on the map" if distorted(domain) else "metres"
     if domain.system is not None:
         return domain.system.units + on_the_map(domain)
+    if domain.log and domain.scale is None:
+        return "natural-log units" if units_agree(domain) else "own and natural-log units"
     return "the columns' units" if domain.scale is None else "units of the scale"
 
 
 @dataclass(frozen=True)
 class View:
-    """The columns as they are drawn."""
+    """The columns as they are drawn. One on a log scale is drawn as its logarithm to base 10, on a
+    log axis, so Matplotlib is given `in_data` of what is drawn."""
 
     names: list[str]
     #: What each column is divided by, from the user's values and from those on the plane.
@@ -61,17 +69,34 @@ class View:
     steps: Floats
     #: One (low, high) row a column.
     bounds: Floats
+    log: tuple[int, ...]
 
     @classmethod
     def of(cls, domain: Domain) -> Self:
         powers = np.array([power_of_ten(high - low) for low, high in domain.bounds])
+        powers[log := list(domain.log)] = 1
         given = domain.columns or [f"column {i + 1}" for i in range(domain.dimension)]
         names = []
         for name, power in zip(given, powers, strict=True):
             short = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
             names.append(printable(short) + ("" if power == 1 else f" / {power:g}"))
         steps = powers / np.array(domain.scale or 1.0)
-        return cls(names, powers, steps, np.array(domain.bounds) / powers[:, None])
+        bounds = np.array(domain.bounds) / powers[:, None]
+        steps[log] *= math.log(10)
+        bounds[log] = np.log10(bounds[log])
+        return cls(names, powers, steps, bounds, domain.log)
+
+    def in_data(self, places: Floats, columns: Sequence[int]) -> Floats:
+        """Drawn places, whose last axis is these columns, in the coordinates of the axes."""
+        logs = np.isin(columns, self.log)
+        return np.where(logs, 10 ** places.clip(*_DECADES), places) if logs.any() else places
+
+    def set_axis(self, axes: Axes, name: str, column: int, limits: Floats) -> None:
+        """Give the axis "x" or "y" a column's scale and label, and these drawn limits."""
+        if column in self.log:
+            set_log(axes, name)
+        label = self.names[column] + " (log scale)" * (column in self.log)
+        axes.set(**{f"{name}lim": self.in_data(limits, [column]), f"{name}label": label})
 
     def around(self, points: Floats, columns: tuple[int, ...]) -> Floats:
         """The corners of a view of points in these columns. It ends just beyond the bounds."""
@@ -82,12 +107,12 @@ class View:
 
     def dress(self, axes: Axes, pair: tuple[int, int], limits: Floats) -> None:
         """Label a panel of two columns, set its limits, and mark the bounds."""
-        (left, right), (bottom, top) = self.bounds[list(pair)]
+        (left, bottom), (right, top) = self.in_data(self.bounds[list(pair)].T, pair)
         plain(axes)
         edge = Rectangle((left, bottom), right - left, top - bottom, fill=False, **BOUNDS_LOOK)
         axes.add_artist(edge).set(zorder=SHAPES, in_layout=False)
-        axes.set(xlim=limits[:, 0], ylim=limits[:, 1])
-        axes.set(xlabel=self.names[pair[0]], ylabel=self.names[pair[1]])
+        for name, column, ends in zip("xy", pair, limits.T, strict=True):
+            self.set_axis(axes, name, column, ends)
         # Values of many digits need room.
         long = (abs(limits).max(axis=0) > 1e4 * np.minimum(np.ptp(limits, axis=0), 100))[0]
         axes.locator_params(nbins=3 if long else 6)
@@ -114,7 +139,7 @@ class View:
         low, high = np.sort(ends.ravel()) / self.steps[0]
         kept = np.clip([low, high], *self.bounds[0])
         if low <= kept[0] and kept[1] <= high:
-            axes.axvspan(*kept, facecolor=TINT, edgecolor=NAVY)
+            axes.axvspan(*self.in_data(kept, [0]), facecolor=TINT, edgecolor=NAVY)
         self._line(axes, kept if close else self.bounds[0])
 
     def intervals(self, picture: Figure, ends: Floats) -> float:
@@ -126,9 +151,9 @@ class View:
 
     def _line(self, axes: Axes, shown: Floats) -> None:
         plain(axes)
-        axes.vlines(self.bounds[0], 0, 1, **BOUNDS_LOOK)
-        limits = self.around(shown[:, None], (0,))[:, 0]
-        axes.set(xlim=limits, ylim=(0, 1), yticks=[], xlabel=self.names[0])
+        axes.vlines(self.in_data(self.bounds[0], [0]), 0, 1, **BOUNDS_LOOK)
+        self.set_axis(axes, "x", 0, self.around(shown[:, None], (0,))[:, 0])
+        axes.set(ylim=(0, 1), yticks=[])
 
 
 def tidy(panels: dict[tuple[int, int], Axes]) -> float:
@@ -148,6 +173,11 @@ class Columns(Canvas):
     def __init__(self, domain: Domain, points: Floats | None, basemap: Any, also: Floats) -> None:
         self.domain, self.view, self.basemap = domain, View.of(domain), basemap
         shown = self.view.bounds.T if points is None else self.placed(points)
+        self.has_log = bool(domain.log)
+        for i in domain.log:
+            # What is not positive has no place on a log axis.
+            also = also[also[:, i] > 0]
+            also[:, i] = np.log10(also[:, i])
         tight = self.view.around(np.concatenate([shown, also]), (0, 1))
         self.limits, self.ratio = tight, 0.7
         across, up = np.log(self.limits[1] - self.limits[0]) + np.log(self.view.steps)
@@ -167,7 +197,11 @@ class Columns(Canvas):
         return np.where(within, places, np.nan) * self.view.steps
 
     def traced(self, shape: Shape) -> Trace:
-        return Trace.of(shapely.transform(visible(shape, self.domain), self.placed))
+        placed = shapely.transform(visible(shape, self.domain), self.placed)
+        return Trace.of(placed).moved(self.in_data)
+
+    def in_data(self, places: Floats) -> Floats:
+        return self.view.in_data(places, (0, 1))
 
     @property
     def shows_bounds(self) -> bool:
@@ -188,4 +222,10 @@ class Columns(Canvas):
 
     @functools.cached_property
     def _basemap(self) -> Trace:
-        return Trace.of(self.basemap).moved(lambda values: values / self.view.powers)
+        if not self.has_log:
+            return Trace.of(self.basemap).moved(lambda values: values / self.view.powers)
+        areas = shapely.get_dimensions(self.basemap) == 2
+        lines = np.where(areas, shapely.boundary(self.basemap), self.basemap)
+        lines = shapely.get_parts(shapely.clip_by_rect(lines, *np.ravel(self.domain.bounds, "F")))
+        lines = bending.to_plane(lines[shapely.get_dimensions(lines) == 1], self.domain)
+        return Trace.of(lines).moved(lambda points: self.in_data(self.placed(points)))

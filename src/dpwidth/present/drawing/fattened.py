@@ -92,7 +92,7 @@ class Fattened(Canvas):
         }
         ends = sheet.placed(self.ends)
         # Each stands a little beyond its end, and hides none of the shape.
-        for name, place in zip("AB", ends + (ends - ends[::-1]) / 30, strict=True):
+        for name, place in zip("AB", sheet.in_data(ends + (ends - ends[::-1]) / 30), strict=True):
             if np.isfinite(place).all():
                 axes.annotate(name, tuple(place), bbox=disc, zorder=style.NOTES, **looks)
 

@@ -45,7 +45,7 @@ class _Districts:
         step = np.ptp(shapely.total_bounds(areas).reshape(2, 2), axis=0).max() / 100
         placed = shapely.transform(shapely.segmentize(areas, step), sheet.placed)
         self.areas = shapely.simplify(placed, sheet.grain(small))
-        self.edges = Trace.of(self.areas)
+        self.edges = Trace.of(self.areas).moved(sheet.in_data)
 
     @functools.cached_property
     def paths(self) -> list[Path]:
@@ -80,12 +80,13 @@ class _Districts:
             return []
         marked = fills.marked & ~shapely.is_empty(self.areas)
         looks = _MARK | {"linewidth": _MARK["linewidth"] / (1 + self.small)}
-        Trace.of(self.areas[marked]).stroke(axes, zorder=style.SHAPES, gid="marked", **looks)
+        edges = Trace.of(self.areas[marked]).moved(self.sheet.in_data)
+        edges.stroke(axes, zorder=style.SHAPES, gid="marked", **looks)
         # They tell a rise from a fall without colour.
         if fills.diverging and marked.sum() <= _MOST_ARROWS[not self.small]:
             for marker, kept in (("^", fills.values > 0), ("v", fills.values < 0)):
                 places = shapely.point_on_surface(self.areas[marked & kept])
-                x, y = shapely.get_coordinates(places).T
+                x, y = self.sheet.in_data(shapely.get_coordinates(places)).T
                 size = 4 if self.small else 6
                 axes.add_artist(Line2D(x, y, marker=marker, ms=size, zorder=style.SHAPES, **_ARROW))
         return [Patch(fill=False, label=printable(fills.mark), **_MARK)]

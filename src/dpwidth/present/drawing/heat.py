@@ -59,7 +59,7 @@ def painter(
         within, points = sheet.pixels(across, math.ceil(across * sheet.ratio))
         shades = np.full(within.shape, len(_PALETTE) - 1, np.int16)
         shades[within] = _shades(cells.smooth(points), floor, scale)
-        return partial(_draw_pixels, shades, sheet.limits)
+        return partial(_draw_pixels, shades, sheet)
     kept = cells.values >= floor
     corners = cells.corners[kept]
     steps = np.arange(sheet.pieces)[:, None] / sheet.pieces
@@ -85,12 +85,15 @@ class _Filling(AxesImage):
         return enlarged, left / magnification, bottom / magnification, IdentityTransform()
 
 
-def _draw_pixels(shades: NDArray[np.int16], limits: Floats, axes: Axes) -> None:
-    (left, bottom), (right, top) = limits
+def _draw_pixels(shades: NDArray[np.int16], sheet: Canvas, axes: Axes) -> None:
+    (left, bottom), (right, top) = sheet.limits
     still = isinstance(axes.figure, Still)
     kind, palette = (_Filling, _PALETTE_BYTES) if still else (AxesImage, _PALETTE)
     image = kind(axes, origin="lower", extent=(left, right, bottom, top))
     image.set(data=palette.take(shades, 0), interpolation="bilinear", zorder=style.CELLS)
+    if sheet.has_log:
+        # The pixels are even in the logarithms, so they skip the scale's own step.
+        image.set_transform(axes.transLimits + axes.transAxes)
     axes.add_image(image).set_clip_path(axes.patch)
 
 

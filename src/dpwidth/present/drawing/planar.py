@@ -122,7 +122,7 @@ def draw(axes: Axes, shown: Presenter[Any], basemap: Any) -> None:
     """The main panel alone, with its key inside it. What the axes show already stays in view."""
     scene = Drawing.of(shown)
     sheet, bar = common_view([scene], basemap, make_room(axes))
-    axes.update_datalim(sheet.placed(scene.points))
+    axes.update_datalim(sheet.in_data(sheet.placed(scene.points)))
     layers.key(axes, scene.on(sheet, bar and bar.scale).draw(axes), loc="upper right")
     if bar is not None:
         layers.colour_bar(axes, bar, ax=axes, shrink=0.7, aspect=30)

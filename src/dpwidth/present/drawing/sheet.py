@@ -33,6 +33,8 @@ class Canvas(ABC):
     ratio: float
     #: Into how many pieces a cell's side is cut, to follow its curve.
     pieces = 1
+    #: Whether an axis is on a log scale. What is drawn along it is the logarithm to base 10.
+    has_log = False
 
     @abstractmethod
     def placed(self, points: Floats) -> Floats:
@@ -44,7 +46,7 @@ class Canvas(ABC):
 
     @abstractmethod
     def traced(self, shape: Shape) -> Trace:
-        """A shape as it is drawn."""
+        """A shape in the axes' coordinates."""
 
     @abstractmethod
     def dress(self, axes: Axes, *, small: bool = False) -> None:
@@ -60,9 +62,13 @@ class Canvas(ABC):
         """Whether Natural Earth is drawn on it."""
         return False
 
+    def in_data(self, places: Floats) -> Floats:
+        """Drawn coordinates as the axes' own, which differ on a log scale."""
+        return places
+
     def placed_cells(self, rings: Floats) -> Floats:
-        """`placed` for an (n, k, 2) array. A ring stays in one piece."""
-        return self.placed(rings.reshape(-1, 2)).reshape(rings.shape)
+        """An (n, k, 2) array of the plane in the axes' coordinates. A ring stays in one piece."""
+        return self.in_data(self.placed(rings.reshape(-1, 2))).reshape(rings.shape)
 
     def grain(self, small: bool) -> float:
         """The size in drawn coordinates of details that may be left out."""

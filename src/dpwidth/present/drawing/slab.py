@@ -64,9 +64,9 @@ def _section(axes: Axes, view: View, release: Slab, pair: tuple[int, int]) -> Fl
     (west, east), (south, north) = view.bounds[both]
     corners = np.array([[west, south], [east, south], [east, north], [west, north]])
     band = _between(corners, normal[both], *(ends - point @ normal + point[both] @ normal[both]))
-    axes.fill(*band.T, facecolor=TINT, edgecolor=NAVY)
+    axes.fill(*view.in_data(band, pair).T, facecolor=TINT, edgecolor=NAVY)
     view.dress(axes, pair, view.around(corners, pair))
-    return np.asarray(rounded)
+    return view.in_data(rounded, range(len(rounded)))
 
 
 def _between(polygon: Floats, normal: Floats, low: float, high: float) -> Floats:

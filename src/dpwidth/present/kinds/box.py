@@ -36,14 +36,14 @@ class BoxPresenter(Presenter[Box]):
         if box.domain.crs is not None:
             sides = " by ".join(words.length(box, width) for width in box.widths)
             return [f"a box of {sides}, which {self._spans()}.", "It is the points with", *faces]
-        if box.scale is not None:
-            first = f"a box of {sides}, in scaled units, which {self._spans()}."
+        if lengths.units_agree(box.domain):
+            first = f"a box of {sides}, {words.in_units(box)}, which {self._spans()}."
             return [first, "It is the points with", *faces]
         return [
             f"a box of {len(faces)} columns, which {self._spans()}.",
             "It is the points with",
             *faces,
-            f"If the columns share a unit, its sides are {sides}.",
+            *[f"If the columns share a unit, its sides are {sides}."] * (not box.log),
         ]
 
     def promises(self) -> list[str]:
@@ -63,7 +63,7 @@ class BoxPresenter(Presenter[Box]):
         box = self.release
         if box.domain.dimension == 1:
             return f"box that {self._spans()}"
-        if not lengths.units_agree(box.domain):
+        if box.log or not lengths.units_agree(box.domain):
             return f"box of {listed(words.names(box))}"
         sides = " × ".join(length_text(side, box.domain) for side in lengths.sides(box))
         return f"box of {sides}{self._where()}"

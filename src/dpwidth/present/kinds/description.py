@@ -22,7 +22,7 @@ class DescriptionPresenter(Presenter[Description]):
         if not whole.box.too_few:
             first, *rest = BoxPresenter(whole.box).found()
             lines += [f"There is {first}", *rest]
-        if not (lengths.units_agree(whole.domain) or whole.diameter.too_few):
+        if not (lengths.units_agree(whole.domain) or whole.log or whole.diameter.too_few):
             diameter = length_text(whole.diameter.diameter, whole.domain)
             lines.append(f"If the columns share a unit, the diameter is {diameter}.")
         for part in (whole.outline, whole.region):
@@ -44,7 +44,7 @@ class DescriptionPresenter(Presenter[Description]):
         whole = self.release
         title = f"About {whole.count:,} {counting.label(whole)}"
         said = [] if whole.looks_like is None else [f"looks {LOOKS[whole.looks_like]}"]
-        if lengths.units_agree(whole.domain) and not whole.box.too_few:
+        if lengths.units_agree(whole.domain) and not (whole.log or whole.box.too_few):
             title += f" in a {BoxPresenter(whole.box).name()}"
         elif whole.thinness is not None:
             said.insert(0, f"is {whole.thinness}")

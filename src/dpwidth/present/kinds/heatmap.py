@@ -125,6 +125,7 @@ class HeatmapPresenter(Presenter[Heatmap]):
             (1000 / metres_in_unit(heatmap.domain)) ** 2 if on_globe else 1 / area if plain else 1
         )
         name = "km²" if on_globe else "unit of area" if plain else "scaled unit of area"
+        name += " on the log scale" * bool(heatmap.log)
         density = heatmap.density * unit
         shown = heatmap.people > 0
         limit = ", of those assigned to the group" if heatmap.assigned else counting.limit(heatmap)

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dpwidth.present import words
-from dpwidth.present.inequalities import between
+from dpwidth.present.inequalities import between, subject_of
 from dpwidth.present.presenter import Presenter, Shape, hull
 from dpwidth.present.properties import guaranteed
 from dpwidth.releases import Slab, lengths
-from dpwidth.releases.printing import length_text, printed
+from dpwidth.releases.printing import factor_text, length_text, printed
 from dpwidth.terms.arrays import Floats
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ class SlabPresenter(Presenter[Slab]):
         wide = f"{slab.width:.4g} wide, {words.in_units(slab)}"
         if slab.domain.crs is not None:
             wide = f"{words.length(slab, slab.width)} wide"
+        if factor := _factor(slab):
+            wide += f", which is {factor}"
         return [
             f"a slab {wide}. It is the points with",
             between(slab, slab.direction, slab.low, slab.high),
@@ -47,6 +49,8 @@ class SlabPresenter(Presenter[Slab]):
 
     def title(self) -> str:
         slab = self.release
+        if factor := _factor(slab):
+            return f"A slab that spans {factor}"
         heading = "" if slab.bearing is None else f", at bearing {round(slab.bearing) % 180}°"
         width = length_text(slab.width, slab.domain)
         if ground := lengths.ground_widths(slab):
@@ -85,6 +89,14 @@ def _thinness(slab: Slab) -> str:
     )
 
 
+def _factor(slab: Slab) -> str | None:
+    """The width along the log column whose limits are printed."""
+    if (column := subject_of(slab, slab.direction, slab.low, slab.high)) is None:
+        return None
+    log = slab.width * slab.domain.axes[column].unit / abs(slab.direction[column])
+    return f"{factor_text(log)} in {words.names(slab)[column]}"
+
+
 def _slope(slab: Slab) -> list[str]:
     if slab.domain.dimension != 2:
         return []
@@ -92,8 +104,11 @@ def _slope(slab: Slab) -> list[str]:
     across, up = (printed(slab, "direction") / (slab.scale or 1)).tolist()
     lines = [f"Along it, {first} is constant."]
     if up:
-        lines = [f"Along it, {second} changes by {-across / up:z.4g} for each 1 of {first}."]
-    if lengths.units_agree(slab.domain):
+        step, each = (math.log(2), "doubling") if 0 in slab.domain.log else (1, "1")
+        change = -across / up * step
+        by = factor_text(change) if 1 in slab.domain.log else f"{change:z.4g}"
+        lines = [f"Along it, {second} changes by {by} for each {each} of {first}."]
+    if lengths.units_agree(slab.domain) and not slab.log:
         turn = round(math.degrees(math.atan2(-slab.direction[0], slab.direction[1])), 1) % 180
         lines.insert(
             0, f"It runs at {turn:.1f} degrees from the {first} axis, turning towards {second}."

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dpwidth.present import public, words
 from dpwidth.present.presenter import presenter
-from dpwidth.releases import Groups, Hotspots, Release
+from dpwidth.releases import Groups, Hotspots, Release, printing
 from dpwidth.releases.counted import Counted
 
 # The kinds that a call of another name makes.
@@ -41,8 +41,11 @@ def rows(release: Release) -> list[Row]:
     if not isinstance(one, Hotspots):
         found += _of_counts(one) if isinstance(one, Counted) else _of_shapes(one)
     found += map(Row._make, public.inputs(one))
+    if release.log:
+        logged = [words.names(release)[place] for place in release.domain.log]
+        found.append(Row("Columns taken as natural logarithms", "log", logged))
     if release.scale is not None:
-        pairs = zip(words.names(release), release.scale, strict=True)
+        pairs = zip(printing.measured_names(release.domain), release.scale, strict=True)
         found.append(Row("Unit of each column", "scale", [f"{n}: {u:.15g}" for n, u in pairs]))
     if release.domain.plane is not None:
         found.append(Row("Projection of the degrees", "lonlat, crs", [release.domain.plane.crs]))
