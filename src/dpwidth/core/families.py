@@ -126,6 +126,15 @@ def _rectangles(family: menu.Rectangles, grid: Grid) -> Sorting:
     return Sorting(along * shape[1], partial(cells.rectangle, as_frame(family.frame, grid), shape))
 
 
+def _ellipsoids(family: menu.Ellipsoids, grid: Grid) -> Sorting:
+    from dpwidth.points.passes.ellipsoids import first_radius
+
+    centre = as_array(family.centre, np.float64, grid.dimension)
+    matrix = as_array(family.matrix, np.float64, None, grid.dimension)
+    radii = as_rising(family.radii, np.float64)
+    return Sorting(len(radii), partial(first_radius, centre, matrix, radii))
+
+
 _SORTINGS: dict[type, Any] = {
     menu.Slabs: _slabs,
     menu.HalfSpaces: _half_spaces,
@@ -133,4 +142,5 @@ _SORTINGS: dict[type, Any] = {
     menu.LevelSets: _level_sets,
     menu.Areas: _areas,
     menu.Rectangles: _rectangles,
+    menu.Ellipsoids: _ellipsoids,
 }

@@ -62,7 +62,15 @@ class Rectangles(NamedTuple):
     across: int
 
 
-Family = Slabs | HalfSpaces | Polygons | LevelSets | Areas | Rectangles
+class Ellipsoids(NamedTuple):
+    """Shape j is the rows p with ‖matrix @ (p - centre)‖ <= radii[j]. The radii rise."""
+
+    centre: Floats
+    matrix: Floats
+    radii: Floats
+
+
+Family = Slabs | HalfSpaces | Polygons | LevelSets | Areas | Rectangles | Ellipsoids
 
 
 # Scores for `select`. A shape's *surplus* is the people that it holds, less `share` of everyone.
