@@ -1,0 +1,88 @@
+"""The ellipsoid: a whitening is proposed, its radius calibrated, and the result certified."""
+
+import math
+from fractions import Fraction
+from statistics import NormalDist
+
+import numpy as np
+
+from dpwidth.algorithms import coverage, reference
+from dpwidth.algorithms.base import Algorithm, Forecast
+from dpwidth.algorithms.certificate import certified
+from dpwidth.algorithms.count import Count
+from dpwidth.algorithms.moments import Frame
+from dpwidth.algorithms.whitening import whitening
+from dpwidth.core import PrivateTable, menu
+from dpwidth.geometry.grid import Grid
+from dpwidth.releases import Terms
+from dpwidth.releases.ellipsoid import Ellipsoid
+from dpwidth.terms.bounds import Domain
+from dpwidth.terms.parameters import Parameters
+
+# The radius's share of the shape's ε.
+_RADIUS = Fraction(16, 100)
+# The prior against large radii draws a heavy tail's inward. So the radius aims at 1/ε more people,
+# but at no more than this part of those to be left out.
+_MOST_EXTRA = Fraction(1, 10)
+# With this many people, times ε, for each entry of its matrix, it is seldom twice as wide as it
+# need be. With the second number outside, it seldom leaves out twice as many.
+_FOR_ENTRY, _FOR_RADIUS = 45, 20
+
+
+def private_ellipsoid(
+    table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
+) -> Ellipsoid:
+    """Accuracy: the certificate's claim. The radius is a private quantile of the rows' distances.
+
+    The proofs are in docs/theory/reference.md.
+    """
+    grid, (finding, certifying) = table.grid, reference.steps(parameters, table.by_person)
+    proposing, sizing = (finding.share(each, Fraction(0)) for each in (1 - _RADIUS, _RADIUS))
+    frame = whitening(*reference.sampled(table, count.people, proposing.per_change))
+    radius = _radius(table, frame, count.people, sizing)
+
+    # A row is within `blur` of its grid point, and the floats of both tests err by less than that.
+    padded = radius + float(np.linalg.norm(frame.matrix, 2)) * float(3 * grid.blur / grid.step)
+    step = float(grid.step)
+    return Ellipsoid(
+        origin=grid.centre + frame.centre * step,
+        matrix=frame.matrix / (padded * step),
+        too_few=reference.is_too_few(count, ellipsoid_forecast(grid, parameters, None)),
+        **certified(table, menu.Ellipsoids(*frame, np.array([radius])), count, certifying),
+        **terms,
+    )
+
+
+def ellipsoid_forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
+    return reference.forecast(_FOR_ENTRY * grid.dimension**2, _FOR_RADIUS, parameters)
+
+
+def _radius(table: PrivateTable, frame: Frame, people: int, parameters: Parameters) -> float:
+    assert parameters.coverage is not None
+    grid, size = table.grid, table.grid.dimension
+    # Wilson and Hilferty's quantile of χ², which is what normal rows would need.
+    point, skew = NormalDist().inv_cdf(float(parameters.coverage)), 2 / (9 * size)
+    usual = math.sqrt(size * (1 - skew + point * math.sqrt(skew)) ** 3)
+    widest = float(np.linalg.norm(frame.matrix, 2)) * float(grid.diagonal)
+    factors, prior = coverage.ladder(widest / usual, people, parameters)
+    extra = min(1 / (parameters.epsilon * max(people, 1)), (1 - parameters.coverage) * _MOST_EXTRA)
+    score = menu.Quantile(menu.Ellipsoids(*frame, usual * factors), parameters.coverage + extra)
+    return float(usual * factors[table.select(parameters.epsilon, score, prior)])
+
+
+def _check(domain: Domain, parameters: Parameters) -> None:
+    if domain.dimension == 1:
+        raise ValueError("an ellipsoid needs 2 to 6 columns: for one, use interval")
+
+
+ELLIPSOID = Algorithm(
+    "ellipsoid",
+    ("coverage",),
+    reference.counting,
+    private_ellipsoid,
+    ellipsoid_forecast,
+    _check,
+    needs=("slabs", "quantiles"),
+    needs_coverage=True,
+    measured=reference.unit_free,
+)
