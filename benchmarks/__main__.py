@@ -17,6 +17,7 @@ RUNS = [
     ["benchmarks.reading"],
     ["benchmarks.periods"],
     ["benchmarks.box"],
+    ["benchmarks.clinical"],
     ["benchmarks.outline"],
     ["benchmarks.maps"],
     ["benchmarks.districts"],

@@ -10,7 +10,7 @@ import dpwidth
 from dpwidth.present.plan import plan_sentences
 
 BOUNDS = [(-20, 20), (-20, 20)]
-CALLS = [name for name in dpwidth.api.__all__ if name not in ("by_group", "plan")]
+CALLS = [name for name in dpwidth.api.__all__ if name not in ("by_group", "plan", "interval")]
 
 
 def cloud(people):

@@ -11,13 +11,16 @@ from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters, exact
 #: For each call and each of its methods, where its algorithm is. It is imported when it is asked
 #: for, so that the others start without it.
 KINDS = {
+    "band": {"default": "band:BAND"},
     "box": {"default": "box:BOX"},
     "choropleth": {"default": "choropleth:CHOROPLETH"},
     "describe": {"default": "describe:DESCRIBE"},
     "diameter": {"default": "diameter:DIAMETER"},
+    "ellipsoid": {"default": "ellipsoid:ELLIPSOID"},
     "fatten": {"default": "box:FATTEN"},
     "heatmap": {"default": "heatmap:HEATMAP"},
     "hotspots": {"default": "hotspots:HOTSPOTS"},
+    "interval": {"default": "interval:INTERVAL"},
     "outline": {"default": "outline:OUTLINE"},
     "region": {"default": "region:REGION"},
     "slab": {"default": "slab:SLAB", "paper": "paper:PAPER_SLAB"},
@@ -62,4 +65,4 @@ def recipe_of(
         assert algorithm.given is not None
         algorithm = algorithm.given(domain, **public)
     most_rows = _PAPER_ROWS[domain.dimension] if method == "paper" else None
-    return Recipe(algorithm, domain, parameters, most_rows)
+    return Recipe(algorithm, algorithm.measured(domain), parameters, most_rows)

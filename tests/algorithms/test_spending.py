@@ -18,7 +18,9 @@ from dpwidth.core import PrivateTable
 from dpwidth.geometry import candidates
 from dpwidth.terms.parameters import Parameters, exact
 
-CALLS = {name: getattr(dpwidth, name) for name in kinds.KINDS}
+#: See test_reference_spending.py.
+APART = ("band", "ellipsoid", "interval")
+CALLS = {name: getattr(dpwidth, name) for name in kinds.KINDS if name not in APART}
 CALLS |= {"svt": partial(dpwidth.width, method="svt"), "paper": paper.slab}
 CALLS["choropleth"] = partial(dpwidth.choropleth, districts=[shapely.box(0, 0, 5, 5)])
 WITH_COVERAGE = ("slab", "box", "fatten", "outline", "region", "describe")

@@ -53,6 +53,10 @@ FAMILIES = {
         menu.Polygons(SAME, SQUARE, np.array([2.0, 5])),
         [abs(ROWS).max(axis=1) <= f for f in (2, 5)],
     ),
+    "ellipsoids": (
+        menu.Ellipsoids(np.array([1.0, 0]), np.array([[1.0, 1], [0, 2]]), np.array([2.0, 5])),
+        [r**2 >= (X - 1 + Y) ** 2 + 4 * Y**2 for r in (2, 5)],
+    ),
     "level sets": (slope(UNIT), [X > 2, X > -2]),
     "areas": (
         menu.Areas([area.wkb for area in AREAS]),
@@ -68,6 +72,7 @@ IN_FLOATS = [
     for frame in AWKWARD
     for family in (
         menu.Polygons(frame, fan(5), np.arange(9) / 5),
+        menu.Ellipsoids(frame[2], frame[:2], np.arange(9) / 5),
         slope(frame),
         menu.Rectangles(frame, 10, 10),
     )

@@ -49,6 +49,7 @@ QUERIES = [
     Query("histogram", lambda t, e: t.histogram(e, MARKS), (1, 1, 2)),
     Query("partition_cells", _cells, (1, 1, 2)),
     Query("sum", lambda t, e: t.sum(e, np.ones((2, 2, 3)), F(1)), (1, 1, 2), True),
+    Query("quantiles", lambda t, e: t.quantiles(e, MARKS, F(1, 4), np.zeros(4), 1), (1, 1, 2)),
     Query("select quantile", _select(menu.Quantile(MARKS, F(1, 2))), (1, 1, 1)),
     Query("select length", _select(menu.Length(MARKS, np.array([2, 4]), F(1, 2))), (1, 1, 1)),
     Query("select place", _select(menu.Place(MARKS, 2)), (1, 1, 2)),

@@ -56,6 +56,8 @@ class Algorithm(Generic[Result]):
     own_count: Callable[[Any], tuple[int, int]] | None = None
     #: Whether it aims at 95% of the people unless it is given a coverage.
     needs_coverage: bool = False
+    #: The domain in which it measures the rows, from the user's.
+    measured: Callable[[Domain], Domain] = lambda domain: domain
     #: Whether it can use `Parameters.tilt`.
     tilts: bool = False
     #: For a `Counted` kind: about how many counts it publishes.

@@ -44,6 +44,7 @@ def run(
     recipe = recipe_of(
         name, promise.parameters(tau, precision), domain := promise.domain, method, **public or {}
     )
+    domain = recipe.domain
     grouping = grouping_of(group_flags)
     check_compare(compare, grouping)
     check_size(output, (public or {}).get("districts"), grouping)

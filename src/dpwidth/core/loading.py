@@ -21,6 +21,7 @@ Need = Literal[
     "level_sets",
     "areas",
     "polygons",
+    "quantiles",
     "paper",
 ]
 
@@ -35,6 +36,7 @@ _NEEDS: dict[Need, tuple[str, ...]] = {
     "level_sets": ("core.queries.masked", "points.passes.areas:load", "points.passes.levels:load"),
     "areas": ("points.passes.areas:load",),
     "polygons": ("points.passes.polygons:load",),
+    "quantiles": ("core.queries.quantiles", "points.passes.ellipsoids"),
     "paper": ("core.queries.sparse_vector", "core.queries.compare"),
 }
 

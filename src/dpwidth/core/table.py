@@ -134,14 +134,16 @@ class PrivateTable(_Uncopied):
         spread over their rows; without ids, the noise is in whole numbers. Replacing costs 2ε."""
         return self._ask(histogram, epsilon, family)
 
-    def sum(self, epsilon: Fraction, forms: Floats, norm: Fraction) -> Floats:
+    def sum(
+        self, epsilon: Fraction, forms: Floats, norm: Fraction, within: menu.Family | None = None
+    ) -> Floats:
         """The sum of a vector for each row, plus Laplace noise of scale `norm`/ε. It needs one row
         a person. Replacing costs 2ε.
 
         Entry i is the product of the two affine forms `forms[i] @ (*row, 1)`, each clipped to ±1.
-        A vector whose L1 norm is over `norm` is shrunk to it.
+        A vector whose L1 norm is over `norm` is shrunk to it. A row in no shape `within` adds 0.
         """
-        return self._ask(vector_sum, epsilon, forms, norm)
+        return self._ask(vector_sum, epsilon, forms, norm, within)
 
     def select(self, epsilon: Fraction, score: menu.Score, prior: Floats) -> int:
         """The exponential mechanism, among as many of the score's first candidates as the prior
@@ -169,6 +171,24 @@ class PrivateTable(_Uncopied):
         from dpwidth.core.queries.masked import select_within
 
         return self._ask(select_within, epsilon, family, mask, shares, prior)
+
+    def quantiles(
+        self,
+        epsilon: Fraction,
+        family: menu.Family,
+        share: Fraction,
+        prior: Floats,
+        split: int | None = None,
+    ) -> list[int]:
+        """The bin at which the people, counted from the first bin, reach `share`. Bin j is made
+        exp(-prior[j]) times as likely. Replacing costs 2ε.
+
+        With a `split`, the same ε also gives that bin counted from the last. Neither is past the
+        split. It is the exponential mechanism, with up to half of the noise of `select`.
+        """
+        from dpwidth.core.queries.quantiles import quantiles
+
+        return self._ask(quantiles, epsilon, family, share, prior, split)
 
     def above_threshold(
         self,

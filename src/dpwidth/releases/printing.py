@@ -27,7 +27,10 @@ def zeroed(values: Any, resolution: float, span: Any, width: Any = np.inf) -> An
 def printed(release: Any, name: str) -> Any:
     """An attribute of a release, as its `repr` shows it."""
     value = getattr(release, name)
-    if name not in ("vertices", "direction", "axes", "low", "high"):
+    if name not in ("vertices", "direction", "axes", "low", "high") or release.kind in (
+        "interval",
+        "band",
+    ):
         return value
     sides = np.ptp(release.domain.box, axis=1)
     if name == "vertices":
