@@ -185,3 +185,10 @@ def test_a_picture_has_log_axes_in_the_users_units(region):
     [edge] = [patch for patch in axes.patches if patch.get_gid() == "area"]
     assert np.log(edge.get_path().vertices).max(axis=0) == pytest.approx(region.geometry.bounds[2:])
     assert axes.images[0].get_window_extent().extents == pytest.approx(axes.bbox.extents)
+
+
+def test_rounded_values_are_spread_evenly_in_the_users_units():
+    rows = np.random.default_rng(0).uniform(0.5, 8.5, (20_000, 2)).round()
+    found = dpwidth.heatmap(rows, [(0.1, 100)] * 2, 5, log=[0, 1], precision=1, seed=1)
+    strips = [shapely.box(low, 0, low + 0.5, 100) for low in (0.5, 1, 1.5, 7, 7.5)]
+    assert found.count_in(strips).people == pytest.approx([1250] * 5, rel=0.1)

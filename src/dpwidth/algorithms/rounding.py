@@ -22,6 +22,8 @@ def unrounded(table: PrivateTable, parameters: Parameters, domain: Domain) -> Pr
     """The table that a map should count. It costs nothing."""
     if parameters.precision is None:
         return table
+    if domain.log:
+        return table.jittered(np.array(parameters.precision), axes=np.array(domain.axes, float))
     sides = np.divide(parameters.precision, domain.scale or 1)
     if (plane := domain.plane) is None:
         return table.jittered(sides)

@@ -268,14 +268,17 @@ class PrivateTable(_Uncopied):
         """The rows `matrix @ p`, rounded and clipped to a box's grid. It shares the account."""
         return PrivateTable(self._ask(views.mapped, matrix, box), self._run, self._part)
 
-    def jittered(self, sides: Floats, globe: tuple[Floats, str] | None = None) -> "PrivateTable":
+    def jittered(
+        self, sides: Floats, globe: tuple[Floats, str] | None = None, axes: Floats | None = None
+    ) -> "PrivateTable":
         """Each row at a uniform place in a cell with these sides around it, within the box. It
         shares the account, and keeps any weights and groups.
 
         With `globe`, which is the plane's (west, east, south, north) and its name, the sides are
-        degrees, and the place is within those bounds.
+        degrees, and the place is within those bounds. With `axes`, which has the fields of each
+        column's `Axis`, they are in the columns' own units.
         """
-        return PrivateTable(self._ask(views.jittered, sides, globe), self._run, self._part)
+        return PrivateTable(self._ask(views.jittered, sides, globe, axes), self._run, self._part)
 
     def sizes(self, counting: Countable) -> "PrivateTable":
         """A row for each person, whose one coordinate in steps is their number of rows; or for

@@ -73,13 +73,14 @@ def partition(holding: Holding) -> Iterator[Holding]:
     return (Holding(*part, randomness, None, weights) for part in zip(parts, accounts, strict=True))
 
 
-def jittered(holding: Holding, sides: Floats, globe: Any) -> Holding:
+def jittered(holding: Holding, sides: Floats, globe: Any, axes: Floats | None = None) -> Holding:
     """Privacy: each row is moved by a draw of its own, and keeps its person and its group."""
     from dpwidth.points.passes import rounding
 
     points, plane = holding.points, None
     sides = as_array(sides, np.float64, points.grid.dimension)
     require((sides >= 0).all(), "a cell's sides cannot be negative")
+    axes = None if axes is None else as_array(axes, np.float64, len(sides), 4)
     if globe is not None:
         from dpwidth.terms.globe.plane import Plane
 
@@ -92,7 +93,7 @@ def jittered(holding: Holding, sides: Floats, globe: Any) -> Holding:
     for start in range(0, offsets.size, _BYTES):
         part = offsets.reshape(-1)[start : start + _BYTES]
         part[:] = np.frombuffer(holding.randomness.bits(8 * len(part)).to_bytes(len(part)), "u1")
-    move = partial(rounding.jittered, points.grid, plane, sides, offsets)
+    move = partial(rounding.jittered, points.grid, plane, sides, offsets, axes=axes)
     return replace(holding, points=points.moved(points.grid, move))
 
 
