@@ -192,3 +192,13 @@ def test_rounded_values_are_spread_evenly_in_the_users_units():
     found = dpwidth.heatmap(rows, [(0.1, 100)] * 2, 5, log=[0, 1], precision=1, seed=1)
     strips = [shapely.box(low, 0, low + 0.5, 100) for low in (0.5, 1, 1.5, 7, 7.5)]
     assert found.count_in(strips).people == pytest.approx([1250] * 5, rel=0.1)
+
+
+def test_a_scan_finds_a_cluster_among_the_smallest_values():
+    rng = np.random.default_rng(0)
+    homes = np.column_stack([10 ** rng.uniform(-6, 6, (20_000, 2)), np.full(20_000, 50)])
+    cases = 10 ** np.vstack([rng.uniform(-6, 6, (2000, 2)), rng.normal(-4, 0.3, (150, 2))])
+    found = dpwidth.hotspots(cases, [(1e-6, 1e6)] * 2, 1, population=homes, log=[0, 1], seed=1)
+    shape = found.clusters[0].geometry
+    assert shapely.contains_xy(shape, 1e-4, 1e-4)
+    assert max(shape.bounds) < 0.1

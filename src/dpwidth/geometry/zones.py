@@ -54,24 +54,23 @@ class Zoning:
         places, self._people = population.places, population.people
         if precision is not None:
             (places, self._people), self._areas = population.scattered(_SCATTERED), None
-        ends = domain.bounds
-        axes = domain.unprojected(places).T.copy()
+        ends, given = domain.bounds, domain.unprojected(places).T.copy()
         if plane is not None:
             ends, middle = ((plane.west, plane.east), (plane.south, plane.north)), plane.west - 1e-6
-            axes[0] = (axes[0] - middle) % 360 + middle
-        self._low, high = np.transpose(ends)
+            given[0] = (given[0] - middle) % 360 + middle
+        self._low, high = self._measured(np.array(ends)).T
         sides = np.ptp(domain.box, axis=1)
         self._step = (high - self._low) / (_STEPS * sides / sides.max())
         self._box = ((high - self._low) / self._step) * np.array([[-_BEYOND], [1 + _BEYOND]])
-        self._axes = self._in_steps(axes)
+        self._axes = self._in_steps(given)
         crossings = np.prod([len(np.unique(axis)) for axis in self._axes], dtype=float)
         self._is_raster = precision is None and len(self._people) >= max(_FILLED * crossings, 16)
         if precision is not None:
             rounded = [
                 own if step == 0 else np.rint(own / step) * step
-                for own, step in zip(axes, precision, strict=True)
+                for own, step in zip(given, precision, strict=True)
             ]
-            self._axes = self._in_steps(np.clip(rounded, self._low[:, None], high[:, None]))
+            self._axes = self._in_steps(np.clip(rounded, *np.transpose(ends)[..., None]))
         if not np.ptp(self._axes, axis=1).any():
             raise ValueError("the population is all in one place: give one in many small areas")
 
@@ -103,12 +102,18 @@ class Zoning:
         area = shapely.union_all(shapely.box(*zones.boxes[chosen].reshape(-1, 4).T))
         return self._on_plane(np.array([ground.joined(area & near)]))[0]
 
-    def _in_steps(self, axes: Floats) -> Floats:
+    def _measured(self, given: Floats) -> Floats:
+        """Columns as they are cut: degrees as they are, and others on the plane, since even steps
+        would lose the small values of a log column."""
+        return given if self._domain.plane else np.array(self._domain.projected(list(given)))
+
+    def _in_steps(self, given: Floats) -> Floats:
+        axes = self._measured(given)
         return np.ascontiguousarray(np.rint((axes - self._low[:, None]) / self._step[:, None]))
 
     def _on_plane(self, areas: Any) -> Any:
         own = shapely.transform(areas, lambda steps: self._low + steps * self._step)
-        return ground.on_plane(own, self._domain, _BEYOND)
+        return ground.on_plane(own, self._domain, _BEYOND) if self._domain.plane else own
 
     def _cut(self, own: Ints, box: Floats, wanted: int) -> Iterator[tuple[Ints, Floats]]:
         """Across the wider spread of people, midway between two places."""
