@@ -197,7 +197,8 @@ def hotspots(
     domain = Domain.checked(bounds, lonlat, crs, scale, log)
     if population is None:
         raise TypeError("hotspots needs a population, which says who is at risk")
-    public = known(domain, within, population) | {"precision": parameters.precision}
+    public = known(domain, within, population)
+    public["precision"] = parameters.precision
     if period is not None:
         points, public["period"] = _by_period(points, period), period
     recipe = recipe_of("hotspots", parameters, domain, **public)
