@@ -14,6 +14,8 @@ class Diameter(Release):
     and along each direction of a public cover, some interval no longer than `diameter` leaves out
     at most `max_outside` people. They may be other people in each direction, so `max_outside`
     does not bound how many must go before all distances are within `diameter`.
+
+    With `log`, distances are on the log scale.
     """
 
     kind = "diameter"

@@ -21,6 +21,9 @@ class Region(Release):
     `max_outside` people have a point that is within the bounds but outside them. `epsilon` pays
     for the `heatmap` too. With `precision`, that is about the rows as they were recorded. With
     `within`, the polygons lie within the mask, and rows off it count as outside.
+
+    With `log`, `vertices`, `geometry` and `area` are on the log scale. `contains` and
+    `to_geopandas` use the columns' own units.
     """
 
     kind = "region"
