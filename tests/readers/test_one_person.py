@@ -152,7 +152,7 @@ DATED_CROWDS = {
 }
 ODD_DATES = ["", "x", "13/02/2024", "02/13/2024", "2024-02-30", "2024-05", "20240506.5", "45322"]
 ODD_DATES += ["2024-05-06", "2024-05-06T07:08:09.123456789", "2024-05-06T07:08:09+05:45"]
-ZONES = [None, "written", "Asia/Tokyo"]
+ZONES = [None, "written", "UTC", "Asia/Tokyo"]
 
 
 def through_parquet(path):
@@ -204,13 +204,16 @@ def test_one_date_moves_no_one_else_to_another_period(loader, tmp_path):
     assert compare_months(loader, cases, tmp_path, wanted) >= 4
 
 
-def test_one_offset_does_not_shift_everyone_s_local_time(tmp_path):
-    assert not compare_months("DuckDB", [("times", ODD_DATES[-1], "Asia/Tokyo")], tmp_path)
+@pytest.mark.parametrize("zone", ZONES)
+def test_one_offset_does_not_shift_everyone_s_local_time(zone, tmp_path):
+    """DuckDB takes the others for the machine's time, which need not be UTC."""
+    assert not compare_months("DuckDB", [("times", ODD_DATES[-1], zone)], tmp_path)
 
 
 def test_reading_an_offset_as_written_without_being_told_is_caught(tmp_path, monkeypatch):
     case = [("offsets", "x", None)]
     compare_months("Arrow", case, tmp_path)
+    monkeypatch.setattr(PeriodPlacer, "_require_zone", lambda *_: None)
     monkeypatch.setattr(PeriodPlacer, "_in_zone", lambda self, _, time: self._listed(time.date()))
     with pytest.raises(AssertionError):
         compare_months("Arrow", case, tmp_path)

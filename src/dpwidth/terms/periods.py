@@ -34,11 +34,12 @@ class Period:
         first: A period's name, of any unit, or a date. The list begins with the period that holds
             its first day. Like `last`, it must never be taken from the data.
         last: The list ends with the period that holds its last day.
-        order: "dmy", "mdy" or "ymd": how dates such as 01/02/24 are written. It is never guessed.
+        order: "dmy", "mdy" or "ymd": how dates such as 01/02/24 and 24-Jan-31 are written. It is
+            never guessed.
         zone: Whose midnight ends a day, for times with a zone or an offset: a name such as
             "America/Chicago" or "UTC", or "written" for the date that each is written with. It is
-            needed if such a time would be in another period in UTC. A name other than "UTC" needs
-            every cell to have a zone.
+            needed if such a time would be in another period in UTC, or is typed and not text. A
+            name, even "UTC", needs every cell to have a zone, and "UTC" needs typed times in UTC.
 
     >>> Period("date", "quarter", "2023-10", "2024").names
     ('2023-Q4', '2024-Q1', '2024-Q2', '2024-Q3', '2024-Q4')

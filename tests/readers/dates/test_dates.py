@@ -1,6 +1,7 @@
 """Dates as people save them get their own period, the same on every route, or stop the run."""
 
 import datetime
+from itertools import product
 from zoneinfo import ZoneInfo
 
 import dask.array as da
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyreadstat
 import pytest
 
+from dpwidth.points.batches import Dates
 from dpwidth.readers.dates.columns import dates_in
 from dpwidth.readers.dates.placing import PeriodPlacer
 from dpwidth.readers.tables import engine
@@ -42,12 +44,13 @@ JANUARY_31 = {
         |2024-01-31 14:05:00 UTC|2024-01-31 23:05:00 EST|2024-01-31T14:05+01:00[Europe/Paris]
         |2024-01-31 14:05:00 +0100 CET|2024:01:31 23:05:00
         |20240131|20240131.0|202401312359|20240131235959|20240131T235959Z|20240131 2359
-        |31-Jan-2024|31-JAN-24|31 January 2024|31st of January, 2024|31JAN2024|31jan2024 23:59:59
-        |31JAN2024:23:59:59|31JAN24:23:59:59.5|31/Jan/2024:17:59:59 -0600|2024-Jan-31|2024-W05-3
+        |31-Jan-2024|31 January 2024|31st of January, 2024|31JAN2024|31jan2024 23:59:59
+        |31JAN2024:23:59:59|31/Jan/2024:17:59:59 -0600|2024-Jan-31|2024-W05-3
         |January 31, 2024|Jan. 31st 2024 at 2:05 p.m.|Wednesday, January 31, 2024 11:59\u202fPM
         |Wed, 31 Jan 2024 23:59:59 GMT|Wed Jan 31 23:59:59 2024|Wed Jan 31 23:59:59 UTC 2024
         |Wed Jan 31 2024 14:05:00 GMT+0100 (Central European Time)|'2024-01-31|="2024-01-31\"""",
-    "dmy": "31/01/2024|31.01.2024|31.1.24|31-01-2024 23.59|31/01/2024, 14h05|31012024|2024-01-31",
+    "dmy": "31/01/2024|31.01.2024|31.1.24|31-01-2024 23.59|31/01/2024, 14h05|31012024|2024-01-31"
+    "|31-JAN-24|31JAN24:23:59:59.5",
     "mdy": "1/31/24 2:05 PM|01/31/2024 12:00:00 AM|1-31-2024|01312024|1312024|31-Jan-24",
     "ymd": "24/01/31|24-Jan-31",
 }
@@ -98,6 +101,8 @@ def test_a_year_of_two_digits_is_the_one_nearest_to_the_list():
     ("cell", "order", "cause"),
     [
         *((cell, None, "never guessed") for cell in ("31/01/2024", "01.01.2024", "1/2/99")),
+        *((cell, None, "never guessed") for cell in ("24-Jan-31", "24JAN31", "99-Jan-31 10:00")),
+        ("1-Jan-24", "ymd", "cannot be in the order ymd"),
         ("13/01/2024", "mdy", "cannot be in the order mdy"),
         ("01/13/2024", "dmy", "cannot be in the order dmy"),
         ("01/02/2024", "ymd", "cannot be in the order ymd"),
@@ -124,8 +129,32 @@ def test_a_zone_says_whose_midnight_ends_a_day():
     nepal = ["2024-01-31T18:14:59Z", "2024-01-31T18:15:00Z", "2024-07-01 01:00 CDT"]
     assert periods(nepal, zone="Asia/Kathmandu") == ["2024-01-31", "2024-02-01", None]
     assert periods(nepal[2:], zone=CHICAGO) == "2024-07-01"
-    with pytest.raises(ValueError, match="without a zone, which cannot be converted"):
-        periods([*cells, "2024-02-01 00:10"], zone=CHICAGO)
+    for zone, cell in product((CHICAGO, "UTC"), ("2024-02-01 00:10", "2024-02-01")):
+        with pytest.raises(ValueError, match="without a zone, which cannot be converted"):
+            periods([*cells, cell], zone=zone)
+
+
+def test_shortening_keeps_the_period_and_is_done_once():
+    days = ["2024-01-31 ", "2024-01-31T", "31/Jan/2024:", "31OCT24:", "2024:01:31 ", "1/2/24, "]
+    times = ["23:29", "23:29:59", "05:59:59.5", "11:59:01 PM", "23", "23.59", "23:59:99"]
+    ends = ["Z", " -0600", "-00:31", "+05:45", "+05:59", " GMT-0030 (a: b)"]
+    cells = [*map("".join, product(days, times, ends))]
+    once = dates_in(cells, "by")
+    texts = [once.texts[code] for code in once.codes]
+    twice = dates_in(texts, "by")
+    assert [twice.texts[code] for code in twice.codes] == texts
+    assert texts[cells.index("2024-01-31T23:29:59+05:45")] == "2024-01-31T23:15+05:45"
+    period = Period("d", "day", 2024, 2024, "dmy", zone="UTC")
+    placer = PeriodPlacer(period, "it", keep_going=False, command=True)
+    whole = Dates(cells, np.arange(len(cells)))
+    assert placer.places(once).tolist() == placer.places(whole).tolist()
+    logged = ["31/Jan/2024:23:30:00 -0600", "31/Jan/2024:23:30 -0600"]
+    assert read(da.ones((2, 2), chunks=1), logged, zone="UTC") == ["2024-02-01"] * 2
+
+
+@pytest.mark.parametrize("cell", ["00002024", "+2024", "2024.", "020240131", "00000020240131"])
+def test_digits_are_read_as_the_number_that_a_loader_makes_of_them(cell):
+    assert periods([cell], "year", "dmy") == periods([float(cell)], "year", "dmy") == "2024"
 
 
 TIMES = pd.Series(pd.to_datetime(["2024-01-31 23:59:59", None, "2024-02-01 00:00:00"]))
@@ -143,9 +172,16 @@ def test_every_route_reads_typed_dates_text_and_digits_alike(route, tmp_path):
 def test_every_route_reads_times_with_a_zone_alike(route, tmp_path):
     points = stored(route, TIMES.dt.tz_localize(CHICAGO), tmp_path)
     assert sorted(read(points, zone=CHICAGO)) == DAYS
-    assert read(points, zone="UTC") == DAYS[1:] * 2
     with pytest.raises(ValueError, match="whose midnight"):
         read(points)
+    in_utc = TIMES.dt.tz_localize(CHICAGO).dt.tz_convert("UTC")
+    assert read(stored(route, in_utc, tmp_path), zone="UTC") == DAYS[1:] * 2
+
+
+def test_times_that_a_loader_took_for_local_are_not_converted_to_utc():
+    for dates in (TIMES, TIMES.dt.tz_localize(CHICAGO)):
+        with pytest.raises(ValueError, match="nothing was spent"):
+            periods(dates, zone="UTC")
 
 
 @pytest.mark.parametrize(
@@ -208,9 +244,9 @@ def test_dates_stay_with_their_rows_in_a_table_of_many_parts(route, tmp_path, mo
 
 def test_converted_times_have_no_date_as_written():
     moment = datetime.datetime(2024, 1, 31, 12, tzinfo=ZoneInfo(CHICAGO))
-    for dates in ([moment], pd.Series([moment])):
+    for dates, zone in product(([moment], pd.Series([moment])), ("written", None)):
         with pytest.raises(ValueError, match="as written are lost"):
-            periods(dates, zone="written")
+            periods(dates, zone=zone)
 
 
 @pytest.mark.parametrize("route", ["pandas", "Dask", "csv"])

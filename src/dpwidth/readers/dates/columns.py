@@ -24,24 +24,34 @@ from dpwidth.readers.libraries import as_series, is_from, null_types
 # An offset from UTC, in minutes, is within half of this either way.
 _OFFSETS = 4096
 
+# From a time's minutes to the end of the cell, if any offset is of whole quarters of an hour.
+_FROM_MINUTES = (
+    r"[0-5]\d(:[0-6]\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\.?)? ?[A-Za-z/_]*"
+    r"([+-]\d\d?(:?(00|15|30|45))?)?( \d{4}| [A-Za-z]+| ?[(\[].*)?"
+)
+
 
 def shortened(cell: str) -> str:
-    """The SQL text `cell` without the seconds of its time, and with its minutes rounded down."""
+    """The SQL text `cell` without the seconds of its time, and with its minutes rounded down.
 
-    def replaced(pattern: str, kept: str) -> str:
-        return f"regexp_replace({cell}, '^{pattern}', {kept})"
-
+    Only a cell whose whole form shows which digits those are is changed, so its period stays the
+    same, and shortening it again changes nothing.
+    """
     minutes = f"substr({cell}, strpos({cell}, ':') + 1, 2)"
     quarters = " ".join(rf"WHEN {minutes} >= '{m}' THEN '\1{m}'" for m in (45, 30, 15))
+    quarter = rf"CASE {quarters} ELSE '\100' END"
+    # Cameras write 2024:01:31 14:05:09, and SAS and web servers 31JAN2024:14:05:09.
+    with_colon = r"(\d{4}:\d\d:\d\d |\d\d?[-/]?[A-Za-z]{3}[-/]?(\d\d|\d{4}):)"
     forms = {
-        # Cameras write 2024:01:31 14:05:09, and SAS and web servers 31JAN2024:14:05:09.
-        f"{cell} LIKE '____:__:__ %'": (r"(\d+):(\d+):(\d+ \d+:\d+)[\d:.]*", r"'\1-\2-\3'"),
-        f"{cell} LIKE '%:__:__:%'": (r"([^:]*:\d\d:\d\d):[\d.]*", r"'\1'"),
-        f"contains({cell}, ':')": (r"([^:]*:)[0-5]\d[\d:.,]*", rf"CASE {quarters} ELSE '\100' END"),
-        f"{cell} LIKE '________T%'": (r"(\d{8}T\d{4})[\d.]*", r"'\1'"),
-        f"strlen({cell}) = 14": (r"(\d{8})\d{6}$", r"'\1000000'"),
+        rf"[^:]*( |\d[Tt_])\d\d?:{_FROM_MINUTES}": (r"([^:]*:)[\d:.,]*", quarter),
+        rf"{with_colon}\d\d:{_FROM_MINUTES}": (rf"({with_colon}\d\d:\d\d)[\d:.,]*", r"'\1'"),
+        r"\d{8}T\d{4}[0-6]\d(\.\d+)?([Z+-].*)?": (r"(\d{8}T\d{4})[\d.]*", r"'\1'"),
+        r"[12]\d{13}": (r"(\d{8})\d{6}", r"'\1000000'"),
     }
-    cases = " ".join(f"WHEN {test} THEN {replaced(*form)}" for test, form in forms.items())
+    cases = " ".join(
+        f"WHEN regexp_full_match({cell}, '{form}') THEN regexp_replace({cell}, '^{start}', {kept})"
+        for form, (start, kept) in forms.items()
+    )
     return f"CASE {cases} ELSE {cell} END"
 
 

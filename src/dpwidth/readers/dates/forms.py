@@ -67,6 +67,7 @@ _DAYS = [
     _form(rf"{pattern}(?!\d|(?<= \d\d):|(?<= \d):)")
     for pattern in (
         r"%Y%-%m%-%d",
+        r"%Y:%m:%d(?= )",
         r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)",
         r"(?P<first>\d\d?)%-(?P<second>\d\d?)%-%y",
         r"%d%_(?:of )?%b%_%y",
@@ -90,7 +91,9 @@ _TIME = _form(
 _WEEKDAY = _form(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+")
 # As C's ctime and the command `date` write it.
 _YEAR_LAST = _form(r"^([a-z]{3} \d\d?) (\d\d:.*) (\d{4})$")
-_NUMBER = _form(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?")
+_NUMBER = _form(r"[+-]?\d+(?:\.\d*|,\d+)?(?:e[+-]?\d+)?|0x[\da-f]+")
+# What a loader drops when it types a column as numbers, which one other cell can prevent.
+_PADDING = _form(r"^\+0*(?=\d)|(?:^|(?<=^-))0+(?=\d)|[.,]0*$")
 _SIGNS = str.maketrans("‐–−", "---", "\0\u200b\u200e\u200f\ufeff")
 _YEARS = range(1800, 2200)
 # No date is longer, and the patterns need not be quick on what is.
@@ -115,7 +118,7 @@ def read(cell: str, order: str | None, earliest: int | None) -> Written | Flaw:
         return Flaw.UNREADABLE
     try:
         if _NUMBER.fullmatch(text):
-            return _of_number(re.sub(r"[.,]0+$", "", text), order)
+            return _of_number(_PADDING.sub("", text), order)
         if text[0].isalpha():
             text = _YEAR_LAST.sub(r"\1 \3 \2", _WEEKDAY.sub("", text))
         for form in _DAYS:
@@ -144,8 +147,14 @@ def _of_day(parts: dict[str, str], order: str | None, earliest: int | None) -> W
     if "first" in parts:
         return _by_order(parts["first"], parts["second"], parts["y"], order, earliest)
     year, day = parts["y"], parts["d"]
-    if order == "ymd" and len(year) == len(day) == 2 and next(iter(parts)) == "d":
-        year, day = day, year
+    if len(year) == 2 and next(iter(parts)) == "d":
+        # 24-Jan-31 may begin with its day or with its year.
+        if order is None:
+            return Flaw.NO_ORDER
+        if order == "ymd":
+            if len(day) == 1:
+                return Flaw.OTHER_ORDER
+            year, day = day, year
     return _day(_year(year, earliest), _month(parts["m"]), int(day))
 
 

@@ -1,6 +1,7 @@
 """Which listed period each row is in."""
 
 import datetime
+import re
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -15,6 +16,7 @@ from dpwidth.terms.periods import AS_WRITTEN, Period
 _MOST_REMEMBERED = 2**19
 # So many different days of each sort are no accident.
 _TELLING_DAYS = 3
+_NOT_UTC = re.compile(r"[+-](?!00:00)\d\d:\d\d$")
 
 
 class PeriodPlacer:
@@ -34,11 +36,8 @@ class PeriodPlacer:
 
     def places(self, dates: Dates) -> NDArray[np.int32]:
         """For each cell, the place of its period in the list, or -1."""
-        if dates.has_instants and self._period.zone == AS_WRITTEN:
-            raise ValueError(
-                f"{self.seen.column} holds times that were converted to one zone, so their dates "
-                f"as written are lost: give {self._zone('America/Chicago')} or another zone's name"
-            )
+        if dates.has_instants:
+            self._require_zone(dates)
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
         # Rows that --where left out have no say.
@@ -78,6 +77,21 @@ class PeriodPlacer:
                 f"nothing was spent: use the original file{go_on}"
             )
 
+    def _require_zone(self, dates: Dates) -> None:
+        """Typed times with a zone may have been written with other offsets, or with none."""
+        if self._period.zone in (None, AS_WRITTEN):
+            raise ValueError(
+                f"{self.seen.column} holds times that were converted to one zone, so their dates "
+                "as written are lost: say whose midnight ends a day, with "
+                f"{self._zone('America/Chicago')} or another zone's name, such as UTC"
+            )
+        if self._period.zone == "UTC" and any(map(_NOT_UTC.search, dates.texts)):
+            raise ValueError(
+                f"{self.seen.column} holds times in a zone other than UTC, which a loader may have "
+                "given to those that had none, so nothing was spent: load the column as text or, "
+                "if its zone is right, convert it to UTC"
+            )
+
     def _place(self, text: str) -> int | Flaw:
         written = forms.read(text, self._period.order, self._earliest)
         if isinstance(written, Flaw):
@@ -90,8 +104,8 @@ class PeriodPlacer:
                 return self._in_zone(written, written.moment)
             except OverflowError:
                 return -1
-        # One cell with an offset makes a loader take all those without for UTC.
-        if self._period.zone not in (None, AS_WRITTEN, "UTC"):
+        # One cell with an offset makes a loader take all those without for UTC, or for local time.
+        if self._period.zone not in (None, AS_WRITTEN):
             return Flaw.LOCAL
         if first == last:
             return self._listed(first)
@@ -119,8 +133,11 @@ class PeriodPlacer:
         """One such cell is enough to put the others in doubt."""
         go_on = ", or add --keep-going to drop those rows" * self._command
         if flaw is Flaw.NO_ORDER:
-            cause = "dates whose order of day and month is never guessed"
-            remedy = f"give {self._order('dmy')} if the day is first, or {self._order('mdy')}"
+            cause = "dates whose order of day, month and year is never guessed"
+            remedy = (
+                f"give {self._order('dmy')} if the day is first, {self._order('mdy')} if the month "
+                f"is, or {self._order('ymd')}"
+            )
         elif flaw is Flaw.NO_ZONE:
             cause = f"times that are in one {self._period.unit} as written and another in UTC"
             remedy = (
@@ -130,8 +147,8 @@ class PeriodPlacer:
         elif flaw is Flaw.LOCAL:
             cause = f"dates without a zone, which cannot be converted to {self._period.zone}"
             remedy = (
-                f"if they are local, leave the zone out or give {self._zone(AS_WRITTEN)}; if they "
-                "are in UTC, end each time with Z"
+                f"to take them as they are, leave the zone out or give {self._zone(AS_WRITTEN)}; "
+                "to convert them from UTC, end each time with Z"
             )
         elif flaw is Flaw.OTHER_ORDER and not self._keep_going:
             cause = f"dates that cannot be in the order {self._period.order}"
