@@ -51,7 +51,7 @@ def test_bad_districts_are_refused_by_their_cause(run):
         "two.gpkg --layer a --out two.gpkg": "overwrite an input",
         "spots.geojson": "Point, which has no area",
         "broken.geojson": "cannot read",
-        "strip.csv": "no geometry",
+        "strip.csv": "give GeoJSON",
     }.items():
         status, out, err = run(f"count map.json {rest}")
         assert (status, out, cause in err) == (1, "", True)

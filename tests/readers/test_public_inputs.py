@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shutil
 
 import numpy as np
 import pytest
@@ -134,3 +135,97 @@ def test_districts_have_their_own_numbers_unless_the_bounds_cut_them(tmp_path):
         population_by_district("pop", districts, Domain.checked([(10, 11.5), (50, 52)]))
     with pytest.raises(ValueError, match="2 numbers for 3 districts"):
         population_by_district([1, 2], districts, GLOBE)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "lat lon pop",
+        "Latitude Longitude population",
+        "y x population",
+        "decimalLatitude decimalLongitude n",
+        "POINT_Y POINT_X n",
+        "northing easting n",
+    ],
+)
+def test_a_table_s_names_say_which_coordinate_is_which(names):
+    table = pandas.DataFrame([[11.5, 10.5, 7]], columns=names.split())
+    for columns in (None, ("longitude", "latitude"), ("y", "x")):
+        sides = [(10, 12), (10, 12)]
+        domain = Domain.checked(dict(zip(columns, sides, strict=True)) if columns else sides)
+        expected = [11.5, 10.5] if columns == ("y", "x") else [10.5, 11.5]
+        for form in (table, table.iloc[:, ::-1]):
+            found = population_from(form, domain)
+            assert (found.places.tolist(), found.people.tolist()) == ([expected], [7])
+    with pytest.raises(ValueError, match="unclear which"):
+        population_from(table.set_axis([table.columns[0], "a", "b"], axis=1), domain)
+
+
+def test_a_series_is_paired_with_the_districts_by_its_labels():
+    table = frame(HALVES, code=[1, 0], name=["west", "east"], pop=[9000, 100])
+    named, kept = table.set_index("name"), table.set_axis([7, 3])
+    for given, series in [
+        (named, pandas.Series({"east": 100, "north": 5, "west": 9000})),
+        (table, table.groupby("name")["pop"].sum()),
+        (table, table.groupby("code")["pop"].sum()),
+        (table, table.groupby(["code", "name"])["pop"].sum()),
+        (kept, kept["pop"]),
+        (kept, kept["pop"].sort_values()),
+        (HALVES, table["pop"]),
+    ]:
+        assert population_by_district(series, districts_from(given), GLOBE).tolist() == [9000, 100]
+    for given, series in [
+        (named, pandas.Series({"east": 100, "north": 5})),
+        (table[::-1], table["pop"]),
+        (HALVES, named["pop"]),
+    ]:
+        with pytest.raises(ValueError, match="does not name each district once"):
+            population_by_district(series, districts_from(given), GLOBE)
+
+
+def test_a_masked_number_is_missing():
+    with pytest.raises(ValueError, match="district 2 has no number"):
+        population_by_district(np.ma.array([9, 999], mask=[0, 1]), districts_from(HALVES), GLOBE)
+    with pytest.raises(ValueError, match="row 1 has no number"):
+        population_from(np.ma.masked_equal(ROWS, 7), GLOBE)
+
+
+def test_a_message_offers_only_flags_that_apply(tmp_path):
+    for layer in "ab":
+        frame(HALVES, population=[1, 2]).to_file(tmp_path / "two.gpkg", layer=layer)
+    (tmp_path / "a.csv").write_text('lon,lat,population\n11,51,"9,000"\n')
+    (tmp_path / "b.csv").write_text("11,51,9\n")
+    (tmp_path / "c.geojson").write_bytes(b'{"name": "\xe8"}')
+    causes = {"a.csv": "'9,000'.*ambiguous: save", "b.csv": "lon.*: save it as CSV"}
+    causes |= {"two.gpkg": "it has a, b: save", "c.geojson": "not UTF-8: save"}
+    for name, cause in causes.items():
+        with pytest.raises(ValueError, match=cause) as caught:
+            population_from(tmp_path / name, GLOBE)
+        assert "--" not in str(caught.value)
+    for name, flag in {"two.gpkg": "layer", "c.geojson": "encoding"}.items():
+        with pytest.raises(ValueError, match=f" --districts-{flag}"):
+            districts_from(tmp_path / name, flags="--districts-")
+
+
+@pytest.mark.parametrize("name", ["d.vrt", "d.gpkg", "d.shp", "d.fgb", "d.json", "d.geojsonl"])
+def test_a_file_that_points_to_another_is_not_followed(name, tmp_path):
+    frame(HALVES, population=[1, 2]).to_file(other := tmp_path / "other.gpkg")
+    (folder := tmp_path / "given").mkdir()
+    (folder / name).write_text(
+        f'<OGRVRTDataSource><OGRVRTLayer name="other"><SrcDataSource>{other}</SrcDataSource>'
+        "</OGRVRTLayer></OGRVRTDataSource>"
+    )
+    assert len(geopandas.read_file(shutil.copy(folder / name, tmp_path / "real.vrt"))) == 2
+    for path in (folder / name, folder, shutil.make_archive(folder, "zip", folder)):
+        for read in (mask_from, population_from, lambda path, _: districts_from(path)):
+            with pytest.raises(ValueError, match=r"cannot read|no column 'lon'"):
+                read(path, GLOBE)
+
+
+@pytest.mark.parametrize("name", ["d.gpkg", "d.shp", "d.fgb", "d.gdb", "d.geojsonl", "d.geojsons"])
+def test_each_documented_format_is_read(name, tmp_path):
+    (folder := tmp_path / "given").mkdir()
+    frame(HALVES, name=["a", "b"]).to_file(folder / name)
+    paths = [folder / name, shutil.make_archive(folder, "zip", folder)]
+    for path in paths[:1] if "json" in name else paths + [folder] * (name == "d.shp"):
+        assert sorted(districts_from(path).fields["name"].values) == ["a", "b"]

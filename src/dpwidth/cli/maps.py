@@ -39,7 +39,7 @@ def count(
     """Print or write the districts' own fields, with their counts in each group."""
     release, maps = _loaded(saved)
     _check(out, release, (_TABLE, *files.MAPS), saved, districts)
-    given = districts_from(districts, layer, encoding)
+    given = districts_from(districts, layer, encoding, flags="--")
     if (rows := len(given) * len(maps.heatmaps)) > _MOST_ROWS:
         raise ValueError(
             f"{len(given):,} districts in {len(maps.heatmaps):,} groups make {rows:,} rows, and "

@@ -1,7 +1,7 @@
 """The user's districts: public polygons with their own fields, and where they lie on a map."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -50,6 +50,8 @@ class Districts:
     id_field: str | None = None
     #: What an error calls one of them. It is not stored.
     noun: str = "district"
+    #: The labels of their frame's rows, if they are from one. They are not stored.
+    index: Sequence[Any] | None = None
 
     def __post_init__(self) -> None:
         _check_size(len(self.shapes), 0, self.noun)

@@ -1,13 +1,14 @@
 """Pairing rows by their labels: the index of a pandas or an xarray object."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from dpwidth.points.batches import Dates, Ids, Numbers
 from dpwidth.readers.libraries import is_from
+from dpwidth.terms.fields import Field
 
 Read = TypeVar("Read", Ids, Dates, Numbers)
 
@@ -27,6 +28,31 @@ def in_order_of(columns: Iterable[Any], person: Any, ids: Read, argument: str = 
         f"{argument} and points have different indexes, so ids could go to the wrong rows: pass "
         f"{argument}.loc[points.index], with the frame that the rows are from, to pair them by "
         f"label, or {argument}.to_numpy() to pair them by position"
+    )
+
+
+def by_district(numbers: Any, index: Sequence[Any] | None, fields: Mapping[str, Field]) -> Any:
+    """`numbers` in the order of districts with these fields, and this index if from a frame."""
+    if (theirs := _labels(numbers)) is None:
+        return numbers
+    import pandas
+
+    if is_field := all(name in fields for name in theirs.names):
+        keys = [fields[name].values for name in theirs.names]
+        index = keys[0] if len(keys) == 1 else list(zip(*keys, strict=True))
+    if index is None:
+        if _is_count(theirs) and theirs.name is None:
+            return numbers
+    elif (ours := pandas.Index(index)).equals(theirs):
+        return numbers
+    elif theirs.is_unique and (is_field or not (_is_count(ours) or _is_count(theirs))):
+        rows = theirs.get_indexer(ours) if ours.nlevels == theirs.nlevels else np.array([-1])
+        if (rows >= 0).all():
+            return np.asarray(numbers)[rows]
+    raise ValueError(
+        "its index does not name each district once, so numbers could go to the wrong ones: index "
+        "it as the districts' frame is, or by one of their fields and with that field's name, or "
+        "pass population.to_numpy() to pair them by position"
     )
 
 

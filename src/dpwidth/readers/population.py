@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,20 +16,24 @@ from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.population import MOST_POINTS, Population
 from dpwidth.points.batches import as_floats
 from dpwidth.readers.frames import raw_columns
+from dpwidth.readers.labels import by_district
 from dpwidth.readers.libraries import is_from, null_types
+from dpwidth.readers.vector_geojson import ENDINGS
 from dpwidth.readers.vectors import Features, Wanted, features_of, naming
 from dpwidth.terms.arrays import Column, Floats
 from dpwidth.terms.bounds import Domain
+from dpwidth.terms.globe.names import are_swapped, put_northing_first
 from dpwidth.terms.globe.system import DEGREES, reprojected
 
 FIELD = "population"
 # Files with any other ending are tables. A folder is a shapefile's or a geodatabase's.
-_VECTOR_ENDINGS = {".geojson", ".geojsonl", ".json", ".gpkg", ".shp", ".fgb", ".gml", ".zip"}
+_VECTOR_ENDINGS = {*ENDINGS, ".gpkg", ".shp", ".fgb", ".zip"}
 # A district with more of its area outside the bounds would have too low a rate.
 _MOST_OUTSIDE = 0.02
 # As for a choropleth's rows, districts go on this share of a side beyond the bounds.
 _BEYOND = 1e-3
 _MOST_PEOPLE = 1e15
+_FLAG = re.compile(r"(?<= |\()--[a-z]")
 
 
 def population_from(value: Any, domain: Domain) -> Population:
@@ -47,8 +52,9 @@ def population_from(value: Any, domain: Domain) -> Population:
 def population_by_district(value: Any, districts: Districts, domain: Domain) -> Floats:
     """The population of each district, as far as it is within the bounds.
 
-    `value` may also be the name of a field of the districts, or one number a district. Otherwise,
-    as with rows, a place counts in the first district that holds it.
+    `value` may also be the name of a field of the districts, or one number a district, which a
+    series pairs by its labels. Otherwise, as with rows, a place counts in the first district that
+    holds it.
     """
     with naming("population"):
         if isinstance(value, str) and not _split(value)[0].exists():
@@ -56,6 +62,7 @@ def population_by_district(value: Any, districts: Districts, domain: Domain) -> 
                 [name] = Wanted((value,)).among(districts.fields)
                 return _own(_people(districts.fields[name].values, "district"), districts, domain)
         elif _is_one_column(value):
+            value = by_district(value, districts.index, districts.fields)
             if len(value) != len(districts):
                 raise ValueError(
                     f"there are {len(value):,} numbers for {len(districts):,} districts"
@@ -102,7 +109,11 @@ def _given(value: Any, domain: Domain) -> Features | list[Any]:
     own = value if isinstance(value, Mapping) else getattr(value, "columns", ())
     own = [str(name) for name in getattr(value, "column_names", own)]
     others = [name for name in own if name.lower() != field.lower()]
-    if domain.columns is None and len(others) == 2 and {*others} != {*usual}:
+    if found := _coordinates(others, names[:2], is_named=domain.columns is not None):
+        rest = [name for name in own if name not in found]
+        is_last = field == FIELD and len(rest) == 1
+        return raw_columns(value, [*found, *(rest if is_last else wanted.among(own))], 3)
+    if domain.columns is None and len(others) == 2:
         names = (*others, field)
     if own and (field != FIELD or len(own) != 3 or {*own} & {*names}):
         return raw_columns(value, [*names[:2], *wanted.among(own)], 3)
@@ -114,14 +125,59 @@ def _given(value: Any, domain: Domain) -> Features | list[Any]:
     return raw_columns(value, None, 3)
 
 
+def _coordinates(own: list[str], names: tuple[str, ...], *, is_named: bool) -> list[str] | None:
+    """A table's columns for the bounds' `names`, or None if its own say nothing of their order."""
+    alike = [[n for n in own if n.strip().lower() == name.lower()] for name in names]
+    if {*names} <= {*own}:
+        return [*names]
+    if all(len(each) == 1 for each in alike):
+        return [each[0] for each in alike]
+    if not any(alike) and not any(any(_axes(name)) for name in own):
+        return None
+    ours = [next(filter(None, _axes(name)), "") for name in names]
+    for axes in zip(*map(_axes, own), strict=True):
+        if sorted(ours) == sorted(filter(None, axes)) == ["x", "y"]:
+            return [own[axes.index(axis)] for axis in ours]
+    raise ValueError(
+        f"it is unclear which of {', '.join(map(repr, own[:20]))} are its coordinates: name them "
+        f"{names[0]!r} and {names[1]!r}{', as in the bounds' * is_named}"
+    )
+
+
+def _axes(name: str) -> list[str]:
+    """Whether a name says "x", "y" or nothing: in degrees, in a grid's words, and by its letter."""
+    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    axes = [
+        "y" if is_reversed((words, "")) else "x" if is_reversed(("", words)) else ""
+        for is_reversed in (are_swapped, put_northing_first)
+    ]
+    letter = re.search("(?<![a-z])[xy](?=coord|[^a-z]|$)", words)
+    return [*axes, letter[0] if letter else ""]
+
+
 def _table_in(path: Path, names: tuple[str, ...], wanted: Wanted) -> list[Any]:
     from dpwidth.readers.files import Reading
 
     batches, rows = [], 0
-    for batch in Reading(str(path), names, for_release=False).batches():
-        wanted.check(rows := rows + len(batch.columns[0]))
-        batches.append(batch.columns)
+    try:
+        for batch in Reading(str(path), names, for_release=False).batches():
+            wanted.check(rows := rows + len(batch.columns[0]))
+            batches.append(batch.columns)
+    except ValueError as error:
+        raise ValueError(_without_flags(str(error))) from None
     return [np.concatenate(column) for column in zip(*batches, strict=True)]
+
+
+def _without_flags(message: str) -> str:
+    """The flags that the reader of tables offers apply to the private table alone."""
+    if not (flag := _FLAG.search(message)):
+        return message
+    before = message[: flag.start()]
+    cause = before[: max(before.rfind(": "), before.rfind(" ("), before.rfind("; "))]
+    return (
+        f"{cause}: save it as CSV in UTF-8, with the columns' names in its first line, commas "
+        "between cells, and plain numbers such as 9000 and 37.5"
+    )
 
 
 def _population(given: Features | list[Any], domain: Domain) -> Population:
@@ -145,6 +201,8 @@ def _population(given: Features | list[Any], domain: Domain) -> Population:
 
 def _people(values: Any, noun: str) -> Floats:
     """Numbers that are all there, and not negative."""
+    if np.ma.is_masked(values):
+        values = values.tolist()
     given = np.asarray(values, object) if isinstance(values, list | tuple) else np.asarray(values)
     if given.dtype.kind not in "iuf":
         nulls, cells = null_types(), given.tolist()

@@ -10,7 +10,8 @@ import numpy as np
 import shapely
 
 from dpwidth.readers.tables.encodings import iconv_name
-from dpwidth.readers.vectors import Features, Wanted
+from dpwidth.readers.vector_sources import FORMATS, sources
+from dpwidth.readers.vectors import Features, Opening, Wanted
 from dpwidth.terms.fields import Field, free_name
 
 try:
@@ -31,12 +32,12 @@ _TYPES = {"int16": "int16", "int32": "int32", "float": "float32"}
 _TYPES_IF_EMPTY = {"bool": "bool", "int64": "int64", "double": "float64", "date32[day]": "date"}
 
 
-def read(path: Path, wanted: Wanted, layer: str | None, encoding: str | None) -> Features:
+def read(path: Path, wanted: Wanted, opening: Opening) -> Features:
     """The features in a file on this machine."""
     try:
         # GDAL warns of open rings, which are closed here, and of options meant for other formats.
         with warnings.catch_warnings(action="ignore"):
-            return _read(path, wanted, _chosen(path, layer), encoding and iconv_name(encoding))
+            return _read(path, wanted, *_chosen(path, opening), opening)
     except pyarrow.ArrowInvalid as error:
         raise UnicodeError(error) from None
     except (
@@ -46,22 +47,31 @@ def read(path: Path, wanted: Wanted, layer: str | None, encoding: str | None) ->
         zipfile.BadZipFile,
         shapely.errors.GEOSException,
     ):
-        raise ValueError(
-            f"cannot read {path}: give GeoJSON, a GeoPackage or a whole shapefile"
-        ) from None
+        raise ValueError(f"cannot read {path}: give {FORMATS}") from None
 
 
-def _chosen(path: Path, layer: str | None) -> str:
-    layers = [name for name, shapes in pyogrio.list_layers(path.resolve()) if shapes is not None]
+def _chosen(path: Path, opening: Opening) -> tuple[str, str]:
+    """What GDAL is to open, and the layer in it."""
+    layers = [
+        (source, name)
+        for source in sources(path)
+        for name, shapes in pyogrio.list_layers(source)
+        if shapes is not None
+    ]
     if not layers:
         raise ValueError(f"{path} has no geometry: give a file of polygons")
-    if layer not in layers and (layer is not None or len(layers) > 1):
-        raise ValueError(f"name a layer of {path} with --layer: it has {', '.join(layers)}")
-    return layer or layers[0]
+    if len(chosen := [each for each in layers if opening.layer in (None, each[1])]) == 1:
+        return chosen[0]
+    remedy = "save the one that you want as a file of its own"
+    if opening.flags and (opening.layer is None or not chosen):
+        remedy = f"name one with {opening.flag('layer')}"
+    names = ", ".join(name for _, name in layers)
+    raise ValueError(f"one layer of {path} is needed, and it has {names}: {remedy}")
 
 
-def _read(path: Path, wanted: Wanted, layer: str, encoding: str | None) -> Features:
-    source, options = path.resolve(), {"layer": layer, "DATE_AS_STRING": "YES"}
+def _read(path: Path, wanted: Wanted, source: str, layer: str, opening: Opening) -> Features:
+    options = {"layer": layer, "DATE_AS_STRING": "YES"}
+    encoding = opening.encoding and iconv_name(opening.encoding)
     info = pyogrio.read_info(source, **options)
     wanted.check(info["features"])
     is_shapefile = info["driver"] == "ESRI Shapefile"
@@ -79,7 +89,8 @@ def _read(path: Path, wanted: Wanted, layer: str, encoding: str | None) -> Featu
     if wanted.fields is not None:
         return Features(shapes, info["crs"], dict(zip(names, values, strict=True)))
     if encoding is not None and not is_shapefile:
-        raise ValueError(f"--encoding is for a shapefile, and {path} is none: leave it out")
+        flag = opening.flag("encoding")
+        raise ValueError(f"{flag} is for a shapefile, and {path} is none: leave it out")
     fields = _fields(source, encoding, options) if len(info["fields"]) else {}
     if any(len(column.values) != len(ids) for column in fields.values()):
         raise ValueError(f"{path} lacks the fields of some features: get a whole copy")
@@ -88,7 +99,7 @@ def _read(path: Path, wanted: Wanted, layer: str, encoding: str | None) -> Featu
     return Features(shapes, info["crs"], own | fields, key)
 
 
-def _points(source: Path, names: list[str], options: dict[str, str]) -> Features | None:
+def _points(source: str, names: list[str], options: dict[str, str]) -> Features | None:
     """If every feature is a plain point, their places, which are far quicker than geometries."""
     meta, table = pyogrio.read_arrow(source, columns=names, **options)
     cells = table[meta["geometry_name"] or "wkb_geometry"].to_pylist()
@@ -100,7 +111,7 @@ def _points(source: Path, names: list[str], options: dict[str, str]) -> Features
     return Features(points["place"], None, {name: table[name].to_numpy() for name in names})
 
 
-def _fields(source: Path, encoding: str | None, options: dict[str, str]) -> dict[str, Field]:
+def _fields(source: str, encoding: str | None, options: dict[str, str]) -> dict[str, Field]:
     """They are read through Arrow. Pandas would make whole numbers floats if one were missing."""
     _, table = pyogrio.read_arrow(source, read_geometry=False, encoding=encoding, **options)
     table.validate(full=True)
@@ -136,8 +147,6 @@ def _lacks_bytes(shp: IO[bytes], size: int) -> bool:
 def _id_name(ids: Any, info: dict[str, Any], fields: dict[str, Field]) -> str | None:
     """A name for the features' own ids, unless they only number the rows or are a field already."""
     key, places = info["fid_column"], np.arange(len(ids))
-    if key:
-        own = key not in fields and (key.rstrip("_") != _ROW_NUMBERS or (ids != places + 1).any())
-    else:
-        own = info["driver"].startswith("GeoJSON") and (ids != places).any()
+    is_numbering = key.rstrip("_") == _ROW_NUMBERS and (ids == places + 1).all()
+    own = key and key not in fields and not is_numbering
     return free_name(key or "id", fields) if own or not fields else None

@@ -5,6 +5,7 @@ and parts of them without a word.
 """
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,10 @@ from dpwidth.geometry.degrees import DEGREES, could_be_degrees
 from dpwidth.readers.vectors import Features, Wanted
 from dpwidth.terms.fields import Field, free_name
 
-ENDINGS = (".geojson", ".json")
+ENDINGS = (".geojson", ".json", ".geojsonl", ".geojsons", ".geojsonseq")
 # The most corners that are taken fit in this, written in full.
 _MOST_BYTES = 10**9
+_BETWEEN = re.compile(r"[\s\x1e]*")
 _AREAS = ("Polygon", "MultiPolygon")
 _DAMAGED = (ValueError, TypeError, LookupError, OverflowError, shapely.errors.ShapelyError)
 
@@ -29,12 +31,9 @@ def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
         raise ValueError(f"{path} is over 1 GB: simplify its shapes, or give a GeoPackage")
     content = path.read_bytes()
     try:
-        text = content if encoding is None else content.decode(encoding).removeprefix("\ufeff")
-        whole = json.loads(text, object_hook=_early, strict=False)
+        text = content.decode(encoding or json.detect_encoding(content)).removeprefix("\ufeff")
+        whole = _decoded(text)
     except json.JSONDecodeError as error:
-        # A feature a line is GDAL's to read.
-        if error.msg == "Extra data" and error.doc[error.pos] == "{":
-            return None
         raise ValueError(
             f"cannot read {path}, whose JSON is damaged or cut short at line "
             f"{error.lineno}, column {error.colno}: mend it there, or get a whole copy"
@@ -46,6 +45,19 @@ def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
     if _type(whole) == "Feature":
         return {"features": [whole], "crs": whole.get("crs")}
     return whole if _type(whole) == "FeatureCollection" else None
+
+
+def _decoded(text: str) -> Any:
+    """One value; or several, such as a feature a line, as a FeatureCollection."""
+    decoder, end = json.JSONDecoder(object_hook=_early, strict=False), 0
+    values: list[Any] = []
+    while (gap := _BETWEEN.match(text, end)) and (gap.end() < len(text) or not values):
+        value, end = decoder.raw_decode(text, gap.end())
+        values.append(value)
+    if len(values) == 1:
+        return values[0]
+    features = [each if _type(each) == "Feature" else {"geometry": each} for each in values]
+    return {"type": "FeatureCollection", "features": features}
 
 
 def features_in(collection: dict[str, Any], wanted: Wanted) -> Features:

@@ -55,13 +55,25 @@ class Wanted(NamedTuple):
         return found
 
 
-def features_of(
-    value: Any, wanted: Wanted, layer: str | None = None, encoding: str | None = None
-) -> Features:
+class Opening(NamedTuple):
+    """How to open a file, and how its user can say so."""
+
+    layer: str | None = None
+    encoding: str | None = None
+    #: What comes before "layer" and "encoding" in a command's flags, or None if it has none.
+    flags: str | None = None
+
+    def flag(self, name: str) -> str:
+        """What to call "layer" or "encoding"."""
+        return f"{self.flags or ''}{name}"
+
+
+def features_of(value: Any, wanted: Wanted, opening: Opening | None = None) -> Features:
     """Only a file that is not GeoJSON needs the extra `geo`."""
+    opening = opening or Opening()
     if isinstance(value, str | os.PathLike):
-        return _of_file(Path(value).expanduser(), wanted, layer, encoding)
-    if layer is not None or encoding is not None:
+        return _of_file(Path(value).expanduser(), wanted, opening)
+    if opening.layer is not None or opening.encoding is not None:
         raise ValueError("layer and encoding are for a file: leave them out")
     if is_from(value, "geopandas", "GeoDataFrame", "GeoSeries"):
         wanted.check(len(value))
@@ -86,31 +98,34 @@ def naming(argument: str) -> Iterator[None]:
         raise kind(f"{argument}: {error}") from None
 
 
-def _of_file(path: Path, wanted: Wanted, layer: str | None, encoding: str | None) -> Features:
+def _of_file(path: Path, wanted: Wanted, opening: Opening) -> Features:
     from dpwidth.readers import vector_geojson
 
+    layer, encoding, flags = opening
     if not path.exists():
         raise FileNotFoundError(f"there is no file at {path}")
     try:
         codecs.lookup(encoding or "utf-8")
     except LookupError:
         raise ValueError(
-            f"--encoding {encoding!r} is unknown: give a name such as cp1252"
+            f"{opening.flag('encoding')} {encoding!r} is unknown: give a name such as cp1252"
         ) from None
     try:
         is_json = path.suffix.lower() in vector_geojson.ENDINGS
         if not is_json or (collection := vector_geojson.parsed(path, encoding)) is None:
             from dpwidth.readers.vector_files import read
 
-            found = read(path, wanted, layer, encoding)
+            found = read(path, wanted, opening)
         elif layer in (None, collection.get("name", path.stem)):
             found = vector_geojson.features_in(collection, wanted)
         else:
-            raise ValueError(f"{path} is GeoJSON, which has one layer: leave --layer out")
+            raise ValueError(
+                f"{path} is GeoJSON, which has one layer: leave {opening.flag('layer')} out"
+            )
     except UnicodeError:
+        named = f"name its encoding, such as {flags}encoding cp1252, or " if flags else ""
         raise ValueError(
-            f"the text in {path} is not {encoding or 'UTF-8'}: name its encoding, such as "
-            "--encoding cp1252, or save it as UTF-8"
+            f"the text in {path} is not {encoding or 'UTF-8'}: {named}save it as UTF-8"
         ) from None
     if not len(found.shapes):
         raise ValueError(f"{path} has no features: get a whole copy")
