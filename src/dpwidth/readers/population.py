@@ -75,7 +75,7 @@ def population_by_district(value: Any, districts: Districts, domain: Domain) -> 
         if population.areas is None:
             found = _at_points(population, areas, domain)
         else:
-            found = _by_area(population, areas)
+            found = _by_area(population, areas, domain)
         if not found.any():
             raise ValueError("nobody is in any of the districts: check the CRS of both")
         return found
@@ -251,7 +251,8 @@ def _of_areas(polygons: Districts, people: Floats, domain: Domain) -> Population
     if not (kept := (people > 0) & (shapely.area(areas) > 0)).any():
         raise ValueError("none of its people are within the bounds: check the field")
     places = shapely.get_coordinates(shapely.point_on_surface(areas[kept]))
-    return Population(places, people[kept], areas[kept])
+    growth = tuple(axis.unit * axis.log for axis in domain.axes)
+    return Population(places, people[kept], areas[kept], growth)
 
 
 def _is_one_column(value: Any) -> bool:
@@ -295,7 +296,7 @@ def _at_points(population: Population, areas: Any, domain: Domain) -> Floats:
     return np.bincount(bins, population.people, len(areas) + 1)[:-1].astype(np.float64)
 
 
-def _by_area(population: Population, areas: Any) -> Floats:
+def _by_area(population: Population, areas: Any, domain: Domain) -> Floats:
     later, earlier = shapely.STRtree(areas).query(areas, "intersects")
     later, earlier = later[later > earlier], earlier[later > earlier]
     overlap, own = ~shapely.touches(areas[later], areas[earlier]), areas.copy()
@@ -306,7 +307,10 @@ def _by_area(population: Population, areas: Any) -> Floats:
     polygons, shares = population.areas[polygon], np.ones(len(polygon))
     cut = ~shapely.contains_properly(own[district], polygons)
     common = shapely.intersection(own[district[cut]], polygons[cut])
-    shares[cut] = shapely.area(common) / shapely.area(polygons[cut])
+    wholes = polygons[cut]
+    if domain.log:
+        common, wholes = ground.in_units(common, domain), ground.in_units(wholes, domain)
+    shares[cut] = shapely.area(common) / shapely.area(wholes)
     return np.bincount(district, shares * population.people[polygon], len(own)).astype(np.float64)
 
 
