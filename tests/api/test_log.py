@@ -2,12 +2,14 @@
 
 import re
 
+import geopandas
 import numpy as np
 import pytest
 import shapely
 from matplotlib.figure import Figure
 
 import dpwidth
+from dpwidth.readers.population import population_from
 from dpwidth.terms.bounds import Domain
 
 BOUNDS = {"dose": (0.01, 1000), "level": (0.1, 100_000)}
@@ -202,3 +204,14 @@ def test_a_scan_finds_a_cluster_among_the_smallest_values():
     shape = found.clusters[0].geometry
     assert shapely.contains_xy(shape, 1e-4, 1e-4)
     assert max(shape.bounds) < 0.1
+
+
+def test_a_polygons_people_are_spread_evenly_in_the_users_units():
+    whole = geopandas.GeoDataFrame({"population": [9900]}, geometry=[shapely.box(1, 1, 100, 2)])
+    parts = [shapely.box(1, 1, 10, 2), shapely.box(10, 1, 100, 2)]
+    keywords = {"population": whole, "log": BOTH, "seed": 1}
+    found = dpwidth.choropleth(power_law(), BOUNDS, 1, districts=parts, **keywords)
+    assert found.population == pytest.approx([900, 9000])
+    population = population_from(whole, Domain.checked(BOUNDS, log=BOTH))
+    places, people = population.scattered(5000)
+    assert people[places[:, 0] < np.log(10)].sum() == pytest.approx(900, rel=0.02)
