@@ -18,8 +18,8 @@ _GROWTH = 1.3
 # About so many windows are scored at once, over all runs and some draws.
 _BATCH = 2**17
 # The median size of a standard normal. That of K differences passes 1 + _CLEAR/√K times it in about
-# one table of thirty.
-_MEDIAN_SIZE, _CLEAR = 0.6745, 2.5
+# one table of a hundred.
+_MEDIAN_SIZE, _CLEAR = 0.6745, 4
 # Misplaced people are crowded into a few zones, so a median understates their variance this much.
 _TAILS = 2
 _TINY = 1e-12
