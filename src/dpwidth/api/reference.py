@@ -10,7 +10,7 @@ from dpwidth.releases.interval import Interval
 from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
 from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_COVERAGE, Adjacency, Number, Parameters
-from dpwidth.terms.scale import Scale
+from dpwidth.terms.scale import Log, Scale
 
 
 def interval(
@@ -22,6 +22,7 @@ def interval(
     coverage: Number = DEFAULT_COVERAGE,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -32,7 +33,7 @@ def interval(
 
     The release is `epsilon`-DP. At a `coverage` of 0.95 the limits are the 2.5% and 97.5% points.
     Loose bounds cost next to nothing. See `Interval` for the guarantee and `slab` for the
-    arguments; `scale` makes no difference.
+    arguments; `scale` makes no difference, and `log` suits values that span powers of ten.
 
     >>> import numpy as np
     >>> sodium = np.random.default_rng(0).normal(140, 2.5, size=5000)
@@ -41,7 +42,7 @@ def interval(
     (135, 140, 145)
     """
     parameters = Parameters.checked(epsilon, beta=beta, coverage=coverage, adjacency=adjacency)
-    recipe = recipe_of("interval", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("interval", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Interval, release(recipe, points, person, budget, seed))
 
 
@@ -54,6 +55,7 @@ def band(
     coverage: Number = DEFAULT_COVERAGE,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -64,7 +66,8 @@ def band(
 
     The release is `epsilon`-DP. There are 1 to 5 predictors, and the band is the central interval
     of the residuals. See `Band` for the guarantee and `slab` for the arguments; `scale` makes no
-    difference, and `lonlat` and `crs` are refused.
+    difference, and `lonlat` and `crs` are refused. With the response in `log` the band is a pair
+    of factors, and with a predictor in it too the line is a power law.
 
     >>> import numpy as np
     >>> age, noise = np.random.default_rng(0).normal([[50], [0]], [[12], [10]], size=(2, 20_000))
@@ -76,7 +79,7 @@ def band(
     [120.0, 130.0]
     """
     parameters = Parameters.checked(epsilon, beta=beta, coverage=coverage, adjacency=adjacency)
-    recipe = recipe_of("band", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("band", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Band, release(recipe, points, person, budget, seed))
 
 
@@ -89,6 +92,7 @@ def ellipsoid(
     coverage: Number = DEFAULT_COVERAGE,
     adjacency: Adjacency = "replace",
     scale: Scale | None = None,
+    log: Log = (),
     person: Any = None,
     budget: Budget | None = None,
     seed: int | None = None,
@@ -110,5 +114,5 @@ def ellipsoid(
     [True, False]
     """
     parameters = Parameters.checked(epsilon, beta=beta, coverage=coverage, adjacency=adjacency)
-    recipe = recipe_of("ellipsoid", parameters, Domain.checked(bounds, lonlat, crs, scale))
+    recipe = recipe_of("ellipsoid", parameters, Domain.checked(bounds, lonlat, crs, scale, log))
     return cast(Ellipsoid, release(recipe, points, person, budget, seed))

@@ -77,6 +77,16 @@ class Part:
     tagged: Callable[[dict[str, Any]], dict[str, Any]]
 
 
+class Span(NamedTuple):
+    """A range of one column's values, in the user's units."""
+
+    low: float
+    high: float
+    #: The same in words.
+    text: str
+    middle: float | None = None
+
+
 class Listing(NamedTuple):
     """A table in a report. The first column names the rows."""
 
@@ -100,8 +110,8 @@ class Presenter(ABC, Generic[R]):
     single_feature: ClassVar[bool] = False
     #: Whether it has a `table`, which is then its CSV file and its GIS files.
     tabular: ClassVar[bool] = False
-    #: Whether it states lengths or areas, whose units then need saying.
-    has_lengths: ClassVar[bool] = True
+    #: Whether it has a `record`, which is then a line of its CSV file.
+    has_record: ClassVar[bool] = False
     #: The module in `kinds` that presents such releases by group.
     grouped: ClassVar[str] = "groups"
 
@@ -135,6 +145,14 @@ class Presenter(ABC, Generic[R]):
         """If it is `tabular`, its areas with their fields."""
         raise NotImplementedError(f"a {self.release.kind} has no table")
 
+    def record(self) -> dict[str, Any]:
+        """If it `has_record`, its findings by name, as they are printed."""
+        raise NotImplementedError(f"a {self.release.kind} has no record")
+
+    def span(self) -> Span | None:
+        """With one column, its row in a picture of groups."""
+        return None
+
     def shapes(self) -> list[Shape]:
         """With two columns, the areas to draw and to map, the lowest first."""
         return []
@@ -154,6 +172,16 @@ class Presenter(ABC, Generic[R]):
     def shared(self) -> tuple[list[str], list[str]]:
         """With parts, those of the findings and of the promises that are about no single part."""
         return self.found(), self.promises()
+
+    @property
+    def has_lengths(self) -> bool:
+        """Whether it states lengths or areas, whose units then need saying."""
+        return True
+
+    @property
+    def gathers(self) -> bool:
+        """With parts, whether `draw` and `panels` show them all, in place of a panel for each."""
+        return False
 
     @property
     def planar(self) -> bool:

@@ -10,6 +10,9 @@ from dpwidth.releases.interval import Reference, are_three_in_order
 from dpwidth.releases.slab import project
 from dpwidth.terms.arrays import Floats
 
+# So many spreads on each side of the median hold 95% of a normal law.
+_SPREADS = 2
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Band(Reference):
@@ -18,6 +21,10 @@ class Band(Reference):
     Here x is the other columns. The line is a robust fit, and about as many people are below the
     band as above it. With probability at least 1 - `beta` it holds at least `min_coverage` of the
     people, and at most `max_outside` people have a row that is within the bounds but outside it.
+
+    A column in `log` enters that inequality as its natural logarithm. So if both do, a slope is an
+    exponent; and if the response does, the band is from exp(`low`) to exp(`high`) times the line.
+    `predict`, `edges`, `contains` and `spans` are in the columns' own units.
     """
 
     kind = "band"
@@ -27,12 +34,17 @@ class Band(Reference):
     coefficients: Floats
     #: In those coordinates, the intercepts of the lower edge, the line and the upper edge.
     limits: Floats
+    #: In those coordinates, a row for each predictor: its noisy median and its spread.
+    bulk: Floats | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         fits = self.coefficients.shape == (self.domain.dimension - 1,) and self.coefficients.size
         if not fits or self.domain.on_earth or not are_three_in_order(self.limits):
             raise ValueError("a band needs a slope for each predictor, and low <= 0 <= high")
+        size = self.coefficients.size
+        if self.bulk is not None and (self.bulk.shape != (size, 2) or self.bulk[:, 1].min() <= 0):
+            raise ValueError("a band needs a median and a positive spread for each predictor")
 
     @property
     def slopes(self) -> Floats:
@@ -56,6 +68,15 @@ class Band(Reference):
     @property
     def width(self) -> float:
         return self.high - self.low
+
+    @property
+    def spans(self) -> Floats:
+        """A row for each predictor: about where most people's values begin, their median, and
+        where they end. It is rough, and nothing is promised of it."""
+        least, most = np.transpose(self.domain.box[:-1])
+        middle, spread = ((least + most) / 2, most - least) if self.bulk is None else self.bulk.T
+        places = (middle + _SPREADS * np.outer([-1, 0, 1], spread)).clip(least, most)
+        return self.domain.unprojected(np.column_stack([places, np.zeros(3)])).T[:-1]
 
     def predict(self, points: Any) -> Floats:
         """The response on the line, for rows of predictors. It is NaN if one is missing.

@@ -13,6 +13,8 @@ from dpwidth.terms.arrays import Floats
 
 # A released matrix has a condition number of about 2^28 at most.
 _WORST_CONDITION = 2.0**40
+# A polygon of so many corners is under 10^-4 wider than the ellipse that it is around.
+_CORNERS = 256
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -22,6 +24,9 @@ class Ellipsoid(Reference):
     Its shape is a robust covariance. With probability at least 1 - `beta` it holds at least
     `min_coverage` of the people, and at most `max_outside` people have a row that is within the
     bounds but outside it. With `lonlat` the centre is in degrees, and the rest is in metres.
+
+    A column in `log` enters that formula, and `axes`, `radii`, `volume` and `correlation`, as its
+    natural logarithm. `center`, `extents`, `distance` and `contains` are in the columns' own units.
     """
 
     kind = "ellipsoid"
@@ -67,7 +72,8 @@ class Ellipsoid(Reference):
     @property
     def extents(self) -> Floats:
         """For each column, the least and the greatest value in the ellipsoid, as a row."""
-        reaches = np.diag(np.hypot.reduce(np.linalg.inv(self.matrix), axis=1))
+        rows = np.linalg.inv(self.matrix)
+        reaches = rows / np.hypot.reduce(rows, axis=1)[:, None] @ rows.T
         ends = (self.domain.unprojected(self.origin + side * reaches) for side in (-1, 1))
         return np.column_stack([end.diagonal() for end in ends])
 
@@ -90,6 +96,16 @@ class Ellipsoid(Reference):
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which rows lie in the ellipsoid. A row with a missing value does not."""
         return self.distance(points) <= 1
+
+    def rim(self, pair: tuple[int, int] = (0, 1)) -> Floats:
+        """The corners of a polygon just around its shadow on the columns at these two positions.
+
+        They are in the coordinates in which the release is measured.
+        """
+        left, sizes, _ = np.linalg.svd(np.linalg.inv(self.matrix)[list(pair)])
+        turns = np.linspace(0, 2 * np.pi, _CORNERS, endpoint=False)
+        circle = np.column_stack([np.cos(turns), np.sin(turns)]) / math.cos(np.pi / _CORNERS)
+        return np.asarray(self.origin[list(pair)] + circle * sizes @ left.T)
 
     @property
     def _from_ball(self) -> Floats:

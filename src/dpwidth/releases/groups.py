@@ -103,6 +103,11 @@ class Groups(Release, Mapping[Any, Any]):
         return self.members[0].release.kind
 
     @property
+    def scale(self) -> tuple[float, ...] | None:
+        """That of each group's release."""
+        return self.members[0].release.scale
+
+    @property
     def counts(self) -> dict[Key, int]:
         """The noisy number of those who count in each group."""
         return {member.name: member.count for member in self.members}

@@ -28,12 +28,18 @@ class Reference(Release):
             raise ValueError(f"a release of the kind {self.kind!r} needs a coverage")
 
     @property
+    def scale(self) -> None:
+        """None, since no unit of length bears on the shape."""
+        # `domain.scale` only gives each column the whole grid.
+        return None
+
+    @property
     def _format_version(self) -> int:
         return 3
 
     @property
     def _units(self) -> Floats:
-        """For each column, the user's units in one of `domain.box`."""
+        """For each column, the user's units, or natural logarithms, in one of `domain.box`."""
         return np.array(self.domain.scale or [1.0] * self.domain.dimension)
 
 
@@ -72,7 +78,10 @@ class Interval(Reference):
     def contains(self, points: Any) -> NDArray[np.bool_]:
         """Which values lie in the interval. A missing one does not."""
         [values] = self._coordinates(points)
-        return np.asarray((self.limits[0] <= values) & (values <= self.limits[2]))
+        # A logarithm and its inverse both round, and `low` and `high` themselves are held.
+        [ends] = self.domain.projected([np.array([self.low, self.high])])
+        low, high = np.fmin(self.limits[0], ends[0]), np.fmax(self.limits[2], ends[1])
+        return np.asarray((low <= values) & (values <= high))
 
     def _value(self, place: int) -> float:
         return float(self.domain.unprojected(self.limits[:, None])[place, 0])
