@@ -10,7 +10,7 @@ from dpwidth.terms.arrays import Floats, Ints
 
 # A point may stand for a whole neighbourhood. So in a cell, so many points say as much about its
 # quarters as the other guess does.
-_FEW_POINTS = 2
+_FEW_POINTS = 4
 
 
 class Prior(NamedTuple):
