@@ -86,52 +86,38 @@ def regions(sets, runs):
     row("geometric mean", *geometric_means(table))
 
 
-def district_figures(points, bounds, seed):
-    asked = tuple(each[:100] for each in squares(points, np.random.default_rng(seed)))
-    heatmap, true = dpwidth.heatmap(points, bounds, 1, seed=seed), rows_in(points, *asked)
-    people, error, low, high = heatmap.count_in(shapely.box(*asked[0].T, *asked[1].T))
-    return 100 * np.mean(abs(people - true) <= error), 100 * np.mean((low <= true) & (true <= high))
-
-
-def districts(sets, runs):
-    header("Counts in squares", "set", "% within `error`", "% from `low` to `high`")
-    for name, (points, bounds) in sets.items():
-        figures = [district_figures(points, bounds, seed) for seed in range(min(runs, 3))]
-        row(name, *np.mean(figures, axis=0).tolist())
-
-
 def in_ranges(counts, rectangles):
     sums, (x0, y0, x1, y1) = np.pad(counts.cumsum(0).cumsum(1), (1, 0)), rectangles.T
     return sums[x1, y1] - sums[x0, y1] - sums[x1, y0] + sums[x0, y0]
 
 
 def dpbench_figures(counts, rectangles, seed):
-    """The errors of plain Laplace noise and of the heat map, and how far its total is off."""
+    """The errors of plain Laplace noise, of the heat map, and of one in bounds that are up to a
+    quarter longer at each end, so that its cells miss the grid. Then how far the total is off."""
     rng, true = np.random.default_rng(seed), in_ranges(counts, rectangles)
     points = np.argwhere(counts).repeat(counts[counts > 0], axis=0) + rng.random((counts.sum(), 2))
-    bounds = [(0, side) for side in counts.shape]
-    heatmap = dpwidth.heatmap(points, bounds, DPBENCH_EPSILON, adjacency="add-remove", seed=seed)
-    found = (
-        in_ranges(rng.laplace(counts, 1 / DPBENCH_EPSILON), rectangles),
-        people_in_squares(heatmap, rectangles[:, :2], rectangles[:, 2:]),
-    )
-    return *(np.sqrt(np.mean((each - true) ** 2)) for each in found), heatmap.count - len(points)
+    found = [in_ranges(rng.laplace(counts, 1 / DPBENCH_EPSILON), rectangles)]
+    own = np.outer(counts.shape, [0, 1])
+    maps = [
+        dpwidth.heatmap(points, bounds.tolist(), DPBENCH_EPSILON, adjacency="add-remove", seed=seed)
+        for bounds in (own, own + np.outer(counts.shape, [-1, 1]) * rng.random((2, 2)) / 4)
+    ]
+    found += [people_in_squares(each, rectangles[:, :2], rectangles[:, 2:]) for each in maps]
+    return *(np.sqrt(np.mean((each - true) ** 2)) for each in found), maps[0].count - len(points)
 
 
 def dpbench(folder, runs):
-    columns = "plain Laplace", "best peer", "`heatmap`", "÷ best peer", "mean total − truth"
+    columns = "plain Laplace", "best peer", "`heatmap`", "÷ best peer", "off the grid", "excess"
     header("DPBench", "set", "rows", *columns)
     seeds = itertools.count()
     for power in (4, 5, 6):
         (sets, rectangles), ratios, excess = map_sets.dpbench(folder, power), [], []
         for name, (counts, peer) in sets.items():
-            figures = np.array(
-                [dpbench_figures(counts, rectangles, next(seeds)) for _ in range(runs)]
-            )
-            plain, ours, _ = np.median(figures, axis=0).tolist()
-            ratios.append([ours / peer])
-            excess.extend(figures[:, 2])
-            row(name[:-2], f"{10**power:,}", plain, peer, ours, ours / peer, figures[:, 2].mean())
+            figures = [dpbench_figures(counts, rectangles, next(seeds)) for _ in range(runs)]
+            plain, ours, shifted, _ = np.median(figures, axis=0).tolist()
+            ratios.append([ours / peer, shifted / peer])
+            excess.extend(each[-1] for each in figures)
+            row(name[:-2], f"{10**power:,}", plain, peer, ours, *ratios[-1], "")
         total = f"{np.mean(excess):.0f} ± {scipy.stats.sem(excess):.0f}"
         row("all", f"{10**power:,}", "", "", "", *geometric_means(ratios), total)
 
@@ -144,7 +130,7 @@ def geometric_means(table):
     return np.exp(np.log(np.maximum(table, 1e-3)).mean(axis=0)).tolist()
 
 
-TABLES = {table.__name__: table for table in (ranges, thin, regions, districts, dpbench)}
+TABLES = {table.__name__: table for table in (ranges, thin, regions, dpbench)}
 
 
 def main():

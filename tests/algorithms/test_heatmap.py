@@ -44,3 +44,10 @@ def test_large_districts_of_a_crowd_have_small_errors():
     found = dpwidth.heatmap(points, UNIT, 0.5, adjacency="add-remove", seed=1)
     errors = found.count_in(shapely.box(*lows.T, *highs.T)).people - true
     assert np.sqrt(np.mean(errors**2)) < 130
+
+
+@pytest.mark.parametrize("reach", [1, 10])
+def test_a_crowded_strip_still_gets_its_window(reach):
+    """A crowd's looks are dear, and must not use up ε before the band has shown."""
+    points = np.random.default_rng(0).uniform(-0.5, 0.5, (30_000, 2)) @ [[0.8, 0.6], [-6e-4, 8e-4]]
+    assert dpwidth.heatmap(points, [(-reach, 1.3 * reach)] * 2, 30, seed=1).window is not None

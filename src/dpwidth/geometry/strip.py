@@ -16,6 +16,8 @@ _ANGLES = np.linspace(0, np.pi, 180, endpoint=False)
 _STEPS = np.array([0.7548776662466927, 0.5698402909980532])
 # From this ratio of length to width up, square cells are a waste. Cells blur a band, so it is low.
 _THIN = 9
+# Cells blur a line into a band up to _BLUR cells wide. From _LONGISH cells up, its length shows.
+_BLUR, _LONGISH = 1.2, 2.7
 # Each eighth of a band's length must hold this share. A few far towns are no band.
 _LEAST_EIGHTH = 0.025
 
@@ -42,14 +44,22 @@ def stand_ins(lows: Floats, sides: Floats, people: Floats) -> Floats:
     return np.asarray(lows[cells] + sides[cells] * (ranks[:, None] * _STEPS % 1))
 
 
-def thin_band(places: Floats) -> Strip | None:
-    """The band of these places, if it is thin and has people all along it."""
+def narrowest_band(places: Floats) -> Strip:
     normals = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
-    band = band_near(places, normals[:, _shortest(places @ normals)[1].argmin()])
+    return band_near(places, normals[:, _shortest(places @ normals)[1].argmin()])
+
+
+def is_thin(band: Strip, places: Floats, thin: float = _THIN) -> bool:
+    """Whether the band of these places is thin, and has people all along it."""
     offsets = (places - band.middle) @ band.along / band.length
     eighths = np.histogram(offsets, 8, (-0.5, 0.5))[0]
-    even = eighths.min() >= _LEAST_EIGHTH * len(places)
-    return band if even and band.length >= _THIN * band.width else None
+    return bool(eighths.min() >= _LEAST_EIGHTH * len(places) and band.length >= thin * band.width)
+
+
+def may_be_thin(band: Strip, places: Floats, side: float) -> bool:
+    """Whether cells with this side could have blurred a thin band into this one."""
+    short = band.length < _LONGISH * side
+    return band.width < _BLUR * side and (short or is_thin(band, places, _LONGISH))
 
 
 def band_near(places: Floats, normal: Floats) -> Strip:

@@ -24,7 +24,7 @@ from dpwidth.geometry.noise import reach
 from dpwidth.geometry.population import Population
 from dpwidth.geometry.prior import Prior
 from dpwidth.geometry.sketch import layout_of
-from dpwidth.geometry.strip import Strip, stand_ins, thin_band
+from dpwidth.geometry.strip import Strip, is_thin, may_be_thin, narrowest_band, stand_ins
 from dpwidth.geometry.window import WHOLE, Window
 from dpwidth.releases import Heatmap, Terms
 from dpwidth.releases.heatmap import DECIMALS
@@ -38,7 +38,7 @@ _COUNTING = Counting(free=Fraction(1, 2), paid=Fraction(1, 20), beta=Fraction(1,
 # The fewest parts of ε for the first count in each of two squares.
 _FIRST_PARTS = 2
 # A quadtree starts afresh in a window only while every place has this many parts left.
-_FRESH_START = 55
+_FRESH_START = 45
 # A band would have shown before there were so many cells.
 _MOST_WATCHED = 2**12
 # With fewer people than this many scales of noise, a map has a dozen cells at most.
@@ -107,15 +107,19 @@ def people_needed(parameters: Parameters) -> int:
 def _explore(tree: Quadtree, cutter: Cutter, watched: Total | None) -> Strip | None:
     """Look while that is worth it. Given a total, stop as soon as a thin band shows."""
     for _ in range(MOST_LOOKS):
-        levels, parts = cutter.look(tree)
+        tiling, wary = tree.tiling, False
+        if watched and tree.left.min() >= _FRESH_START and 1 < len(tiling) <= _MOST_WATCHED:
+            people, sides = first_fit(tiling, tree.counts, watched).people, tiling.sides
+            if people.sum() >= 1:
+                places = stand_ins(tiling.lows, sides[:, None], people)
+                if is_thin(band := narrowest_band(places), places):
+                    return band
+                side = math.exp(np.average(np.log(sides), weights=people))
+                wary = may_be_thin(band, places, side)
+        levels, parts = cutter.look(tree, wary)
         if not parts.any():
             break
         tree.look(levels, parts)
-        tiling = tree.tiling
-        if watched and tree.left.min() >= _FRESH_START and len(tiling) <= _MOST_WATCHED:
-            people, sides = first_fit(tiling, tree.counts, watched).people, tiling.sides[:, None]
-            if people.sum() >= 1 and (band := thin_band(stand_ins(tiling.lows, sides, people))):
-                return band
     return None
 
 

@@ -46,8 +46,8 @@ _EVERYONE, _ALONE = 0.55, 0.8
 _FIRST_SEARCH, _SEARCH = 0.68, 0.37
 # A look quarters a cell at most this often, and a search or the last count once more.
 _LEVELS = 2
-# The parts that are kept for the last count.
-_KEPT = 35
+# The share of a quadtree's parts that is kept for the last count.
+_KEPT = 0.35
 #: The most looks before the last count. Searches can reach the greatest depth.
 MOST_LOOKS = 10
 
@@ -69,12 +69,15 @@ class Cutter:
         size = _FINISHED * noise * np.sqrt(1 + noise / _LOUD) / self._wealth**_FINER
         return np.asarray(people / np.maximum(size, max(1, 2 * self.everyone / MOST_CELLS)))
 
-    def look(self, tree: Quadtree) -> tuple[Ints, Ints]:
-        """The levels and parts of the next look. All are 0 if none is worth its cost."""
+    def look(self, tree: Quadtree, wary: bool = False) -> tuple[Ints, Ints]:
+        """The levels and parts of the next look. All are 0 if none is worth its cost.
+
+        A `wary` look may be thrown away, so it is a search with no more parts than steering needs.
+        """
         tiling, people, left = tree.tiling, tree.people, tree.left
-        pieces, spare = self.finished(tree), left - _KEPT
+        pieces, spare = self.finished(tree), left - round(_KEPT * tree.parts)
         worth = (pieces > _MOST_PIECES * _smoothness(tree)) & (spare > 0)
-        search = (people > _EVERYONE * self.everyone) | (tree.shares > _ALONE)
+        search = (people > _EVERYONE * self.everyone) | (tree.shares > _ALONE) | wary
         seen = np.minimum(people * _STEERING_PARTS / (_STEERING * self.noise), pieces / 4)
         levels = allowed(tiling, worth * _levels(seen).clip(1, _LEVELS + search), MOST_CELLS // 2)
         # A crowd shows through much noise, so to steer takes few parts.
@@ -83,6 +86,7 @@ class Cutter:
             _SHARE * self._wealth**_RICHER / np.maximum(pieces / 4 ** (levels + 1), 1) ** _COARSER
         )
         shares[search] *= np.where(tiling.depths[search] == 0, _FIRST_SEARCH, _SEARCH)
+        shares *= not wary
         parts = np.maximum(
             np.minimum(steering, _STEERING_PARTS), np.rint(np.minimum(shares, _MOST_SHARE) * left)
         )

@@ -47,6 +47,8 @@ class Quadtree:
         self._cells = table.partition_cells(parameters.per_change / PARTS, frames)
         self._scale = noise_scale(parameters)
         self.tiling = Tiling.whole(len(windows))
+        #: The parts that every place had at first.
+        self.parts = parts
         #: The parts that each cell has left.
         self.left = np.full(len(windows), parts)
         #: A quick guess of each cell's people, to steer by. At first it is the caller's.
