@@ -39,6 +39,8 @@ app.add_typer(budget.app, name="budget")
 
 # The flags that only releases of counts take, and those that they do not.
 _OF_COUNTS, _OF_SHAPES = ("counting", "cap"), ("gamma", "outliers", "coverage")
+# The flags that mean nothing to a shape that is the same in any units.
+_UNIT_FREE = ("gamma", "outliers", "scale", *_OF_COUNTS)
 
 
 def _print_version(asked: bool) -> None:
@@ -162,6 +164,13 @@ _add_shape("fatten", "Release the map that takes such a box to a cube.", *_OF_CO
 _add_shape(
     "outline", "Release a convex polygon around data with two columns.", "gamma", *_OF_COUNTS
 )
+_add_shape("interval", "Release a reference interval and a median, of one column.", *_UNIT_FREE)
+_add_shape(
+    "band",
+    "Release a robust fit of the last column on the others, with a band around it.",
+    *_UNIT_FREE,
+)
+_add_shape("ellipsoid", "Release a joint reference region of 2 to 6 columns.", *_UNIT_FREE)
 _add_map("heatmap", "Release how many people are where, for two columns.", *_OF_SHAPES)
 _add_map(
     "region",
@@ -187,7 +196,9 @@ def choropleth(
     from dpwidth.api.maps import by_district
     from dpwidth.readers.districts import districts_from
 
-    found = districts_from(areas.districts, areas.districts_layer, areas.districts_encoding)
+    found = districts_from(
+        areas.districts, areas.districts_layer, areas.districts_encoding, flags="--districts-"
+    )
     public = by_district(promise.domain, found, knowledge.population)
     flags, files = (run_flags, group_flags, output), [areas.districts, *knowledge.files]
     _release(
@@ -255,7 +266,8 @@ def plan(
         lonlat=promise.lonlat,
         crs=promise.crs,
     )
-    suggest_scale(promise.domain)
+    if planned.scale is None:
+        suggest_scale(promise.domain)
     publish(planned.to_json() if json else "\n".join(plan_sentences(planned)))
 
 

@@ -260,8 +260,9 @@ class Output:
         list[Path] | None,
         flag(
             "FILE",
-            "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg; districts and "
-            "clusters as .csv, and a heat map as .tif; may be repeated.",
+            "Also save as .json, .html (a report), .png, .svg, .geojson or .gpkg; districts, "
+            "clusters, intervals, bands and ellipsoids as .csv; and a heat map as .tif; may be "
+            "repeated.",
         ),
     ] = None
     overwrite: Annotated[

@@ -29,9 +29,9 @@ def check(path: Path, kind: str, domain: Domain) -> None:
     if suffix not in ENDINGS:
         raise ValueError(f"{path} has the wrong ending: use {' or '.join(ENDINGS)}")
     # Whether groups have a table is known once the kind of their members is.
-    if suffix == TABLE and kind != Groups.kind and not presenter_type(kind).tabular:
+    if suffix == TABLE and kind != Groups.kind and not _has_table(kind):
         raise ValueError(
-            f"{path} has the wrong ending: only a choropleth and hot spots are tables, so use "
+            f"{path} has the wrong ending: this {kind} is no table, so use "
             f"{' or '.join((WHOLE, *DRAWN, *MAPS))}"
         )
     if suffix in MAPS:
@@ -109,6 +109,10 @@ def set_aside(saved: bytes, folder: Path, stem: str) -> Path:
     return path
 
 
+def _has_table(kind: str) -> bool:
+    return presenter_type(kind).tabular or presenter_type(kind).has_record
+
+
 def _is_another(release: Release, path: Path, content: bytes) -> bool:
     """One that is damaged, or from a later dpwidth, is worth keeping too."""
     with suppress(ValueError):
@@ -132,6 +136,10 @@ def _content(release: Release, suffix: str, basemap: Any, budget: Budget | None)
         return geotiff(release)
     if suffix != WHOLE and presenter(release).tabular:
         return table(release, suffix)
+    if suffix == TABLE:
+        from dpwidth.present.records import csv
+
+        return csv(release)
     if suffix == ".gpkg":
         from dpwidth.present.gis import geopackage
 

@@ -137,6 +137,10 @@ class Presenter(ABC, Generic[R]):
         """Sentences that a reader of the picture needs, after its promise."""
         return []
 
+    def notes(self) -> list[str]:
+        """How to read such a finding. With groups it is said once."""
+        return []
+
     def listings(self) -> list[Listing]:
         """The tables of its report."""
         return []

@@ -36,7 +36,11 @@ def sentences(release: Release) -> list[str]:
 
 
 def measures(release: Release) -> list[str]:
-    """What lengths are measured in or on, where that needs saying."""
+    """How to read the finding; and what lengths are measured in or on, where that needs saying."""
+    return [*presenter(release).notes(), *_units(release)]
+
+
+def _units(release: Release) -> list[str]:
     logs = words.on_the_log_scale(release)
     if not presenter(release).has_lengths:
         return logs

@@ -8,6 +8,9 @@ from dpwidth.present import counting
 from dpwidth.releases import Plan, Release, printing
 from dpwidth.releases.lengths import distorted
 
+#: What a slab or a box of one column must not be taken for.
+NOT_CENTRAL = "That is a short range, and not the central one: for reference limits, use interval."
+
 
 def who(release: Release) -> str:
     return "people" if release.by_person else "rows"

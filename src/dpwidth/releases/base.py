@@ -217,7 +217,8 @@ class Release:
 
         Args:
             path: It ends in .json, .html for a report, .png, .svg, .geojson or .gpkg; or in .tif
-                for a heat map, or .csv for a choropleth or hot spots.
+                for a heat map, or .csv for a choropleth, hot spots, an interval, a band or an
+                ellipsoid.
             basemap: For a picture or a report, as in `plot`.
             budget: A budget or ledger whose total the report should state. It is not charged.
             show: For a picture or a report, as in `plot`.

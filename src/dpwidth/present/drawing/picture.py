@@ -66,6 +66,8 @@ def _layout(release: Release, basemap: Any) -> Callable[[Page], None]:
     basemap = boundaries(basemap, release.domain)
     if fills := shown.fills()[:MOST_PANELS]:
         return partial(filled.lay_out, panels=fills, domain=release.domain, basemap=basemap)
+    if shown.gathers:
+        return partial(_gathered, shown)
     if parts := shown.parts()[:MOST_PANELS]:
         return multiples.layout(parts, basemap)
     return planar.layout(shown, basemap) if shown.planar else partial(_own_panels, shown)
@@ -75,6 +77,10 @@ def _layout(release: Release, basemap: Any) -> Callable[[Page], None]:
 def _last_layout(key: _Same) -> Callable[[Page], None]:
     """A picture and a report are often saved together."""
     return _layout(key.release, None)
+
+
+def _gathered(shown: Presenter[Any], page: Page) -> None:
+    page.height = shown.panels(page.picture)
 
 
 def _own_panels(shown: Presenter[Any], page: Page) -> None:
@@ -110,6 +116,8 @@ def draw(release: Release, axes: Axes, basemap: Any = None) -> Any:
         parts = shown.parts()[:MOST_PANELS]
         if fills := shown.fills()[:MOST_PANELS]:
             filled.draw(axes, fills, release.domain, basemap)
+        elif shown.gathers:
+            shown.draw(axes)
         elif parts:
             multiples.draw(axes, parts, basemap)
         elif shown.planar:

@@ -46,6 +46,9 @@ class BoxPresenter(Presenter[Box]):
             *[f"If the columns share a unit, its sides are {sides}."] * (not box.log),
         ]
 
+    def notes(self) -> list[str]:
+        return [words.NOT_CENTRAL] * (self.release.domain.dimension == 1)
+
     def promises(self) -> list[str]:
         box = self.release
         if box.coverage is not None:

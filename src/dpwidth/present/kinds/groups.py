@@ -1,16 +1,21 @@
 """Groups in words, side by side, and as features that each name their group."""
 
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dpwidth.present import counting, words
 from dpwidth.present.presenter import MOST_PANELS, Part, Presenter, presenter
 from dpwidth.present.properties import scalars
+from dpwidth.present.spans import span_of
 from dpwidth.releases import Groups
 from dpwidth.releases.groups import Group
 from dpwidth.releases.printing import listed
 from dpwidth.terms.fields import free_name
 from dpwidth.terms.grouping import Key
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # The properties that a group's features get besides their own, and the columns of a GeoPackage.
 _ADDED = ("group", "count", "count_error", "counted", "too_few", "geometry", "geom", "fid")
@@ -89,6 +94,39 @@ class GroupsPresenter(Presenter[Groups]):
             for member in self.release.members
         ]
 
+    def notes(self) -> list[str]:
+        return list(self._one.notes())
+
+    @property
+    def has_lengths(self) -> bool:
+        return bool(self._one.has_lengths)
+
+    @property
+    def gathers(self) -> bool:
+        return span_of(self._one.release) is not None
+
+    def draw(self, axes: "Axes") -> None:
+        from dpwidth.present.drawing.rows import groups
+
+        whole = self.release
+        spans = {
+            label(name): None if presenter(each).blank else span_of(each)
+            for name, each in list(whole.items())[:MOST_PANELS]
+        }
+        block = len(whole.lists[-1]) if len(whole.lists) > 1 else 1
+        groups(axes, whole.domain, whole.of, spans, block)
+
+    def panels(self, picture: "Figure") -> float:
+        from dpwidth.present.drawing.rows import height
+
+        self.draw(picture.subplots())
+        return height(min(len(self.release), MOST_PANELS))
+
+    @cached_property
+    def _one(self) -> Any:
+        """The presenter of a group, with enough people if any has."""
+        return presenter(min(self.release.values(), key=lambda each: each.too_few))
+
     def _size(self, member: Group) -> str:
         whole = self.release
         size = f"about {member.count:,} {counting.things(whole)} (±{member.count_error:,})"
@@ -115,10 +153,9 @@ class GroupsPresenter(Presenter[Groups]):
         whole, columns = self.release, dict[str, bool]()
         if whole.by in (None, "group"):
             return columns
-        one = min(whole.values(), key=lambda each: each.too_few)
-        taken = {*_ADDED, *scalars(one)}
-        if not one.too_few:
-            shown = presenter(one)
+        shown = self._one
+        taken = {*_ADDED, *scalars(shown.release)}
+        if not shown.release.too_few:
             taken.update(name for shape in shown.shapes() for name in shape.properties or ())
             if (cells := shown.cells()) is not None:
                 taken.update(cells.columns, cells.properties or ())

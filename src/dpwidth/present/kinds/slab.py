@@ -39,6 +39,13 @@ class SlabPresenter(Presenter[Slab]):
             *_slope(slab),
         ]
 
+    def notes(self) -> list[str]:
+        domain = self.release.domain
+        if domain.dimension == 1:
+            return [words.NOT_CENTRAL]
+        fit = "A thin slab is no regression, and depends on the columns' units: for one, use band."
+        return [] if domain.on_earth else [fit]
+
     def promises(self) -> list[str]:
         slab = self.release
         return [

@@ -6,6 +6,7 @@ from dpwidth.present import public, words
 from dpwidth.present.presenter import presenter
 from dpwidth.releases import Groups, Hotspots, Release, printing
 from dpwidth.releases.counted import Counted
+from dpwidth.releases.interval import Reference
 
 # The kinds that a call of another name makes.
 _CALLS = {"fattening": "fatten", "description": "describe", "density": "describe"}
@@ -76,6 +77,8 @@ def _of_shapes(one: Release) -> list[Row]:
     share = Row("People the best fit may ignore", "outliers", [f"{one.outliers}"])
     if one.coverage is not None:
         share = Row("Share of people to hold", "coverage", [f"{one.coverage:.15g}"])
+    if isinstance(one, Reference):
+        return [share]
     return [Row("Allowance on lengths", "gamma", [f"{one.gamma:.15g}"]), share]
 
 
