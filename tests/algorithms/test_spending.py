@@ -23,11 +23,14 @@ APART = ("band", "ellipsoid", "interval")
 CALLS = {name: getattr(dpwidth, name) for name in kinds.KINDS if name not in APART}
 CALLS |= {"svt": partial(dpwidth.width, method="svt"), "paper": paper.slab}
 CALLS["choropleth"] = partial(dpwidth.choropleth, districts=[shapely.box(0, 0, 5, 5)])
+CALLS["hotspots"] = partial(dpwidth.hotspots, population=[[-1, -1, 9], [0, 0, 9], [1, 1, 9]])
 WITH_COVERAGE = ("slab", "box", "fatten", "outline", "region", "describe")
 ALL = 0.9999
 # Replacing is charged no more than joining plus leaving. Across groups and on a small sample, that
 # is less than some algorithms plan for, and they do not spend the difference.
 MOST = 0.77
+# Under a cap, counts are planned to cost twice their ε for replacing, and cost less.
+CAPPED = 0.96
 both = pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
 
 
@@ -47,7 +50,7 @@ def spend(monkeypatch):
         person = np.arange(people).repeat(1 + by_id)
         rows = np.random.default_rng(0).normal(size=(len(person), columns))
         rows *= np.geomspace(0.01, 1, columns)
-        if name not in ("outline", "heatmap", "region", "choropleth"):
+        if name not in ("outline", "heatmap", "region", "choropleth", "hotspots"):
             keywords = {"gamma": 1} | keywords
         call = CALLS[name]
         if grouped:
@@ -89,7 +92,9 @@ def test_each_call(spend, name, keywords, people, by_id, grouped, adjacency):
     share = spend(name, people, 1.3, 2, by_id, grouped, adjacency=adjacency, **keywords)
     in_groups = grouped and (name == "describe" or (name in ("slab", "box", "fatten") and keywords))
     sampled = min(spend.chances, default=1) < 1
-    assert share > (MOST if adjacency == "replace" and (in_groups or sampled) else ALL)
+    capped = by_id and name in ("heatmap", "choropleth") and (grouped or keywords)
+    least = MOST if in_groups or sampled else CAPPED if capped else ALL
+    assert share > (least if adjacency == "replace" else ALL)
 
 
 @both
