@@ -42,7 +42,8 @@ def budgets():
 
 
 def modules():
-    functions = ["opendp.make_private_slab", "paper.slab", "paper.score", "nonprivate.width"]
+    makers = [f"opendp.make_private_{kind}" for kind in ("slab", "interval", "band", "ellipsoid")]
+    functions = [*makers, "paper.slab", "paper.score", "nonprivate.width"]
     return (
         autodoc("class", ["sklearn.Fattener"])
         + autodoc("function", [*functions, "progress.watching"])

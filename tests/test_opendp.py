@@ -1,4 +1,4 @@
-"""The slab as an OpenDP measurement, alone and inside a context."""
+"""Releases as OpenDP measurements, alone and inside a context."""
 
 import importlib
 import math
@@ -52,7 +52,9 @@ def test_it_releases_a_slab_with_fresh_noise():
 
 @pytest.mark.parametrize("epsilon", [0.001, 0.1, 0.3, 0.7, 1, Fraction(1, 3), Fraction(3, 10)])
 def test_the_map_is_the_least_float_that_covers_what_is_spent(epsilon, monkeypatch):
-    monkeypatch.setattr("dpwidth.api.slab", lambda points, bounds, loss, **options: [loss])
+    monkeypatch.setattr(
+        dpwidth.opendp, "release", lambda recipe, *_, **__: [recipe.parameters.epsilon]
+    )
     measurement = make_private_slab(DOMAIN, METRIC, BOUNDS, epsilon)
     (spent,) = measurement(STRIP)
     assert isinstance(spent, Fraction)
@@ -133,6 +135,55 @@ def test_a_bad_argument_fails_at_construction(name, value):
     good = {"input_domain": DOMAIN, "input_metric": METRIC, "bounds": BOUNDS, "epsilon": 1}
     with pytest.raises((ValueError, TypeError), match=name):
         make_private_slab(**good | {name: value})
+
+
+@pytest.mark.parametrize(("kind", "size"), [("interval", 1), ("band", 2), ("ellipsoid", 2)])
+def test_a_context_releases_the_clinical_shapes(kind, size):
+    rows = np.ascontiguousarray(STRIP[:, :size]) + 1
+    context = dp.Context.compositor(
+        data=rows,
+        privacy_unit=dp.unit_of(contributions=1),
+        privacy_loss=dp.loss_of(epsilon=2.0),
+        split_evenly_over=2,
+        domain=dp.numpy.array2_domain(num_columns=size, T=float),
+    )
+    ask = getattr(context.query(), f"private_{kind}")
+    found = ask(bounds=[(0.1, 10)] * size, coverage=0.9, beta=BETA, log=[0]).release()
+    assert (found.kind, found.epsilon, found.adjacency) == (kind, 1, "add-remove")
+    assert (found.coverage, found.log, found.seeded) == (0.9, (0,), False)
+    assert 0.5 < found.min_coverage <= found.contains(rows).mean()
+
+
+def test_bounds_that_a_kind_refuses_fail_at_construction():
+    with pytest.raises(ValueError, match="of one column, not 2"):
+        dpwidth.opendp.make_private_interval(DOMAIN, METRIC, BOUNDS, 1)
+
+
+@pytest.mark.parametrize("kind", ["slab", "ellipsoid"])
+@pytest.mark.parametrize(
+    ("loss", "epsilon"),
+    [({"rho": 1.0}, 1), ({"epsilon": 3.0, "delta": 1e-6}, 1.5)],
+    ids=str,
+)
+def test_other_accountants_convert_the_pure_epsilon(kind, loss, epsilon):
+    """An ε-DP release costs ρ = ε²/2, and no δ."""
+    context = dp.Context.compositor(
+        data=STRIP,
+        privacy_unit=dp.unit_of(contributions=1),
+        privacy_loss=dp.loss_of(**loss),
+        split_evenly_over=2,
+        domain=DOMAIN,
+    )
+
+    def released(**keywords):
+        return getattr(context.query(), f"private_{kind}")(bounds=BOUNDS, **keywords).release()
+
+    with pytest.raises(dp.OpenDPException):
+        released(epsilon=1.01 * epsilon)
+    assert released().epsilon == pytest.approx(epsilon)
+    assert released(epsilon=epsilon / 2).epsilon == epsilon / 2
+    with pytest.raises((dp.OpenDPException, ValueError), match=r"exhausted|out of queries"):
+        released()
 
 
 def test_without_opendp_the_error_names_the_extra(monkeypatch):

@@ -1,21 +1,30 @@
-"""The private slab as an OpenDP measurement. It needs the extra `dpwidth[opendp]`.
+"""Releases as OpenDP measurements. It needs the extra `dpwidth[opendp]`.
 
-Importing this module adds `private_slab` to the queries of an OpenDP context.
+Importing this module adds `private_slab`, `private_interval`, `private_band` and
+`private_ellipsoid` to the queries of an OpenDP context.
 """
 
 import inspect
 import math
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from dpwidth import api
 from dpwidth.geometry.grid import Grid, float_above
-from dpwidth.releases import Slab
+from dpwidth.kinds import recipe_of
+from dpwidth.run import release
 from dpwidth.terms.bounds import Bounds, Domain
-from dpwidth.terms.parameters import DEFAULT_BETA, DEFAULT_GAMMA, Number, Parameters
+from dpwidth.terms.parameters import (
+    DEFAULT_BETA,
+    DEFAULT_COVERAGE,
+    DEFAULT_GAMMA,
+    Number,
+    Parameters,
+)
 from dpwidth.terms.scale import Log, Scale
 
 try:
@@ -26,7 +35,12 @@ except ModuleNotFoundError as error:
         "dpwidth.opendp needs OpenDP: pip install 'dpwidth[opendp]'", name=error.name
     ) from None
 
-__all__ = ["make_private_slab"]
+__all__ = [
+    "make_private_band",
+    "make_private_ellipsoid",
+    "make_private_interval",
+    "make_private_slab",
+]
 
 _NUMBER_TYPES = ("f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "bool")
 
@@ -57,25 +71,63 @@ def make_private_slab(
 
     The other arguments are those of `dpwidth.slab`.
     """
-    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage)
+    parameters = Parameters.checked(epsilon, gamma, beta, outliers, coverage, "add-remove")
     domain = Domain.checked(bounds, scale=scale, log=log)
+    return _measurement("slab", input_domain, input_metric, epsilon, parameters, domain)
+
+
+def _maker_of(kind: str) -> Callable[..., dp.Measurement]:
+    """The constructor for one of the three kinds that take the same arguments."""
+
+    def make(
+        input_domain: dp.Domain,
+        input_metric: dp.Metric,
+        bounds: Bounds,
+        epsilon: Number,
+        *,
+        beta: Number = DEFAULT_BETA,
+        coverage: Number = DEFAULT_COVERAGE,
+        log: Log = (),
+    ) -> dp.Measurement:
+        parameters = Parameters.checked(
+            epsilon, beta=beta, coverage=coverage, adjacency="add-remove"
+        )
+        domain = Domain.checked(bounds, log=log)
+        return _measurement(kind, input_domain, input_metric, epsilon, parameters, domain)
+
+    make.__name__ = make.__qualname__ = f"make_private_{kind}"
+    make.__doc__ = (
+        f"A measurement that returns `dpwidth.{kind}` of its input, with each row as one person.\n"
+        "\nIts input space and its privacy map are those of `make_private_slab`."
+    )
+    return make
+
+
+make_private_interval = _maker_of("interval")
+make_private_band = _maker_of("band")
+make_private_ellipsoid = _maker_of("ellipsoid")
+
+
+def _measurement(
+    kind: str,
+    input_domain: dp.Domain,
+    input_metric: dp.Metric,
+    epsilon: Number,
+    parameters: Parameters,
+    domain: Domain,
+) -> dp.Measurement:
+    """Whatever the call would refuse fails now, before a context has charged for the query."""
     _check_space(input_domain, input_metric, domain.dimension)
-    # A copy, so that a later change to the caller's list cannot change the measurement.
-    names, pairs = domain.columns, domain.bounds
-    bounds = pairs if names is None else dict(zip(names, pairs, strict=True))
     # A float stands for its decimal here but for its binary value in OpenDP. Spending the smaller
     # keeps the map at the float that was given: 0.3 would otherwise cost 0.30000000000000004.
     loss = parameters.epsilon
     if isinstance(epsilon, float):
         loss = min(loss, Fraction(epsilon))
-    # Bounds that the grid refuses must fail now, before a context has charged for the query.
-    Grid(domain.box)
-    options: dict[str, Any] = {"gamma": gamma, "beta": beta, "outliers": outliers}
-    options |= {"coverage": coverage, "scale": domain.scale, "adjacency": "add-remove"}
-    options["log"] = domain.log_columns
+    recipe = recipe_of(kind, replace(parameters, epsilon=loss), domain)
+    Grid(recipe.domain.box)
 
-    def function(points: Any) -> Slab:
-        return api.slab(points, bounds, loss, **options)
+    def function(points: Any) -> Any:
+        return release(recipe, points, person=None, budget=None, seed=None)
 
     return dp.m.make_user_measurement(
         input_domain, input_metric, dp.max_divergence(), function, partial(_privacy_map, loss)
@@ -103,14 +155,18 @@ def _check_space(input_domain: Any, input_metric: Any, dimension: int) -> None:
         raise ValueError("input_metric must be dp.symmetric_distance()")
 
 
-def _in_a_query(input_domain: Any, input_metric: Any, *given: Any, **named: Any) -> dp.Measurement:
-    """A context passes the ε that it finds by position, also when `bounds` came by keyword."""
-    bounds = [named.pop("bounds")] if "bounds" in named else []
-    return make_private_slab(input_domain, input_metric, *bounds, *given, **named)
+def _register(make: Callable[..., dp.Measurement]) -> None:
+    def in_a_query(input_domain: Any, input_metric: Any, *given: Any, **named: Any) -> Any:
+        """A context passes the ε that it finds by position, also when `bounds` came by keyword."""
+        bounds = [named.pop("bounds")] if "bounds" in named else []
+        return make(input_domain, input_metric, *bounds, *given, **named)
+
+    # From the signature a context learns that an argument was left out.
+    vars(in_a_query)["__signature__"] = inspect.signature(make)
+    # OpenDP refuses a name that is taken, as it is when this module is reloaded.
+    with suppress(ValueError):
+        dp.register(in_a_query, name=make.__name__.removeprefix("make_"))
 
 
-# From the signature a context learns that an argument was left out.
-vars(_in_a_query)["__signature__"] = inspect.signature(make_private_slab)
-# OpenDP refuses a name that is taken, as it is when this module is reloaded.
-with suppress(ValueError):
-    dp.register(_in_a_query, name="private_slab")
+for _name in __all__:
+    _register(globals()[_name])
