@@ -4,6 +4,8 @@ Every release is seeded. A test of accuracy takes the median of three runs, agai
 run passes at least 19 times in 20, so another seed would fail it less than 1 time in 100.
 """
 
+from functools import partial
+
 import dask.array as da
 import numpy as np
 import pytest
@@ -85,6 +87,12 @@ def test_a_band_finds_a_line(noise):
         return abs(turn) * 10 / noise, abs(shift) / noise, found.width / spread_of(residuals)
 
     assert (typical(errors, dpwidth.band, rows, [(0, 1e4), (-1e4, 1e4)]) < [0.1, 0.2, 1.2]).all()
+
+
+def test_a_band_keeps_where_its_predictors_are():
+    rows = normal(6000, 3) * [10, 0.5, 1] + [170, -3, 0]
+    found = dpwidth.band(rows, [(0, 1000), (-20, 5), (-9, 9)], 1, seed=0, **ADD)
+    np.testing.assert_allclose(found.bulk * [[1000], [25]], [[170, 10], [-3, 0.5]], rtol=0.25)
 
 
 @pytest.mark.parametrize("spoilt", [[], [5], [0, 5]], ids=["clean", "responses", "leverage"])
@@ -175,6 +183,34 @@ def test_extreme_parameters_give_a_release(size, people, epsilon, beta, coverage
 def test_six_tied_columns_at_the_least_epsilon_leave_some_for_every_step(call, monkeypatch):
     monkeypatch.setattr(quantiles, "_spread", lambda *arguments: 1.0)
     assert call(np.ones((9, 6)), [(0, 3)] * 6, 0.001, seed=0).too_few
+
+
+def test_an_exact_relation_does_not_lengthen_the_other_axes():
+    rows = normal(30_000, 2) @ [[1, 0, 1], [0, 1, 1]]
+    found = dpwidth.ellipsoid(rows, [(-9, 9)] * 3, 100, seed=0, **ADD)
+    assert found.radii[-1] < 1e-5
+    assert found.min_coverage <= found.contains(rows).mean() == pytest.approx(0.95, abs=0.01)
+
+
+def test_bounds_within_one_step_of_the_grid_give_a_release():
+    """Eastings and northings share a unit, so these northings are all one grid point."""
+    rows = [5e5, 5e6] + abs(normal(2000, 2)) * [1000, 1e-5]
+    bounds = [(4e5, 6e5), (5e6, 5e6 + 1e-4)]
+    found = dpwidth.ellipsoid(rows, bounds, 1, crs="EPSG:32633", seed=0, **ADD)
+    assert found.contains(rows).mean() == pytest.approx(0.95, abs=0.03)
+
+
+def test_rounds_that_were_cut_short_mark_a_band_of_fewer_people_than_planned():
+    """Nearly all the flat tables are marked, and few of the noisy ones."""
+
+    def marked(people, thickness):
+        tables = (normal(people, 3, seed) * [1, 1, thickness] for seed in range(7))
+        tables = (rows + rows[:, :2].sum(axis=1)[:, None] * [0, 0, 1] for rows in tables)
+        call = partial(dpwidth.band, bounds=[(-9, 9)] * 3, epsilon=1, **ADD)
+        return [call(rows, seed=seed).too_few for seed, rows in enumerate(tables)]
+
+    assert sum(marked(900, 1e-4)) >= 4 > sum(marked(900, 3))
+    assert not any(marked(1300, 1e-4))
 
 
 @each_call

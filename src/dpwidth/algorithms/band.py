@@ -9,6 +9,7 @@ from dpwidth.algorithms.allowance import Allowance
 from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.certificate import certified
 from dpwidth.algorithms.count import Count
+from dpwidth.algorithms.moments import Frame
 from dpwidth.algorithms.regression import robust_fit
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.grid import Direction, Grid, float_above, root_above
@@ -38,13 +39,15 @@ def private_band(table: PrivateTable, count: Count, parameters: Parameters, term
     for_tails = allowance.take(allowance.priced(*_TAILS, _MOST_FOR_TAILS[grid.dimension > 2]))
     *predictors, response = range(grid.dimension)
     sample, inner = reference.sampled(table, count.people, allowance.rest())
-    direction, around = robust_fit(sample, inner, predictors, response).residuals(grid)
+    fit = robust_fit(sample, inner, predictors, response)
+    direction, around = fit.residuals(grid)
     low, high = quantiles.tails(table, for_tails, direction, around, parameters.coverage)
     middle = min(max(round(around.centre), low), high)
     return Band(
         coefficients=-np.array(direction[:-1]) / direction[-1] + 0.0,
         limits=_limits(grid, direction, low, middle, high),
-        too_few=reference.is_too_few(count, band_forecast(grid, parameters, None)),
+        bulk=_bulk(grid, fit.columns),
+        too_few=reference.is_too_few(count, band_forecast(grid, parameters, None), fit.is_settled),
         **certified(table, menu.Slabs([(direction, low, high)]), count, certifying),
         **terms,
     )
@@ -62,6 +65,13 @@ def _limits(grid: Grid, direction: Direction, *heights: int) -> Floats:
     blur = (grid.blur + grid.float_error) * root_above(sum(x * x for x in direction))
     blur /= direction[-1]
     return np.array([-float_above(blur - low), float(middle), float_above(high + blur)])
+
+
+def _bulk(grid: Grid, columns: Frame) -> Floats:
+    """Each predictor's median and spread, as a row."""
+    step = float(grid.step)
+    medians = grid.centre + columns.centre * step
+    return np.column_stack([medians[:-1], step / columns.matrix.diagonal()])
 
 
 def _check(domain: Domain, parameters: Parameters) -> None:

@@ -16,6 +16,7 @@ from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.grid import Grid
 from dpwidth.releases import Terms
 from dpwidth.releases.ellipsoid import Ellipsoid
+from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters
 
@@ -27,6 +28,10 @@ _MOST_EXTRA = Fraction(1, 10)
 # With this many people, times ε, for each entry of its matrix, it is seldom twice as wide as it
 # need be. With the second number outside, it seldom leaves out twice as many.
 _FOR_ENTRY, _FOR_RADIUS = 45, 20
+# In steps. Floats move a row by less than this, in the core's test and in finding the axes.
+_FLOAT_ERROR = 2**-16
+# Beside a flat axis, the others' squares grow by about this part to allow for the grid.
+_STRETCH = 1 / 64
 
 
 def private_ellipsoid(
@@ -41,12 +46,10 @@ def private_ellipsoid(
     frame = whitening(*reference.sampled(table, count.people, proposing.per_change))
     radius = _radius(table, frame, count.people, sizing)
 
-    # A row is within `blur` of its grid point, and the floats of both tests err by less than that.
-    padded = radius + float(np.linalg.norm(frame.matrix, 2)) * float(3 * grid.blur / grid.step)
     step = float(grid.step)
     return Ellipsoid(
         origin=grid.centre + frame.centre * step,
-        matrix=frame.matrix / (padded * step),
+        matrix=_padded(grid, frame, radius) / step,
         too_few=reference.is_too_few(count, ellipsoid_forecast(grid, parameters, None)),
         **certified(table, menu.Ellipsoids(*frame, np.array([radius])), count, certifying),
         **terms,
@@ -68,6 +71,16 @@ def _radius(table: PrivateTable, frame: Frame, people: int, parameters: Paramete
     extra = min(1 / (parameters.epsilon * max(people, 1)), (1 - parameters.coverage) * _MOST_EXTRA)
     score = menu.Quantile(menu.Ellipsoids(*frame, usual * factors), parameters.coverage + extra)
     return float(usual * factors[table.select(parameters.epsilon, score, prior)])
+
+
+def _padded(grid: Grid, frame: Frame, radius: float) -> Floats:
+    """The matrix, in steps, of an ellipsoid that holds every row whose grid point is within the
+    radius. Each axis grows on its own, so that a flat one does not make the others longer."""
+    _, thinness, axes = np.linalg.svd(frame.matrix)
+    radii, blur = (radius + _FLOAT_ERROR * thinness[0]) / thinness, 3 * float(grid.blur / grid.step)
+    # Any positive stretch would do.
+    stretch = np.clip(_STRETCH, blur / np.exp(np.log(radii).mean()), blur / radii[0])
+    return np.asarray(axes / np.sqrt((1 + stretch) * (radii**2 + blur**2 / stretch))[:, None])
 
 
 def _check(domain: Domain, parameters: Parameters) -> None:

@@ -82,6 +82,9 @@ def bulk(
     They take `epsilon` from the allowance, and more if most people are tied or very close.
     """
     radius, unit = table.grid.radius(direction), max(map(abs, direction))
+    if not radius:
+        # These bounds are so much shorter than another column's that they are within one step.
+        return Bulk(0.0, 0.0)
     edges = _edges(-radius, radius, _evenly(-radius, radius), _near_landmarks(radius, unit))
     nearest = radius / _LOOSEST
     close = np.diff(np.arcsinh(edges / nearest) / 2 + np.arcsinh((edges + radius) / nearest))

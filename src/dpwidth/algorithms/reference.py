@@ -69,5 +69,7 @@ def forecast(for_shape: int, for_outside: int, parameters: Parameters) -> Foreca
     return Forecast(needed, margin(steps(parameters, by_person=False)[1]))
 
 
-def is_too_few(count: Count, forecast: Forecast) -> bool:
-    return 2 * count.people < forecast.people_needed
+def is_too_few(count: Count, forecast: Forecast, is_settled: bool = True) -> bool:
+    """Rounds that have not settled are no sure sign of a poor shape. So they count only where
+    there are fewer people than the forecast asks for."""
+    return (2 if is_settled else 1) * count.people < forecast.people_needed

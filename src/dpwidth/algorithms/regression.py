@@ -49,6 +49,8 @@ _SHORTFALL, _LONG_STEP = 0.5, 0.5
 # The rounds have settled once one leaves this much of the spread, and finds no variance of the
 # predictors under the second number.
 _SETTLED, _ROUND_ENOUGH = 0.7, 0.3
+# A fit whose last round leaves less of the spread than this was cut short.
+_CUT_SHORT = 0.5
 
 
 class Fit(NamedTuple):
@@ -61,6 +63,10 @@ class Fit(NamedTuple):
     slopes: Floats
     intercept: float
     spread: float
+    #: The predictors, less their medians and over their spreads.
+    columns: Frame
+    #: If not, the spread was still falling fast when the ε ran out, and may be far too large.
+    is_settled: bool = True
 
     def residuals(self, grid: Grid) -> tuple[Direction, Bulk]:
         """A direction along which a height is a multiple of the residual, and those heights' bulk.
@@ -85,7 +91,7 @@ def robust_fit(
     each = allowance.priced(worth, _BULK / (size + 1) / 4, _MOST_BULK / (size + 1))
     design = Frame.of_columns(sample, predictors, allowance, each, _SPREAD_SHARE)
     level = quantiles.bulk(sample, quantiles.axis(grid, response), allowance, each, _SPREAD_SHARE)
-    fit = Fit(response, np.zeros(grid.dimension), level.centre, max(level.spread, THINNEST))
+    fit = Fit(response, np.zeros(grid.dimension), level.centre, max(level.spread, THINNEST), design)
     # Until there is a line to be far from, a row that is far out in a predictor is left out.
     ordinary = [
         _near(grid, quantiles.axis(grid, column), Bulk(design.centre[column], 1 / factors[column]))
@@ -105,7 +111,8 @@ def robust_fit(
     # If the rounds have not settled, the last may move the line by more than is left of the spread.
     kept = [allowance.take(for_spread) for _ in range(1 if is_settled else 2)]
     step = _Step(allowance.rest(), _LAST_DESIGN if is_settled else _DESIGN, [])
-    return _measured(sample, _refitted(sample, allowance, step, design, fit)[1], *kept)
+    last = _measured(sample, _refitted(sample, allowance, step, design, fit)[1], *kept)
+    return last._replace(is_settled=last.spread >= _CUT_SHORT * fit.spread)
 
 
 class _Step(NamedTuple):

@@ -17,6 +17,9 @@ from dpwidth.terms.arrays import Floats
 # The medians and spreads have a fifth of the allowance; but no less worth a column than finds the
 # rows in loose bounds, and no more than is of use. They never have more than the last share.
 _BULK, _BULK_WORTH, _MOST_BULK = 0.2, (42, 180), 0.7
+# With the least worth, a column in a few hundred is lost for good. So they have up to this share
+# for the sake of this worth, at which few are.
+_SAFE_BULK, _SAFE_WORTH = 1 / 3, 60
 # A high share, since a shape for nearly everyone must follow the tails.
 _SPREAD_SHARE = 0.85
 # The stresses of a square and of the constant coordinate. A product of two others has 1.
@@ -40,7 +43,8 @@ def whitening(sample: PrivateTable, allowance: Allowance) -> Frame:
     `sample` has one row a person. All of the allowance is spent, and twice that for replacing.
     """
     size = sample.grid.dimension
-    worth = float(np.clip(_BULK * allowance.worth(allowance.left) / size, *_BULK_WORTH))
+    whole = allowance.worth(allowance.left) / size
+    worth = float(np.clip(max(_BULK * whole, min(_SAFE_BULK * whole, _SAFE_WORTH)), *_BULK_WORTH))
     each = allowance.priced(worth, _BULK / size / 4, _MOST_BULK / size)
     frame = Frame.of_columns(sample, range(size), allowance, each, _SPREAD_SHARE)
     price = _ROUND_WORTH * usual_norm(_stresses(size, _CONSTANT)) * math.sqrt(size)
