@@ -167,6 +167,57 @@ def ellipsoids(tables):
         row(name, *cells)
 
 
+def fattenings(tables):
+    header(
+        "Fattenings: the rows' condition number, and the share in the cube",
+        *("columns", "as they are", "500, add-remove", "500", "1,000", "in the cube"),
+    )
+    choices = "height_cm weight_kg bmi", "distance air_time arr_delay", "normal whole flat"
+    for name, rows, bounds in tables.each(*choices, "air_time dep_delay arr_delay"):
+        medians = []
+        for people, adjacency in ((500, "add-remove"), (500, "replace"), (1000, "replace")):
+            results = []
+            for seed, some in tables.subsets(rows, people):
+                found = dpwidth.fatten(some, bounds, 1, adjacency=adjacency, seed=seed)
+                held = found.box.contains(some).mean()
+                results.append(
+                    (np.inf if found.too_few else condition(found.transform(some)), held)
+                )
+            medians.append(np.median(results, axis=0).tolist())
+        conditions, shares = zip(*medians, strict=True)
+        row(name, condition(rows), *conditions, min(shares))
+
+
+def condition(rows):
+    return float(np.linalg.cond(rows - rows.mean(axis=0)))
+
+
+def marks(tables):
+    header(
+        "With 68% to 93% of the people planned for: the share of bands marked `too_few`",
+        *("width ÷ that around Huber's fit", "bands", "marked"),
+    )
+    results = []
+    for _, rows, bounds in tables.each(
+        "height_cm weight_kg",
+        "distance air_time",
+        "height_cm weight_kg bmi",
+        "distance air_time dep_delay arr_delay",
+        "normal whole skewed",
+        "normal whole skewed flat",
+    ):
+        slopes = peers.huber(rows)
+        needed = dpwidth.plan(bounds, kind="band", **TERMS).people_needed
+        for seed, some in tables.subsets(rows, needed):
+            some = some[: int(needed * (0.68 + 0.25 * seed / tables.runs))]
+            found = dpwidth.band(some, loosened(bounds) if seed % 2 else bounds, seed=seed, **TERMS)
+            results.append((found.width / band_width(some, slopes), found.too_few))
+    widths, marked = np.transpose(results)
+    for place, name in enumerate(("up to 1.5", "1.5 to 3", "over 3")):
+        own = marked[np.digitize(widths, [1.5, 3]) == place]
+        row(name, len(own), float(own.sum() / max(1, len(own))))
+
+
 def promises(tables):
     header(
         "At 1,000 people: the share held in nine runs of ten, and the median `min_coverage`",
@@ -210,7 +261,8 @@ def main():
     parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--processor-time", action="store_true", help="for a busy machine")
     flags = parser.parse_args()
-    parts = {part.__name__: part for part in (intervals, lines, planes, ellipsoids, promises)}
+    accuracy = intervals, lines, planes, marks, ellipsoids, fattenings, promises
+    parts = {part.__name__: part for part in accuracy}
     clock = time.process_time if flags.processor_time else time.perf_counter
     parts["speeds"] = partial(speeds, clock=clock)
     tables = Tables(flags.nhanes, flags.runs)

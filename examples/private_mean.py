@@ -1,6 +1,6 @@
 """What fattening buys an OpenDP mean on real data, at equal total ε.
 
-    python examples/private_mean.py [--epsilon 1] [--runs 40]
+    python examples/private_mean.py [--epsilon 1] [--runs 40] [--people N]
 
 Three ways to bound the rows for a Laplace mean:
 
@@ -69,6 +69,8 @@ def with_private_axes(rows, bounds, epsilon):
 
 def with_fattening(rows, bounds, epsilon):
     fattening = dpwidth.fatten(rows, bounds, epsilon / 2)
+    if fattening.too_few:
+        return clipped_mean(rows, bounds, epsilon / 2)
     mean = clipped_mean(fattening.transform(rows), [(-1, 1)] * len(bounds), epsilon / 2)
     return fattening.inverse_transform([mean])[0]
 
@@ -87,6 +89,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--epsilon", type=float, default=1.0)
     parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--people", type=int, help="use only so many random rows of each table")
     options = parser.parse_args()
     dp.enable_features("contrib")
     print(f"Median error over {options.runs} runs at total epsilon {options.epsilon:g}")
@@ -94,6 +97,7 @@ def main():
     print(f"{'':25}" + "".join(f"{name:>10}" for name in METHODS) * 2)
     for title, (name, bounds) in CASES.items():
         rows, pairs = read(name, bounds), list(bounds.values())
+        rows = np.random.default_rng(0).permutation(rows)[: options.people]
         errors = [
             median_errors(rows, pairs, method, options.epsilon, options.runs)
             for method in METHODS.values()

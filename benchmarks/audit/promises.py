@@ -114,7 +114,7 @@ def _checks(part, truth, rng):
     if kind == "slab" and part.coverage is not None and part.coverage + part.slack <= 1:
         best = truth.thinnest(part.coverage + part.slack, part.direction)
         yield SIZE, part.width > part.factor * best + part.resolution
-    if kind == "box" and part.coverage is None:
+    if kind == "box" and part.coverage is None and not part.from_ellipsoid:
         # Each side competes with the data's extent along its own axis, and the first with all.
         best = np.ptp(truth.corners @ part.axes.T, axis=0)
         best[0] = truth.width

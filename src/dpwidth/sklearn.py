@@ -43,6 +43,9 @@ class Fattener(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     ids go to `fit`, so that the estimator never holds anything about a row. The fitted estimator
     may be published, but the rows that it transforms stay confidential.
 
+    With few people the map whitens a private ellipsoid, as `fattening_.from_ellipsoid` tells, and
+    nothing is promised of how tightly the cube fits.
+
     With too few people `fit` still keeps its release, which is marked `too_few`, but `transform`,
     `fit_transform` and `inverse_transform` raise `TooFewError`.
 

@@ -47,10 +47,12 @@ def test_a_grown_box_keeps_its_promises(people):
     runs = [run for name in NAMES for run in boxes(name, people)]
     assert max(box.growth for _, box, _ in runs) > 1.05
     for _, box, points in runs:
+        assert (~box.contains(points)).sum() <= box.max_outside
+        if box.from_ellipsoid:
+            continue
         # The rows' extent along a side is at least the best width that it competes with.
         extents = np.ptp(points @ box.axes.T, axis=0)
         assert (box.widths <= box.growth * (1.05 * extents + box.resolution)).all()
-        assert (~box.contains(points)).sum() <= box.max_outside
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -202,7 +202,9 @@ def fatten(
     """Release an invertible affine map that takes nearly everyone into the cube [-1, 1]^d.
 
     The map is `epsilon`-DP; the rows that it transforms stay confidential. It is `box` seen as a
-    map, with the same arguments and the same guarantee.
+    map, with the same arguments and the same guarantee. But where a noisy count shows too few
+    people for a box, it whitens a private `ellipsoid`, and is marked `from_ellipsoid`. It then
+    promises `max_outside` and `min_coverage`, but nothing of its sides.
 
     >>> import numpy as np
     >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]

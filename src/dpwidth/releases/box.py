@@ -24,7 +24,7 @@ class Box(Release):
     the box of least volume.
 
     With a `coverage` it holds at least `min_coverage` of the people, and there is no claim on its
-    sides.
+    sides. Nor is there if it is `from_ellipsoid`.
 
     With `log`, p has the natural logarithms of those columns, so `axes`, `low`, `high`, `corners`
     and the sizes are on the log scale. `contains` and `summary` use the columns' own units.
@@ -40,6 +40,8 @@ class Box(Release):
     resolution: float
     #: The most by which a side was stretched about its middle, so that the box holds enough people.
     growth: float = 1.0
+    #: It is a fattening's, and has the axes and proportions of a private ellipsoid.
+    from_ellipsoid: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -100,6 +102,9 @@ class Fattening(Release):
     """The affine map that takes `box` to the cube [-1, 1]^d.
 
     The map may be published. The rows that it transforms are as confidential as they were.
+    With few people it is `from_ellipsoid`: `max_outside` and `min_coverage` hold as always, but
+    there is no claim on the box's sides.
+
     With `log` it takes logarithms first, and its inverse gives the columns' own units again.
     """
 
@@ -123,6 +128,11 @@ class Fattening(Release):
     def max_outside(self) -> int:
         """How many people may have a point that is within the bounds but lands outside the cube."""
         return self.box.max_outside
+
+    @property
+    def from_ellipsoid(self) -> bool:
+        """Whether the map whitens a private covariance, as it does for few people."""
+        return self.box.from_ellipsoid
 
     def transform(self, points: Any) -> Floats:
         """The points in the cube's frame, as an (n, d) array; column 0 is the thinnest axis.

@@ -8,6 +8,7 @@ from dpwidth.algorithms import coverage
 from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.box import growth
 from dpwidth.algorithms.box.covering import covering_box
+from dpwidth.algorithms.box.fattening import fattening_by
 from dpwidth.algorithms.box.sides import arranged, find_sides, outside_of_sides
 from dpwidth.algorithms.certificate import certified, margin
 from dpwidth.algorithms.count import Count, Counting, too_few
@@ -16,7 +17,7 @@ from dpwidth.algorithms.slab.thinning import Thinning
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.bands import Band
 from dpwidth.geometry.grid import Grid
-from dpwidth.releases import Box, Fattening, Terms
+from dpwidth.releases import Box, Terms
 from dpwidth.terms.parameters import Parameters
 
 _COUNTING = Counting(free=Fraction(15, 100), paid=Fraction(1, 40))
@@ -61,12 +62,6 @@ def private_box(table: PrivateTable, count: Count, parameters: Parameters, terms
         growth=factor,
         **terms,
     )
-
-
-def private_fattening(
-    table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
-) -> Fattening:
-    return Fattening.of(private_box(table, count, parameters, terms))
 
 
 def box_forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
@@ -115,6 +110,4 @@ BOX = Algorithm(
     needs=("thinnest", "sample_slab", "slabs", "peel"),
     tilts=True,
 )
-FATTEN = Algorithm(
-    "fattening", BOX.takes, _counting, private_fattening, box_forecast, needs=BOX.needs, tilts=True
-)
+FATTEN = fattening_by(BOX)

@@ -53,6 +53,8 @@ class BoxPresenter(Presenter[Box]):
         box = self.release
         if box.coverage is not None:
             return [*words.holds(box, "the box"), words.outside(box, box.max_outside, "it", ".")]
+        if box.from_ellipsoid:
+            return [words.outside(box, box.max_outside, "the box", ".")]
         return [
             words.outside(box, box.max_outside, "the box"),
             f"each side is at most {self._side_promise()}.",

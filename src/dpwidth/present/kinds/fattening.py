@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from dpwidth.present import words
 from dpwidth.present.kinds.box import BoxPresenter
 from dpwidth.present.presenter import Presenter, Shape
 from dpwidth.releases import Fattening
@@ -21,6 +22,7 @@ class FatteningPresenter(Presenter[Fattening]):
     def found(self) -> list[str]:
         return [
             *self._box.found(),
+            *self.remarks(),
             "The fattening takes this box to the cube from -1 to 1. Save it with --out and",
             "apply it with 'dpwidth transform'; transformed rows are still confidential.",
         ]
@@ -33,6 +35,14 @@ class FatteningPresenter(Presenter[Fattening]):
 
     def short_promise(self) -> str:
         return self._box.short_promise()
+
+    def remarks(self) -> list[str]:
+        if not self.release.from_ellipsoid:
+            return []
+        return [
+            f"With so few {words.who(self.release)}, it has the shape of a private ellipsoid.",
+            "Therefore nothing is promised of how thin its sides are.",
+        ]
 
     def shapes(self) -> list[Shape]:
         return self._box.shapes()
