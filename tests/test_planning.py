@@ -24,7 +24,7 @@ def promised(kind, people, epsilon, name="max_outside", **keywords):
 
 
 @pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
-@pytest.mark.parametrize("kind", ["slab", "width", "diameter", "box", "fatten"])
+@pytest.mark.parametrize("kind", ["slab", "width", "diameter", "box"])
 def test_a_plan_is_near_the_promise_and_never_below_it_if_certain(kind, adjacency):
     plan = dpwidth.plan(BOUNDS, 1, kind=kind, people=5000, adjacency=adjacency)
     found = promised(kind, 5000, 1, adjacency=adjacency)

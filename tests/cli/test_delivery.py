@@ -34,7 +34,7 @@ def expected(strip):
 @pytest.fixture
 def while_drawing(monkeypatch):
     def while_drawing(event):
-        monkeypatch.setattr("matplotlib.figure.Figure.draw", lambda *_, **options: event())
+        monkeypatch.setattr("PIL.Image.Image.save", lambda *_, **options: event())
 
     return while_drawing
 
