@@ -86,7 +86,7 @@ NAMES = ["interval", "line", "law", "ellipse", "solid"]
             interval(0.15, 9, 30, bounds=(0.15, 99)),
             "0.15 to 30.0, and the median is 9.0.\n  The low",
         ),
-        (interval(5 - 4e-6, 5, 5 + 4e-6), "5.0000 to 5.0000, and the median is 5.0000"),
+        (interval(5 - 4e-6, 5, 5 + 4e-6), "5.00000 to 5.00000, and the median is 5.00000"),
         (interval(1e-20, 2e-20, 4e-20, bounds=(0, 1e-18)), "1.00e-20 to 4.00e-20"),
     ],
 )
@@ -147,6 +147,14 @@ def test_an_ellipsoid_gives_its_centre_reach_and_correlations():
     wide = ellipsoid(BODY, [170, 80], np.array([20, 90]), 0.9993).summary()
     assert "correlation is 0.9993 for" in wide
     assert "It passes the bounds of weight," in wide
+
+
+def test_a_column_without_spread_is_named():
+    flat = ellipsoid(BODY, [170, 80], np.array([20, 1e-4]), 0.2)
+    level = band(BODY, (), [860], [0, 1, 2], [[0, 1e-6]])
+    assert "weight is all but constant, so its correlations mean nothing" in flat.summary()
+    assert "height is all but constant, so its slope means nothing" in level.summary()
+    assert "constant" not in LINE.summary() + ELLIPSE.summary()
 
 
 @pytest.mark.parametrize("found", [*EACH, grouped({"F": LAW, "M": LAW})], ids=[*NAMES, "groups"])
@@ -246,6 +254,7 @@ def test_an_ellipse_on_a_map(bounds, centre, where):
     own = feature["properties"]
     assert [own["length"], own["width"], own["bearing"]] == pytest.approx([6e4, 2e4, 90], abs=1)
     [area] = found.to_geopandas().geometry
+    assert found.extents.T.ravel() == pytest.approx(area.bounds, rel=1e-4)
     points = np.random.default_rng(0).uniform(*np.reshape(area.bounds, (2, 2)), (500, 2))
     assert (shapely.contains_xy(area, *points.T) == found.contains(points)).all()
 
@@ -270,3 +279,4 @@ def test_the_command_is_the_call_and_suggests_no_scale(name, columns, tmp_path, 
     assert found.contains(table).mean() == pytest.approx(0.95, abs=0.015)
     if name == "band":
         assert found.slopes == pytest.approx([0.05], abs=0.003)
+        assert found.spans[0] == pytest.approx([30, 50, 70], abs=6)

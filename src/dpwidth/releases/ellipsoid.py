@@ -71,11 +71,17 @@ class Ellipsoid(Reference):
 
     @property
     def extents(self) -> Floats:
-        """For each column, the least and the greatest value in the ellipsoid, as a row."""
+        """For each column, the least and the greatest value in the ellipsoid, as a row.
+
+        With `lonlat` the longitudes run on from the centre's, past ±180 if need be.
+        """
+        if self.domain.plane is not None:
+            offsets = self.domain.unprojected(self.rim()) - self.center
+            offsets = (offsets[np.isfinite(offsets).all(axis=1)] + 180) % 360 - 180
+            reaches = offsets.min(axis=0, initial=0), offsets.max(axis=0, initial=0)
+            return np.column_stack(reaches) + self.center[:, None]
         rows = np.linalg.inv(self.matrix)
-        reaches = rows / np.hypot.reduce(rows, axis=1)[:, None] @ rows.T
-        ends = (self.domain.unprojected(self.origin + side * reaches) for side in (-1, 1))
-        return np.column_stack([end.diagonal() for end in ends])
+        return self.domain.unprojected(self.origin + np.outer([-1, 1], np.hypot.reduce(rows, 1))).T
 
     @property
     def correlation(self) -> Floats:

@@ -98,7 +98,7 @@ class BandPresenter(ReferencePresenter[Band]):
     @property
     def _finest(self) -> float:
         """The most by which a last digit moves the line or an edge, where the people are."""
-        return max(self.release.width, 1000 * self.blur(-1)) * digits.FINEST
+        return max(self.release.width, self.least(-1)) * digits.FINEST
 
     @cached_property
     def _spans(self) -> Floats:
@@ -152,7 +152,8 @@ class BandPresenter(ReferencePresenter[Band]):
             axis, rough = band.domain.axes[i], 10 * float(np.ptp(self._spans[i]))
             ends = (digits.place(axis, end, rough) for end in (low, high))
             spans.append(f"{words.names(band)[i]} {' to '.join(ends)}")
-        return [f"It says little beyond about {listed(spans)}."]
+        flat = self.constant(np.ptp(self._spans, axis=1), "its slope means")
+        return [f"It says little beyond about {listed(spans)}.", *flat]
 
 
 def _sum(terms: list[str]) -> str:

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+# The most metres in a degree.
+_DEGREE = 112_000
+
 
 class EllipsoidPresenter(ReferencePresenter[Ellipsoid]):
     @property
@@ -45,7 +48,7 @@ class EllipsoidPresenter(ReferencePresenter[Ellipsoid]):
         passed = ((shape.extents - shape.bounds) * [-1, 1] > 0).any(axis=1)
         if beyond := list(itertools.compress(names, np.ravel(passed))):
             lines.append(f"It passes the bounds of {listed(beyond)}, and says nothing there.")
-        return lines
+        return [*lines, *self.constant(self._widths, "its correlations mean")]
 
     def notes(self) -> list[str]:
         if self.planar:
@@ -125,16 +128,22 @@ class EllipsoidPresenter(ReferencePresenter[Ellipsoid]):
 
         return shadows(picture, {"": self.release}, self.pairs(), self.spans())
 
+    @property
+    def _widths(self) -> list[float]:
+        """Its width in each column, or in that one's logarithm; with `lonlat`, in metres."""
+        shape = self.release
+        reaches = np.hypot.reduce(np.linalg.inv(shape.matrix), axis=1)
+        return [2 * r * axis.unit for r, axis in zip(reaches, shape.domain.axes, strict=True)]
+
     @cached_property
     def _texts(self) -> list[tuple[str, str, str]]:
         """For each column, its least value, its centre and its greatest."""
         shape, texts = self.release, []
-        reaches = np.hypot.reduce(np.linalg.inv(shape.matrix), axis=1)
         for i, axis in enumerate(shape.domain.axes):
             (low, high), blur = shape.extents[i].tolist(), self.blur(i)
-            width = max(2 * reaches[i] * axis.unit, 1000 * blur)
+            width = max(self._widths[i], self.least(i))
             if shape.domain.plane is not None:
-                width = (high - low) % 360 / 100
+                width, blur = min(self._widths) / _DEGREE, 0.0
             texts.append(
                 (
                     digits.place(axis, low, width, -1, blur),

@@ -1,6 +1,7 @@
 """An interval in words and on an axis, and what it shares with the band and the ellipsoid."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,6 +21,8 @@ R = TypeVar("R", bound=Reference)
 BIN = 1.25e-3
 # Rounding to the grid moves a limit out by less than this share of the bounds.
 _BLUR = 2**-26
+# A column without spread still comes out some blurs wide.
+_BLURS = 100
 
 
 class ReferencePresenter(Presenter[R]):
@@ -63,6 +66,18 @@ class ReferencePresenter(Presenter[R]):
         """How far the grid may have moved a value of a column, or its logarithm."""
         low, high = self.release.domain.axes[column]._replace(unit=1).ends
         return high * _BLUR - low * _BLUR
+
+    def least(self, column: int) -> float:
+        """A width in a column that is under this is mostly the grid's."""
+        return _BLURS * self.blur(column)
+
+    def constant(self, widths: Iterable[float], what: str) -> list[str]:
+        """A sentence for each of the first columns whose width shows no spread."""
+        return [
+            f"The column {words.names(self.release)[i]} is all but constant, so {what} nothing."
+            for i, width in enumerate(widths)
+            if width < self.least(i)
+        ]
 
 
 class IntervalPresenter(ReferencePresenter[Interval]):
@@ -118,7 +133,7 @@ class IntervalPresenter(ReferencePresenter[Interval]):
         low, median, high = map(math.log, values) if axis.log else values
         below, above = median - low, high - median
         # The shorter side of a skewed column needs the finer digits.
-        width = max(2 * min(below, above), (below + above) / 10, 1000 * blur)
+        width = max(2 * min(below, above), (below + above) / 10, self.least(0))
         return (
             digits.place(axis, found.low, width, -1, BIN * below + blur),
             digits.place(axis, found.median, width),
