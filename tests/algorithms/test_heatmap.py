@@ -51,3 +51,8 @@ def test_a_crowded_strip_still_gets_its_window(reach):
     """A crowd's looks are dear, and must not use up ε before the band has shown."""
     points = np.random.default_rng(0).uniform(-0.5, 0.5, (30_000, 2)) @ [[0.8, 0.6], [-6e-4, 8e-4]]
     assert dpwidth.heatmap(points, [(-reach, 1.3 * reach)] * 2, 30, seed=1).window is not None
+
+
+def test_dear_looks_leave_enough_parts_to_reach_the_middle_of_a_crowd():
+    points = np.random.default_rng(0).normal(size=(100_000, 2))
+    assert dpwidth.heatmap(points, [(-10, 10)] * 2, 100, seed=1).people.max() < 40

@@ -18,6 +18,8 @@ _STEPS = np.array([0.7548776662466927, 0.5698402909980532])
 _THIN = 9
 # Cells blur a line into a band up to _BLUR cells wide. From _LONGISH cells up, its length shows.
 _BLUR, _LONGISH = 1.2, 2.7
+# A shorter blur counts only under this share of the bounds, since most maps begin as one.
+_SPECK = 0.1
 # Each eighth of a band's length must hold this share. A few far towns are no band.
 _LEAST_EIGHTH = 0.025
 
@@ -58,7 +60,7 @@ def is_thin(band: Strip, places: Floats, thin: float = _THIN) -> bool:
 
 def may_be_thin(band: Strip, places: Floats, side: float) -> bool:
     """Whether cells with this side could have blurred a thin band into this one."""
-    short = band.length < _LONGISH * side
+    short = band.length < min(_LONGISH * side, _SPECK)
     return band.width < _BLUR * side and (short or is_thin(band, places, _LONGISH))
 
 

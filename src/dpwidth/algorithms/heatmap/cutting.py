@@ -29,6 +29,8 @@ _SMALL, _FULLER, _FULLEST = 1 / 32, 0.25, 8
 _ROUGH, _SMOOTHEST = 0.6, 6
 # The extent leaves out this share of the people at each end.
 _STRAYS = 0.03
+# However small the noise, a map aims at this many times fewer cells than it may have.
+_ROOM = 3
 # A cell that would be finished in more pieces than this gets another look first.
 _MOST_PIECES = 10
 # A look leaves each piece at least four finished cells, and _STEERING scales of people at the most
@@ -63,11 +65,13 @@ class Cutter:
     def of(cls, parameters: Parameters, people: float) -> Self:
         return cls(noise_scale(parameters), max(people, 1))
 
-    def pieces(self, people: Floats | float, parts: Ints | int = PARTS) -> Floats:
-        """How many finished cells so many people would fill, if none were small."""
+    def pieces(
+        self, people: Floats | float, parts: Ints | int = PARTS, fuller: Floats | float = 1
+    ) -> Floats:
+        """How many finished cells so many people would fill, if each were so many times fuller."""
         noise = self.noise / parts
-        size = _FINISHED * noise * np.sqrt(1 + noise / _LOUD) / self._wealth**_FINER
-        return np.asarray(people / np.maximum(size, max(1, 2 * self.everyone / MOST_CELLS)))
+        size = fuller * _FINISHED * noise * np.sqrt(1 + noise / _LOUD) / self._wealth**_FINER
+        return np.asarray(people / np.maximum(size, max(1, _ROOM * self.everyone / MOST_CELLS)))
 
     def look(self, tree: Quadtree, wary: bool = False) -> tuple[Ints, Ints]:
         """The levels and parts of the next look. All are 0 if none is worth its cost.
@@ -87,9 +91,10 @@ class Cutter:
         )
         shares[search] *= np.where(tiling.depths[search] == 0, _FIRST_SEARCH, _SEARCH)
         shares *= not wary
-        parts = np.maximum(
-            np.minimum(steering, _STEERING_PARTS), np.rint(np.minimum(shares, _MOST_SHARE) * left)
-        )
+        # The spare parts must last for all the looks that the cell's pieces will want.
+        looks = 1 + _levels(pieces / 4 ** (levels + 1)) / _LEVELS
+        wanted = np.minimum(np.minimum(shares, _MOST_SHARE) * left, spare / looks)
+        parts = np.maximum(np.minimum(steering, _STEERING_PARTS), np.rint(wanted))
         return levels, (levels > 0) * np.minimum(parts, spare).astype(np.int64)
 
     def finish(self, tree: Quadtree) -> Ints:
@@ -104,11 +109,11 @@ class Cutter:
 
     def finished(self, tree: Quadtree) -> Floats:
         """How many finished cells each cell would make."""
-        pieces, tiling = self.pieces(tree.people, tree.left) / _smoothness(tree), tree.tiling
-        smallness = _SMALL * _extents(tiling, tree.people) / tiling.sides * np.sqrt(pieces)
-        return np.where(
-            tree.shares > _ALONE, pieces, pieces / (smallness**_FULLER).clip(1, _FULLEST)
-        )
+        people, tiling, smoothness = tree.people, tree.tiling, _smoothness(tree)
+        pieces = self.pieces(people, tree.left, smoothness)
+        smallness = _SMALL * _extents(tiling, people) / tiling.sides * np.sqrt(pieces)
+        fuller = np.where(tree.shares > _ALONE, 1, (smallness**_FULLER).clip(1, _FULLEST))
+        return self.pieces(people, tree.left, smoothness * fuller)
 
 
 def _smoothness(tree: Quadtree) -> Floats:
