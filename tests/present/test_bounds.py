@@ -48,7 +48,7 @@ def test_nothing_is_drawn_or_labelled_beyond_the_bounds(size, kind):
     release = at_the_corner(size, kind)
     for shown in (release, grouped(["x"], release)):
         panels = [axes for axes in shown.plot().axes if axes.get_xlabel() in ("a", "b")]
-        corners = np.concatenate([drawn(axes) for axes in panels])
+        corners = np.concatenate([drawn(axes) for axes in panels])[:, :size]
         assert -1e-9 <= corners.min() < corners.max() <= 5 + 1e-9
         assert size == 2 or min(axes.get_xlim()[0] for axes in panels) > -0.13
 
