@@ -135,6 +135,14 @@ def _ellipsoids(family: menu.Ellipsoids, grid: Grid) -> Sorting:
     return Sorting(len(radii), partial(first_radius, centre, matrix, radii))
 
 
+def _tree(family: menu.Tree, grid: Grid) -> Sorting:
+    from dpwidth.points.passes.trees import cell
+
+    cuts = as_array(family.cuts, np.float64, None, grid.dimension + 1)
+    require((len(cuts) + 1).bit_count() == 1, "a tree of cuts must be complete")
+    return Sorting(len(cuts), partial(cell, cuts))
+
+
 _SORTINGS: dict[type, Any] = {
     menu.Slabs: _slabs,
     menu.HalfSpaces: _half_spaces,
@@ -143,4 +151,5 @@ _SORTINGS: dict[type, Any] = {
     menu.Areas: _areas,
     menu.Rectangles: _rectangles,
     menu.Ellipsoids: _ellipsoids,
+    menu.Tree: _tree,
 }

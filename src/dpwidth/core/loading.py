@@ -22,6 +22,7 @@ Need = Literal[
     "areas",
     "polygons",
     "quantiles",
+    "trees",
     "paper",
 ]
 
@@ -37,6 +38,7 @@ _NEEDS: dict[Need, tuple[str, ...]] = {
     "areas": ("points.passes.areas:load",),
     "polygons": ("points.passes.polygons:load",),
     "quantiles": ("core.queries.quantiles", "points.passes.ellipsoids"),
+    "trees": ("points.passes.trees:load",),
     "paper": ("core.queries.sparse_vector", "core.queries.compare"),
 }
 

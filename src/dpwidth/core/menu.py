@@ -70,7 +70,16 @@ class Ellipsoids(NamedTuple):
     radii: Floats
 
 
-Family = Slabs | HalfSpaces | Polygons | LevelSets | Areas | Rectangles | Ellipsoids
+class Tree(NamedTuple):
+    """The 2^k cells of a complete binary tree of hyperplanes, of which the last is no shape.
+
+    A row p goes from node i to node 2i + 2 if cuts[i] @ (*p, 1) > 0, and else to node 2i + 1.
+    """
+
+    cuts: Floats
+
+
+Family = Slabs | HalfSpaces | Polygons | LevelSets | Areas | Rectangles | Ellipsoids | Tree
 
 
 # Scores for `select`. A shape's *surplus* is the people that it holds, less `share` of everyone.
