@@ -16,6 +16,7 @@ KINDS = {
     "choropleth": {"default": "choropleth:CHOROPLETH"},
     "describe": {"default": "describe:DESCRIBE"},
     "diameter": {"default": "diameter:DIAMETER"},
+    "distribution": {"default": "distribution:DISTRIBUTION"},
     "ellipsoid": {"default": "ellipsoid:ELLIPSOID"},
     "fatten": {"default": "box:FATTEN"},
     "heatmap": {"default": "heatmap:HEATMAP"},

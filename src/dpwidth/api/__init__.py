@@ -1,5 +1,6 @@
 """The public calls. Each checks its arguments and hands them to `run.release`."""
 
+from dpwidth.api.distributions import distribution
 from dpwidth.api.groups import by_group
 from dpwidth.api.maps import choropleth, heatmap, hotspots, region
 from dpwidth.api.plans import plan
@@ -14,6 +15,7 @@ __all__ = [
     "choropleth",
     "describe",
     "diameter",
+    "distribution",
     "ellipsoid",
     "fatten",
     "heatmap",

@@ -38,7 +38,7 @@ _NEEDS: dict[Need, tuple[str, ...]] = {
     "areas": ("points.passes.areas:load",),
     "polygons": ("points.passes.polygons:load",),
     "quantiles": ("core.queries.quantiles", "points.passes.ellipsoids"),
-    "trees": ("points.passes.trees:load",),
+    "trees": ("points.passes.rounding", "points.passes.trees:load"),
     "paper": ("core.queries.sparse_vector", "core.queries.compare"),
 }
 

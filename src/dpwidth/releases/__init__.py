@@ -7,6 +7,7 @@ from dpwidth.releases.change import Change
 from dpwidth.releases.choropleth import Choropleth
 from dpwidth.releases.description import Description
 from dpwidth.releases.diameter import Diameter
+from dpwidth.releases.distribution import Distribution
 from dpwidth.releases.ellipsoid import Ellipsoid
 from dpwidth.releases.groups import Groups
 from dpwidth.releases.heatmap import Heatmap
@@ -26,6 +27,7 @@ __all__ = [
     "Density",
     "Description",
     "Diameter",
+    "Distribution",
     "Ellipsoid",
     "Fattening",
     "Groups",

@@ -1,0 +1,84 @@
+"""A whitening, and then rounds of histograms, each in cells that the fit so far fills equally."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from dpwidth.algorithms import reference
+from dpwidth.algorithms.allowance import Allowance
+from dpwidth.algorithms.distribution import trees
+from dpwidth.algorithms.distribution.fitting import Fit, Histogram
+from dpwidth.algorithms.whitening import whitening
+from dpwidth.core import PrivateTable, menu
+from dpwidth.geometry.mixture import Mixture, Tilt
+from dpwidth.terms.arrays import Floats
+
+# The whitening's worth for each entry of its matrix and besides, and its least and greatest share.
+_ENTRY, _BESIDES, _WHITENING = 70, 200, (0.04, 0.25)
+# The worth of each column's own histogram, and the least and greatest share of them all.
+_COLUMN, _COLUMNS = 90, (0.09, 0.2)
+# The histograms of all pairs have this share, if each then has this worth.
+_PAIRS, _PAIR = Fraction(2, 5), 450
+# There are so many components for the root of the whole worth, within these limits.
+_COMPONENTS, _FEWEST, _MOST = 0.8, 24, 128
+# A histogram of worth w has about this many times w to this power of cells. A tree has more than
+# a last histogram of a pair, since a cell's noise is shared among the trees that cross it.
+_COLUMN_CELLS, _TREE_CELLS, _PAIR_CELLS, _POWER = 0.33, 0.93, 0.46, 0.7
+# The first histograms spread their bins by this power of the weights, and so look far out.
+_OUTWARD = 0.6
+# The steps of EM after each histogram, and at the end.
+_STEPS, _LAST_STEPS = 4, 10
+# No noise is taken to be less than that of this ε.
+_EXACT = 10**3
+
+
+def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixture:
+    """The law of the rows, with the grid's box as the unit cube.
+
+    It spends all of this add-remove ε, and at most twice that for replacing.
+    """
+    size, source, allowance = table.grid.dimension, table.public, Allowance(epsilon, people)
+    # In steps. A column may be narrower than one, beside a far wider column.
+    sides = np.maximum(2.0 * np.array(table.grid.halves), 1)
+    for_frame = allowance.take(allowance.priced(_ENTRY * size**2 + _BESIDES, *_WHITENING))
+    frame = whitening(*reference.sampled(table, people, for_frame))
+    normal = frame.centre / sides + 0.5, np.linalg.inv(frame.matrix) / sides[:, None]
+    components = min(max(int(_COMPONENTS * math.sqrt(allowance.worth(epsilon))), _FEWEST), _MOST)
+    fit = Fit(allowance.people, normal, components, 1 / sides, source)
+
+    def depth(each: Fraction, cells: float, least: int = 3) -> int:
+        wanted = round(math.log2(cells * allowance.worth(each) ** _POWER))
+        return min(max(wanted, least), 9 if size < 5 else 8)
+
+    def counted(tree: Tilt | Floats, each: Fraction) -> Histogram:
+        cuts, tilt = (tree.cuts(size), tree) if isinstance(tree, Tilt) else (tree, None)
+        forms = np.column_stack([cuts[:, :-1] / sides, cuts[:, -1] + cuts[:, :-1].sum(axis=1) / 2])
+        noisy = table.histogram(each, menu.Tree(forms))
+        return Histogram(cuts, noisy, 2 / float(min(each, _EXACT)) ** 2, tilt)
+
+    cloud = fit.cloud(_OUTWARD)
+    each = allowance.take(allowance.priced(_COLUMN * size, *_COLUMNS)) / size
+    for column in range(size):
+        tree = trees.of_column(cloud, column, depth(each, _COLUMN_CELLS, least=4))
+        fit.add(counted(tree, each), of_bounds=column)
+    fit.settle(_STEPS)
+
+    pairs, rounds = max(math.comb(size, 2), 1), size + 2 if size > 1 else 1
+    has_pairs = size == 1 or allowance.worth(epsilon * _PAIRS / pairs) >= _PAIR
+    for_pairs = allowance.take(epsilon * _PAIRS, most=Fraction(3, 4)) if has_pairs else None
+    each = allowance.rest() / rounds
+    levels = depth(each, _TREE_CELLS)
+    sets = trees.covering(size, min(size, (levels + 1) // 2), math.ceil(rounds / 2), source)
+    for _ in range(rounds):
+        if (columns := next(sets, None)) is not None:
+            fit.add(counted(trees.of_columns(fit.cloud(), columns, levels), each))
+        else:
+            fit.add(counted(trees.of_local_axes(fit.cloud(), levels, source), each))
+        fit.settle(_STEPS)
+
+    if for_pairs is not None:
+        cloud, each = fit.cloud(), for_pairs / pairs
+        for columns in trees.covering(size, min(size, 2), pairs, source):
+            fit.add(counted(trees.of_columns(cloud, columns, depth(each, _PAIR_CELLS)), each))
+    return fit.finished(_LAST_STEPS)
