@@ -1,7 +1,11 @@
-"""Reading saved heat maps: counts in districts, synthetic points and contours, all at no cost."""
+"""Reading saved heat maps: counts in districts, synthetic points and contours, all at no cost.
+
+Synthetic rows are drawn from a saved distribution too.
+"""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -16,7 +20,9 @@ from dpwidth.present.districts import Maps, contoured, counts
 from dpwidth.readers.districts import districts_from
 from dpwidth.releases import Release, load
 from dpwidth.releases.base import SEEDED_WARNING
+from dpwidth.releases.distribution import round_whole, whole_places
 from dpwidth.releases.heatmap import MOST_SAMPLED
+from dpwidth.terms.arrays import Floats
 from dpwidth.terms.fields import free_name
 
 _TABLE = ".csv"
@@ -62,24 +68,31 @@ def contours(saved: Path, shares: Sequence[Decimal], out: Path) -> None:
     _deliver(contoured(maps, [float(share) for share in shares], release), out)
 
 
-def sample(saved: Path, n: int | None, seed: int | None, out: Path) -> None:
-    """Write synthetic points under the names of the map's columns. Each row says what it is."""
-    release, maps = _shaped(saved, "points drawn from it")
+def sample(saved: Path, n: int | None, seed: int | None, out: Path, whole: Sequence[str]) -> None:
+    """Write synthetic rows under the names of the release's columns. Each row says what it is."""
+    release, maps = _shaped(saved, "points drawn from it", laws=True)
     _check(out, release, (_TABLE,), saved)
-    sizes = _dealt(n, [heatmap.count for heatmap in maps.heatmaps])
-    names = list(release.columns or ("column_1", "column_2"))
+    sizes = _dealt(n, [each.count for each in maps.heatmaps])
+    names = list(release.columns or (f"column_{i + 1}" for i in range(len(release.bounds))))
+    rounded = whole_places(whole, replace(release.domain, columns=tuple(names)))
     names += group_fields(maps.groups, 1, names)
-    digits = [
-        _DIGITS + math.ceil(math.log10(max(abs(low), abs(high)) / (abs(high - low) or 360)))
-        for low, high in release.bounds
-    ]
     with writing(out, overwrite=True) as file:
         file.write(spreadsheet.header([*names, free_name("synthetic", names)]))
-        for number, (heatmap, size) in enumerate(zip(maps.heatmaps, sizes, strict=True)):
-            points = heatmap.sample(size, None if seed is None else seed + number)
+        for number, (each, size) in enumerate(zip(maps.heatmaps, sizes, strict=True)):
+            rows = each.sample(size, None if seed is None else seed + number)
+            round_whole(rows, rounded, release.bounds)
+            digits = list(map(_digits, release.bounds, rows.T))
             rest = [*(labels[number] for labels in maps.groups.values()), 1]
-            file.writelines(spreadsheet.number_lines(points, digits, rest))
+            file.writelines(spreadsheet.number_lines(rows, digits, rest))
     confide(f"wrote {sum(sizes):,} synthetic points to {out}")
+
+
+def _digits(bounds: tuple[float, float], values: Floats) -> int:
+    """Enough to keep a column within its bounds, and to write whole numbers out."""
+    low, high = bounds
+    digits = _DIGITS + math.ceil(math.log10(max(abs(low), abs(high)) / (abs(high - low) or 360)))
+    is_exact = all(float(f"{end:.{digits}g}") == end for end in bounds)
+    return digits if is_exact and (values % 1).any() else 17
 
 
 def _dealt(n: int | None, counts: list[int]) -> list[int]:
@@ -92,25 +105,27 @@ def _dealt(n: int | None, counts: list[int]) -> list[int]:
     return [int(size) for size in np.diff(np.round(before / before[-1] * n))]
 
 
-def _loaded(saved: Path) -> tuple[Release, Maps]:
+def _loaded(saved: Path, *, laws: bool = False) -> tuple[Release, Maps]:
     release = load(saved)
-    if (maps := Maps.of(release)) is None:
+    if (maps := Maps.of(release, laws=laws)) is None:
+        others = ", or by 'dpwidth distribution'" * laws
         raise ValueError(
             f"{saved} is a release of kind {getattr(release, 'of', release.kind)!r}, with no heat "
-            "map of its own: give one saved by 'dpwidth heatmap' or 'dpwidth region'"
+            f"map of its own: give one saved by 'dpwidth heatmap' or 'dpwidth region'{others}"
         )
     if release.seeded:
-        confide(f"the heat map is {SEEDED_WARNING}")
+        confide(f"the {maps.heatmaps[0].kind.replace('heatmap', 'heat map')} is {SEEDED_WARNING}")
     return release, maps
 
 
-def _shaped(saved: Path, product: str) -> tuple[Release, Maps]:
+def _shaped(saved: Path, product: str, *, laws: bool = False) -> tuple[Release, Maps]:
     """The maps with enough people, for a product with no error bars to show that it is noise."""
-    release, maps = _loaded(saved)
+    release, maps = _loaded(saved, laws=laws)
     if all(maps.too_few):
+        limits = "'dpwidth count' still gives limits, and " * (Maps.of(release) is not None)
         raise ValueError(
             f"{saved} has too few people, by its own noisy count, so {product} would show noise: "
-            "'dpwidth count' still gives limits, and 'dpwidth plan' says how many a shape takes"
+            f"{limits}'dpwidth plan' says how many a shape takes"
         )
     if few := np.flatnonzero(maps.too_few).tolist():
         shown = ["/".join(str(labels[n]) for labels in maps.groups.values()) for n in few[:10]]

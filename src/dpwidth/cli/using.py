@@ -8,6 +8,7 @@ import typer
 
 import dpwidth
 from dpwidth.cli.compare_flags import Compare, Show, compared
+from dpwidth.cli.distributions import Whole, distribution
 from dpwidth.cli.flags import (
     Basemap,
     LedgerTotal,
@@ -94,11 +95,12 @@ def sample(
     seed: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="To draw the same points again.")
     ] = None,
+    whole: Whole = None,
 ) -> None:
-    """Draw synthetic points from a saved heat map. It spends nothing."""
+    """Draw synthetic rows from a saved distribution or heat map. It spends nothing."""
     from dpwidth.cli import maps
 
-    maps.sample(saved, n, seed, out)
+    maps.sample(saved, n, seed, out, whole or [])
 
 
 def contours(
@@ -132,4 +134,4 @@ def transform(
     transforming.transform(saved, table, out, inverse)
 
 
-COMMANDS = plot, count, sample, contours, transform
+COMMANDS = distribution, plot, count, sample, contours, transform

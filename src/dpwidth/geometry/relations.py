@@ -47,11 +47,12 @@ class Reading(NamedTuple):
     constant: list[int]
 
 
-def read(rows: Floats, finest: Floats) -> Reading:
-    """A column whose spread is under its `finest` is constant."""
+def read(rows: Floats, finest: Floats, faintest: float) -> Reading:
+    """A column whose spread is under its `finest` is constant. No cluster is under the `faintest`
+    share of the rows."""
     spreads = np.array([_spread(column) for column in rows.T])
     free = np.flatnonzero(spreads > finest).tolist()
-    labels = _clusters(rows[:, free] / spreads[free])
+    labels = _clusters(rows[:, free] / spreads[free], max(faintest, _LEAST_CLUSTER) * len(rows))
     # Two clusters lie on a line, which says nothing of the people in either.
     centres = np.array([np.median(rows[labels == k], axis=0) for k in range(labels.max() + 1)])
     inner = np.array([_spread(column) for column in (rows - centres[labels]).T])
@@ -104,13 +105,13 @@ def _closest(rows: Floats, free: list[int], spreads: Floats, curved: bool) -> Re
     return Relation(response, tuple(predictors), within(response, predictors), curved)
 
 
-def _clusters(rows: Floats) -> Ints:
+def _clusters(rows: Floats, least: float) -> Ints:
     """Each row's cluster. A cluster is cut in two for as long as it has a deep valley."""
     labels, cluster = np.zeros(len(rows), np.int64), 0
     while rows.size and cluster <= labels.max():
         own = np.flatnonzero(labels == cluster)
         heights = (rows[own] @ line for line in _lines(rows[own]))
-        valleys = [_valley(each, _LEAST_CLUSTER * len(rows)) for each in heights]
+        valleys = [_valley(each, least) for each in heights]
         depth, beyond = min(valleys, key=lambda valley: valley[0])
         if depth < _VALLEY:
             labels[own[beyond]] = labels.max() + 1

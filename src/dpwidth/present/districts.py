@@ -9,7 +9,7 @@ from dpwidth.geometry.districts import Districts
 from dpwidth.geometry.ground import in_units
 from dpwidth.present.district_tables import Table, crs_of, group_fields
 from dpwidth.present.draping import draped
-from dpwidth.releases import Groups, Heatmap, Release
+from dpwidth.releases import Distribution, Groups, Heatmap, Release
 from dpwidth.terms.fields import Field
 
 
@@ -23,15 +23,19 @@ class Maps(NamedTuple):
     groups: dict[str, list[Any]]
 
     @classmethod
-    def of(cls, release: Release) -> Self | None:
-        """It is None for a release with no heat map."""
+    def of(cls, release: Release, *, laws: bool = False) -> Self | None:
+        """It is None for a release with no heat map. With `laws`, a distribution stands in for one,
+        and then serves only for its count and its synthetic rows."""
         members, groups = [release], {}
         if isinstance(release, Groups):
             members, labels = list(release.values()), zip(*release.labels, strict=True)
             groups = dict(zip(release.by_columns, map(list, labels), strict=True))
         holders = [getattr(each, "region", None) or each for each in members]
         heatmaps: list[Any] = [getattr(each, "heatmap", each) for each in holders]
-        if not all(isinstance(each, Heatmap) for each in heatmaps):
+        drawn = [getattr(each, "distribution", None) or each for each in members]
+        if laws and all(isinstance(each, Distribution) for each in drawn):
+            heatmaps = drawn
+        elif not all(isinstance(m, Heatmap) and m.bounds == release.bounds for m in heatmaps):
             return None
         too_few = [one.too_few or own.too_few for one, own in zip(members, heatmaps, strict=True)]
         return cls(heatmaps, too_few, groups)

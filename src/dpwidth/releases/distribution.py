@@ -1,6 +1,7 @@
 """The distribution of 1 to 6 columns, and all that can be read off it at no further cost."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from dpwidth.releases.base import Release
 from dpwidth.releases.heatmap import MOST_SAMPLED, Heatmap
-from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.arrays import Floats, Ints, Ranges
 from dpwidth.terms.bounds import MOST_COLUMNS, Domain
 from dpwidth.terms.parameters import checked_count
 from dpwidth.terms.scale import Log
@@ -26,6 +27,8 @@ _MOST_COMPONENTS, _MOST_TREES, _DEEPEST, _LARGEST = 1024, 256, 16, 1e30
 _MOST_CELLS = 10**7
 # A column is constant if its spread is under this part of the longest side: 64 steps of the grid.
 _FINEST = 2.0**-22
+# Noise can make a cluster of up to so many people, over an add-remove ε.
+_FAINT = 130
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -175,9 +178,7 @@ class Distribution(Release):
         if n > MOST_SAMPLED:
             raise ValueError(f"one call draws at most {MOST_SAMPLED:,} rows, not {n:,}")
         rows = self._drawn(n, None if seed is None else checked_count(seed, "seed"))
-        for place in rounded:
-            low, high = self.bounds[place]
-            rows[:, place] = np.rint(rows[:, place]).clip(math.ceil(low), math.floor(high)) + 0.0
+        round_whole(rows, rounded, self.bounds)
         return rows
 
     @cached_property
@@ -192,13 +193,10 @@ class Distribution(Release):
         """Its relations and clusters, with the bounds as the unit cube, for the package's use."""
         from dpwidth.geometry.relations import read
 
-        sides = np.ptp(self.domain.box, axis=1)
-        return read(self.in_cube(self.unrounded[:_ROWS_FOR_WORDS]), _FINEST * sides.max() / sides)
-
-    def in_cube(self, rows: Floats) -> Floats:
-        """Rows with the measured bounds as the unit cube, for the package's own use."""
-        low, high = np.transpose(self.domain.box)
-        return np.asarray((np.column_stack(self.domain.projected([*rows.T])) - low) / (high - low))
+        (low, high), sides = np.transpose(self.domain.box), np.ptp(self.domain.box, axis=1)
+        places = np.column_stack(self.domain.projected([*self.unrounded[:_ROWS_FOR_WORDS].T]))
+        noise = (2 if self.adjacency == "replace" else 1) / self.epsilon / max(self.count, 1)
+        return read((places - low) / (high - low), _FINEST * sides.max() / sides, _FAINT * noise)
 
     @cached_property
     def mixture(self) -> "Mixture":
@@ -311,6 +309,14 @@ def whole_places(whole: Any, domain: Domain) -> tuple[int, ...]:
     places = sorted({_place(one, domain, "whole") for one in given})
     _check_whole(places, domain)
     return tuple(places)
+
+
+def round_whole(rows: Floats, places: Iterable[int], bounds: Ranges) -> None:
+    """Move the values in these columns to the nearest whole number within their bounds."""
+    for place in places:
+        low, high = bounds[place]
+        # Adding 0 makes -0 plain.
+        rows[:, place] = np.rint(rows[:, place]).clip(np.ceil(low), np.floor(high)) + 0.0
 
 
 def _place(column: Any, domain: Domain, keyword: str) -> int:

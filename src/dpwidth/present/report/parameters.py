@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dpwidth.present import public, words
 from dpwidth.present.presenter import presenter
-from dpwidth.releases import Groups, Hotspots, Release, printing
+from dpwidth.releases import Distribution, Groups, Hotspots, Release, printing
 from dpwidth.releases.counted import Counted
 from dpwidth.releases.interval import Reference
 
@@ -39,7 +39,11 @@ def rows(release: Release) -> list[Row]:
     ]
     filtered = ["not recorded"] if release.version is None else [*release.where] or ["none"]
     found.append(Row("Columns by which the command chose rows", "where", filtered))
-    if not isinstance(one, Hotspots):
+    if isinstance(one, Distribution):
+        if one.whole is not None:
+            whole = [words.names(one)[place] for place in one.whole]
+            found.append(Row("Columns of whole numbers", "whole", whole))
+    elif not isinstance(one, Hotspots):
         found += _of_counts(one) if isinstance(one, Counted) else _of_shapes(one)
     found += map(Row._make, public.inputs(one))
     if release.log:

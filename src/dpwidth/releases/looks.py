@@ -1,0 +1,64 @@
+"""What a distribution looks like, in words."""
+
+import math
+
+from dpwidth.geometry.relations import Relation
+from dpwidth.releases.distribution import Distribution
+from dpwidth.releases.printing import listed, measured_names, names
+
+_NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def name(law: Distribution) -> str:
+    """Such as "a thin sheet". It needs two columns or more, and enough people."""
+    relations, clusters, _ = law.reading
+    curved = any(relation.curved for relation in relations)
+    if law.looks_like == "needle":
+        return "a thin curve" if curved else "a needle"
+    if law.looks_like == "sheet":
+        return "a thin, curved sheet" if curved else "a thin sheet"
+    return _clusters(clusters) if law.looks_like == "clusters" else "a cloud"
+
+
+def sentences(law: Distribution) -> list[str]:
+    """Its name with the reasons for it, without a capital, and then any more sentences."""
+    relations, clusters, constant = law.reading
+    reasons = [follows(law, relation) for relation in relations]
+    reasons += [f"{names(law.domain)[column]} is all but constant" for column in constant]
+    shares = f"about {listed(f'{share:.0%}' for share in clusters)} of the {_who(law)}"
+    if law.looks_like == "clusters":
+        return [f"{name(law)}, of {shares}."]
+    if law.looks_like == "cloud":
+        apart = "the columns look independent"
+        return [f"a cloud: {apart if law.independent else 'no column follows from the others'}."]
+    lines = [f"{name(law)}: {'; '.join(reasons)}."]
+    lines += [f"That holds for 9 in 10 {_who(law)}."] * bool(relations)
+    return lines + [f"It is in {_clusters(clusters)}, of {shares}."] * (len(clusters) > 1)
+
+
+def follows(law: Distribution, relation: Relation) -> str:
+    """Such as "bmi follows from height and weight to within ±0.8"."""
+    domain, response = law.domain, relation.response
+    low, high = domain.box[response]
+    within = relation.within * (high - low) * (domain.scale[response] if domain.scale else 1)
+    limit = f"±{rough(within, 2)}{' m' * (domain.plane is not None)}"
+    if response in domain.log:
+        near = within < math.log(1.5)
+        limit = f"a factor of {rough(math.exp(min(within, 700)), 2)}"
+        limit = f"±{rough(100 * within, 2)}%" if near else limit
+    sources = listed(measured_names(domain)[column] for column in relation.predictors)
+    return f"{names(domain)[response]} follows from {sources} to within {limit}"
+
+
+def rough(value: float, digits: int) -> str:
+    """To so many significant digits, and written out unless it is very large or small."""
+    return f"{float(f'{value:.{digits}g}'):z,.12g}"
+
+
+def _clusters(shares: list[float]) -> str:
+    count = len(shares)
+    return f"{_NUMBERS[count - 2] if count - 2 < len(_NUMBERS) else count} separate clusters"
+
+
+def _who(law: Distribution) -> str:
+    return "people" if law.by_person else "rows"
