@@ -19,18 +19,18 @@ class Table(NamedTuple):
     bounds: dict[str, tuple[float, float]]
 
 
-def _read(path: Path, bounds: dict[str, tuple[float, float]], most: int = 20_000) -> Table:
+def read(path: Path, bounds: dict[str, tuple[float, float]], most: int = 20_000) -> Table:
     rows = pd.read_csv(path)[list(bounds)].dropna().to_numpy(float)
     return Table(np.random.default_rng(0).permutation(rows)[:most], bounds)
 
 
 def nhanes(path: Path) -> Table:
-    return _read(path, {"height_cm": (100, 250), "weight_kg": (0, 300), "bmi": (0, 100)})
+    return read(path, {"height_cm": (100, 250), "weight_kg": (0, 300), "bmi": (0, 100)})
 
 
 def flights() -> Table:
     delays = {"dep_delay": (-100.0, 1500.0), "arr_delay": (-100.0, 1500.0)}
-    return _read(_DATA / "flights.csv.gz", {"distance": (0, 6000), "air_time": (0, 1000), **delays})
+    return read(_DATA / "flights.csv.gz", {"distance": (0, 6000), "air_time": (0, 1000), **delays})
 
 
 def made_up(shape: str, size: int, people: int) -> Table:

@@ -57,6 +57,10 @@ FAMILIES = {
         menu.Ellipsoids(np.array([1.0, 0]), np.array([[1.0, 1], [0, 2]]), np.array([2.0, 5])),
         [r**2 >= (X - 1 + Y) ** 2 + 4 * Y**2 for r in (2, 5)],
     ),
+    "tree": (
+        menu.Tree(np.array([[1.0, 1, -2], [0, 1, 3], [1, -2, 0]])),
+        [(X + Y <= 2) & (Y <= -3), X + Y <= 2, X <= 2 * Y],
+    ),
     "level sets": (slope(UNIT), [X > 2, X > -2]),
     "areas": (
         menu.Areas([area.wkb for area in AREAS]),
@@ -73,6 +77,7 @@ IN_FLOATS = [
     for family in (
         menu.Polygons(frame, fan(5), np.arange(9) / 5),
         menu.Ellipsoids(frame[2], frame[:2], np.arange(9) / 5),
+        menu.Tree(frame.T[[0, 1, 0]]),
         slope(frame),
         menu.Rectangles(frame, 10, 10),
     )

@@ -31,7 +31,7 @@ def plot(
         typer.Option(
             metavar="FILE",
             help=".html (a report), .png, .svg, .geojson, .gpkg, .tif for a heat map, or .csv for "
-            "a choropleth or hot spots; may be repeated.",
+            "a choropleth, hot spots, an interval, a band or an ellipsoid; may be repeated.",
         ),
     ],
     basemap: Basemap = None,

@@ -4,17 +4,20 @@ The *cuts* are an array of 2^depth - 1 affine forms. A place p goes from node i 
 `cuts[i] @ (*p, 1)` is positive, and else to node 2i + 1. The 2^depth leaves are its *cells*.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from dpwidth.native import kernel
 from dpwidth.terms.arrays import Floats, Ints
 
 
-def cells_of(cuts: Floats, places: Floats) -> Ints:
+def cells_of(cuts: Floats, places: NDArray[Any]) -> Ints:
     """The cell of each row of `places`, which follows from that row alone."""
     cells = np.zeros(len(places), np.int64)
     # A cluster may hand over arrays that cannot be written, and one kernel serves both kinds.
-    cuts, places = (np.require(each, np.float64, "CW") for each in (cuts, places))
+    cuts, places = (np.require(each, np.float64, ["C", "W"]) for each in (cuts, places))
     _descend(cuts, places, cells)
     return cells - len(cuts)
 

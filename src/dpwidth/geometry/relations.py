@@ -7,6 +7,7 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dpwidth.terms.arrays import Floats, Ints
 
@@ -15,6 +16,8 @@ HELD = 0.9
 # A column follows from others if they leave under this part of its spread. Two normal columns
 # reach that at a correlation of 0.95.
 _THIN = 0.3
+# That spread is at most so many times its spread within clusters.
+_INNER = 2
 # Of the columns that leave at most so many times as much as the best, the last is named.
 _AS_GOOD = 1.6
 # A predictor is named if without it so many times as much is left.
@@ -56,10 +59,10 @@ def read(rows: Floats, finest: Floats, faintest: float) -> Reading:
     # Two clusters lie on a line, which says nothing of the people in either.
     centres = np.array([np.median(rows[labels == k], axis=0) for k in range(labels.max() + 1)])
     inner = np.array([_spread(column) for column in (rows - centres[labels]).T])
-    relations: list[Relation] = []
-    constant = np.flatnonzero(spreads <= finest).tolist()
+    spreads, relations = np.maximum(np.minimum(spreads, _INNER * inner), finest), list[Relation]()
+    constant = [column for column in range(len(finest)) if column not in free]
     for curved in (False, True):
-        while found := _closest(rows, free, np.maximum(inner, finest), curved):
+        while found := _closest(rows, free, spreads, curved):
             relations.append(found)
             free.remove(found.response)
     shares = np.sort(np.bincount(labels))[::-1] / len(rows)
@@ -129,13 +132,13 @@ def _lines(rows: Floats) -> Floats:
         for _ in range(4):
             if 0 < (above := rows @ line > middle).sum() < len(rows):
                 one, other = rows[above].mean(axis=0), rows[~above].mean(axis=0)
-                line, middle = one - other, (one - other) @ (one + other) / 2  # noqa: PLW2901
+                line, middle = one - other, (one - other) @ (one + other) / 2
         lines.append(line)
     return np.array(lines)
 
 
-def _valley(heights: Floats, least: float) -> tuple[float, Floats]:
-    """The deepest with so many rows on each side: its part of the lower peak, and the rows above."""
+def _valley(heights: Floats, least: float) -> tuple[float, NDArray[np.bool_]]:
+    """The deepest with so many rows on each side: its part of the lower peak, and who is above."""
     low, high = np.quantile(heights, [0.005, 0.995])
     bins = np.linspace(low, high, _BINS + 1)[1:-1].searchsorted(heights)
     counts = np.bincount(bins, minlength=_BINS)

@@ -160,7 +160,7 @@ class Distribution(Release):
                 edges for each. Use `marginal` first for fewer columns.
         """
         each = bins if np.iterable(bins) else [bins] * self.domain.dimension
-        if math.prod(len(one) if np.iterable(one) else one for one in each) > _MOST_CELLS:
+        if math.prod(np.size(one) if np.ndim(one) else int(one) for one in each) > _MOST_CELLS:
             raise ValueError(f"that is over {_MOST_CELLS:,} cells: take fewer bins, or a marginal")
         counts, edges = np.histogramdd(self._rows, bins)
         return counts * (self.count / len(self._rows)), list(edges)
@@ -220,11 +220,11 @@ class Distribution(Release):
                 "plan' says how many it takes)"
             )
         if self.heatmap is not None:
-            return self.heatmap.sample(n, seed)[:, self._kept]
+            return np.asarray(self.heatmap.sample(n, seed)[:, self._kept])
         places = self.mixture.draw(n, np.random.default_rng(seed))[:, self._kept]
         (low, high), (least, most) = np.transpose(self.domain.box), np.transpose(self.bounds)
         rows = self.domain.unprojected(low + places * (high - low)).clip(least, most)
-        return np.select([places == 0, places == 1], [least, most], rows)
+        return np.asarray(np.select([places == 0, places == 1], [least, most], rows))
 
     @cached_property
     def _rows(self) -> Floats:

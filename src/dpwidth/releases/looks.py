@@ -4,7 +4,7 @@ import math
 
 from dpwidth.geometry.relations import Relation
 from dpwidth.releases.distribution import Distribution
-from dpwidth.releases.printing import listed, measured_names, names
+from dpwidth.releases.printing import listed, names
 
 _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -46,7 +46,7 @@ def follows(law: Distribution, relation: Relation) -> str:
         near = within < math.log(1.5)
         limit = f"a factor of {rough(math.exp(min(within, 700)), 2)}"
         limit = f"±{rough(100 * within, 2)}%" if near else limit
-    sources = listed(measured_names(domain)[column] for column in relation.predictors)
+    sources = listed(names(domain)[column] for column in relation.predictors)
     return f"{names(domain)[response]} follows from {sources} to within {limit}"
 
 

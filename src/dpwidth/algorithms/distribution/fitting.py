@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dpwidth.algorithms.distribution.trees import Cloud
 from dpwidth.geometry.cuts import cells_of
@@ -138,7 +139,9 @@ class Fit:
         joint = [each for each in order if not each.is_of_one_column]
         places, before = places[inside], weights[inside]
         own = self._raking(places, before, single, times=2 if joint else 1)
-        after = before * self._raking(places, before * own, joint) * own ** (_UPTAKE if joint else 1)
+        after = (
+            before * self._raking(places, before * own, joint) * own ** (_UPTAKE if joint else 1)
+        )
         weights[inside] += length * (after * before.sum() / after.sum() - before)
         weights[~inside] *= min(1, math.sqrt(before.sum() / _WITHIN))
 
@@ -173,9 +176,8 @@ class Fit:
         """EM cannot find people where the mixture has no places, so look for them elsewhere."""
         (places, weights), source = self._drawn(), self._source
         mean = weights @ places
-        root = np.linalg.qr(
-            np.vstack([(places - mean) * np.sqrt(weights)[:, None], np.diag(self._step)]), "r"
-        ).T
+        offsets = (places - mean) * np.sqrt(weights)[:, None]
+        root = _triangular(np.vstack([offsets, np.diag(self._step)]).T)
         around = source.standard_normal((2 * _SCOUTS, self._size)) @ root.T
         around = mean + around * source.uniform(0.7, 2.5, (len(around), 1))
         scouts, inside = confined(
@@ -208,7 +210,9 @@ class Fit:
                 each_place = self._people / len(apart)
                 people = np.bincount(cells_of(each.cuts, apart), None, len(each.noisy)) * each_place
                 # People who are independent still fall by chance, and so do these places.
-                errors += [*(each.noisy - people) ** 2 / (each.variance + people * (1 + each_place))]
+                errors += [
+                    *(each.noisy - people) ** 2 / (each.variance + people * (1 + each_place))
+                ]
         # The square of standardised Laplace noise has a variance of 5.
         return sum(errors) < len(errors) + _MISFIT * math.sqrt(5 * len(errors))
 
@@ -240,7 +244,7 @@ class Fit:
         half = half[np.arange(sets) % len(half)] @ turns
         return np.concatenate([half, -half], axis=1)
 
-    def _placed(self) -> tuple[Floats, Floats, "np.typing.NDArray[np.bool_]", Floats]:
+    def _placed(self) -> tuple[Floats, Floats, NDArray[np.bool_], Floats]:
         """Each component's standard vectors; their places, which of those count, and weights."""
         standard = self._standard(len(self._weights), _PLACES)
         places = (self._means[:, None] + standard @ self._roots.mT).reshape(-1, self._size)
@@ -257,12 +261,17 @@ class Fit:
 
     def _rounded(self) -> Mixture:
         """With triangular roots, and to a hundredth of each component's least spread."""
-        roots = np.linalg.qr(self._roots.mT, "r").mT
+        roots = _triangular(self._roots)
         least = np.maximum(np.linalg.svd(roots, compute_uv=False)[:, -1], self._step.min())
         scales = 10.0 ** _decimals(least)[:, None]
         means = np.rint(self._means * scales) / scales
         roots = np.rint(roots * scales[..., None]) / scales[..., None]
         return Mixture(_three_digits(self._weights), means, roots, self._piled)
+
+
+def _triangular(roots: Floats) -> Floats:
+    """Lower triangular roots of the same covariances. To form those would lose a thin axis."""
+    return np.asarray(np.linalg.qr(roots.mT, "r")).mT
 
 
 def _decimals(length: Floats) -> Ints:

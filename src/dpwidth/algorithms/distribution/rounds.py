@@ -30,7 +30,7 @@ _OUTWARD = 0.6
 # The steps of EM after each histogram, and at the end.
 _STEPS, _LAST_STEPS = 4, 10
 # No noise is taken to be less than that of this ε.
-_EXACT = 10**3
+_EXACT = Fraction(10**3)
 
 
 def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixture:

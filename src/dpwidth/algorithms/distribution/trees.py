@@ -49,7 +49,7 @@ def of_column(cloud: Cloud, column: int, depth: int) -> Tilt:
 def of_columns(cloud: Cloud, columns: Ints, depth: int) -> Tilt:
     """Each cell is halved across each of these columns in turn."""
     columns, nodes, levels = np.resize(columns, depth), np.zeros(len(cloud.places), np.int64), []
-    for level, column in enumerate(columns):
+    for level, column in enumerate(columns.tolist()):
         heights = cloud.places[:, column]
         medians = _quantiles(heights, cloud.weights, nodes, np.full(2**level, 0.5))
         levels.append(_thresholds(cloud, column, medians))

@@ -41,10 +41,10 @@ class _Columns:
         values, bounds = self.rows[:, column], self.view.bounds[column]
         low, high = _limits(values, float(np.ptp(bounds))).clip(*bounds)
         if column not in self.whole or column in self.view.log or self.view.powers[column] != 1:
-            return np.linspace(low, high, most + 1)
+            return np.linspace(float(low), float(high), most + 1)
         first, last = round(low), round(high)
         step = math.ceil((last - first + 1) / most)
-        return first - 0.5 + step * np.arange((last - first) // step + 2.0)
+        return np.asarray(first - 0.5 + step * np.arange((last - first) // step + 2.0))
 
     def histogram(self, axes: Axes, column: int) -> None:
         bars = int(np.clip(_BARS * self.law.count ** (1 / 3), *_BARS_LIMITS))
@@ -67,8 +67,9 @@ class _Columns:
         response, predictors, _, curved = relation
         left = residuals(self.rows, response, predictors, curved)
         predicted, name = self.rows[:, response] - left, self.view.names[response]
-        across = np.linspace(*_limits(predicted, 1), _cells(len(left)) + 1)
-        up = np.linspace(-1, 1, len(across)) * abs(_limits(left, 1e-3)).max()
+        low, high = _limits(predicted, 0).tolist()
+        across = np.linspace(low, high, _cells(len(left)) + 1)
+        up = np.linspace(-1, 1, len(across)) * abs(_limits(left, 1e-3 * (high - low))).max()
         counts, unit = np.histogram2d(predicted, left, [across, up])[0], power_of_ten(up[-1])
         _shade(axes, self.view.in_data(across, [response]), up / unit, counts)
         self.view.set_axis(axes, "x", response, across[[0, -1]])
