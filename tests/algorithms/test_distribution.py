@@ -26,7 +26,7 @@ def test_a_thin_sheet_stays_thin():
     assert np.quantile(abs(total - a - b), 0.9) == pytest.approx(1.645 / 50, rel=0.3)
     assert found.covariance == pytest.approx(np.array([[1, 0, 1], [0, 1, 1], [1, 1, 2]]), abs=0.25)
     assert found.looks_like == "sheet"
-    assert "column 3 follows from column 1 and column 2 to within ±0.0" in found.summary()
+    assert "column_3 follows from column_1 and column_2 to within ±0.03" in found.summary()
 
 
 def test_a_curve_is_followed():

@@ -13,12 +13,16 @@ from numpy.typing import NDArray
 from dpwidth.geometry.cuts import cells_of
 from dpwidth.terms.arrays import Floats, Ints
 
+#: The product of a place's factors is cut off here, so that no few proposals outweigh the rest.
+MOST_TILT = 12
 # Rows are drawn so many at a time, each from among so many proposals.
 _BATCH, _PROPOSALS = 2**15, 4
 # A few rows are drawn from among this many proposals, and as many find each component's share.
 _LEAST_PROPOSALS = 2**15
 # A proposal that is drawn again is moved by this part of its component's spread.
 _NUDGE = 0.03
+# Proposals are ordered by so many bits of their rank in each column.
+_BITS = 6
 
 
 class Tilt(NamedTuple):
@@ -72,15 +76,19 @@ class Mixture:
 
     def _batch(self, n: int, source: "np.random.Generator") -> Floats:
         places, weights, owners = self.proposals(max(_PROPOSALS * n, _LEAST_PROPOSALS), source)
-        before = np.cumsum(weights)
-        drawn = before[:-1].searchsorted((np.arange(n) + source.random()) / n * before[-1], "right")
+        if self.independent:
+            drawn = _dealt(weights, len(weights), source)
+            places, owners = source.permuted(places[drawn], axis=0), owners[drawn]
+            weights = np.ones(len(places))
+        order = _in_z_order(places)
+        drawn = order[_dealt(weights[order], n, source)]
         places, again = places[drawn], np.flatnonzero(np.diff(drawn) == 0) + 1
         normal = source.standard_normal((*places[again].shape, 1))
         moves = _NUDGE * (self.roots[owners[drawn[again]]] @ normal)[..., 0]
         # What is on a face stays there, and what would cross one is reflected.
         moved = places[again] + moves * (places[again] % 1 > 0)
         places[again] = (1 - abs(1 - abs(moved))).clip(0, 1)
-        return source.permuted(places, axis=0) if self.independent else source.permutation(places)
+        return source.permutation(places)
 
     @cached_property
     def _shares(self) -> Floats:
@@ -96,7 +104,25 @@ class Mixture:
         places = np.vstack([at + source.standard_normal((n, size)) @ by.T for at, by, n in parts])
         places, inside = confined(places, self.piled)
         places, owners = places[inside], owners[inside]
-        logs = (np.log(self.weights) - np.log(counts))[owners]
+        logs = np.zeros(len(places))
         for tilt in self.tilts:
             logs += np.log(tilt.factors)[cells_of(tilt.cuts(size), places)]
+        logs = np.minimum(logs, np.log(MOST_TILT)) + (np.log(self.weights) - np.log(counts))[owners]
         return places, np.exp(logs - logs.max()), owners
+
+
+def _dealt(weights: Floats, n: int, source: "np.random.Generator") -> Ints:
+    """`n` positions, at even steps through the weights."""
+    before = np.cumsum(weights)
+    return before[:-1].searchsorted((np.arange(n) + source.random()) / n * before[-1], "right")
+
+
+def _in_z_order(places: Floats) -> Ints:
+    """An order that keeps near places together, so that each region gets its share of the rows."""
+    size, ranks = places.shape[1], np.arange(2**_BITS)
+    spread = sum((ranks >> bit & 1) << bit * size for bit in range(_BITS))
+    edges = np.quantile(places[:: len(places) // 4096 + 1], ranks[1:] / 2**_BITS, axis=0)
+    keys = np.zeros(len(places), np.int64)
+    for column, own in zip(places.T, edges.T, strict=True):
+        keys = 2 * keys + np.take(spread, own.searchsorted(column))
+    return np.argsort(keys, kind="stable")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from dpwidth.algorithms.distribution.trees import Cloud
 from dpwidth.geometry.cuts import cells_of
-from dpwidth.geometry.mixture import Mixture, Tilt, confined
+from dpwidth.geometry.mixture import MOST_TILT, Mixture, Tilt, confined
 from dpwidth.terms.arrays import Floats, Ints
 
 # The places drawn from each component in a step; and in all, for the last factors.
@@ -30,15 +30,21 @@ _FACTORS = 0.03, 30
 # The components take this power of the columns' own factors. The rest stays in the tilts, since to
 # follow every spike of two columns would take the product of their numbers of components.
 _UPTAKE = 0.3
+# But no more than this factor stays, or the components could drift from the people.
+_LEFT = 3
 # Places beyond the bounds are unseen, and keep their weight while those within have this share.
 _WITHIN = 0.7
 # A component is given up if it has under this share of the mean weight, and of a cell's noise.
 _SLIGHT, _UNSEEN = 0.15, 0.25
 # The halves of a component that is split are so many of its spreads to either side.
 _APART = 0.6
-# Of so many places, the one with most people missing gets a component of this part of the whole
-# spread, if they are so many standard errors. Its weight is at most the last number.
-_SCOUTS, _SCOUT_SPREAD, _MISSED, _MOST_FOUND = 2048, 0.3, 5, 0.2
+# A component's spread counts as at most so many times the usual one, or as small a part of it.
+_VAGUEST = 8
+# So many places of each kind are tried. If the people missing at one are so many standard errors,
+# a component is put around it and all that are within the last number of it.
+_SCOUTS, _MISSED, _ALIKE = 2048, 4.5, 0.7
+# That component has at least this part of the whole spread, and at most this weight.
+_SCOUT_SPREAD, _MOST_FOUND = 0.2, 0.2
 # The mixture's own people in a cell are in doubt by this share.
 _DOUBT = 0.1
 # So many standard errors of people on a bound are a pile.
@@ -95,21 +101,24 @@ class Fit:
             least = max(_PILE * math.sqrt(histogram.variance), 0.5)
             self._piled[of_bounds] = histogram.noisy[[0, -1]] > least
 
-    def cloud(self, power: float = 1) -> Cloud:
-        """The mixture, raked. With a `power` of its weights under 1, its tails count for more."""
-        places, weights = self._drawn()
-        weights = (weights * self._raking(places, weights, self._histograms)) ** power
+    def cloud(self, vagueness: float = 0) -> Cloud:
+        """The mixture, raked. A component counts for more by this power of its spread, so that
+        more cells go where people are not yet placed closely."""
+        _, places, inside, weights = self._placed()
+        places, weights = places[inside], weights[inside]
+        weights *= self._raking(places, weights, self._histograms)
+        weights *= (self._spreads() ** vagueness).repeat(_PLACES)[inside]
         finest = np.maximum(np.linalg.norm(self._roots, axis=2), self._step).min()
         return Cloud(places, weights / weights.sum(), 4 * self._step, int(_decimals(finest)))
 
     def settle(self, steps: int) -> None:
         """Follow a new histogram, and move components to where they are needed."""
-        if len(self._histograms) > self._size + 1:
-            self._scout()
         for turn in range(steps):
             self._improve(1)
             if turn % 2 == 0:
                 self._recycle()
+            elif turn < steps - 1:
+                self._scout()
 
     def finished(self, steps: int) -> Mixture:
         """The mixture, rounded, with a tilt for each histogram whose cuts are across columns."""
@@ -120,16 +129,24 @@ class Fit:
         places, weights, _ = mixture.proposals(_LAST_PLACES, self._source)
         upright = [each for each in self._histograms if each.tilt is not None]
         cells = [cells_of(each.cuts, places) for each in upright]
-        factors = [np.ones(len(each.noisy)) for each in upright]
+        factors, product = [np.ones(len(each.noisy)) for each in upright], np.ones(len(places))
         for histogram, own, total in [*zip(upright, cells, factors, strict=True)] * _LAST_RAKINGS:
-            total *= (found := self._factors(histogram, own, weights))
-            weights = weights * found[own]
+            found = self._factors(histogram, own, weights * np.minimum(product, MOST_TILT))
+            found = (total * found).clip(_FACTORS[0], MOST_TILT) / total
+            total *= found
+            product *= found[own]
+        weights *= np.minimum(product, MOST_TILT)
         tilts = tuple(
             each.tilt._replace(factors=_three_digits(total))
             for each, total in zip(upright, factors, strict=True)
             if each.tilt is not None
         )
         return replace(mixture, tilts=tilts, independent=self._is_independent(places, weights))
+
+    def _spreads(self) -> Floats:
+        """The geometric mean of each component's spreads, as a multiple of the usual one."""
+        logs = np.linalg.slogdet(self._roots)[1].clip(-700) / self._size
+        return np.asarray(np.exp(logs - self._weights @ logs).clip(1 / _VAGUEST, _VAGUEST))
 
     def _improve(self, length: float) -> None:
         """One step of EM, or a part of one."""
@@ -139,8 +156,9 @@ class Fit:
         joint = [each for each in order if not each.is_of_one_column]
         places, before = places[inside], weights[inside]
         own = self._raking(places, before, single, times=2 if joint else 1)
+        left = (own ** (1 - _UPTAKE)).clip(1 / _LEFT, _LEFT) if joint else 1
         after = (
-            before * self._raking(places, before * own, joint) * own ** (_UPTAKE if joint else 1)
+            before * self._raking(places, before * own, joint) * own / left
         )
         weights[inside] += length * (after * before.sum() / after.sum() - before)
         weights[~inside] *= min(1, math.sqrt(before.sum() / _WITHIN))
@@ -163,7 +181,7 @@ class Fit:
         least = min(_UNSEEN * noise / self._people, _SLIGHT / len(weights))
         variances = weights @ ((roots**2).sum(axis=2) + (means - weights @ means) ** 2)
         for light in np.flatnonzero(weights < least):
-            heavy = weights.argmax()
+            heavy = (weights * self._spreads()).argmax()
             axis = self._source.standard_normal(self._size) / np.sqrt(variances) @ roots[heavy]
             axis /= np.linalg.norm(axis)
             shift, both = roots[heavy] @ axis, [light, heavy]
@@ -178,11 +196,11 @@ class Fit:
         mean = weights @ places
         offsets = (places - mean) * np.sqrt(weights)[:, None]
         root = _triangular(np.vstack([offsets, np.diag(self._step)]).T)
-        around = source.standard_normal((2 * _SCOUTS, self._size)) @ root.T
-        around = mean + around * source.uniform(0.7, 2.5, (len(around), 1))
-        scouts, inside = confined(
-            np.vstack([self._shuffled(places, weights, _SCOUTS), around]), self._piled
-        )
+        # Some are in the mixture's own shape, some mix its columns, and some are far out in a few.
+        around = mean + source.standard_normal((_SCOUTS, self._size)) @ root.T * _WIDE[0]
+        far = source.standard_cauchy((2 * _SCOUTS, self._size)) * np.linalg.norm(root, axis=1)
+        scouts = np.vstack([around, self._shuffled(places, weights, _SCOUTS), mean + far])
+        scouts, inside = confined(scouts, self._piled)
         missing, precision = np.zeros((2, len(scouts)))
         for cuts, noisy, variance, _ in self._histograms:
             people = np.bincount(cells_of(cuts, places), weights, len(noisy)) * self._people
@@ -191,8 +209,10 @@ class Fit:
             precision += own[cells]
         errors = inside * missing / np.sqrt(precision)
         if errors[best := errors.argmax()] > _MISSED:
-            light = self._weights.argmin()
-            self._means[light], self._roots[light] = scouts[best], _SCOUT_SPREAD * root
+            light, alike = self._weights.argmin(), scouts[errors > errors[best] - _ALIKE]
+            self._means[light] = np.median(alike, axis=0)
+            spreads = np.median(abs(alike - self._means[light]), axis=0) / 0.6745
+            self._roots[light] = _triangular(np.hstack([np.diag(spreads), _SCOUT_SPREAD * root]))
             self._weights[light] = min(missing[best] / precision[best] / self._people, _MOST_FOUND)
             self._weights /= self._weights.sum()
 
@@ -233,7 +253,14 @@ class Fit:
         errors = histogram.noisy - people
         signal = max(0, errors @ errors - _FOLLOWED * noise.sum()) * people / self._people
         signal += np.maximum(errors**2 - _STANDS_OUT * noise, 0)
-        return np.asarray((1 + signal / (signal + noise) * errors / people).clip(*_FACTORS))
+        wanted = np.maximum(people + signal / (signal + noise) * errors, _FACTORS[0] * people)
+        factors = np.minimum(wanted / people, _FACTORS[1])
+        # People whom a cell has too few places for go to the nearest in the tree. Else a component
+        # just beside a tie would be lost, and the tie's people with it.
+        for nodes in size >> np.arange(1, size.bit_length() - 1):
+            has, wants = (each.reshape(nodes, -1).sum(axis=1) for each in (people * factors, wanted))
+            factors = np.minimum(factors * (wants / has).repeat(size // nodes), _FACTORS[1])
+        return np.asarray(factors)
 
     def _standard(self, sets: int, count: int) -> Floats:
         """Sets of normal vectors, each with exactly 0 for mean and the identity for covariance. So

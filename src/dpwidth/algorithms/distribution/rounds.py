@@ -17,16 +17,18 @@ from dpwidth.terms.arrays import Floats
 # The whitening's worth for each entry of its matrix and besides, and its least and greatest share.
 _ENTRY, _BESIDES, _WHITENING = 70, 200, (0.04, 0.25)
 # The worth of each column's own histogram, and the least and greatest share of them all.
-_COLUMN, _COLUMNS = 90, (0.09, 0.2)
+_COLUMN, _COLUMNS = 90, (0.08, 0.22)
 # The histograms of all pairs have this share, if each then has this worth.
-_PAIRS, _PAIR = Fraction(2, 5), 450
+_PAIRS, _PAIR = Fraction(9, 20), 500
 # There are so many components for the root of the whole worth, within these limits.
 _COMPONENTS, _FEWEST, _MOST = 0.8, 24, 128
 # A histogram of worth w has about this many times w to this power of cells. A tree has more than
 # a last histogram of a pair, since a cell's noise is shared among the trees that cross it.
-_COLUMN_CELLS, _TREE_CELLS, _PAIR_CELLS, _POWER = 0.33, 0.93, 0.46, 0.7
-# The first histograms spread their bins by this power of the weights, and so look far out.
-_OUTWARD = 0.6
+_COLUMN_CELLS, _TREE_CELLS, _PAIR_CELLS, _POWER = 0.33, 1.3, 0.46, 0.7
+# Cells go to a component by its weight times a power of its spread: with too few people for the
+# pairs, where a small cluster is easily left blurred, and with more. The first histograms look far
+# out, by twice that power.
+_VAGUENESS = 1, 0.3
 # The steps of EM after each histogram, and at the end.
 _STEPS, _LAST_STEPS = 4, 10
 # No noise is taken to be less than that of this ε.
@@ -57,24 +59,25 @@ def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixtu
         noisy = table.histogram(each, menu.Tree(forms))
         return Histogram(cuts, noisy, 2 / float(min(each, _EXACT)) ** 2, tilt)
 
-    cloud = fit.cloud(_OUTWARD)
+    pairs, rounds = max(math.comb(size, 2), 1), size + 2 if size > 1 else 1
+    has_pairs = size == 1 or allowance.worth(epsilon * _PAIRS / pairs) >= _PAIR
+    vagueness = _VAGUENESS[has_pairs]
+    cloud = fit.cloud(2 * vagueness)
     each = allowance.take(allowance.priced(_COLUMN * size, *_COLUMNS)) / size
     for column in range(size):
         tree = trees.of_column(cloud, column, depth(each, _COLUMN_CELLS, least=4))
         fit.add(counted(tree, each), of_bounds=column)
     fit.settle(_STEPS)
 
-    pairs, rounds = max(math.comb(size, 2), 1), size + 2 if size > 1 else 1
-    has_pairs = size == 1 or allowance.worth(epsilon * _PAIRS / pairs) >= _PAIR
     for_pairs = allowance.take(epsilon * _PAIRS, most=Fraction(3, 4)) if has_pairs else None
     each = allowance.rest() / rounds
     levels = depth(each, _TREE_CELLS)
     sets = trees.covering(size, min(size, (levels + 1) // 2), math.ceil(rounds / 2), source)
     for _ in range(rounds):
         if (columns := next(sets, None)) is not None:
-            fit.add(counted(trees.of_columns(fit.cloud(), columns, levels), each))
+            fit.add(counted(trees.of_columns(fit.cloud(vagueness), columns, levels), each))
         else:
-            fit.add(counted(trees.of_local_axes(fit.cloud(), levels, source), each))
+            fit.add(counted(trees.of_local_axes(fit.cloud(vagueness), levels, source), each))
         fit.settle(_STEPS)
 
     if for_pairs is not None:
