@@ -50,6 +50,19 @@ def test_independent_columns_are_drawn_so():
     assert found.quantile(1, [0.1, 0.5, 0.9]) == pytest.approx(np.exp([-0.64, 0, 0.64]), rel=0.1)
 
 
+def test_rows_that_fill_their_bounds_evenly_are_drawn_so():
+    even = np.random.default_rng(0).random((2000, 3))
+    assert (released(even, (0, 1)).uniform, released(even, (0, 1.2)).uniform) == (True, False)
+
+
+def test_ties_within_the_bounds_keep_their_people():
+    """Cuts close in on a tie until no component has places in its cell."""
+    spots = np.random.default_rng(0).uniform(0, 9, (8, 3))
+    rows = spots[np.arange(4000) % 8]
+    nearest = np.linalg.norm(released(rows, epsilon=4).sample(seed=0)[:, None] - spots, axis=2)
+    assert (nearest < 0.5).mean(axis=0) == pytest.approx(np.full(8, 1 / 8), abs=0.03)
+
+
 def test_ties_on_a_bound_and_in_whole_numbers_are_kept():
     rows = np.column_stack([np.maximum(A, 0), B + A > 1, np.round(np.exp(C / 2))])
     drawn = released(rows, [(0, 30), (0, 1), (0, 99)], 2, whole=[1, 2]).sample(seed=0)

@@ -62,6 +62,8 @@ class Mixture:
     tilts: tuple[Tilt, ...] = ()
     #: Whether each column is drawn on its own.
     independent: bool = False
+    #: Whether it gives way to the uniform law.
+    uniform: bool = False
 
     def draw(self, n: int, source: "np.random.Generator") -> Floats:
         """`n` places, by systematic resampling of proposals, in a random order."""
@@ -75,7 +77,12 @@ class Mixture:
         return self._proposed(np.ceil(self._shares * n).astype(np.int64), source)
 
     def _batch(self, n: int, source: "np.random.Generator") -> Floats:
-        places, weights, owners = self.proposals(max(_PROPOSALS * n, _LEAST_PROPOSALS), source)
+        proposals = max(_PROPOSALS * n, _LEAST_PROPOSALS)
+        if self.uniform:
+            places = source.random((proposals, self.means.shape[1]))
+            drawn = _in_z_order(places)[_dealt(np.ones(proposals), n, source)]
+            return source.permutation(places[drawn])
+        places, weights, owners = self.proposals(proposals, source)
         if self.independent:
             drawn = _dealt(weights, len(weights), source)
             places, owners = source.permuted(places[drawn], axis=0), owners[drawn]
@@ -113,8 +120,8 @@ class Mixture:
 
 def _dealt(weights: Floats, n: int, source: "np.random.Generator") -> Ints:
     """`n` positions, at even steps through the weights."""
-    before = np.cumsum(weights)
-    return before[:-1].searchsorted((np.arange(n) + source.random()) / n * before[-1], "right")
+    before, steps = np.cumsum(weights), (np.arange(n) + source.random()) / n
+    return np.asarray(before[:-1].searchsorted(steps * before[-1], "right"))
 
 
 def _in_z_order(places: Floats) -> Ints:

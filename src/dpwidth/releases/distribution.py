@@ -64,6 +64,8 @@ class Distribution(Release):
     factors: Floats | None = None
     #: Whether the release showed no dependence between the columns, so each is drawn on its own.
     independent: bool = False
+    #: Whether it showed no departure from the uniform law within the bounds, which is then drawn.
+    uniform: bool = False
     #: For a `marginal`, which of the columns of the mixture or the heat map it has.
     kept: Ints | None = None
 
@@ -210,7 +212,8 @@ class Distribution(Release):
         lengths = depths, 2**depths - 1, 2**depths
         parts = (np.split(one, np.cumsum(own)[:-1]) for one, own in zip(flat, lengths, strict=True))
         means, tilts = components[:, 1 : 1 + size], tuple(map(Tilt, *parts))
-        return Mixture(components[:, 0], means, roots, piled > 0, tilts, self.independent)
+        simpler = self.independent, self.uniform
+        return Mixture(components[:, 0], means, roots, piled > 0, tilts, *simpler)
 
     def _drawn(self, n: int, seed: int | None) -> Floats:
         if self.too_few:
@@ -298,6 +301,7 @@ def stored(mixture: "Mixture") -> dict[str, Any]:
         "thresholds": thresholds,
         "factors": factors,
         "independent": bool(mixture.independent),
+        "uniform": bool(mixture.uniform),
     }
 
 

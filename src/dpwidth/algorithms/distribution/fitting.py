@@ -141,7 +141,11 @@ class Fit:
             for each, total in zip(upright, factors, strict=True)
             if each.tilt is not None
         )
-        return replace(mixture, tilts=tilts, independent=self._is_independent(places, weights))
+        independent = self._size > 1 and self._is_independent(places, weights)
+        even = self._source.random((_LAST_PLACES, self._size))
+        single = [each for each in self._histograms if each.is_of_one_column]
+        uniform = all(self._explains(even, some) for some in (single, self._histograms))
+        return replace(mixture, tilts=tilts, independent=independent, uniform=independent & uniform)
 
     def _spreads(self) -> Floats:
         """The geometric mean of each component's spreads, as a multiple of the usual one."""
@@ -157,9 +161,7 @@ class Fit:
         places, before = places[inside], weights[inside]
         own = self._raking(places, before, single, times=2 if joint else 1)
         left = (own ** (1 - _UPTAKE)).clip(1 / _LEFT, _LEFT) if joint else 1
-        after = (
-            before * self._raking(places, before * own, joint) * own / left
-        )
+        after = before * self._raking(places, before * own, joint) * own / left
         weights[inside] += length * (after * before.sum() / after.sum() - before)
         weights[~inside] *= min(1, math.sqrt(before.sum() / _WITHIN))
 
@@ -224,15 +226,16 @@ class Fit:
         spreads = np.sqrt(covariance.diagonal())
         if (abs(np.triu(covariance, 1)) > _UNCORRELATED * np.outer(spreads, spreads)).any():
             return False
-        apart, errors = self._shuffled(places, weights, _LAST_PLACES), []
-        for each in self._histograms:
-            if not each.is_of_one_column:
-                each_place = self._people / len(apart)
-                people = np.bincount(cells_of(each.cuts, apart), None, len(each.noisy)) * each_place
-                # People who are independent still fall by chance, and so do these places.
-                errors += [
-                    *(each.noisy - people) ** 2 / (each.variance + people * (1 + each_place))
-                ]
+        joint = [each for each in self._histograms if not each.is_of_one_column]
+        return self._explains(self._shuffled(places, weights, _LAST_PLACES), joint)
+
+    def _explains(self, places: Floats, histograms: Sequence[Histogram]) -> bool:
+        """Whether people drawn from these equal places could well have given the histograms."""
+        errors, each_place = list[float](), self._people / len(places)
+        for cuts, noisy, variance, _ in histograms:
+            people = np.bincount(cells_of(cuts, places), None, len(noisy)) * each_place
+            # The people fall by chance, and so do these places.
+            errors += [*(noisy - people) ** 2 / (variance + people * (1 + each_place))]
         # The square of standardised Laplace noise has a variance of 5.
         return sum(errors) < len(errors) + _MISFIT * math.sqrt(5 * len(errors))
 
@@ -258,7 +261,9 @@ class Fit:
         # People whom a cell has too few places for go to the nearest in the tree. Else a component
         # just beside a tie would be lost, and the tie's people with it.
         for nodes in size >> np.arange(1, size.bit_length() - 1):
-            has, wants = (each.reshape(nodes, -1).sum(axis=1) for each in (people * factors, wanted))
+            has, wants = (
+                each.reshape(nodes, -1).sum(axis=1) for each in (people * factors, wanted)
+            )
             factors = np.minimum(factors * (wants / has).repeat(size // nodes), _FACTORS[1])
         return np.asarray(factors)
 
