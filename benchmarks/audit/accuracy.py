@@ -100,8 +100,8 @@ class Line(NamedTuple):
         }
         if (coverage := self.coverages[rng.integers(len(self.coverages))]) is not None:
             options["coverage"] = coverage
-        if truths[0].dimension == 1:
-            options["outliers"] = int(rng.choice(self.outliers))
+        if truths[0].dimension == 1 and (outliers := int(rng.choice(self.outliers))):
+            options["outliers"] = outliers
         if not self.groups:
             points, person = truths[0].table
             return [broken(self.call(points, person=person, **options), truths[0], rng)]
@@ -129,6 +129,9 @@ LINES = [
     Line("box at a coverage", dpwidth.box, 500, (1, 2), _SHARES),
     Line("outline", dpwidth.outline, 120, _PLANE),
     Line("outline at a coverage", dpwidth.outline, 120, _PLANE, _SHARES),
+    Line("interval", dpwidth.interval, 200, (1,), _SHARES),
+    Line("band", dpwidth.band, 100, (2, 3), _SHARES),
+    Line("ellipsoid", dpwidth.ellipsoid, 100, (2, 3), _SHARES),
     Line("heatmap", dpwidth.heatmap, 800, _PLANE),
     Line("region", dpwidth.region, 240, _PLANE, _SHARES),
     Line("describe", dpwidth.describe, 100, (1, 2, 3), (None, 0.9), rows=(1500,)),

@@ -69,6 +69,23 @@ def certificates(release, pair):
     return [holds(release, pair), certificate(release, pair), Clue(lacking, *surpluses, True)]
 
 
+def tails(release, pair):
+    """How many people too many lie beyond each limit of an interval or a band, on either table."""
+    surpluses = []
+    for points, _ in pair.tables:
+        is_band = release.kind == "band"
+        low, high = release.edges(points) if is_band else (release.low, release.high)
+        beyond = np.array([(points[:, -1] < low).sum(), (points[:, -1] > high).sum()])
+        surpluses.append(beyond - (1 - release.coverage) / 2 * len(points))
+    return [*(Clue(0, *own) for own in np.transpose(surpluses)), certificate(release, pair)]
+
+
+def radius(release, pair):
+    """How many people too many an ellipsoid holds, on either table."""
+    surpluses = (table.held(release) - release.coverage * table.people for table in pair.tables)
+    return [Clue(0, *surpluses, padded=True), certificate(release, pair)]
+
+
 def straggler(release, pair):
     """Also whether the slab could reach the sentinel, and then whether the proposal could too.
 

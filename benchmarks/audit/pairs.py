@@ -146,6 +146,14 @@ def fringe(adjacency, people):
     return Pair.of(ring, _moving(adjacency, [-0.43, 0]), [0.43, 0])
 
 
+def patient(adjacency, columns):
+    """The person's last column is far above a cloud. They move the ranks of its tails, and the
+    certificate. Under "replace" they come from far below it."""
+    rest = np.random.default_rng(0).uniform(-0.3, 0.3, (200, columns))
+    up = np.eye(columns)[-1]
+    return Pair.of(rest, _moving(adjacency, WEST * up), EAST * up)
+
+
 def villages(adjacency):
     """The person is in one of two villages, which a map counts in different cells."""
     spots = [[-0.6, -0.3], [0.7, 0.4]]

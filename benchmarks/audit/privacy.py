@@ -21,8 +21,11 @@ from dpwidth.geometry.cover import guesses
 from dpwidth.geometry.grid import Grid
 from dpwidth.terms.parameters import Parameters
 
-# A control claims what its line claims, and spends four times as much.
-_FACTORS = {"claim": 1, "control": 4}
+# A control claims what its line claims, and spends so many times as much.
+_CONTROL = 4
+# For slow calls. Most of a band's or an ellipsoid's ε also goes to answers that are not released.
+_LOUD_CONTROL = 16
+_SIDES = ("claim", "control")
 # The coarsest ladder is the quickest. So large a β leaves the searches next to no margin, and they
 # then start at `outliers` whatever ε is, so that one pair serves a claim and its control.
 _GAMMA, _BETA = 1, 0.9
@@ -51,6 +54,7 @@ class Line:
     aimed: str | None = None
     #: The share of the call's ε that is claimed for the part of its release that the clues read.
     part: Fraction = Fraction(1)
+    control: int = _CONTROL
 
     @property
     def name(self):
@@ -59,7 +63,7 @@ class Line:
     def counts(self, seed):
         """The guesses and the right ones, against the call and against its control."""
         counts = Counter(runs=self.runs)
-        for who, factor in _FACTORS.items():
+        for who, factor in zip(_SIDES, (1, self.control), strict=True):
             score = game.play(*self.observed(factor, seed))
             counts.update({f"{who} right": score.right, f"{who} guesses": score.guesses})
         return counts
@@ -125,7 +129,7 @@ class Line:
 
 
 def _losses(counts):
-    return [game.Score(counts[f"{who} right"], counts[f"{who} guesses"]).loss for who in _FACTORS]
+    return [game.Score(counts[f"{who} right"], counts[f"{who} guesses"]).loss for who in _SIDES]
 
 
 def show(totals):
@@ -133,7 +137,7 @@ def show(totals):
     header("Privacy loss", "Release", "Neighbour", "ε", "Runs", *sides)
     for line, counts in totals.items():
         cells = []
-        for who, loss in zip(_FACTORS, _losses(counts), strict=True):
+        for who, loss in zip(_SIDES, _losses(counts), strict=True):
             cells += [f"{counts[f'{who} right']} / {counts[f'{who} guesses']}", f"{loss:.2f}"]
         row(line.kind, line.setting, line.epsilon, f"{counts['runs']:,}", *cells)
     print(f"\n{sum(counts['seconds'] for counts in totals.values())} s of CPU time")
@@ -150,9 +154,13 @@ def _fringe(adjacency, parameters):
     return pairs.fringe(adjacency, people_needed(parameters) * 2 // 3)
 
 
-def _lines(kind, call, pair, clues, *settings, aimed=None, part=Fraction(1), **options):
+def _lines(
+    kind, call, pair, clues, *settings, aimed=None, part=Fraction(1), control=_CONTROL, **options
+):
     """A line for each setting, which is given with its ε and its runs."""
-    return [Line(kind, *each, call, pair, clues, options, aimed, part) for each in settings]
+    return [
+        Line(kind, *each, call, pair, clues, options, aimed, part, control) for each in settings
+    ]
 
 
 _SVT_LEDGE = partial(_ledge_for, len(Ladder.of(Grid(((-1.0, 1.0),)), Fraction(2)).widths), 1)
@@ -187,6 +195,12 @@ LINES = [
     *_lines("outline at a coverage", dpwidth.outline, _fringe, clues.outline,
             (REPLACE, 2, 2400), (ADD, 2, 1600), (JOINED, 2, 1800),
             aimed="outline:OUTLINE", coverage=0.99, beta=0.01),
+    *_lines("interval", dpwidth.interval, partial(pairs.patient, columns=1), clues.tails,
+            (REPLACE, 3, 400), (ADD, 3, 400), control=_LOUD_CONTROL, coverage=0.5, beta=1e-3),
+    *_lines("band", dpwidth.band, partial(pairs.patient, columns=2), clues.tails,
+            (ADD, 3, 500), control=_LOUD_CONTROL, coverage=0.5, beta=1e-3),
+    *_lines("ellipsoid", dpwidth.ellipsoid, partial(pairs.patient, columns=2), clues.radius,
+            (ADD, 3, 800), control=_LOUD_CONTROL, coverage=0.9, beta=1e-3),
     *_lines("heatmap", dpwidth.heatmap, pairs.villages, clues.heatmap,
             (REPLACE, 2, 600), (ADD, 2, 600), (MOVED, 2, 600), (SHARED, 2, 600)),
     *_lines("choropleth", dpwidth.choropleth, pairs.villages, clues.choropleth,

@@ -123,7 +123,7 @@ def _checks(part, truth, rng):
     if kind == "fattening" and not part.too_few:
         beyond = (abs(part.transform(truth.points)) > 1).any(axis=1)
         yield OUTSIDE, len(np.unique(table.ids[beyond])) > part.max_outside
-    if kind in ("slab", "box", "outline", "region"):
+    if kind in ("slab", "box", "outline", "region", "interval", "band", "ellipsoid"):
         yield OUTSIDE, table.outside(part) > part.max_outside
         if part.coverage is not None:
             yield SHARE, table.held(part) < part.min_coverage * table.people - _ROUNDING
