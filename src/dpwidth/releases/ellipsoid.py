@@ -79,7 +79,7 @@ class Ellipsoid(Reference):
             offsets = self.domain.unprojected(self.rim()) - self.center
             offsets = (offsets[np.isfinite(offsets).all(axis=1)] + 180) % 360 - 180
             reaches = offsets.min(axis=0, initial=0), offsets.max(axis=0, initial=0)
-            return np.column_stack(reaches) + self.center[:, None]
+            return np.asarray(np.column_stack(reaches) + self.center[:, None])
         rows = np.linalg.inv(self.matrix)
         return self.domain.unprojected(self.origin + np.outer([-1, 1], np.hypot.reduce(rows, 1))).T
 
