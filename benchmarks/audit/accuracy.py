@@ -132,6 +132,7 @@ LINES = [
     Line("interval", dpwidth.interval, 200, (1,), _SHARES),
     Line("band", dpwidth.band, 100, (2, 3), _SHARES),
     Line("ellipsoid", dpwidth.ellipsoid, 100, (2, 3), _SHARES),
+    Line("distribution", dpwidth.distribution, 60, (3,)),
     Line("heatmap", dpwidth.heatmap, 800, _PLANE),
     Line("region", dpwidth.region, 240, _PLANE, _SHARES),
     Line("describe", dpwidth.describe, 100, (1, 2, 3), (None, 0.9), rows=(1500,)),

@@ -127,7 +127,7 @@ def _checks(part, truth, rng):
         yield OUTSIDE, table.outside(part) > part.max_outside
         if part.coverage is not None:
             yield SHARE, table.held(part) < part.min_coverage * table.people - _ROUNDING
-    if kind in ("heatmap", "description"):
+    if kind in ("heatmap", "description", "distribution"):
         yield COUNT, abs(part.count - table.people) > part.count_error
     if kind == "heatmap":
         yield from _district(part, truth, rng)
