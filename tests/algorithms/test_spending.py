@@ -18,8 +18,8 @@ from dpwidth.core import PrivateTable
 from dpwidth.geometry import candidates
 from dpwidth.terms.parameters import Parameters, exact
 
-#: See test_reference_spending.py.
-APART = ("band", "ellipsoid", "interval")
+#: See test_reference_spending.py and test_distribution.py.
+APART = ("band", "distribution", "ellipsoid", "interval")
 CALLS = {name: getattr(dpwidth, name) for name in kinds.KINDS if name not in APART}
 CALLS |= {"svt": partial(dpwidth.width, method="svt"), "paper": paper.slab}
 CALLS["choropleth"] = partial(dpwidth.choropleth, districts=[shapely.box(0, 0, 5, 5)])
