@@ -20,6 +20,7 @@ RUNS = [
     ["benchmarks.clinical"],
     ["benchmarks.outline"],
     ["benchmarks.maps"],
+    ["benchmarks.map_known"],
     ["benchmarks.districts"],
     ["benchmarks.region_inputs"],
     ["benchmarks.map_speed"],

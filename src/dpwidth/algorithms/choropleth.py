@@ -57,10 +57,10 @@ def private_choropleth(
 
 
 def _pooled(made: list[Choropleth]) -> list[Choropleth]:
-    """Each with the estimates of the whole table, kept within its own intervals."""
+    """Each with the estimates of the whole table."""
     estimates = shrunk(np.array([each.noisy for each in made]), made[0].noise, made[0].population)
     return [
-        replace(each, counts=own.round(2 * each.by_person).clip(each.low, each.high))
+        replace(each, counts=own.round(2 * each.by_person))
         for each, own in zip(made, estimates, strict=True)
     ]
 

@@ -71,13 +71,13 @@ class Choropleth(Counted):
 
     @cached_property
     def low(self) -> Floats:
-        """The lower end of each district's 95% interval."""
-        return _frozen(np.maximum(self.noisy - self.margin, 0))
+        """The lower end of each district's 95% interval, which is widened to hold its estimate."""
+        return _frozen(np.clip(self.noisy - self.margin, 0, self.counts))
 
     @cached_property
     def high(self) -> Floats:
         """The upper end of each district's 95% interval."""
-        return _frozen(np.maximum(self.noisy + self.margin, 0))
+        return _frozen(np.maximum(self.noisy + self.margin, self.counts))
 
     @property
     def rate(self) -> Floats | None:
@@ -107,12 +107,12 @@ class Choropleth(Counted):
     @property
     def relative_risk_low(self) -> Floats | None:
         """The lower end of its interval of about 95%, which allows for the noise in `mean_rate`."""
-        return self._relative(self.noisy, -1)
+        return self._relative(np.minimum(self.noisy, self.counts + self.margin), -1)
 
     @property
     def relative_risk_high(self) -> Floats | None:
         """The upper end. If the interval holds 1, noise cannot tell the district from the mean."""
-        return self._relative(self.noisy, 1)
+        return self._relative(np.maximum(self.noisy, self.counts - self.margin), 1)
 
     @cached_property
     def _cases(self) -> tuple[float, float]:
