@@ -1,5 +1,6 @@
 """What the benchmarks share: data sets, the unit of time, and their output."""
 
+import argparse
 import statistics
 import time
 from pathlib import Path
@@ -60,6 +61,17 @@ def hull_time(clock=time.perf_counter):
         ConvexHull(points)
         taken.append(clock() - start)
     return statistics.median(taken)
+
+
+def arguments(description, tables, runs=15):
+    """The flags of a benchmark on maps. `table` is then the list of those to make."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", metavar="FOLDER", help="more real maps, with an index.json")
+    parser.add_argument("--runs", type=int, default=runs)
+    parser.add_argument("--table", action="append", choices=tables, help="else all of them")
+    asked = parser.parse_args()
+    asked.table = asked.table or list(tables)
+    return asked
 
 
 def header(title, *columns):

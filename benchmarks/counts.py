@@ -1,6 +1,5 @@
 """The figures of docs/benchmarks/counts.md: choropleths beside Laplace noise, at ε = 1."""
 
-import argparse
 import tempfile
 import time
 from pathlib import Path
@@ -12,7 +11,7 @@ import shapely
 
 import dpwidth
 from benchmarks import map_sets
-from benchmarks.common import header, hull_time, row
+from benchmarks.common import arguments, header, hull_time, row
 
 SCALES = {"replace": 2, "add-remove": 1}
 CAPS = np.unique(np.geomspace(1, 128, 29).round())
@@ -126,16 +125,12 @@ TABLES = {table.__name__: table for table in (by_row, by_group, people, speed)}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", metavar="FOLDER", help="more real maps, with an index.json")
-    parser.add_argument("--runs", type=int, default=15)
-    parser.add_argument("--table", action="append", choices=TABLES, help="else all of them")
-    asked = parser.parse_args()
+    asked = arguments(__doc__, TABLES)
     sets, incidents = map_sets.shipped(), {"made up": made_up_incidents()}
     if asked.data:
         sets |= map_sets.in_folder(asked.data)
         incidents["Houston"] = houston(asked.data)
-    for name in asked.table or TABLES:
+    for name in asked.table:
         TABLES[name](sets, incidents, asked.runs)
 
 

@@ -1,6 +1,5 @@
 """The hot spots of docs/benchmarks/counts.md: power and false alarms at ε = 1, and time."""
 
-import argparse
 import time
 
 import numpy as np
@@ -9,7 +8,7 @@ from scipy.spatial import cKDTree
 
 import dpwidth
 from benchmarks import map_sets
-from benchmarks.common import header, hull_time, row
+from benchmarks.common import arguments, header, hull_time, row
 from dpwidth.geometry.population import Population
 from dpwidth.geometry.scan import Noise, scanned
 from dpwidth.geometry.zones import Zoning
@@ -100,13 +99,9 @@ TABLES = {table.__name__: table for table in (power, alarms, speed)}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", metavar="FOLDER", help="for California's blocks; else Italy")
-    parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--table", action="append", choices=TABLES, help="else all of them")
-    asked = parser.parse_args()
+    asked = arguments(__doc__, TABLES, runs=1000)
     sets = map_sets.in_folder(asked.data) if asked.data else map_sets.shipped()
-    for name in asked.table or TABLES:
+    for name in asked.table:
         TABLES[name](*sets["California" if asked.data else "Italy"], asked.runs)
 
 

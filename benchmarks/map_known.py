@@ -1,6 +1,5 @@
 """The figures of docs/benchmarks/maps.md for heat maps that are given a population or a mask."""
 
-import argparse
 import time
 
 import numpy as np
@@ -8,7 +7,7 @@ import shapely
 
 import dpwidth
 from benchmarks import map_sets
-from benchmarks.common import header, hull_time, row
+from benchmarks.common import arguments, header, hull_time, row
 from benchmarks.map_peers import range_error, rows_in, squares
 from benchmarks.maps import geometric_means, medians, people_in_squares
 
@@ -107,13 +106,9 @@ TABLES = {table.__name__: table for table in (population, mask, cost)}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", metavar="FOLDER", help="more real maps, with an index.json")
-    parser.add_argument("--runs", type=int, default=15)
-    parser.add_argument("--table", action="append", choices=TABLES, help="else all of them")
-    asked = parser.parse_args()
+    asked = arguments(__doc__, TABLES)
     sets = map_sets.shipped() | (map_sets.in_folder(asked.data) if asked.data else {})
-    for name in asked.table or TABLES:
+    for name in asked.table:
         TABLES[name](sets, asked.runs)
 
 

@@ -10,13 +10,11 @@ from dpwidth.core.account import Loss
 from dpwidth.core.arguments import as_array, as_epsilon, as_fraction, require
 from dpwidth.core.families import Sorting, sorting
 from dpwidth.core.holding import Holding
+from dpwidth.core.queries.select import crossing, drawn
 from dpwidth.points.passes.shares import surpluses, units_by_bin
 from dpwidth.points.store import Block
 from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.ratios import UNITS, scale_for
-
-# A larger penalty could overflow, and means "never" no less.
-_LARGEST_PENALTY = 2.0**61
 
 
 def select_within(
@@ -40,10 +38,7 @@ def select_within(
     # Rounding once, at the end, adds nothing to a sensitivity that is a whole number.
     wanted = -(-on_mask * of_mask.numerator // of_mask.denominator)
     surplus = np.maximum(surpluses(held, units[-1], of_all), held - wanted)
-    penalties = np.maximum(np.maximum(-surplus, 0), np.append(0, surplus[:-1]))
-    scale = scale_for(epsilon, 2 * UNITS)
-    handicaps = np.minimum((prior - prior.min()) * scale, _LARGEST_PENALTY).astype(np.int64)
-    return holding.randomness.choose(penalties + handicaps, scale)
+    return drawn(holding, crossing(surplus), prior, scale_for(epsilon, 2 * UNITS))
 
 
 def _bin(inner: Sorting, outer: Sorting, block: Block) -> Ints:

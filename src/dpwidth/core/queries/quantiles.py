@@ -10,12 +10,10 @@ from dpwidth.core.arguments import as_array, as_epsilon, as_fraction, as_whole
 from dpwidth.core.families import sorting
 from dpwidth.core.holding import Holding
 from dpwidth.core.menu import Family
+from dpwidth.core.queries.select import crossing, drawn
 from dpwidth.points.passes.shares import surpluses, units_by_bin
-from dpwidth.terms.arrays import Floats, Ints
+from dpwidth.terms.arrays import Floats
 from dpwidth.terms.ratios import UNITS, scale_for
-
-# A larger handicap could overflow, and means "never" no less.
-_LARGEST_HANDICAP = 2.0**61
 
 
 def quantiles(
@@ -40,14 +38,7 @@ def quantiles(
     units, scale = units_by_bin(holding.points, bin_of, shapes + 1), scale_for(epsilon, 2 * shift)
     chosen = []
     for side in sides:
-        # The prior is public, so any rounding of it will do.
-        handicaps = np.minimum((prior[side] - prior[side].min()) * scale, _LARGEST_HANDICAP)
-        penalties = _crossing(surpluses(np.cumsum(units[side[:-1]]), units.sum(), share))
-        turn = holding.randomness.choose(penalties + handicaps.astype(np.int64), scale)
-        chosen.append(int(side[turn]))
+        # The last candidate lacks nothing.
+        surplus = np.append(surpluses(np.cumsum(units[side[:-1]]), units.sum(), share), 0)
+        chosen.append(int(side[drawn(holding, crossing(surplus), prior[side], scale)]))
     return chosen
-
-
-def _crossing(surplus: Ints) -> Ints:
-    """What a candidate lacks, or what the one before it had to spare. A last one lacks nothing."""
-    return np.asarray(np.maximum(np.append(-surplus, 0), np.append(0, surplus)).clip(0))

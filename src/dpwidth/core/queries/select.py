@@ -43,17 +43,21 @@ def select(holding: Holding, epsilon: Fraction, score: menu.Score, prior: Floats
     holding.account.debit(Loss(epsilon, epsilon, replacing * epsilon))
     penalties = penalties_of(holding, score)
     require(len(prior) <= len(penalties), "the prior is longer than the list of candidates")
-    scale = scale_for(epsilon, span)
+    return drawn(holding, penalties[: len(prior)], prior, scale_for(epsilon, span))
+
+
+def drawn(holding: Holding, penalties: Ints, prior: Floats, scale: int) -> int:
+    """Candidate j, with probability proportional to exp(-penalties[j]/scale - prior[j])."""
     # The prior is public, so any rounding of it will do.
     handicaps = np.minimum((prior - prior.min()) * scale, _LARGEST_PENALTY).astype(np.int64)
-    return holding.randomness.choose(penalties[: len(prior)] + handicaps, scale)
+    return holding.randomness.choose(penalties + handicaps, scale)
 
 
 def _lack(surplus: Ints) -> Ints:
     return np.maximum(-surplus, 0)
 
 
-def _crossing(surplus: Ints) -> Ints:
+def crossing(surplus: Ints) -> Ints:
     """What a candidate lacks, or what the one before it had to spare."""
     return np.asarray(np.maximum(_lack(surplus), np.append(0, surplus[:-1])))
 
@@ -66,14 +70,14 @@ def _quantile(holding: Holding, score: menu.Quantile) -> Ints:
         held = np.cumsum(people_by_last_bin(points, bin_of, shapes + 1)) * UNITS
     else:
         held = np.cumsum(units_by_bin(points, bin_of, shapes + 1))
-    return _crossing(surpluses(held, held[-1], share) + round(spare * UNITS))
+    return crossing(surpluses(held, held[-1], share) + round(spare * UNITS))
 
 
 def _length(holding: Holding, score: menu.Length) -> Ints:
     share, lengths = as_fraction(score.share, 0, 1), as_rising(score.lengths, np.int64)
     held, everyone = _intervals(holding, score.family)
     best = np.array([held(length).max() for length in lengths.tolist()])
-    return _crossing(surpluses(best, everyone, share))
+    return crossing(surpluses(best, everyone, share))
 
 
 def _place(holding: Holding, score: menu.Place) -> Ints:
@@ -112,7 +116,7 @@ def _shortfall(holding: Holding, score: menu.Shortfall) -> Ints:
 
 
 #: For each score: its penalties, their `span`, and the factor for `replacing`. A `_lack` moves one
-#: way for one person, and a `_crossing` both ways.
+#: way for one person, and a `crossing` both ways.
 _PENALTIES: dict[type, tuple[Callable[[Holding, Any], Ints], int, int]] = {
     menu.Quantile: (_quantile, 2 * UNITS, 1),
     menu.Length: (_length, 2 * UNITS, 1),
