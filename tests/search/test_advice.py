@@ -15,7 +15,7 @@ from dpwidth.search.slab.bases import Bases
 from dpwidth.search.slab.problem import stacked, whole_faces
 from dpwidth.search.slab.scratch import Scratch
 from dpwidth.search.slab.steering import pacing, polishing, reduction, voting
-from dpwidth.search.steering import outskirts
+from dpwidth.search.steering import clumps, outskirts
 from dpwidth.search.steering.shape import Spread
 
 from support import twins
@@ -65,6 +65,9 @@ def mislead(monkeypatch, dimension, seed):
         (crowding, "busy"): lambda *_: rng.integers(-1, 9, 6),
         (clusters, "insides"): lambda *_: rng.integers(-2, 3, rng.integers(0, 30)),
         (outskirts, "stride"): lambda *_: rng.integers(-1, 9),
+        (clumps, "stride"): lambda *_: rng.integers(-1, 9),
+        (clumps, "ranks"): lambda *_: rng.integers(-3, 9, rng.integers(0, 30)),
+        (clumps, "wanted"): lambda *_: rng.integers(-3, 9),
         (pacing, "batch"): lambda *_: int(rng.integers(-5, 1)),
         (pacing, "peak"): lambda *_: float(wild()),
         (pacing, "refinement"): lambda *_: pacing.Refinement(*wild(4)),

@@ -102,6 +102,7 @@ class Search:
         Besides, it holds each plain direction `copies` times.
         """
         depth = self._prepare(cap)
+        self._working.deepen(depth)
         self._fit_bases(float(width))
         cells = whole_faces(self._grid, self._bases, self._guide.centre)
         good = (

@@ -8,7 +8,7 @@ import numpy as np
 from dpwidth.geometry.grid import Direction
 from dpwidth.points.passes.extremes import NO_FLOOR, Rows, extremes, highest
 from dpwidth.points.store import Points
-from dpwidth.search.advice import first_rows
+from dpwidth.search.advice import Reserve, first_rows
 from dpwidth.search.merging import Merged
 from dpwidth.search.score import Profile
 from dpwidth.terms.arrays import Ints
@@ -18,7 +18,8 @@ class WorkingSet:
     """Rows that start as the outermost, and grow with every exact pass."""
 
     def __init__(self, points: Points, depth: int) -> None:
-        self.points, self.rows = points, first_rows(points, depth)
+        self._reserve = Reserve(points, first_rows(points, depth))
+        self.points, self.rows = points, self._reserve.rows(depth, placing=False)
         self._merged: Merged | None = None
 
     def __len__(self) -> int:
@@ -28,6 +29,11 @@ class WorkingSet:
         new = rows.pick(~np.isin(rows.number, self.rows.number))
         if len(new.number):
             self.rows, self._merged = Rows.join([self.rows, new.distinct()]), None
+
+    def deepen(self, cap: int) -> None:
+        """Take the rows that were held back, as far as placing a slab may need them."""
+        if self._reserve.holds_back:
+            self.add(self._reserve.rows(cap, placing=True))
 
     def merged(self) -> Merged:
         if self._merged is None:

@@ -23,7 +23,9 @@ class Spread(NamedTuple):
         # NumPy is slow along a short last axis, so each column is kept together.
         points = np.asfortranarray(rows.points, np.float64)
         people, person = np.unique(rows.person, return_inverse=True)
-        shape, trimmed = cls._fitted(points), min(outliers, len(people) // 4)
+        # Too few people left would seem flat in some direction where the others are not.
+        spare = max(0, len(people) - 3 * points.shape[1])
+        shape, trimmed = cls._fitted(points), min(outliers, len(people) // 4, spare)
         for _ in range(_ROUNDS if trimmed else 0):
             near = np.ones(len(people), np.bool_)
             owners = person if len(people) < len(person) else None

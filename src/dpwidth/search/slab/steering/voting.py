@@ -14,6 +14,10 @@ from dpwidth.terms.arrays import Ints
 _VOTERS = 24
 # A candidate whose bound is within this share of the slab's span has little to gain from a cut.
 _CALM = 2.0**-8
+# A crowd is this share of the voters, within this share of the slack of one of so many of them.
+_CROWD, _CLOSE, _LEADERS = 0.45, 1 / 8, 6
+# Among fewer candidates it takes longer to look for one than to bound a cell.
+_CROWDED_FROM = 128
 
 
 @kernel
@@ -47,6 +51,30 @@ def hold_vote(problem: Problem, frame: Frame, cell: Cell, order: Ints, vote: Vot
         cost = frame.half[j] * vote.costs[j] * mean + vote.curvatures[j]
         vote.costs[j], vote.step[j] = cost / max(cell.high[j] - cell.low[j], 1), vote.step[j] * mean
     vote.slack = max(voters * mean - calm + 1, 0.0)
+    if cell.deepest > problem.people // 3 and min(cell.kept[0], cell.kept[1]) >= _CROWDED_FROM:
+        _join_a_crowd(problem, frame, cell, order, vote)
+
+
+@kernel
+def _join_a_crowd(problem: Problem, frame: Frame, cell: Cell, order: Ints, vote: Vote) -> None:
+    """Move the drift to a tight crowd of about half the voters, if there is one.
+
+    Where either of two clusters may be left out, their median lies between them, and leaves both
+    bounds loose. From one cluster its own slabs are ruled out, and its people are then settled.
+    """
+    slopes, rows, size = problem.slopes[cell.face], order[0, cell.first :], cell.kept[0]
+    for leading in range(0, size, 1 + size // _LEADERS):
+        leader, near, voters = np.uint64(rows[leading]), 0, 0
+        for place in range(0, size, 1 + size // (2 * _VOTERS)):
+            row, apart = np.uint64(rows[place]), 0.0
+            for j in range(SIDES):
+                apart += frame.half[j] * abs(slopes[row, j] - slopes[leader, j])
+            people = problem.counts[problem.person[row]]
+            near, voters = near + people * (apart < _CLOSE * vote.slack), voters + people
+        if near >= _CROWD * voters:
+            for j in range(SIDES):
+                vote.step[j] = slopes[leader, j] - frame.drift[j]
+            return
 
 
 @kernel
