@@ -1,6 +1,8 @@
 """The slowest corners: awkward tables, and a few hundred made-up ones, in processor time over H.
 
 `python -m benchmarks.corners [--runs N] [--tables N] [--patience H] [corners | tables | widths]...`
+
+`--seed S` and `--call NAME`, each as often as wanted, repeat only some runs of the made-up tables.
 """
 
 import argparse
@@ -93,15 +95,15 @@ def table(seed):
 
 
 def many_tables(watch, options):
-    count, runs = options.tables, {call: [] for call in CALLS + PLANAR_CALLS}
-    for seed in range(count):
+    seeds, runs = options.seed or range(options.tables), {call: [] for call in CALLS + PLANAR_CALLS}
+    for seed in seeds:
         name, data, calls = table(seed)
-        for call in calls:
+        for call in (call for call in calls if call in (options.call or calls)):
             runs[call].append((spent := watch.release(call, data, seed), name))
-            if spent > 100:
+            if spent > 100 or options.seed:
                 print(f"{call} of {name}: {watch.shown([spent], 1)} H", file=sys.stderr)
     columns = "runs of", "runs", "median", "99th percentile", "slowest", "over 200", "slowest table"
-    header(f"{count} made-up tables, in H", *columns)
+    header(f"{len(seeds)} made-up tables, in H", *columns)
     every = [run for each in runs.values() for run in each]
     for label, counts in (("1 to 4 columns", "1234"), ("5 columns", "5"), ("6 columns", "6")):
         runs[label] = [run for run in every if run[1].partition("× ")[2][0] in counts]
@@ -132,6 +134,8 @@ def main():
     parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
     parser.add_argument("--runs", type=int, default=5, help="of each awkward table")
     parser.add_argument("--tables", type=int, default=300, help="how many to make up")
+    parser.add_argument("--seed", type=int, action="append", help="of a table to make up")
+    parser.add_argument("--call", choices=CALLS + PLANAR_CALLS, action="append", help="to time")
     parser.add_argument("--patience", type=int, default=500, help="H after which a run is stopped")
     options = parser.parse_args()
     for columns, calls in ((2, CALLS + PLANAR_CALLS), (4, ["slab"])):

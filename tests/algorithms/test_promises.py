@@ -50,7 +50,7 @@ def betas(monkeypatch):
     for module in (width, diameter):
         watch(module, "choose_rung", lambda *given: given[-1].beta)
     watch(base, "noisy_count", lambda table, parameters: parameters.beta)
-    watch(Thinning, "find_slab", lambda self, table: self.outer.beta)
+    watch(Thinning, "find_slab", lambda self, *_: self.outer.beta)
     watch(covering_slab, "_on_a_sample", lambda table, count, stages, beta: stages.beta + beta)
     watch(heatmap, "reach", lambda noise, beta: Fraction(beta))
     monkeypatch.setattr(candidates, "_SEARCHED", 300)

@@ -1,6 +1,8 @@
 """Stage 1: choose a width, by AboveThreshold from thin to wide."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -17,6 +19,9 @@ from dpwidth.terms.ratios import ratio_for, steps_until
 _TOO_WIDE = Fraction(3, 4)
 # The share of ε for the threshold's noise. It sets the margin, and so most of who is left out.
 _THRESHOLD_SHARE = {"replace": Fraction(1, 2), "add-remove": Fraction(2, 3)}
+# By the number of columns: if more than the first share of the people may be left out, the search
+# is asked to leave out only the second.
+_MOST_OUT = {2: (0.99, 0.9), 3: (0.95, 0.8), 4: (0.75, 0.6), 5: (0.5, 0.35), 6: (0.3, 0.15)}
 
 
 class Noise(NamedTuple):
@@ -92,16 +97,31 @@ def handful(dimension: int, parameters: Parameters) -> int:
     return Noise.of(parameters).margin * (dimension - 1) // 2
 
 
+def searchable(dimension: int, people: int, first: Parameters) -> int:
+    """The `outliers` for stage 1: those asked for, unless they are too many of a released count.
+
+    The thinnest slab through a small share of the people could be through any of them, and the
+    search would have to try them all. A release says how many it was compared with.
+    """
+    margin = Noise.of(first).margin
+    most, kept = _MOST_OUT.get(dimension, (math.inf, 0))
+    if first.outliers > margin and first.outliers + margin > most * max(1, people):
+        return max(0, math.floor(kept * people) - margin)
+    return first.outliers
+
+
 def private_width(table: PrivateTable, count: Count, parameters: Parameters, terms: Terms) -> Width:
     """The width alone: `choose_rung` with all of ε. It keeps `Width`'s claim."""
-    grid = table.grid
+    grid, asked = table.grid, parameters.outliers
+    parameters = replace(parameters, outliers=searchable(grid.dimension, count.people, parameters))
+    terms = terms | {"outliers": parameters.outliers}
     ladder, few = Ladder.of(grid, 1 + parameters.gamma), handful(grid.dimension, parameters)
     width = choose_rung(table, menu.Thinnest(few), ladder.widths, parameters)
     most = most_outside(len(ladder.widths), parameters) + few
     return Width(
         width=float(grid.padded(width)),
         max_outside=most,
-        too_few=too_few(count.people, most, parameters.outliers),
+        too_few=too_few(count.people, most, asked),
         resolution=additive_error(grid, ladder.ratio),
         method="default",
         **terms,

@@ -18,6 +18,7 @@ class Width(Release):
     With probability at least 1 - `beta`, `width` is at most (1 + `gamma`) times the width of the
     thinnest slab that leaves out `outliers` people, plus `resolution`; and some slab of this width
     leaves out at most `max_outside` people. With `log`, both lengths are on the log scale.
+    `outliers` is less than was asked if that was too large a share of the people to search.
     """
 
     kind = "width"
@@ -35,7 +36,8 @@ class Slab(Release):
 
     With probability at least 1 - `beta`, `width` is at most (1 + `gamma`) times the width of the
     thinnest slab that leaves out `outliers` people, plus `resolution`; and at most `max_outside`
-    people have a point that is within the bounds but outside this slab.
+    people have a point that is within the bounds but outside this slab. `outliers` is less than was
+    asked if that was too large a share of the people to search.
 
     With a `coverage` it holds at least `min_coverage` of the people, and the claim on `width` is
     instead: at most `factor` times that of the thinnest slab that holds `coverage` + `slack` of

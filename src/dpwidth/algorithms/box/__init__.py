@@ -9,7 +9,7 @@ from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.box import growth
 from dpwidth.algorithms.box.covering import covering_box
 from dpwidth.algorithms.box.fattening import fattening_by
-from dpwidth.algorithms.box.sides import arranged, find_sides, outside_of_sides
+from dpwidth.algorithms.box.sides import arranged, find_sides, outside_of_sides, searchable_sides
 from dpwidth.algorithms.certificate import certified, margin
 from dpwidth.algorithms.count import Count, Counting, too_few
 from dpwidth.algorithms.slab.stages import resolution
@@ -40,6 +40,11 @@ def private_box(table: PrivateTable, count: Count, parameters: Parameters, terms
         return covering_box(table, count, parameters, terms)
     grid, people = table.grid, count.people
     finding, growing, certifying = _steps(grid, parameters, people)
+    finding = replace(finding, outliers=searchable_sides(grid, finding, people))
+    growing, terms = (
+        replace(growing, outliers=finding.outliers),
+        terms | {"outliers": finding.outliers},
+    )
     sides, proved = find_sides(table, finding, people)
     sides, factor = growth.grown(table, sides, people, growing)
     shape = menu.Slabs([Band.within(grid, *side[:3]) for side in sides])

@@ -6,8 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dpwidth.algorithms.slab.stages import GridSlab, find_slab, placeable, resolution
+from dpwidth.algorithms.slab.stages import (
+    GridSlab,
+    find_slab,
+    placeable,
+    resolution,
+    stages,
+    tiny_floor,
+)
 from dpwidth.algorithms.slab.thinning import Thinning
+from dpwidth.algorithms.width import searchable
 from dpwidth.core import PrivateTable
 from dpwidth.geometry.grid import Grid, float_above
 from dpwidth.releases.slab import project
@@ -16,8 +24,6 @@ from dpwidth.terms.parameters import Parameters
 
 # In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
 _PROJECTION_ERROR = Fraction(1, 2**10)
-# So many people, over a side's ε, are enough for a sample to place the thinnest slab.
-_AMPLE = 800
 
 
 class Side(NamedTuple):
@@ -40,23 +46,33 @@ def find_sides(
     grid, size = table.grid, table.grid.dimension
     each = parameters.share(Fraction(1, size), Fraction(1, size))
 
-    def slab_of(rows: PrivateTable) -> GridSlab:
+    def slab_of(rows: PrivateTable) -> tuple[GridSlab, float]:
+        """The slab and its resolution."""
+        floor = 0 if propose else tiny_floor(rows.grid, people, each)
+        error = resolution(rows.grid, each.gamma, floor)
         if propose:
-            return find_slab(rows, each, placeable(rows.grid, people, each))
-        return _thinning(rows.grid, each, people).find_slab(rows)
+            return find_slab(rows, each, placeable(rows.grid, people, each)), error
+        return Thinning.of(rows.grid, each, people).find_slab(rows, floor), error
 
-    found = slab_of(table)
+    found, error = slab_of(table)
     axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
-    sides, outside = [Side(axis, low, high, resolution(grid, each.gamma))], found.max_outside
+    sides, outside = [Side(axis, low, high, error)], found.max_outside
     frame = _complement(axis)
     while len(frame):
         shadow = _shadow(grid, frame)
-        found = slab_of(table.mapped(frame * (shadow.steps / shadow.side), np.array(shadow.box)))
-        unit, side = _lifted(grid, shadow, frame, found, each.gamma)
+        view = table.mapped(frame * (shadow.steps / shadow.side), np.array(shadow.box))
+        found, error = slab_of(view)
+        unit, side = _lifted(grid, shadow, frame, found, error, each.gamma)
         sides.append(side)
         outside += found.max_outside
         frame = _product(_complement(unit), frame)
     return sides, outside
+
+
+def searchable_sides(grid: Grid, parameters: Parameters, people: int) -> int:
+    """The `outliers` for every side: as many as the first can be searched with."""
+    each = parameters.share(*[Fraction(1, grid.dimension)] * 2)
+    return searchable(grid.dimension, people, stages(each)[0])
 
 
 def outside_of_sides(grid: Grid, parameters: Parameters, people: float) -> tuple[int, int]:
@@ -70,14 +86,9 @@ def outside_of_sides(grid: Grid, parameters: Parameters, people: float) -> tuple
     )
     each, usual, worst = parameters.share(*[Fraction(1, grid.dimension)] * 2), 0, 0
     for level in (grid, *cubes):
-        usual += _thinning(level, each, people).usual_outside()
-        either = {Thinning.of(level, each, scarce) for scarce in (False, True)}
-        worst += max(thinning.worst_outside(level) for thinning in either)
+        usual += Thinning.of(level, each, people).usual_outside()
+        worst += max(plan.worst_outside(level) for plan in Thinning.for_any_count(level, each))
     return usual, worst
-
-
-def _thinning(grid: Grid, each: Parameters, people: float) -> Thinning:
-    return Thinning.of(grid, each, scarce=people * each.epsilon < _AMPLE)
 
 
 def _complement(unit: Floats) -> Floats:
@@ -101,7 +112,7 @@ def _shadow(grid: Grid, frame: Floats) -> Grid:
 
 
 def _lifted(
-    grid: Grid, shadow: Grid, frame: Floats, found: GridSlab, gamma: Fraction
+    grid: Grid, shadow: Grid, frame: Floats, found: GridSlab, own_error: float, gamma: Fraction
 ) -> tuple[Floats, Side]:
     """A slab on `shadow`: its unit vector there, and a side that holds every row that it holds."""
     unit, low, high = shadow.hyperplanes(found.direction, found.offset, found.width)
@@ -109,7 +120,7 @@ def _lifted(
     shift = sum(Fraction(a) * Fraction(c) for a, c in zip(axis.tolist(), grid.centre, strict=True))
     blur = grid.blur + _PROJECTION_ERROR * grid.step
     # The first rounding widens the best slab, and the padding then widens the released one.
-    error = Fraction(resolution(shadow, gamma)) * grid.step + (2 + gamma) * 2 * blur
+    error = Fraction(own_error) * grid.step + (2 + gamma) * 2 * blur
     error += 4 * grid.spacing(8 * grid.diagonal * grid.step)
     return unit, Side(
         axis,

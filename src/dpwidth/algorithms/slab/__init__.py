@@ -7,8 +7,8 @@ from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.certificate import certified, margin
 from dpwidth.algorithms.count import Count, Counting, too_few
 from dpwidth.algorithms.slab.covering import covering_slab
-from dpwidth.algorithms.slab.stages import resolution
-from dpwidth.algorithms.slab.thinning import Thinning
+from dpwidth.algorithms.slab.stages import resolution, tiny_floor
+from dpwidth.algorithms.slab.thinning import Thinning, searchable_slab
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.grid import Grid
 from dpwidth.releases import Slab, Terms
@@ -30,7 +30,9 @@ def private_slab(table: PrivateTable, count: Count, parameters: Parameters, term
     if parameters.coverage is not None:
         return covering_slab(table, count, parameters, terms)
     grid, step = table.grid, parameters.shares(SHARES)
-    found = Thinning.of(grid, step["slab"]).find_slab(table)
+    finding = searchable_slab(grid, count.people, step["slab"])
+    floor, terms = tiny_floor(grid, count.people, finding), terms | {"outliers": finding.outliers}
+    found = Thinning.of(grid, finding).find_slab(table, floor)
     direction, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
     promise = certified(table, menu.Slabs([found.band(grid)]), count, step["certificate"])
     most, likely = min(found.max_outside, promise["max_outside"]), _outside(grid, parameters)[0]
@@ -40,7 +42,7 @@ def private_slab(table: PrivateTable, count: Count, parameters: Parameters, term
         high=high,
         max_outside=most,
         too_few=too_few(count.people, max(most, likely), parameters.outliers),
-        resolution=resolution(grid, parameters.gamma),
+        resolution=resolution(grid, parameters.gamma, floor),
         method="default",
         **terms,
     )

@@ -15,7 +15,7 @@ from dpwidth.algorithms.slab.position import (
 from dpwidth.algorithms.width import choose_rung, handful, level_tail
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.bands import Band
-from dpwidth.geometry.grid import Direction, Grid, span
+from dpwidth.geometry.grid import Direction, Grid, float_above, span
 from dpwidth.terms.parameters import Parameters
 from dpwidth.terms.ratios import log_of, steps_of_sum
 
@@ -23,6 +23,9 @@ from dpwidth.terms.ratios import log_of, steps_of_sum
 EPSILON_SHARE = {"replace": Fraction(3, 5), "add-remove": Fraction(3, 4)}
 # `placeable` counts on this share of the people: the count is noisy, and a slab leaves some out.
 _TRUSTED = 0.6
+# A table is tiny if a slab must hold fewer than so many people a column. Its slabs are then at
+# least 2 to the minus this power of the diagonal wide, by the number of columns.
+_TINY, _TINY_BITS = 3, {3: 20, 4: 16, 5: 12, 6: 10}
 
 
 class GridSlab(NamedTuple):
@@ -45,12 +48,23 @@ def find_slab(table: PrivateTable, parameters: Parameters, floor: int = 0) -> Gr
     1 + γ times as wide as the grid's best slab, or one rung above the thinnest that it tries.
     """
     grid, (first, second) = table.grid, stages(parameters)
-    ladder = _ladder(grid, parameters.gamma)
-    widths = ladder.widths[min(bisect_left(ladder.widths, floor), len(ladder.widths) - 1) :]
-    width = choose_rung(table, menu.Thinnest(handful(grid.dimension, first)), widths, first)
-    wider, cap = width * ladder.ratio, _cap(grid, ladder, width, parameters)
-    direction, offset = table.sample_slab(second.per_change, wider, cap, plain_copies(grid, wider))
-    return GridSlab(direction, offset, wider, cap - 1)
+    width = find_width(table, first, floor)
+    cap = _cap(grid, slab_ladder(grid, parameters.gamma), width, parameters)
+    return place_slab(table, second, width, cap)
+
+
+def find_width(table: PrivateTable, first: Parameters, floor: int = 0) -> Fraction:
+    """Stage 1: a rung from `floor` up."""
+    widths = slab_ladder(table.grid, first.gamma).widths
+    widths = widths[min(bisect_left(widths, floor), len(widths) - 1) :]
+    return choose_rung(table, menu.Thinnest(handful(table.grid.dimension, first)), widths, first)
+
+
+def place_slab(table: PrivateTable, second: Parameters, width: Fraction, cap: int) -> GridSlab:
+    """Stage 2: a slab one rung wider. The caller proves that it leaves out fewer than `cap`."""
+    wider = width * slab_ladder(table.grid, second.gamma).ratio
+    copies = plain_copies(table.grid, wider)
+    return GridSlab(*table.sample_slab(second.per_change, wider, cap, copies), wider, cap - 1)
 
 
 def stages(parameters: Parameters) -> tuple[Parameters, Parameters]:
@@ -59,9 +73,10 @@ def stages(parameters: Parameters) -> tuple[Parameters, Parameters]:
     return parameters.share(share, Fraction(1)), parameters.share(1 - share, Fraction(0))
 
 
-def resolution(grid: Grid, gamma: Fraction) -> float:
-    """The additive term in a slab's guarantee, in the user's units."""
-    return additive_error(grid, 1 + gamma, _ladder(grid, gamma).ratio)
+def resolution(grid: Grid, gamma: Fraction, floor: int = 0) -> float:
+    """The additive term in a slab's guarantee, in the user's units. `floor` is `find_slab`'s."""
+    error = additive_error(grid, 1 + gamma, slab_ladder(grid, gamma).ratio)
+    return float_above(Fraction(error) + (1 + gamma) * floor * grid.step)
 
 
 def placeable(grid: Grid, people: int, parameters: Parameters) -> int:
@@ -74,19 +89,31 @@ def placeable(grid: Grid, people: int, parameters: Parameters) -> int:
     return int(grid.diagonal * math.exp(-evidence / grid.dimension) / 2)
 
 
+def tiny_floor(grid: Grid, people: int, parameters: Parameters) -> int:
+    """The thinnest slab, in steps, that stage 2 is asked for around a released number of people.
+
+    At a large ε, a thin slab through any two or three people of a tiny table weighs as much as one
+    through them all, and the search would have to trace each such family of slabs.
+    """
+    tiny = people - parameters.outliers < _TINY * grid.dimension
+    if tiny and grid.dimension in _TINY_BITS and stages(parameters)[1].per_change >= 1:
+        return int(grid.diagonal) >> _TINY_BITS[grid.dimension]
+    return 0
+
+
 def worst_outside(grid: Grid, parameters: Parameters) -> int:
     """The largest `max_outside` over all rungs: the thinnest's, which has the fewest good slabs."""
-    ladder = _ladder(grid, parameters.gamma)
+    ladder = slab_ladder(grid, parameters.gamma)
     return _cap(grid, ladder, ladder.widths[0], parameters) - 1
 
 
 def slabs_in_all(grid: Grid, gamma: Fraction) -> Fraction:
     """At least the number of slabs that `find_slab` can return."""
-    ladder = _ladder(grid, gamma)
+    ladder = slab_ladder(grid, gamma)
     return len(ladder.widths) * slabs_of(grid, ladder.widths[-1] * ladder.ratio)
 
 
-def _ladder(grid: Grid, gamma: Fraction) -> Ladder:
+def slab_ladder(grid: Grid, gamma: Fraction) -> Ladder:
     """Two rungs make a factor of at most 1 + γ."""
     return Ladder.of(grid, Fraction(math.isqrt(math.floor((1 + gamma) * 4**24)), 2**24))
 
