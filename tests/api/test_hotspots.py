@@ -141,6 +141,38 @@ def test_cases_that_are_placed_otherwise_than_the_people_make_no_cluster(given):
     assert sum(bool(run.clusters) for run in runs) < 3
 
 
+def raster(low, high, side):
+    middles = np.arange(low + side / 2, high, side)
+    return np.column_stack(
+        [*map(np.ravel, np.meshgrid(middles, middles)), np.ones(middles.size**2)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("ends", "side", "bounds", "keywords"),
+    [
+        ((-2, 12), 0.2, BOUNDS, {"precision": 1}),
+        ((10, 10.5), 0.01, [(10, 10.5)] * 2, {"precision": 0.01, "lonlat": True}),
+        ((1, 101), 5, [(1, 101)] * 2, {"log": [0, 1]}),
+    ],
+    ids=["people beyond the bounds", "cells that round both ways", "a log scale"],
+)
+def test_even_cases_on_an_even_raster_make_no_cluster(ends, side, bounds, keywords):
+    """Each run has one with a chance of 5% at most, so three of five with about 0.001."""
+    rng, step = np.random.default_rng(4), keywords.get("precision", 1e-9)
+    keywords = keywords | {"population": raster(*ends, side), "seed": 1}
+    rows = (np.rint(rng.uniform(*ends, (30_000, 2)) / step) * step for _ in range(5))
+    assert sum(bool(dpwidth.hotspots(own, bounds, 1, **keywords).clusters) for own in rows) < 3
+
+
+def test_a_cluster_of_rounded_cases_covers_its_rounding_cell():
+    rng = np.random.default_rng(5)
+    rows = np.vstack([rng.uniform(0, 10, (10_000, 2)), rng.uniform(4.5, 5.5, (400, 2))]).round()
+    keywords = {"population": raster(0, 10, 0.1), "precision": 1, "seed": 1}
+    cluster = dpwidth.hotspots(rows, BOUNDS, 1, **keywords).clusters[0]
+    assert cluster.geometry.symmetric_difference(shapely.box(4.5, 4.5, 5.5, 5.5)).area < 0.01
+
+
 def test_a_population_that_misses_the_districts_in_the_bounds_costs_nothing():
     budget, districts = dpwidth.Budget(1), [SQUARES[0], shapely.box(20, 20, 30, 30)]
     with pytest.raises(ValueError, match="no rates"):

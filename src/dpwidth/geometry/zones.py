@@ -8,6 +8,7 @@ import shapely
 
 from dpwidth.geometry import ground
 from dpwidth.geometry.population import Population
+from dpwidth.geometry.rounded_people import as_rounded, is_raster, matters, own_axes, own_bounds
 from dpwidth.terms.arrays import Floats, Ints
 from dpwidth.terms.bounds import Domain
 
@@ -16,10 +17,6 @@ from dpwidth.terms.bounds import Domain
 _STEPS = 2**22
 # Zones reach this share of a side beyond the bounds, so that their edges lose no case.
 _BEYOND = 1e-3
-# Polygons become about so many points if they are to be rounded as the cases were.
-_SCATTERED = 300_000
-# Points that fill this share of the crossings of their own rows and columns are a raster.
-_FILLED = 0.1
 # A point beside a cut gives its neighbour's zone a share of its cases, with about this variance.
 # Of m points in a zone, about 4√m are beside a cut.
 _SPILT, _BESIDE = 0.08, 4
@@ -50,28 +47,24 @@ class Zoning:
     def __init__(
         self, population: Population, domain: Domain, precision: tuple[float, float] | None = None
     ) -> None:
-        plane, self._domain, self._areas = domain.plane, domain, population.areas
-        places, self._people = population.places, population.people
-        if precision is not None:
-            (places, self._people), self._areas = population.scattered(_SCATTERED), None
-        ends, given = domain.bounds, domain.unprojected(places).T.copy()
-        if plane is not None:
-            ends, middle = ((plane.west, plane.east), (plane.south, plane.north)), plane.west - 1e-6
-            given[0] = (given[0] - middle) % 360 + middle
-        self._low, high = self._measured(np.array(ends)).T
+        self._domain, self._areas, self._people = domain, population.areas, population.people
+        ends = own_bounds(domain)
+        self._low, high = self._measured(ends).T
         sides = np.ptp(domain.box, axis=1)
         self._step = (high - self._low) / (_STEPS * sides / sides.max())
         self._box = ((high - self._low) / self._step) * np.array([[-_BEYOND], [1 + _BEYOND]])
+        given = own_axes(population.places, domain)
+        self._is_exact = self._areas is not None or is_raster(given)
+        # The people of a usual point or polygon, if those are split; and half a rounding cell.
+        self._split, self._room = 0.0, 0.0
+        if precision is not None and matters(precision, population, domain):
+            self._split = float(self._people @ self._people / self._people.sum())
+            given, self._people, inner = as_rounded(population, domain, precision)
+            self._areas, self._is_exact, self._box = None, False, self._in_steps(inner).T
+            self._room = float(np.hypot(*precision / np.ptp(ends, axis=1) * sides) / 2)
+            self._room *= _STEPS / sides.max()
         self._axes = self._in_steps(given)
-        crossings = np.prod([len(np.unique(axis)) for axis in self._axes], dtype=float)
-        self._is_raster = precision is None and len(self._people) >= max(_FILLED * crossings, 16)
-        if precision is not None:
-            rounded = [
-                own if step == 0 else np.rint(own / step) * step
-                for own, step in zip(given, precision, strict=True)
-            ]
-            self._axes = self._in_steps(np.clip(rounded, *np.transpose(ends)[..., None]))
-        if not np.ptp(self._axes, axis=1).any():
+        if not len(self._people) or not np.ptp(self._axes, axis=1).any():
             raise ValueError("the population is all in one place: give one in many small areas")
 
     def zones(self, wanted: int) -> Zones:
@@ -83,13 +76,15 @@ class Zoning:
         people = np.array([self._people[own].sum() for own in members])
         # As many equal points would vary as much as these do.
         points = 1 / np.array([own @ own for own in weights])
+        points = np.minimum(points, people / self._split) if self._split else points
         doubts = _SPILT * np.minimum(1, _BESIDE / np.sqrt(points)) / points
         if self._areas is None:
             areas = self._on_plane(shapely.box(*np.reshape(boxes, (-1, 4)).T))
         else:
             areas = np.array([shapely.geometrycollections(self._areas[own]) for own in members])
-        is_exact = self._areas is not None or self._is_raster
-        return Zones(areas, centres, people, doubts * (not is_exact), members, np.array(boxes))
+        return Zones(
+            areas, centres, people, doubts * (not self._is_exact), members, np.array(boxes)
+        )
 
     def outline(self, zones: Zones, chosen: Ints) -> Any:
         """Some zones as one area on the plane. Those of points end near their people."""
@@ -97,7 +92,7 @@ class Zoning:
             return ground.joined(zones.areas[chosen])
         own = self._axes[:, np.concatenate([zones.members[zone] for zone in chosen])].T
         apart = np.ptp(self._axes, axis=1).max() / len(self._people) ** 0.5
-        room = max(_ROOM * np.ptp(own, axis=0).max(), apart)
+        room = max(_ROOM * np.ptp(own, axis=0).max(), apart, 1.1 * self._room)
         near = shapely.linestrings(np.vstack([own, own[:1]])).convex_hull.buffer(room, quad_segs=4)
         area = shapely.union_all(shapely.box(*zones.boxes[chosen].reshape(-1, 4).T))
         return self._on_plane(np.array([ground.joined(area & near)]))[0]
@@ -110,6 +105,14 @@ class Zoning:
     def _in_steps(self, given: Floats) -> Floats:
         axes = self._measured(given)
         return np.ascontiguousarray(np.rint((axes - self._low[:, None]) / self._step[:, None]))
+
+    def _midway(self, steps: Floats, axis: int) -> float:
+        """In the user's units, where a raster's cells meet."""
+        if axis not in self._domain.log:
+            return float(steps.mean())
+        own, low, step = self._domain.axes[axis], self._low[axis], self._step[axis]
+        [middle] = own.forward(own.inverse(low + steps * step).mean(keepdims=True))
+        return float((middle - low) / step)
 
     def _on_plane(self, areas: Any) -> Any:
         own = shapely.transform(areas, lambda steps: self._low + steps * self._step)
@@ -128,7 +131,7 @@ class Zoning:
         gaps, shares = np.flatnonzero(np.diff(heights) > 0), shares / shares[-1]
         gap = gaps[abs(shares[gaps] - wanted // 2 / wanted).argmin()]
         below, above = box.copy(), box.copy()
-        below[1, axis] = above[0, axis] = (heights[gap] + heights[gap + 1]) / 2
+        below[1, axis] = above[0, axis] = self._midway(heights[gap : gap + 2], axis)
         first = min(max(round(shares[gap] * wanted), 1), wanted - 1)
         yield from self._cut(own[: gap + 1], below, first)
         yield from self._cut(own[gap + 1 :], above, wanted - first)
