@@ -120,7 +120,7 @@ def test_a_description_outside_the_plane(spend, columns, people, coverage, by_id
 @pytest.mark.parametrize(("epsilon", "outliers"), [(0.05, 0), (1, 2000), (1, 10**9)])
 @pytest.mark.parametrize("name", ["slab", "box", "describe"])
 def test_a_search_on_a_sample(spend, name, epsilon, outliers, grouped, adjacency):
-    share = spend(name, 600, epsilon, 3, True, grouped, outliers=outliers, adjacency=adjacency)
+    share = spend(name, 3000, epsilon, 3, True, grouped, outliers=outliers, adjacency=adjacency)
     assert min(spend.chances) < 1
     # The smaller the sample, the less joining and leaving cost beside what was planned.
     assert share > (ALL if adjacency == "add-remove" else MOST if outliers < 10**9 else 1 / 3)

@@ -44,7 +44,7 @@ def rows(release: Release) -> list[Row]:
             whole = [words.names(one)[place] for place in one.whole]
             found.append(Row("Columns of whole numbers", "whole", whole))
     elif not isinstance(one, Hotspots):
-        found += _of_counts(one) if isinstance(one, Counted) else _of_shapes(one)
+        found += _of_counts(one) if isinstance(one, Counted) else _of_shapes(one, release.outliers)
     found += map(Row._make, public.inputs(one))
     if release.log:
         logged = [words.names(release)[place] for place in release.domain.log]
@@ -77,8 +77,8 @@ def _of_counts(one: Counted) -> list[Row]:
     return found
 
 
-def _of_shapes(one: Release) -> list[Row]:
-    share = Row("People the best fit may ignore", "outliers", [f"{one.outliers}"])
+def _of_shapes(one: Release, outliers: int) -> list[Row]:
+    share = Row("People the best fit may ignore", "outliers", [f"{outliers}"])
     if one.coverage is not None:
         share = Row("Share of people to hold", "coverage", [f"{one.coverage:.15g}"])
     if isinstance(one, Reference):
