@@ -64,7 +64,7 @@ def betas(monkeypatch):
     [
         *((name, 2, None) for name in ("width", "diameter", "heatmap")),
         *((name, 2, share) for name in ("slab", "box", "outline") for share in (None, 0.9)),
-        *(("describe", columns, share) for columns in (1, 2) for share in (None, 0.9)),
+        *(("describe", columns, share) for columns in (1, 2, 3) for share in (None, 0.9)),
         ("region", 2, 0.9),
     ],
 )

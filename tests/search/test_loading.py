@@ -33,7 +33,7 @@ cpu_target.target_context.refresh()
 people = {"person": np.arange(4000) // 2}
 for call in [("width", 4, {}), ("slab", 1, people), ("slab", 4, {}),
              ("box", 3, people), ("diameter", 3, people), ("outline", 2, {}),
-             ("describe", 2, people)]:
+             ("describe", 2, people), ("describe", 3, {}), ("distribution", 3, {"whole": 0})]:
     if not os.fork():
         watched(*call)
         os._exit(0)
@@ -44,5 +44,14 @@ for call in [("width", 4, {}), ("slab", 1, people), ("slab", 4, {}),
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_every_kernel_and_module_is_loaded_before_the_charge():
     ran = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True)
-    calls = ("width", "slab", "slab", "box", "diameter", "outline", "describe")
+    calls = (
+        "width",
+        "slab",
+        "slab",
+        "box",
+        "diameter",
+        "outline",
+        *["describe"] * 2,
+        "distribution",
+    )
     assert ran.stdout.splitlines() == [f"{name} True []" for name in calls], ran.stderr

@@ -1,11 +1,13 @@
 """The description: a count, a box and a diameter, and in 2-D an outline, a heat map and a region.
 
-There the diameter is read off the other shapes, and the density off the heat map.
+There the diameter is read off the other shapes, and the density off the heat map. From three
+columns up it has an ellipsoid and a distribution: see `describe_solid`.
 """
 
 import math
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,9 @@ from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.box import BOX, box_forecast, private_box
 from dpwidth.algorithms.box.growth import TOGETHER
 from dpwidth.algorithms.count import Count, Counting
+from dpwidth.algorithms.describe_solid import solid_forecast, solid_parts
 from dpwidth.algorithms.diameter import private_diameter
+from dpwidth.algorithms.distribution import DISTRIBUTION
 from dpwidth.algorithms.outline import OUTLINE, outline_forecast, people_needed, private_outline
 from dpwidth.algorithms.region import REGION, region_of
 from dpwidth.core import PrivateTable
@@ -30,13 +34,13 @@ from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import DEFAULT_COVERAGE, Parameters, exact
 
 _COUNTING = Counting(free=Fraction(18, 100), paid=Fraction(1, 20), beta=Fraction(1, 10))
-#: Shares of ε and of β, in two dimensions and in any other number. Each column sums to 1.
+#: Shares of ε and of β, in two dimensions and in one. Each column sums to 1.
 PLANAR_SHARES = {
     "outline": (Fraction(35, 100), Fraction(2, 5)),
     "heatmap": (Fraction(47, 100), Fraction(1, 5)),
     "region": (Fraction(18, 100), Fraction(2, 5)),
 }
-OTHER_SHARES = {
+LINE_SHARES = {
     "box": (Fraction(4, 5), Fraction(3, 4)),
     "diameter": (Fraction(1, 5), Fraction(1, 4)),
 }
@@ -60,9 +64,11 @@ def private_description(
     table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
 ) -> Description:
     """All the shapes at once. With probability 1 - β every part keeps its own claim."""
-    parts = (_planar if table.grid.dimension == 2 else _other)(table, count, parameters, terms)
+    parts = {1: _line, 2: _planar}.get(table.grid.dimension, _solid)(
+        table, count, parameters, terms
+    )
     box: Box = parts["box"]
-    shapes = [each for each in (box, parts["outline"], parts.get("region")) if each is not None]
+    shapes = [box, *filter(None, map(parts.get, ("outline", "region", "ellipsoid")))]
     needed = _forecast(table.grid, parameters, None).people_needed
     return Description(
         coverage=box.coverage,
@@ -75,10 +81,10 @@ def private_description(
     )
 
 
-def _other(
+def _line(
     table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
 ) -> dict[str, Any]:
-    boxing, measuring = parameters.shares(OTHER_SHARES).values()
+    boxing, measuring = parameters.shares(LINE_SHARES).values()
     measuring = replace(measuring, coverage=None)
     return {
         "count": count.people,
@@ -88,6 +94,13 @@ def _other(
         "outline": None,
         "density": None,
     }
+
+
+def _solid(
+    table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
+) -> dict[str, Any]:
+    counted = {"count": count.people, "count_error": count.error, "outline": None, "density": None}
+    return counted | solid_parts(table, count, parameters, partial(_resting, terms, count))
 
 
 def _planar(
@@ -193,8 +206,10 @@ def _density(heatmap: Heatmap, box: Box, epsilon: Fraction, terms: Terms) -> Den
 
 def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
     """The box's promise, and in 2-D the weaker of it and the outline's."""
-    if grid.dimension != 2:
-        return box_forecast(grid, parameters.share(*OTHER_SHARES["box"]), people)
+    if grid.dimension > 2:
+        return solid_forecast(grid, parameters, people)
+    if grid.dimension == 1:
+        return box_forecast(grid, parameters.share(*LINE_SHARES["box"]), people)
     _, step = _planar_steps(parameters, 0)
     needed = max(people_needed(step["outline"]), mapping.people_needed(step["heatmap"]))
     boxing, step = _planar_steps(parameters, guess := min(people or needed, 2**53))
@@ -205,13 +220,18 @@ def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecas
     return Forecast(needed, max(likely, box.likely_outside or 0), None, box.resolution)
 
 
+def _prepare() -> None:
+    REGION.prepare()
+    DISTRIBUTION.prepare()
+
+
 DESCRIBE = Algorithm(
     "description",
     BOX.takes,
     lambda _: _COUNTING,
     private_description,
     _forecast,
-    needs=(*BOX.needs, "longest", *REGION.needs, *OUTLINE.needs),
-    prepare=REGION.prepare,
+    needs=(*BOX.needs, "longest", *REGION.needs, *OUTLINE.needs, *DISTRIBUTION.needs),
+    prepare=_prepare,
     own_count=lambda made: (made.count, made.count_error),
 )

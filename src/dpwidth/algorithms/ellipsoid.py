@@ -1,6 +1,7 @@
 """The ellipsoid: a whitening is proposed, its radius calibrated, and the result certified."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from statistics import NormalDist
 
@@ -41,16 +42,27 @@ def private_ellipsoid(
 
     The proofs are in docs/theory/reference.md.
     """
-    grid, (finding, certifying) = table.grid, reference.steps(parameters, table.by_person)
+    finding, certifying = reference.steps(parameters, table.by_person)
     proposing, sizing = (finding.share(each, Fraction(0)) for each in (1 - _RADIUS, _RADIUS))
     frame = whitening(*reference.sampled(table, count.people, proposing.per_change))
-    radius = _radius(table, frame, count.people, sizing)
+    too_few = reference.is_too_few(count, ellipsoid_forecast(table.grid, parameters, None))
+    return replace(ellipsoid_in(frame, table, count, sizing, certifying, terms), too_few=too_few)
 
+
+def ellipsoid_in(
+    frame: Frame,
+    table: PrivateTable,
+    count: Count,
+    sizing: Parameters,
+    certifying: Parameters,
+    terms: Terms,
+) -> Ellipsoid:
+    """The ball about this frame's centre, calibrated and certified."""
+    grid, radius = table.grid, _radius(table, frame, count.people, sizing)
     step = float(grid.step)
     return Ellipsoid(
         origin=grid.centre + frame.centre * step,
         matrix=_padded(grid, frame, radius) / step,
-        too_few=reference.is_too_few(count, ellipsoid_forecast(grid, parameters, None)),
         **certified(table, menu.Ellipsoids(*frame, np.array([radius])), count, certifying),
         **terms,
     )

@@ -273,9 +273,9 @@ def describe(
 ) -> Description:
     """Release a count, a box and a diameter, and for two columns an outline, a region and a map.
 
-    The whole release is `epsilon`-DP. See `Description` for the guarantee and `slab` for the
-    arguments; `coverage` applies to the box, the outline and the region. `summary()` puts the
-    result in words and `plot()` draws it.
+    The whole release is `epsilon`-DP. From three columns up it has an ellipsoid and a distribution
+    too. See `Description` for the guarantee and `slab` for the arguments; `coverage` applies to
+    every shape. `summary()` puts the result in words and `plot()` draws it.
 
     >>> import numpy as np
     >>> strip = np.random.default_rng(0).uniform(size=(20_000, 2)) * [1, 0.01]

@@ -32,10 +32,13 @@ class Maps(NamedTuple):
             groups = dict(zip(release.by_columns, map(list, labels), strict=True))
         holders = [getattr(each, "region", None) or each for each in members]
         heatmaps: list[Any] = [getattr(each, "heatmap", each) for each in holders]
-        drawn = [getattr(each, "distribution", None) or each for each in members]
-        if laws and all(isinstance(each, Distribution) for each in drawn):
-            heatmaps = drawn
-        elif not all(isinstance(m, Heatmap) and m.bounds == release.bounds for m in heatmaps):
+        drawn: list[Any] = [getattr(each, "distribution", None) or each for each in members]
+        if laws and any(isinstance(each, Distribution) for each in drawn):
+            # A group's description lacks a distribution if it has too few people for one.
+            pairs = zip(members, drawn, strict=True)
+            few = [one.too_few or not isinstance(own, Distribution) for one, own in pairs]
+            return cls(drawn, few, groups)
+        if not all(isinstance(m, Heatmap) and m.bounds == release.bounds for m in heatmaps):
             return None
         too_few = [one.too_few or own.too_few for one, own in zip(members, heatmaps, strict=True)]
         return cls(heatmaps, too_few, groups)

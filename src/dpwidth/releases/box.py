@@ -40,7 +40,7 @@ class Box(Release):
     resolution: float
     #: The most by which a side was stretched about its middle, so that the box holds enough people.
     growth: float = 1.0
-    #: It is a fattening's, and has the axes and proportions of a private ellipsoid.
+    #: It is a fattening's or a description's, whose axes start from a private ellipsoid's.
     from_ellipsoid: bool = False
 
     def __post_init__(self) -> None:

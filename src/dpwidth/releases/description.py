@@ -11,6 +11,8 @@ from dpwidth.releases import lengths, spread
 from dpwidth.releases.base import Release
 from dpwidth.releases.box import Box
 from dpwidth.releases.diameter import Diameter
+from dpwidth.releases.distribution import Distribution
+from dpwidth.releases.ellipsoid import Ellipsoid
 from dpwidth.releases.heatmap import Heatmap
 from dpwidth.releases.outline import Density, Outline
 from dpwidth.releases.printing import length_text, listed, measured_names, names
@@ -29,13 +31,17 @@ LOOKS = {
     "ring": "like a ring",
     "clusters": "like separate clusters",
     "irregular": "irregular",
+    "sheet": "like a sheet",
+    "needle": "like a needle",
+    "cloud": "like a cloud",
 }
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Description(Release):
     """A noisy `count` of people, a `box` and a `diameter`; and in 2-D an `outline`, a `region` with
-    its `heatmap`, a `density`, and the name of what it `looks_like`.
+    its `heatmap` and a `density`; from three columns up, an `ellipsoid` and a `distribution`. With
+    two or more it has the name of what it `looks_like`.
 
     `epsilon` pays for all of them, and their guarantees hold together with probability at least
     1 - `beta`. One of those is that `count` is within `count_error` of the truth. A part's own
@@ -57,11 +63,15 @@ class Description(Release):
     #: For 95% unless a `coverage` was given. It is also None for bounds that `dpwidth.region`
     #: refuses, and in a description that was saved in format 1.
     region: Region | None = None
+    #: From three columns up, for 95% unless a `coverage` was given. It is None with a `coverage`
+    #: and very few people, and in a description from dpwidth 0.1.
+    ellipsoid: Ellipsoid | None = None
+    #: From three columns up, if there are enough people for one.
+    distribution: Distribution | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        parts = (self.box, self.diameter, self.outline, self.density, self.region)
-        if any(part is not None and part.domain != self.domain for part in parts):
+        if any(part.domain != self.domain for part in self._parts):
             raise ValueError("the parts of a description need the same bounds")
 
     @property
@@ -76,8 +86,8 @@ class Description(Release):
         """How many times longer than thick the shape is. From 3 up it is called thin.
 
         With `lonlat`, `scale` or every column in `log`, that is the ratio of the box's sides.
-        Otherwise each column is first divided by its own standard deviation within the box. It is
-        None if there are too few people, or if a column has no spread to divide by.
+        Otherwise each column is first divided by its own standard deviation within the box, or
+        the ellipsoid. It is None if there are too few people, or if a column has no spread.
         """
         if self._shapeless:
             return None
@@ -86,6 +96,9 @@ class Description(Release):
             return float(sides.max() / sides.min())
         if self._unresolved:
             return None
+        if self.ellipsoid is not None:
+            rows = np.linalg.inv(self.ellipsoid.matrix)
+            return float(np.linalg.cond(rows / np.hypot.reduce(rows, axis=1)[:, None]))
         return float(np.linalg.cond(spread.standardised(self.box, self.density)))
 
     @property
@@ -120,9 +133,15 @@ class Description(Release):
     @cached_property
     def looks_like(self) -> str | None:
         """In 2-D, "rectangle", "ellipse", "triangle", "ring", "clusters" or "irregular", up to
-        stretching. It is None if the density, from which it is read, leaves a doubt."""
+        stretching. It is None if the density, from which it is read, leaves a doubt.
+
+        From three columns up it is the distribution's "sheet", "needle", "clusters" or "cloud".
+        """
         from dpwidth.geometry.likeness import likeness
 
+        if self.distribution is not None and not self._shapeless:
+            is_lost = len(self._unresolved) > len(self._constant)
+            return None if is_lost else self.distribution.looks_like
         if self.density is None or self._shapeless or self.density.too_few:
             return None
         return likeness(self.density.counts, self.density.noise, self.count)
@@ -149,6 +168,11 @@ class Description(Release):
             spans = [] if self.diameter.too_few else [f"They span about {self._diameter()}."]
             return " ".join([count, *spans])
         looks = [] if self.looks_like is None else [f"It looks {LOOKS[self.looks_like]}."]
+        if looks and self.distribution is not None:
+            from dpwidth.releases.looks import sentences
+
+            first, *rest = sentences(self.distribution)
+            looks = [f"It is {first}", *rest]
         if not lengths.units_agree(self.domain):
             return " ".join([count, self._free_of_units(), *looks])
         across = "" if self.diameter.too_few else f" and diameter {self._diameter()}"

@@ -28,7 +28,7 @@ from dpwidth.terms.parameters import Parameters
 # The size's share of the shape's ε. The whitening has the rest.
 _SIZE = Fraction(1, 5)
 # Without a coverage, it aims to hold every row of this share of the people who are not outliers.
-_NEARLY_ALL = Fraction(95, 100)
+NEARLY_ALL = Fraction(95, 100)
 # The size aims at so many people more, over its ε, but at most at half of those to be left out.
 _LEAN = 2
 # A whitening weighs outliers too, so it is not used if they may be more than this share.
@@ -70,8 +70,8 @@ def _forecast(
         shaping, certifying = reference.steps(parameters, by_person=False)
         likely = margin(certifying)
         if parameters.coverage is None:
-            aim = _aim(shaping.share(_SIZE, Fraction(0)), people)
-            likely += round(_left_out(aim, people, parameters))
+            aim = aim_of(shaping.share(_SIZE, Fraction(0)), people)
+            likely += round(left_out(aim, people, parameters))
     # Only a certificate limits whom an ellipsoid's box leaves out, so no number is certain.
     return Forecast(min(needed, forecast.people_needed), likely, None, forecast.resolution)
 
@@ -87,7 +87,7 @@ def _suits_ellipsoid(box: Algorithm[Box], grid: Grid, parameters: Parameters, pe
 
 
 def _for_ellipsoid(grid: Grid, parameters: Parameters) -> int:
-    return ellipsoid_forecast(grid, replace(parameters, coverage=_NEARLY_ALL), None).people_needed
+    return ellipsoid_forecast(grid, replace(parameters, coverage=NEARLY_ALL), None).people_needed
 
 
 def _whitened_box(table: PrivateTable, count: Count, parameters: Parameters, terms: Terms) -> Box:
@@ -100,19 +100,37 @@ def _whitened_box(table: PrivateTable, count: Count, parameters: Parameters, ter
     proposing, sizing = (shaping.share(each, Fraction(0)) for each in (1 - _SIZE, _SIZE))
     frame = whitening(*reference.sampled(table, people, proposing.per_change))
     _, thinness, axes = np.linalg.svd(frame.matrix)
+    aim = aim_of(sizing, people)
+    # Normal rows would need this many spreads.
+    usual = -NormalDist().inv_cdf(max(1 - float(aim) ** (1 / grid.dimension), 2**-53) / 2)
+    proposal = axes, frame.centre, usual / thinness
+    return box_along(proposal, aim, table, count, (sizing, certifying), terms)
+
+
+def box_along(
+    proposal: tuple[Floats, Floats, Floats],
+    aim: Fraction,
+    table: PrivateTable,
+    count: Count,
+    steps: tuple[Parameters, Parameters],
+    terms: Terms,
+) -> Box:
+    """A box with proposed axes, centre and half-sides, in steps of the grid. It is scaled to hold
+    about the share `aim`, and certified, by the two `steps`."""
+    (axes, centre, halves), (sizing, certifying) = proposal, steps
+    grid, people = table.grid, count.people
     directions = np.rint(axes * grid.reach).astype(np.int64)
-    middles = directions @ np.rint(frame.centre).astype(np.int64)
-    aim = _aim(sizing, people)
-    bands = _sized(table, directions, middles, grid.reach / thinness, people, aim, sizing)
+    middles = directions @ np.rint(centre).astype(np.int64)
+    bands = _sized(table, directions, middles, grid.reach * halves, people, aim, sizing)
 
     certificate = certified(table, menu.Slabs(bands), count, certifying)
-    if parameters.coverage is not None and table.by_person:
+    if sizing.coverage is not None and table.by_person:
         # People who are spread over their rows may each have one outside.
         is_amiss = False
     else:
-        missed = certificate["max_outside"] - margin(certifying) - _left_out(aim, people, sizing)
+        missed = certificate["max_outside"] - margin(certifying) - left_out(aim, people, sizing)
         is_amiss = missed > _MOST_MISSED * people
-    error = resolution(grid, parameters.gamma)
+    error = resolution(grid, sizing.gamma)
     pairs = zip(axes, bands, strict=True)
     axes, low, high = arranged([Side(x, *band.around(grid, x), error) for x, band in pairs])
     return Box(
@@ -131,27 +149,25 @@ def _sized(
     table: PrivateTable,
     directions: Ints,
     middles: Ints,
-    spreads: Floats,
+    halves: Floats,
     people: int,
     aim: Fraction,
     parameters: Parameters,
 ) -> list[Band]:
-    """Bands that all reach the same calibrated number of spreads from their middles."""
+    """Bands that all reach the same calibrated multiple of their halves from their middles."""
     grid = table.grid
     centres = [
         Band(tuple(x), middle, middle)
         for x, middle in zip(directions.tolist(), middles.tolist(), strict=True)
     ]
     limits = np.array([[2.0 * grid.radius(band.direction) + grid.reach] for band in centres])
-    # Normal rows would need this many.
-    usual = -NormalDist().inv_cdf(max(1 - float(aim) ** (1 / grid.dimension), 2**-53) / 2)
-    widest = limits.max() / (usual * spreads.min())
+    widest = limits.max() / halves.min()
     factors, prior = coverage.ladder(widest, people, replace(parameters, coverage=aim))
-    reaches = np.minimum(np.outer(spreads, usual * factors), limits).astype(np.int64)
+    reaches = np.minimum(np.outer(halves, factors), limits).astype(np.int64)
     family = menu.Slabs(centres, reaches)
     score = menu.Quantile(family, aim)
     if parameters.coverage is None:
-        score = menu.Quantile(family, Fraction(1), _left_out(aim, people, parameters), whole=True)
+        score = menu.Quantile(family, Fraction(1), left_out(aim, people, parameters), whole=True)
     chosen = reaches[:, table.select(parameters.epsilon, score, prior)].tolist()
     return [
         Band(x, middle - far, middle + far).clipped(grid)
@@ -159,11 +175,11 @@ def _sized(
     ]
 
 
-def _aim(sizing: Parameters, people: int) -> Fraction:
+def aim_of(sizing: Parameters, people: int) -> Fraction:
     """The share to hold. A few people too many are better than too few."""
-    share = sizing.coverage or _NEARLY_ALL
+    share = sizing.coverage or NEARLY_ALL
     return share + min(_LEAN / (sizing.epsilon * max(1, people)), (1 - share) / 2)
 
 
-def _left_out(aim: Fraction, people: int, parameters: Parameters) -> Fraction:
+def left_out(aim: Fraction, people: int, parameters: Parameters) -> Fraction:
     return parameters.outliers + (1 - aim) * (people - parameters.outliers)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from dpwidth.present import counting, words
 from dpwidth.present.kinds.box import BoxPresenter
-from dpwidth.present.presenter import Mesh, Presenter, Role, Shape, presenter
-from dpwidth.releases import Box, Description, Outline, Region, Release, lengths
+from dpwidth.present.presenter import Listing, Mesh, Presenter, Role, Shape, presenter
+from dpwidth.releases import Box, Description, Ellipsoid, Outline, Region, Release, lengths
 from dpwidth.releases.description import LOOKS
 from dpwidth.releases.printing import length_text, listed
 
@@ -25,7 +25,9 @@ class DescriptionPresenter(Presenter[Description]):
         if not (lengths.units_agree(whole.domain) or whole.log or whole.diameter.too_few):
             diameter = length_text(whole.diameter.diameter, whole.domain)
             lines.append(f"If the columns share a unit, the diameter is {diameter}.")
-        for part in (whole.outline, whole.region):
+        if whole.ellipsoid is not None and whole.distribution is None:
+            lines.append(f"There are too few {words.who(whole)} for a distribution.")
+        for part in (whole.outline, whole.region, whole.ellipsoid):
             if part is not None and part.too_few:
                 lines.append(f"There are too few {words.who(whole)} for the {part.kind}.")
             elif part is not None:
@@ -35,8 +37,8 @@ class DescriptionPresenter(Presenter[Description]):
     def promises(self) -> list[str]:
         whole, promises = self.release, []
         parts = {"the box": whole.box, "the outline": whole.outline, "the region": whole.region}
-        for name, part in parts.items():
-            if isinstance(part, Box | Outline | Region):
+        for name, part in (parts | {"the ellipsoid": whole.ellipsoid}).items():
+            if isinstance(part, Box | Outline | Region | Ellipsoid):
                 promises += [*words.holds(part, name), words.outside(whole, part.max_outside, name)]
         return [*promises, f"the count is within {whole.count_error:,} of the truth."]
 
@@ -52,8 +54,12 @@ class DescriptionPresenter(Presenter[Description]):
 
     def short_promise(self) -> str:
         whole = self.release
-        parts = (whole.box, whole.outline, whole.region)
+        parts = (whole.box, whole.outline, whole.region, whole.ellipsoid)
         return listed(presenter(part).short_promise() for part in parts if part is not None)
+
+    def listings(self) -> list[Listing]:
+        law = self.release.distribution
+        return [] if law is None or self.blank else presenter(law).listings()
 
     def shapes(self) -> list[Shape]:
         whole = self.release
@@ -90,5 +96,8 @@ class DescriptionPresenter(Presenter[Description]):
 
     def panels(self, picture: "Figure") -> float:
         from dpwidth.present.drawing.box import box
+        from dpwidth.present.drawing.pairs import pair_plot
 
+        if self.release.distribution is not None:
+            return pair_plot(picture, self.release.distribution)
         return box(picture, self.release.box)
