@@ -18,6 +18,7 @@ RUNS = [
     ["benchmarks.periods"],
     ["benchmarks.box"],
     ["benchmarks.clinical"],
+    ["benchmarks.distribution"],
     ["benchmarks.outline"],
     ["benchmarks.maps"],
     ["benchmarks.map_known"],

@@ -73,9 +73,9 @@ def side_by_side(table, shown):
     """A column for each method: every pair of columns, and then the thinnest view."""
     true, names, size = table.rows, list(table.bounds), len(table.bounds)
     axes = np.linalg.eigh(np.corrcoef(true.T))[1] / true.std(axis=0)[:, None]
-    views = [
-        (np.eye(size)[[i, j]], names[i], names[j]) for j in range(size) for i in range(j)
-    ] + [(axes[:, [-1, 0]].T, "longest axis", "thinnest axis")]
+    views = [(np.eye(size)[[i, j]], names[i], names[j]) for j in range(size) for i in range(j)] + [
+        (axes[:, [-1, 0]].T, "longest axis", "thinnest axis")
+    ]
     picture = Figure(figsize=(1.9 * len(shown), 1.55 * len(views)), layout="constrained")
     grid = picture.subplots(len(views), len(shown), sharex="row", sharey="row")
     for panels, (lines, across, up) in zip(grid, views, strict=True):
@@ -118,12 +118,12 @@ def texts(figures):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3, help="real tables get thrice as many")
     parser.add_argument("--nhanes", type=Path, help="a CSV file of height_cm, weight_kg and bmi")
     parser.add_argument("--peers", metavar="PYTHON", help="an interpreter that has dpmm")
     asked = parser.parse_args()
     if asked.only in (None, "real"):
-        real(asked.nhanes, asked.peers, asked.runs)
+        real(asked.nhanes, asked.peers, 3 * asked.runs)
     if asked.only in (None, "made-up"):
         made_up(asked.runs)
     if asked.only in (None, "speed"):

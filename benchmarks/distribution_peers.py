@@ -1,6 +1,6 @@
 """Synthetic rows from AIM or MST. It runs in an environment of its own, which has `dpmm`.
 
-    python benchmarks/distribution_peers.py AIM|MST TABLE.npz OUT.npy
+python benchmarks/distribution_peers.py AIM|MST TABLE.npz OUT.npy
 """
 
 import sys

@@ -71,6 +71,13 @@ def test_ties_on_a_bound_and_in_whole_numbers_are_kept():
     assert np.corrcoef(drawn.T)[0, 1] == pytest.approx(np.corrcoef(rows.T)[0, 1], abs=0.12)
 
 
+def test_a_rare_flag_is_found_beside_a_constant_column():
+    rows = np.column_stack([A, B > 1.75, np.full(4000, 0.3)])
+    _, flag, constant = released(rows, [(-9, 9), (0, 1), (0, 1)], 2).sample(seed=0).T
+    assert (flag > 0.5).mean() == pytest.approx(rows[:, 1].mean(), abs=0.015)
+    assert np.median(abs(constant - 0.3)) < 1e-6
+
+
 def test_units_make_no_difference():
     rows, units = NORMAL[:1500, :3], np.array([2.0**-30, 1, 2.0**40])
     one, other = (released(rows * by, np.outer(by, [-9, 9])) for by in (np.ones(3), units))

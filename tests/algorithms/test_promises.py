@@ -12,6 +12,7 @@ from dpwidth.algorithms import (
     box,
     certificate,
     diameter,
+    ellipsoid,
     heatmap,
     outline,
     region,
@@ -19,6 +20,7 @@ from dpwidth.algorithms import (
     width,
 )
 from dpwidth.algorithms.box import covering as covering_box
+from dpwidth.algorithms.box import fattening
 from dpwidth.algorithms.count import Count, noisy_count, too_few
 from dpwidth.algorithms.slab import covering as covering_slab
 from dpwidth.algorithms.slab.thinning import Thinning
@@ -45,7 +47,7 @@ def betas(monkeypatch):
             owner, name, lambda *given: noted.append(beta_of(*given)) or step(*given)
         )
 
-    for module in (slab, box, outline, region, covering_slab, covering_box):
+    for module in (slab, box, outline, region, covering_slab, covering_box, fattening, ellipsoid):
         watch(module, "certified", lambda *given: given[-1].beta)
     for module in (width, diameter):
         watch(module, "choose_rung", lambda *given: given[-1].beta)

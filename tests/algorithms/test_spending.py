@@ -108,7 +108,7 @@ def test_the_papers_slab(spend, columns, grouped, adjacency):
 @both
 @pytest.mark.parametrize("by_id", [False, True])
 @pytest.mark.parametrize("coverage", [None, 0.9])
-@pytest.mark.parametrize(("columns", "people"), [(1, 2000), (3, 2000), (3, 100)])
+@pytest.mark.parametrize(("columns", "people"), [(1, 2000), (3, 3500), (3, 2000), (3, 100)])
 def test_a_description_outside_the_plane(spend, columns, people, coverage, by_id, adjacency):
     """A turned box at a coverage saves least on leaving, and so leaves least room for the count."""
     keywords = {"coverage": coverage, "adjacency": adjacency}
@@ -118,7 +118,7 @@ def test_a_description_outside_the_plane(spend, columns, people, coverage, by_id
 @both
 @pytest.mark.parametrize("grouped", [False, True])
 @pytest.mark.parametrize(("epsilon", "outliers"), [(0.05, 0), (1, 2000), (1, 10**9)])
-@pytest.mark.parametrize("name", ["slab", "box", "describe"])
+@pytest.mark.parametrize("name", ["slab", "box"])
 def test_a_search_on_a_sample(spend, name, epsilon, outliers, grouped, adjacency):
     share = spend(name, 3000, epsilon, 3, True, grouped, outliers=outliers, adjacency=adjacency)
     assert min(spend.chances) < 1

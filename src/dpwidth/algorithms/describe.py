@@ -23,7 +23,7 @@ from dpwidth.algorithms.distribution import DISTRIBUTION
 from dpwidth.algorithms.outline import OUTLINE, outline_forecast, people_needed, private_outline
 from dpwidth.algorithms.region import REGION, region_of
 from dpwidth.core import PrivateTable
-from dpwidth.geometry import likeness  # noqa: F401 - A release would import it after the charge.
+from dpwidth.geometry import likeness, relations  # noqa: F401 - Else imported after the charge.
 from dpwidth.geometry.grid import Grid
 from dpwidth.geometry.ground import check_planar
 from dpwidth.geometry.raster import tabulated

@@ -22,7 +22,7 @@ from dpwidth.algorithms.distribution import people_needed, private_distribution
 from dpwidth.algorithms.ellipsoid import ellipsoid_forecast, ellipsoid_in
 from dpwidth.algorithms.moments import THINNEST, Frame
 from dpwidth.algorithms.slab.stages import resolution
-from dpwidth.algorithms.whitening import whitening
+from dpwidth.algorithms.whitening import whitening_so_far
 from dpwidth.core import PrivateTable
 from dpwidth.geometry import framing
 from dpwidth.geometry.grid import Grid
@@ -44,7 +44,7 @@ SHARES = {
 _SPARE = 18
 # So many synthetic rows propose the shapes. A box's proportions are read no farther out than this
 # share, since the far tails are the least sure.
-_ROWS, _LEAST_TAIL = 2**14, 0.004
+_ROWS, _LEAST_TAIL = 2**14, 0.015
 # With longer or shorter bounds, an ellipsoid's matrix might not be floats.
 _LONGEST = 1e140
 
@@ -64,7 +64,7 @@ def solid_parts(
         boxing = _for_upright(parameters)
         return parts | {"box": private_box(table, count, boxing, resting(boxing))}
 
-    parts["distribution"], rows = _synthetic(table, count, shaping, resting(shaping))
+    parts["distribution"], rows, is_flat = _synthetic(table, count, shaping, resting(shaping))
     centre, axes, spreads = framing.principal(rows, THINNEST)
     if 1 / _LONGEST < grid.side < _LONGEST:
         share = parameters.coverage or NEARLY_ALL
@@ -76,11 +76,14 @@ def solid_parts(
     sizing, certifying = step["box"], step["box's certificate"]
     aim, axes = _aim(sizing, count.people), framing.tight_axes(rows, axes, THINNEST)
     low, high = framing.ends(rows, axes, max(float(1 - aim) / 2 / grid.dimension, _LEAST_TAIL))
-    proposal = axes, (low + high) / 2 @ axes, np.maximum((high - low) / 2, THINNEST)
+    centre = ((low + high) / 2 @ axes).clip(np.negative(grid.halves), grid.halves)
+    proposal = axes, centre, np.maximum((high - low) / 2, THINNEST)
     terms = resting(shaping, sizing, certifying)
     box = box_along(proposal, aim, table, count, (sizing, certifying), terms)
     is_few = box.too_few or 2 * count.people < _for_frame(grid, shaping)
-    return parts | {"box": replace(box, too_few=is_few)}
+    # If the whitening was still shrinking, the box's thickness may be all noise.
+    error = float(box.widths.max()) if is_flat else box.resolution
+    return parts | {"box": replace(box, too_few=is_few, resolution=error)}
 
 
 def solid_forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
@@ -99,15 +102,17 @@ def solid_forecast(grid: Grid, parameters: Parameters, people: int | None) -> Fo
 
 def _synthetic(
     table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
-) -> tuple[Distribution | None, Floats]:
-    """The distribution and rows from it, in steps; or with too few people, from a whitening."""
+) -> tuple[Distribution | None, Floats, bool]:
+    """The distribution and rows from it, in steps. With too few people the rows are a whitening's,
+    and the last is whether that left them flat."""
     grid, source = table.grid, table.public
     if count.people >= people_needed(grid.dimension, parameters):
         law = private_distribution(table, count, parameters, terms)
-        return law, (2 * law.mixture.draw(_ROWS, source) - 1) * grid.halves
-    frame = whitening(*reference.sampled(table, count.people, parameters.per_change))
+        return law, (2 * law.mixture.draw(_ROWS, source) - 1) * grid.halves, False
+    sample = reference.sampled(table, count.people, parameters.per_change)
+    frame, is_flat = whitening_so_far(*sample)
     normal = source.standard_normal((grid.dimension, _ROWS))
-    return None, frame.centre + np.linalg.solve(frame.matrix, normal).T
+    return None, frame.centre + np.linalg.solve(frame.matrix, normal).T, is_flat
 
 
 def _aim(sizing: Parameters, people: int) -> Fraction:

@@ -11,7 +11,8 @@ import numpy as np
 
 from dpwidth.algorithms.allowance import Allowance
 from dpwidth.algorithms.moments import Frame, moments, usual_norm
-from dpwidth.core import PrivateTable
+from dpwidth.algorithms.quantiles import Bulk, axis
+from dpwidth.core import PrivateTable, menu
 from dpwidth.terms.arrays import Floats
 
 # The medians and spreads have a fifth of the allowance; but no less worth a column than finds the
@@ -35,6 +36,11 @@ _FLOOR, _LAST_FLOOR = 0.4, 2.5
 _HIDDEN_POWER, _HIDDEN_FACTOR = 1.0, 1.5
 # A round's mean is about this far from its frame's centre, and is believed accordingly.
 _USUAL_SHIFT = 0.25
+# Rows with a variance under this are still flat in a frame.
+_FLAT = 0.15
+# The worth and the shares of a count of the people more than so many steps from a tie. They are
+# taken for nobody under so many scales of its noise, and this share.
+_TIE, _TIE_STEPS, _TIE_NOISE, _MOST_OTHERS = (200, 0.03, 0.2), 8, 3, 0.03
 
 
 def whitening(sample: PrivateTable, allowance: Allowance) -> Frame:
@@ -42,27 +48,71 @@ def whitening(sample: PrivateTable, allowance: Allowance) -> Frame:
 
     `sample` has one row a person. All of the allowance is spent, and twice that for replacing.
     """
+    return whitening_so_far(sample, allowance)[0]
+
+
+def whitening_so_far(sample: PrivateTable, allowance: Allowance) -> tuple[Frame, bool]:
+    """The `whitening`, and whether its last round found the rows still flat along some axis."""
     size = sample.grid.dimension
     whole = allowance.worth(allowance.left) / size
     worth = float(np.clip(max(_BULK * whole, min(_SAFE_BULK * whole, _SAFE_WORTH)), *_BULK_WORTH))
     each = allowance.priced(worth, _BULK / size / 4, _MOST_BULK / size)
     frame = Frame.of_columns(sample, range(size), allowance, each, _SPREAD_SHARE)
-    price = _ROUND_WORTH * usual_norm(_stresses(size, _CONSTANT)) * math.sqrt(size)
-    rounds = int(np.clip(round(allowance.worth(allowance.left) / price), *_ROUNDS))
+    frame = _pinned(sample, allowance, frame)
+    rounds = int(np.clip(round(allowance.worth(allowance.left) / round_worth(size)), *_ROUNDS))
     parts = [_GROWTH**turn for turn in range(rounds)]
     unit = allowance.rest() / sum(parts)
     for turn, part in enumerate(parts):
-        is_last = turn == rounds - 1
         # The medians are centre enough for the first round.
-        stresses = _stresses(size, _CONSTANT if turn else 0)
-        ample = allowance.worth(unit * part) / usual_norm(stresses)
-        room = np.clip(math.sqrt(ample / (_LAST_ROOM_WORTH if is_last else _ROOM_WORTH)), *_ROOM)
-        found = moments(sample, unit * part, allowance.people, frame, stresses, float(room))
-        variances, axes = found.principal(_LAST_FLOOR if is_last else _FLOOR)
-        variances *= (_HIDDEN_FACTOR * variances.clip(1) ** _HIDDEN_POWER) ** (1 / max(room, 0.8))
-        mean = found.mean / (1 + (found.noise / _CONSTANT / _USUAL_SHIFT) ** 2)
-        frame = frame.whitened(sample.grid, mean, variances, axes)
-    return frame
+        constant, is_last = _CONSTANT if turn else 0, turn == rounds - 1
+        frame, is_flat = _round(sample, unit * part, allowance, frame, constant, is_last)
+    return frame, is_flat
+
+
+def thinned(sample: PrivateTable, allowance: Allowance, frame: Frame) -> tuple[Frame, bool]:
+    """One more round, for all of the allowance; and whether the rows were still flat before it."""
+    return _round(sample, allowance.rest(), allowance, frame, _CONSTANT, is_last=False)
+
+
+def round_worth(size: int) -> float:
+    """The worth that a round needs."""
+    return _ROUND_WORTH * usual_norm(_stresses(size, _CONSTANT)) * math.sqrt(size)
+
+
+def _pinned(sample: PrivateTable, allowance: Allowance, frame: Frame) -> Frame:
+    """The columns' frame, as thin as the grid in each that proves to have one value.
+
+    A tie with nobody seen around it starts at a quarter of its bounds, and rounds shrink it slowly.
+    """
+    grid, matrix = sample.grid, frame.matrix.copy()
+    for column in np.flatnonzero(np.isclose(matrix.diagonal() * grid.halves, 2)).tolist():
+        epsilon = allowance.take(allowance.priced(*_TIE), most=Fraction(1, 3))
+        ends = Bulk(frame.centre[column], _TIE_STEPS).ends(1, grid.halves[column])
+        others = sample.histogram(epsilon, menu.Slabs([(axis(grid, column), *ends)]))[-1]
+        if others < min(_TIE_NOISE / epsilon, _MOST_OTHERS * allowance.people):
+            matrix[column, column] = 1 / _TIE_STEPS
+    return frame._replace(matrix=matrix)
+
+
+def _round(
+    sample: PrivateTable,
+    epsilon: Fraction,
+    allowance: Allowance,
+    frame: Frame,
+    constant: float,
+    is_last: bool,
+) -> tuple[Frame, bool]:
+    stresses = _stresses(sample.grid.dimension, constant)
+    ample = allowance.worth(epsilon) / usual_norm(stresses)
+    room = np.clip(math.sqrt(ample / (_LAST_ROOM_WORTH if is_last else _ROOM_WORTH)), *_ROOM)
+    found = moments(sample, epsilon, allowance.people, frame, stresses, float(room))
+    variances, axes = found.principal(_LAST_FLOOR if is_last else _FLOOR)
+    variances *= (_HIDDEN_FACTOR * variances.clip(1) ** _HIDDEN_POWER) ** (1 / max(room, 0.8))
+    mean = found.mean / (1 + (found.noise / _CONSTANT / _USUAL_SHIFT) ** 2)
+    # An axis that is as thin as the grid can get no thinner.
+    thick = np.linalg.norm(axes.T @ frame.matrix, axis=1) < 1 / (2 * _TIE_STEPS)
+    is_flat = (thick & ((axes * (found.covariance @ axes)).sum(axis=0) < _FLAT)).any()
+    return frame.whitened(sample.grid, mean, variances, axes), bool(is_flat)
 
 
 def _stresses(size: int, constant: float) -> Floats:

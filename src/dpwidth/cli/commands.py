@@ -10,6 +10,7 @@ import typer
 import dpwidth
 from dpwidth.cli import budget, using
 from dpwidth.cli.compare_flags import Compare
+from dpwidth.cli.distributions import distribution
 from dpwidth.cli.explore import explore
 from dpwidth.cli.flags import (
     AsJson,
@@ -177,6 +178,7 @@ _add_map(
     "Release the densest area that holds a share of the people.",
     *("gamma", "outliers", "population", *_OF_COUNTS),
 )
+app.command()(distribution)
 _add_shape("describe", "Release all the shapes and a count, under one epsilon.", *_OF_COUNTS)
 
 

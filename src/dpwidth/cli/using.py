@@ -8,7 +8,7 @@ import typer
 
 import dpwidth
 from dpwidth.cli.compare_flags import Compare, Show, compared
-from dpwidth.cli.distributions import Whole, distribution
+from dpwidth.cli.distributions import Whole
 from dpwidth.cli.flags import (
     Basemap,
     LedgerTotal,
@@ -134,4 +134,4 @@ def transform(
     transforming.transform(saved, table, out, inverse)
 
 
-COMMANDS = distribution, plot, count, sample, contours, transform
+COMMANDS = plot, count, sample, contours, transform

@@ -172,7 +172,11 @@ class Description(Release):
             from dpwidth.releases.looks import sentences
 
             first, *rest = sentences(self.distribution)
-            looks = [f"It is {first}", *rest]
+            # That a column is constant is said once.
+            is_said = self._constant and not lengths.units_agree(self.domain)
+            relations, clusters, _ = self.distribution.reading
+            is_news = relations or len(clusters) > 1 or not is_said
+            looks = [f"It is {first}", *rest] if is_news else []
         if not lengths.units_agree(self.domain):
             return " ".join([count, self._free_of_units(), *looks])
         across = "" if self.diameter.too_few else f" and diameter {self._diameter()}"
@@ -185,8 +189,9 @@ class Description(Release):
 
     @property
     def _is_rough(self) -> bool:
-        """Whether the box is the outline's, which claims nothing about its sides."""
-        return self.outline is not None and self.box.resolution == self.box.widths.max()
+        """Whether the box is the outline's or a flat whitening's, whose thickness may be noise."""
+        is_proposed = self.outline is not None or self.box.from_ellipsoid
+        return is_proposed and self.box.resolution == self.box.widths.max()
 
     @property
     def _resolution(self) -> float:
@@ -197,7 +202,10 @@ class Description(Release):
 
     @property
     def _unresolved(self) -> list[int]:
-        return [*spread.unresolved(self.box, self._resolution).tolist()]
+        narrow: list[int] = spread.unresolved(self.box, self._resolution).tolist()
+        if self.distribution is None or self.distribution.too_few:
+            return narrow
+        return sorted({*narrow, *self.distribution.reading.constant})
 
     @property
     def _constant(self) -> list[int]:

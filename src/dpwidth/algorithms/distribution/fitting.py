@@ -51,7 +51,7 @@ _DOUBT = 0.1
 _PILE = 4.5
 # The columns are taken for independent if that misfits by fewer standard errors than this, and no
 # correlation is greater than the second number.
-_MISFIT, _UNCORRELATED = 2, 0.15
+_MISFIT, _UNCORRELATED = 2.5, 0.15
 _LAST_RAKINGS = 4
 
 
@@ -198,10 +198,14 @@ class Fit:
         mean = weights @ places
         offsets = (places - mean) * np.sqrt(weights)[:, None]
         root = _triangular(np.vstack([offsets, np.diag(self._step)]).T)
-        # Some are in the mixture's own shape, some mix its columns, and some are far out in a few.
+        # Some are in the mixture's own shape, some mix its columns, some are far out in a few, and
+        # some are anywhere in one, or on its bounds.
         around = mean + source.standard_normal((_SCOUTS, self._size)) @ root.T * _WIDE[0]
         far = source.standard_cauchy((2 * _SCOUTS, self._size)) * np.linalg.norm(root, axis=1)
-        scouts = np.vstack([around, self._shuffled(places, weights, _SCOUTS), mean + far])
+        mixed, odd = np.split(self._shuffled(places, weights, 2 * _SCOUTS), 2)
+        columns = source.integers(self._size, size=_SCOUTS)
+        odd[np.arange(_SCOUTS), columns] = source.uniform(-0.1, 1.1, _SCOUTS)
+        scouts = np.vstack([around, mixed, mean + far, odd])
         scouts, inside = confined(scouts, self._piled)
         missing, precision = np.zeros((2, len(scouts)))
         for cuts, noisy, variance, _ in self._histograms:
@@ -222,7 +226,9 @@ class Fit:
         """Whether the histograms show nothing but the columns' own laws. The mixture would then
         have followed only noise."""
         weights = weights / weights.sum()
-        covariance = np.cov(places.T, aweights=weights, ddof=0).reshape(self._size, -1)
+        # Quartiles, since a few far places would set a correlation of the values.
+        ends = np.quantile(places, [0.25, 0.75], axis=0, weights=weights, method="inverted_cdf")
+        covariance = np.cov(places.clip(*ends).T, aweights=weights, ddof=0)
         spreads = np.sqrt(covariance.diagonal())
         if (abs(np.triu(covariance, 1)) > _UNCORRELATED * np.outer(spreads, spreads)).any():
             return False

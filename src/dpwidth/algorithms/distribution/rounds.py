@@ -9,13 +9,15 @@ from dpwidth.algorithms import reference
 from dpwidth.algorithms.allowance import Allowance
 from dpwidth.algorithms.distribution import trees
 from dpwidth.algorithms.distribution.fitting import Fit, Histogram
-from dpwidth.algorithms.whitening import whitening
+from dpwidth.algorithms.whitening import round_worth, thinned, whitening_so_far
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.mixture import Mixture, Tilt
 from dpwidth.terms.arrays import Floats
 
 # The whitening's worth for each entry of its matrix and besides, and its least and greatest share.
 _ENTRY, _BESIDES, _WHITENING = 70, 200, (0.04, 0.25)
+# While the rows stay flat it goes on, for up to this share more, in at most so many rounds.
+_FURTHER, _MOST_FURTHER = 0.35, 12
 # The worth of each column's own histogram, and the least and greatest share of them all.
 _COLUMN, _COLUMNS = 90, (0.08, 0.22)
 # The histograms of all pairs have this share, if each then has this worth.
@@ -43,9 +45,8 @@ def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixtu
     size, source, allowance = table.grid.dimension, table.public, Allowance(epsilon, people)
     # In steps. A column may be narrower than one, beside a far wider column.
     sides = np.maximum(2.0 * np.array(table.grid.halves), 1)
-    for_frame = allowance.take(allowance.priced(_ENTRY * size**2 + _BESIDES, *_WHITENING))
-    frame = whitening(*reference.sampled(table, people, for_frame))
-    normal = frame.centre / sides + 0.5, np.linalg.inv(frame.matrix) / sides[:, None]
+    centre, root = _fattened(table, people, allowance)
+    normal = centre / sides + 0.5, root / sides[:, None]
     components = min(max(int(_COMPONENTS * math.sqrt(allowance.worth(epsilon))), _FEWEST), _MOST)
     fit = Fit(allowance.people, normal, components, 1 / sides, source)
 
@@ -69,7 +70,7 @@ def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixtu
         fit.add(counted(tree, each), of_bounds=column)
     fit.settle(_STEPS)
 
-    for_pairs = allowance.take(epsilon * _PAIRS, most=Fraction(3, 4)) if has_pairs else None
+    for_pairs = allowance.take(epsilon * _PAIRS, most=Fraction(3, 5)) if has_pairs else None
     each = allowance.rest() / rounds
     levels = depth(each, _TREE_CELLS)
     sets = trees.covering(size, min(size, (levels + 1) // 2), math.ceil(rounds / 2), source)
@@ -85,3 +86,20 @@ def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixtu
         for columns in trees.covering(size, min(size, 2), pairs, source):
             fit.add(counted(trees.of_columns(cloud, columns, depth(each, _PAIR_CELLS)), each))
     return fit.finished(_LAST_STEPS)
+
+
+def _fattened(table: PrivateTable, people: int, allowance: Allowance) -> tuple[Floats, Floats]:
+    """The centre and the root of a whitening, in steps.
+
+    Each of its rounds thins an axis a few times, so flat rows get more rounds.
+    """
+    size = table.grid.dimension
+    first = allowance.take(allowance.priced(_ENTRY * size**2 + _BESIDES, *_WHITENING))
+    frame, is_flat = whitening_so_far(*reference.sampled(table, people, first))
+    each = allowance.priced(round_worth(size), _WHITENING[0] / 4, 1)
+    rounds = min(int(allowance.priced(0, _FURTHER, 1) / each), _MOST_FURTHER)
+    # With too few people for two rounds, noise alone would make the rows seem flat.
+    for _ in range(rounds if rounds > 1 else 0):
+        if is_flat:
+            frame, is_flat = thinned(*reference.sampled(table, people, allowance.take(each)), frame)
+    return frame.centre, np.linalg.inv(frame.matrix)
