@@ -84,7 +84,7 @@ def side_by_side(table, shown):
         most = np.histogram2d(*(true @ lines.T).T, 48, ends)[0].max()
         for panel, rows in zip(panels, shown.values(), strict=True):
             scale = PowerNorm(0.45, 0, most)
-            panel.hist2d(*(rows @ lines.T).T, 48, ends, cmap="YlOrBr", cmin=1, norm=scale)
+            panel.hist2d(*(rows @ lines.T).T, 48, range=ends, cmap="YlOrBr", cmin=1, norm=scale)
             panel.set(xticks=[], yticks=[], xlabel=across)
         panels[0].set_ylabel(up)
     for panel, name in zip(grid[0], shown, strict=True):

@@ -91,5 +91,10 @@ def test_a_damaged_file_is_refused(law, name, edit):
         dpwidth.from_dict(saved | {name: edit(saved[name])})
 
 
+def test_too_few_get_a_report_without_a_finding(tmp_path):
+    dpwidth.distribution(np.full((9, 3), 30), BOUNDS, 1, seed=0).save(path := tmp_path / "few.html")
+    assert "Too few rows" in path.read_text()
+
+
 def test_a_plan_says_how_many_it_takes():
     assert dpwidth.plan(BOUNDS, 1, kind="distribution").people_needed == 1500

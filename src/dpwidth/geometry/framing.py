@@ -36,7 +36,7 @@ def tight_axes(rows: Floats, axes: Floats, least: float) -> Floats:
 
     def log_sides(lines: Floats) -> Floats:
         low, high = ends(rows, lines, _ROUGH_TAIL)
-        return np.log(high - low + least)
+        return np.asarray(np.log(high - low + least))
 
     upright, angles = np.eye(len(axes)), np.linspace(0, np.pi, 2 * _ANGLES, endpoint=False)
     axes = upright if log_sides(upright).sum() < log_sides(axes).sum() + _GAIN else axes.copy()

@@ -102,4 +102,4 @@ def _fattened(table: PrivateTable, people: int, allowance: Allowance) -> tuple[F
     for _ in range(rounds if rounds > 1 else 0):
         if is_flat:
             frame, is_flat = thinned(*reference.sampled(table, people, allowance.take(each)), frame)
-    return frame.centre, np.linalg.inv(frame.matrix)
+    return frame.centre, np.asarray(np.linalg.inv(frame.matrix), np.float64)

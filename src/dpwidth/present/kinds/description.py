@@ -57,6 +57,10 @@ class DescriptionPresenter(Presenter[Description]):
         parts = (whole.box, whole.outline, whole.region, whole.ellipsoid)
         return listed(presenter(part).short_promise() for part in parts if part is not None)
 
+    def remarks(self) -> list[str]:
+        law = self.release.distribution
+        return [] if law is None or self.blank else presenter(law).remarks()
+
     def listings(self) -> list[Listing]:
         law = self.release.distribution
         return [] if law is None or self.blank else presenter(law).listings()

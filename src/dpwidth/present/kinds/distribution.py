@@ -8,6 +8,7 @@ import numpy as np
 from dpwidth.present import counting, words
 from dpwidth.present.presenter import Listing, Mesh, Presenter, Span, presenter
 from dpwidth.releases import Distribution, looks
+from dpwidth.releases.printing import listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,6 +31,8 @@ class DistributionPresenter(Presenter[Distribution]):
     def found(self) -> list[str]:
         law = self.release
         lines = [f"the distribution of about {law.count:,} {counting.label(law)}."]
+        if law.too_few:
+            return lines
         if law.looks_like is not None:
             first, *rest = looks.sentences(law)
             lines += [f"It is {first}", *rest]
@@ -48,7 +51,7 @@ class DistributionPresenter(Presenter[Distribution]):
         law = self.release
         size = f"About {law.count:,} {counting.label(law)}"
         if law.looks_like is None:
-            return f"{size}, by {words.names(law)[0]}"
+            return f"{size}, by {listed(words.names(law))}"
         relations = law.reading.relations
         return f"{size} in {looks.name(law)}" + "".join(
             f": {looks.follows(law, relation)}" for relation in relations[:1]
