@@ -73,7 +73,9 @@ def test_ties_on_a_bound_and_in_whole_numbers_are_kept():
 
 def test_a_rare_flag_is_found_beside_a_constant_column():
     rows = np.column_stack([A, B > 1.75, np.full(4000, 0.3)])
-    _, flag, constant = released(rows, [(-9, 9), (0, 1), (0, 1)], 2).sample(seed=0).T
+    found = released(rows, [(-9, 9), (0, 1), (0, 1)], 2)
+    assert "column_3: median 0.3; 95% are from 0.3 to 0.3." in found.summary()
+    _, flag, constant = found.sample(seed=0).T
     assert (flag > 0.5).mean() == pytest.approx(rows[:, 1].mean(), abs=0.015)
     assert np.median(abs(constant - 0.3)) < 1e-6
 

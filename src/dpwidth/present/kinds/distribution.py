@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _CENTRAL = 0.025, 0.5, 0.975
 _LISTED = 0.025, 0.25, 0.5, 0.75, 0.975
+# A range under this part of the bounds is a few dozen steps of the grid.
+_FINEST = 2e-7
 
 
 class DistributionPresenter(Presenter[Distribution]):
@@ -101,6 +103,10 @@ class DistributionPresenter(Presenter[Distribution]):
     def _texts(self, column: int, values: list[float]) -> list[str]:
         """Each with three digits, or with as many as show a hundredth of the column's range."""
         width = float(np.ptp(self.release.quantile(column, _CENTRAL)))
+        low, high = self.release.bounds[column]
+        if width < (finest := _FINEST * (high - low)) and column not in self.release.domain.log:
+            # It has one value, and finer digits would be the grid's.
+            width, values = 0, [round(float(v), -math.ceil(math.log10(finest))) for v in values]
         more = (math.log10(abs(value) / width) if width and value else 0 for value in values)
         digits = (min(12, 3 + max(0, math.floor(each + 0.5))) if width else 6 for each in more)
         return list(map(looks.rough, values, digits))
