@@ -25,9 +25,12 @@ _SLIVER = 1e-6
 _DEVIATIONS = 2
 # How clumped a cell's people are taken to be, where 1 is all on one spot: at least this, and so
 # much more for how clumped the whole map is, and for how clumped the cells around it are.
-_LEAST_CLUMPING, _BY_MAP, _BY_NEIGHBOURS = 0.06, 0.7, 0.8
-# The fit's own bias, as a share of the noise's variance: on any map, and more on a clumped one.
-_BIAS, _CLUMPED_BIAS = 0.3, 1.0
+_LEAST_CLUMPING, _BY_MAP, _BY_NEIGHBOURS = 0.06, 0.1, 1.45
+# Along a coast all the cut cells lean one way, and too little. So their errors add up, to about
+# this many times what the leaning has moved.
+_LEAN = 2
+# The fit's own bias on a wholly clumped map, as a share of the noise's variance.
+_BIAS = 0.4
 # If the coarser counts had as much of ε as the last, they are as exact as this many cells' sum.
 _COARSER_CELLS = 6
 # The coarsest counts get the least of ε, which leaves this share of the variance, over the fourth
@@ -73,7 +76,7 @@ class Counter:
         """The counts in areas as `Districts.on_plane` gives them."""
         # Of the cells within each area, and of those that it touches: see `_limit`.
         inner, outer = np.zeros((2, 3, len(areas)))
-        people, noise, spread, worst, emptied = np.zeros((5, len(areas)))
+        people, noise, spread, worst, emptied, lean = np.zeros((6, len(areas)))
         for pieces in overlay(self.sketch, areas, self._slack):
             own, squares, noisy = (sums[pieces.ends] - sums[pieces.firsts] for sums in self._before)
             cells, cut = pieces.ends - pieces.firsts, pieces.cut
@@ -83,6 +86,7 @@ class Counter:
             _add(noise, pieces, 2 * squares * np.where(cut, share**2, self._kept(squares, cells)))
             # The fit empties thinly peopled cells, whose last counts still show what it took.
             _add(emptied, pieces, share * (noisy - own) * (own**2 < cells * squares))
+            _add(lean, pieces, (share - by_area) * own)
             # The pixels may lean the wrong way.
             most = np.maximum(own, noisy) + self.sketch.noise[pieces.firsts]
             doubt = np.maximum(share * (1 - share), by_area * (1 - by_area))
@@ -94,13 +98,13 @@ class Counter:
         low = np.minimum(self._limit(inner, -1), people)
         high = np.maximum(self._limit(outer, 1), people)
         squared = _DEVIATIONS**2 * noise + np.minimum(_DEVIATIONS**2 * spread, worst**2)
-        squared += np.maximum(emptied, 0) ** 2 + self.least_noise**2
+        squared += np.maximum(emptied, 0) ** 2 + self.least_noise**2 + (_LEAN * lean) ** 2
         error = np.minimum(np.sqrt(squared), np.maximum(people - low, high - people))
         return Counts(people, error, low, high + self.lost * (outer[2] > 0))
 
     def _kept(self, squares: Floats, cells: Any) -> Any:
         """The variance of the fit in runs of whole cells, over that of their last counts."""
-        lifted = 1 + _BIAS + _CLUMPED_BIAS * self._map_clumping
+        lifted = 1 + _BIAS * self._map_clumping
         if not self.has_coarser:
             return lifted
         coarser = np.maximum(np.sqrt(squares / cells) / self.least_noise - 1, 0)
