@@ -208,7 +208,7 @@ def test_a_plan_says_what_it_counts():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("heatmap --out no.csv", "only a choropleth and hot spots"),
+        ("heatmap --out no.csv", "this heatmap is no table"),
         (f"choropleth {QUARTERS} --compare 2024-Q1 2024-Q4", "no column lists both"),
         ("choropleth --districts areas.geojson --compare a b", "add --by"),
     ],

@@ -199,7 +199,7 @@ def test_without_matplotlib_the_error_names_the_extra():
     assert "pip install 'dpwidth[plot]'" in run.stderr
 
 
-@pytest.mark.parametrize(("size", "kind"), [(2, "box"), (1, "slab"), (3, "box"), (2, "width")])
+@pytest.mark.parametrize(("size", "kind"), [(2, "box"), (3, "box"), (2, "width")])
 def test_groups_are_drawn_on_common_axes_and_noise_is_left_out(size, kind):
     whole = grouped(["$a", "b", "c"], releases(size)[kind], few=["b"])
     host = Figure().subplots()

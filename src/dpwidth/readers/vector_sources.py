@@ -22,11 +22,15 @@ _STARTS = {
     ".gdbtable": rb"[\x03\x04]\x00\x00\x00",
 }
 _CATALOGUE = "a00000001.gdbtable"
+# These parts of a shapefile stand for it too.
+_BESIDE_SHP = (".dbf", ".shx")
 
 
 def sources(path: Path) -> list[str]:
     """GDAL's names for the data sets in `path`. There is at least one."""
     whole, found = path.resolve(), []
+    if whole.suffix.lower() in _BESIDE_SHP:
+        whole = whole.with_suffix(".SHP" if whole.suffix.isupper() else ".shp")
     if whole.is_file() and whole.suffix.lower() == ".zip":
         with zipfile.ZipFile(whole) as archive:
             for member in archive.infolist():
