@@ -32,7 +32,7 @@ def write_zipped(frame, path):
 
 
 def write_kml(frame, path):
-    if pyogrio.__gdal_version__ < (3, 10):
+    if pyogrio.__gdal_version__ < (3, 12):
         pytest.skip("this GDAL writes a field as the placemark's name")
     frame.to_file(path, driver="KML")
 
