@@ -56,11 +56,11 @@ def test_a_box_on_samples_keeps_its_claims(samples, epsilon, outliers):
     assert (~found.contains(points)).sum() <= found.max_outside <= min(worst, 50_000)
 
 
-@pytest.mark.parametrize(("people", "sampled_sides"), [(2900, 0), (3500, 1), (5100, 1)])
-def test_a_box_keeps_its_claims_on_both_sides_of_the_counts_thresholds(
+@pytest.mark.parametrize(("people", "sampled_sides"), [(4800, 0), (5100, 1)])
+def test_a_box_keeps_its_claims_on_both_sides_of_the_counts_threshold(
     samples, people, sampled_sides
 ):
-    """A side has an ε of about 0.163, so the thresholds are about 500 and 800 over 0.163."""
+    """A side has an ε of about 0.163, so the threshold is about 800 / 0.163."""
     extents, bounds = np.array([1e-4, 1e-3, 1e-2, 0.1, 1]), [(-1, 1)] * 5
     points = np.random.default_rng(0).choice([-0.5, 0.5], (people, 5)) * extents
     found = dpwidth.box(points, bounds, 1, seed=1)

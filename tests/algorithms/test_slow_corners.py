@@ -1,20 +1,13 @@
 """Where the exact search would not end, a cheaper question is asked, and the release says so."""
 
-import math
-from fractions import Fraction
-
 import numpy as np
 import pytest
-from scipy.stats import binom
 
 import dpwidth
 from dpwidth.algorithms import width
-from dpwidth.algorithms.slab import position, stages
-from dpwidth.algorithms.slab.thinning import Thinning
-from dpwidth.core import PrivateTable
+from dpwidth.algorithms.slab import stages
 from dpwidth.geometry.grid import Grid
 from dpwidth.terms.parameters import Parameters
-from dpwidth.terms.ratios import log_of
 
 
 def cloud(people, columns):
@@ -78,43 +71,3 @@ def test_other_tables_keep_their_resolution():
     assert stages.tiny_floor(grid, 17, Parameters.checked(100)) > 0
     assert stages.tiny_floor(grid, 18, Parameters.checked(100)) == 0
     assert stages.tiny_floor(grid, 0, Parameters.checked(4)) == 0
-
-
-@pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
-def test_few_people_in_six_columns_give_a_width_on_a_sample_and_a_slab_on_everyone(
-    monkeypatch, adjacency
-):
-    """They are the corners of a box, and too few for a sample to place its thinnest side."""
-    asked = []
-    for name in ("above_threshold", "sample_slab"):
-        query = getattr(PrivateTable, name)
-        monkeypatch.setattr(
-            PrivateTable, name, lambda t, *given, query=query: asked.append(t) or query(t, *given)
-        )
-    extents, bounds = np.array([1e-3, 1e-2, 0.03, 0.1, 0.3, 1]), [(-1, 1)] * 6
-    points = np.random.default_rng(0).choice([-0.5, 0.5], (5000, 6)) * extents
-    found = dpwidth.box(points, bounds, 1, adjacency=adjacency, seed=1)
-    assert asked[0] is not asked[1]
-    assert asked[4] is asked[5]
-    assert found.widths[0] <= found.growth * (1.05 * extents[0] + found.resolution)
-    worst = dpwidth.plan(bounds, 1, kind="box", adjacency=adjacency).max_outside
-    assert (~found.contains(points)).sum() <= found.max_outside <= min(worst, 1000)
-
-
-@pytest.mark.parametrize("outliers", [0, 40])
-def test_the_cap_on_everyone_is_within_its_share_of_beta(outliers):
-    grid, parameters = Grid(((-1.0, 1.0),) * 6), Parameters.checked(0.14, outliers=outliers)
-    plan, ladder = Thinning.of(grid, parameters, 4000), stages.slab_ladder(grid, parameters.gamma)
-    chance, (first, second) = float(plan.sampling.chance), stages.stages(parameters)
-    assert plan.width_only
-    assert math.log1p(chance * math.expm1(plan.inner.epsilon)) <= first.epsilon
-    too_many = binom.sf(plan.inner.outliers, outliers, chance)
-    assert plan.inner.beta + Fraction(too_many) <= parameters.beta * Fraction(3, 4)
-
-    rung, eighth = ladder.widths[0], math.log(0.001 / 8)
-    tail = math.ceil(eighth / log_of(position.position_ratio(second)))
-    start = position.head_start(grid, rung, rung * ladder.ratio, second)
-    best = plan.worst_outside(grid) + 1 - start - tail
-    sampled = width.most_outside(len(ladder.widths), plan.inner) + width.handful(6, plan.inner)
-    each = binom.logcdf(sampled, best + 1, chance)
-    assert each + log_of(stages.slabs_in_all(grid, parameters.gamma)) <= eighth

@@ -179,7 +179,9 @@ _add_map(
     *("gamma", "outliers", "population", *_OF_COUNTS),
 )
 app.command()(distribution)
-_add_shape("describe", "Release a first look: a count, a box and more, under one epsilon.", *_OF_COUNTS)
+_add_shape(
+    "describe", "Release a first look: a count, a box and more, under one epsilon.", *_OF_COUNTS
+)
 
 
 @app.command()

@@ -24,6 +24,8 @@ from dpwidth.terms.parameters import Parameters
 
 # In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
 _PROJECTION_ERROR = Fraction(1, 2**10)
+# So many people, over a side's ε, are enough for a sample to place the thinnest slab.
+_AMPLE = 800
 
 
 class Side(NamedTuple):
@@ -52,7 +54,7 @@ def find_sides(
         error = resolution(rows.grid, each.gamma, floor)
         if propose:
             return find_slab(rows, each, placeable(rows.grid, people, each)), error
-        return Thinning.of(rows.grid, each, people).find_slab(rows, floor), error
+        return _thinning(rows.grid, each, people).find_slab(rows, floor), error
 
     found, error = slab_of(table)
     axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
@@ -86,9 +88,14 @@ def outside_of_sides(grid: Grid, parameters: Parameters, people: float) -> tuple
     )
     each, usual, worst = parameters.share(*[Fraction(1, grid.dimension)] * 2), 0, 0
     for level in (grid, *cubes):
-        usual += Thinning.of(level, each, people).usual_outside()
-        worst += max(plan.worst_outside(level) for plan in Thinning.for_any_count(level, each))
+        usual += _thinning(level, each, people).usual_outside()
+        either = {Thinning.of(level, each, scarce) for scarce in (False, True)}
+        worst += max(thinning.worst_outside(level) for thinning in either)
     return usual, worst
+
+
+def _thinning(grid: Grid, each: Parameters, people: float) -> Thinning:
+    return Thinning.of(grid, each, scarce=people * each.epsilon < _AMPLE)
 
 
 def _complement(unit: Floats) -> Floats:

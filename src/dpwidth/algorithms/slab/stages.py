@@ -48,23 +48,12 @@ def find_slab(table: PrivateTable, parameters: Parameters, floor: int = 0) -> Gr
     1 + γ times as wide as the grid's best slab, or one rung above the thinnest that it tries.
     """
     grid, (first, second) = table.grid, stages(parameters)
-    width = find_width(table, first, floor)
-    cap = _cap(grid, slab_ladder(grid, parameters.gamma), width, parameters)
-    return place_slab(table, second, width, cap)
-
-
-def find_width(table: PrivateTable, first: Parameters, floor: int = 0) -> Fraction:
-    """Stage 1: a rung from `floor` up."""
-    widths = slab_ladder(table.grid, first.gamma).widths
-    widths = widths[min(bisect_left(widths, floor), len(widths) - 1) :]
-    return choose_rung(table, menu.Thinnest(handful(table.grid.dimension, first)), widths, first)
-
-
-def place_slab(table: PrivateTable, second: Parameters, width: Fraction, cap: int) -> GridSlab:
-    """Stage 2: a slab one rung wider. The caller proves that it leaves out fewer than `cap`."""
-    wider = width * slab_ladder(table.grid, second.gamma).ratio
-    copies = plain_copies(table.grid, wider)
-    return GridSlab(*table.sample_slab(second.per_change, wider, cap, copies), wider, cap - 1)
+    ladder = _ladder(grid, parameters.gamma)
+    widths = ladder.widths[min(bisect_left(ladder.widths, floor), len(ladder.widths) - 1) :]
+    width = choose_rung(table, menu.Thinnest(handful(grid.dimension, first)), widths, first)
+    wider, cap = width * ladder.ratio, _cap(grid, ladder, width, parameters)
+    found = table.sample_slab(second.per_change, wider, cap, plain_copies(grid, wider))
+    return GridSlab(*found, wider, cap - 1)
 
 
 def stages(parameters: Parameters) -> tuple[Parameters, Parameters]:
@@ -75,7 +64,7 @@ def stages(parameters: Parameters) -> tuple[Parameters, Parameters]:
 
 def resolution(grid: Grid, gamma: Fraction, floor: int = 0) -> float:
     """The additive term in a slab's guarantee, in the user's units. `floor` is `find_slab`'s."""
-    error = additive_error(grid, 1 + gamma, slab_ladder(grid, gamma).ratio)
+    error = additive_error(grid, 1 + gamma, _ladder(grid, gamma).ratio)
     return float_above(Fraction(error) + (1 + gamma) * floor * grid.step)
 
 
@@ -103,17 +92,17 @@ def tiny_floor(grid: Grid, people: int, parameters: Parameters) -> int:
 
 def worst_outside(grid: Grid, parameters: Parameters) -> int:
     """The largest `max_outside` over all rungs: the thinnest's, which has the fewest good slabs."""
-    ladder = slab_ladder(grid, parameters.gamma)
+    ladder = _ladder(grid, parameters.gamma)
     return _cap(grid, ladder, ladder.widths[0], parameters) - 1
 
 
 def slabs_in_all(grid: Grid, gamma: Fraction) -> Fraction:
     """At least the number of slabs that `find_slab` can return."""
-    ladder = slab_ladder(grid, gamma)
+    ladder = _ladder(grid, gamma)
     return len(ladder.widths) * slabs_of(grid, ladder.widths[-1] * ladder.ratio)
 
 
-def slab_ladder(grid: Grid, gamma: Fraction) -> Ladder:
+def _ladder(grid: Grid, gamma: Fraction) -> Ladder:
     """Two rungs make a factor of at most 1 + γ."""
     return Ladder.of(grid, Fraction(math.isqrt(math.floor((1 + gamma) * 4**24)), 2**24))
 
