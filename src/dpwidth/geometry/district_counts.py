@@ -26,6 +26,9 @@ _DEVIATIONS = 2
 # How clumped a cell's people are taken to be, where 1 is all on one spot: at least this, and so
 # much more for how clumped the whole map is, and for how clumped the cells around it are.
 _LEAST_CLUMPING, _BY_MAP, _BY_NEIGHBOURS = 0.06, 0.1, 1.45
+# A map whose people fill only k cells cannot show that they are far closer together, so its
+# clumping has this much more, over k.
+_BY_COARSENESS = 6
 # Along a coast all the cut cells lean one way, and too little. So their errors add up, to about
 # this many times what the leaning has moved.
 _LEAN = 2
@@ -140,7 +143,10 @@ class Counter:
     @cached_property
     def _clumping(self) -> Floats:
         around = (self._unevenness(1) + self._unevenness(2)) / 2
-        return _LEAST_CLUMPING + _BY_MAP * self._map_clumping + _BY_NEIGHBOURS * around
+        people = self.sketch.people
+        coarseness = people @ people / max(people.sum(), 1) ** 2
+        of_map = _BY_MAP * self._map_clumping + _BY_COARSENESS * coarseness
+        return np.asarray(_LEAST_CLUMPING + of_map + _BY_NEIGHBOURS * around)
 
     @cached_property
     def _map_clumping(self) -> float:
