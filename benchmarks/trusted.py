@@ -15,7 +15,7 @@ from benchmarks.common import ROOT, header, row
 #: These work on public or released values, or only steer a search.
 UNTRUSTED = re.compile(
     r"(algorithms|present|releases)/|(planning|presenting)\.py|search/(\w+/)?steering/"
-    r"|geometry/(?!(grid|tiling|cover)\.py)"
+    r"|geometry/(?!(grid|tiling|cover|cuts)\.py)"
 )
 _ARRAY = "import numpy; rows = numpy.zeros((9, 2)); bounds = [(0, 1)] * 2"
 CALLS = {
