@@ -2,9 +2,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PEERS := .venv-peers
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test docs lint versions audit bench
+.PHONY: demo test docs lint versions audit bench peers
 
 demo: $(VENV)/.base
 	$(BIN)/dpwidth slab examples/data/italy_places.csv \
@@ -33,6 +34,15 @@ audit: $(VENV)/.dev
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks
+
+peers: $(VENV)/.dev $(PEERS)/.made
+	$(BIN)/python -m benchmarks.distribution --only real --peers $(PEERS)/bin/python
+
+# AIM and MST need NumPy 1 and no later Python than 3.11, so they cannot share dpwidth's environment.
+$(PEERS)/.made: pyproject.toml | $(VENV)/.dev
+	$(BIN)/uv venv --quiet --clear --python 3.11 $(PEERS)
+	$(BIN)/uv pip install --quiet --python $(PEERS) --group peers
+	@touch $@
 
 $(VENV)/.made:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

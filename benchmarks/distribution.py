@@ -120,7 +120,7 @@ def main():
     parser.add_argument("--only", choices=PARTS)
     parser.add_argument("--runs", type=int, default=3, help="real tables get thrice as many")
     parser.add_argument("--nhanes", type=Path, help="a CSV file of height_cm, weight_kg and bmi")
-    parser.add_argument("--peers", metavar="PYTHON", help="an interpreter that has dpmm")
+    parser.add_argument("--peers", metavar="PYTHON", help="one that has dpmm, as in `make peers`")
     asked = parser.parse_args()
     if asked.only in (None, "real"):
         real(asked.nhanes, asked.peers, 3 * asked.runs)
