@@ -64,6 +64,22 @@ def test_each_group_has_a_named_band_and_one_of_too_few_has_no_values():
         assert file.read(3, masked=True).mask.all()
 
 
+def test_a_distribution_of_two_columns_is_saved_as_its_heat_map(tmp_path):
+    rows = np.random.default_rng(0).normal(5, 1, (2000, 3))
+    found = dpwidth.distribution(rows[:, :2] * [1, 1000], [(0, 10), (0, 20_000)], 1, seed=0)
+    found.save(tmp_path / "a.tif")
+    with rasterio.open(tmp_path / "a.tif") as file:
+        assert tuple(file.bounds) == (0, 0, 10, 20_000)
+        people = file.read(1)
+        row, column = file.index(5, 5000)
+    assert people.sum() == pytest.approx(found.count, abs=0.5)
+    assert people[row:, :column].sum() == pytest.approx(500, abs=80)
+    wider = dpwidth.distribution(rows, [(0, 10)] * 3, 1, seed=0)
+    for marginal in (found.marginal([1, 0]), wider.marginal([0, 1])):
+        with pytest.raises(ValueError, match="a marginal has none"):
+            marginal.save(tmp_path / "b.tif")
+
+
 def test_the_pixels_are_bounded_however_small_the_cells_or_many_the_bands():
     rows = np.random.default_rng(0).normal(5, 1e-4, (2000, 2))
     maps = [dpwidth.heatmap(rows, [(0, 10)] * 2, 1, seed=0)]

@@ -12,7 +12,7 @@ from dpwidth.present import counting
 from dpwidth.present.presenter import headline, presenter
 from dpwidth.present.text import caption
 from dpwidth.present.words import printable
-from dpwidth.releases import Groups, Heatmap, Release
+from dpwidth.releases import Distribution, Groups, Heatmap, Release
 from dpwidth.releases.base import SEEDED_WARNING
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
@@ -25,7 +25,7 @@ except ImportError as error:
     raise ImportError("a GeoTIFF needs rasterio: pip install 'dpwidth[raster]'") from error
 
 # The kinds that hold a heat map.
-_KINDS = ("heatmap", "region", "description")
+_KINDS = ("heatmap", "region", "description", "distribution")
 #: The pixels along the longer side of the bounds are a power of two between these.
 FEWEST_ACROSS, MOST_ACROSS = 256, 4096
 #: In all bands together, which before compression is 256 MB. Many groups get fewer across.
@@ -42,8 +42,8 @@ def check(kind: str, domain: Domain) -> None:
     """Raise unless such a release has a heat map. Groups are judged by their members, later."""
     if kind not in (*_KINDS, Groups.kind) or domain.dimension != 2:
         raise ValueError(
-            "a .tif file holds a heat map, so it is for heatmap, region, and describe of two "
-            "columns: use .gpkg or .geojson for other shapes"
+            "a .tif file holds a heat map, so it is for heatmap, region, and describe or "
+            "distribution of two columns: use .gpkg or .geojson for other shapes"
         )
     if domain.log:
         raise ValueError(
@@ -57,6 +57,11 @@ def geotiff(release: Release) -> bytes:
     parts = presenter(release).parts()
     members = [part.release for part in parts] or [release]
     check(members[0].kind, domain := release.domain)
+    if any(isinstance(member, Distribution) and member.kept is not None for member in members):
+        raise ValueError(
+            "a .tif file holds a heat map, and a marginal has none of its own: release the "
+            "distribution of just these two columns, in this order, or use .png"
+        )
     maps = [_heatmap(member) for member in members]
     grid = _Grid.of(domain, _across([each for each in maps if each is not None], len(maps)))
     profile = {
