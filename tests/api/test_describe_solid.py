@@ -52,3 +52,11 @@ def test_too_few_for_a_distribution_need_no_search_either(people, coverage):
     assert (found.distribution, found.too_few) == (None, not people)
     assert (~found.box.contains(rows)).sum() <= found.box.max_outside
     assert "Spent" in found.summary()
+
+
+def test_a_column_within_one_step_of_the_grid_keeps_its_centre_in_its_bounds():
+    """On a log scale, a step of another column's grid would be past the largest float."""
+    rows, bounds = NORMAL[:40, :3] * [1e15, 1, 1] + 20, [(-1e16, 1e16), (1, 99), (1, 99)]
+    found = dpwidth.describe(rows, bounds, 1, log=[1, 2], seed=0)
+    assert found.ellipsoid.center[1:] == pytest.approx([50, 50], abs=49.001)
+    assert '"center"' in found.to_json()

@@ -69,6 +69,8 @@ def solid_parts(
     if 1 / _LONGEST < grid.side < _LONGEST:
         share = parameters.coverage or NEARLY_ALL
         own = [replace(step[name], coverage=share) for name in step if "ellipsoid" in name]
+        # Beside a far wider column, a step may be longer than a column's bounds.
+        centre = centre.clip(*(np.transpose(grid.box) - grid.centre) / float(grid.step))
         frame = Frame(centre, axes / spreads.clip(max=grid.steps)[:, None])
         made = ellipsoid_in(frame, table, count, own[0], own[1], resting(shaping, *own))
         parts["ellipsoid"] = replace(made, too_few=2 * count.people < _for_frame(grid, shaping))
