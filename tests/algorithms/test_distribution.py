@@ -80,6 +80,25 @@ def test_a_rare_flag_is_found_beside_a_constant_column():
     assert np.median(abs(constant - 0.3)) < 1e-6
 
 
+def test_a_flag_too_rare_for_the_first_count_is_not_taken_for_constant():
+    rows = np.column_stack([A, B, C > 1.85])
+    flag = released(rows, [(-9, 9), (-9, 9), (0, 1)]).sample(seed=0)[:, 2]
+    assert (flag > 0.5).mean() == pytest.approx(rows[:, 2].mean(), abs=0.012)
+
+
+@pytest.mark.parametrize("log", [(), [0]])
+def test_whole_columns_are_cut_only_between_whole_numbers(log):
+    """Most are at 1, which is a 10,000th of the bounds beside a long tail."""
+    rows = np.column_stack([np.where(A > 0, np.ceil(300 * A), 1), B > 0, C])
+    found = released(rows, [(1, 10_001), (0, 1), (-9, 9)], whole=[0, 1], log=log)
+    levels = np.concatenate([2 ** np.arange(depth) for depth in found.depths])
+    columns = found.cut_columns.repeat(levels)
+    places = found.thresholds[columns == 0]
+    assert (10_001**places if log else 1 + 10_000 * places) % 1 == pytest.approx(0.5, abs=0.01)
+    assert set(found.thresholds[columns == 1]) == {0.5}
+    assert (found.sample(seed=0)[:, 0] == 1).mean() == pytest.approx(0.5, abs=0.03)
+
+
 def test_units_make_no_difference():
     rows, units = NORMAL[:1500, :3], np.array([2.0**-30, 1, 2.0**40])
     one, other = (released(rows * by, np.outer(by, [-9, 9])) for by in (np.ones(3), units))
@@ -110,7 +129,9 @@ def test_dask_gives_the_same_release():
 
 
 @pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
-@pytest.mark.parametrize(("size", "way"), [(1, "sampled ids"), (2, "plain"), (3, "groups")])
+@pytest.mark.parametrize(
+    ("size", "way"), [(1, "sampled ids"), (2, "plain"), (3, "groups"), (3, "constant")]
+)
 def test_all_of_epsilon_is_spent(size, way, adjacency, monkeypatch):
     run_privately, tables = run.run_privately, []
 
@@ -118,10 +139,15 @@ def test_all_of_epsilon_is_spent(size, way, adjacency, monkeypatch):
         return run_privately(lambda table: tables.append(table) or algorithm(table), *rest)
 
     monkeypatch.setattr(run, "run_privately", watched)
-    given, keywords = (NORMAL[:, :size], [(-5, 5)] * size, 1), {"adjacency": adjacency, "seed": 0}
+    given, keywords = (
+        (NORMAL[:, :size].copy(), [(-5, 5)] * size, 1),
+        {"adjacency": adjacency, "seed": 0},
+    )
     if way == "sampled ids":
         monkeypatch.setattr(reference, "_SAMPLE_WORK", 500)
         keywords["person"] = np.arange(4000) // 2
+    if way == "constant":
+        given[0][:, 1:] = 0
     if way == "groups":
         by = np.arange(4000) // 3900
         dpwidth.by_group(dpwidth.distribution, *given, by=by, groups=[0, 1], **keywords)

@@ -18,6 +18,7 @@ from dpwidth.geometry import cuts
 from dpwidth.geometry.grid import Grid
 from dpwidth.releases import Distribution, Terms
 from dpwidth.releases.distribution import stored, whole_places
+from dpwidth.terms.arrays import Floats
 from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters
 
@@ -48,13 +49,22 @@ def private_distribution(
         made = mapping.private_heatmap(table, count, parameters, terms)
         own = {"count": made.count, "count_error": made.count_error, "heatmap": made}
     else:
-        own |= stored(fitted_mixture(table, count.people, parameters.per_change))
+        between = {column: partial(_between, terms["domain"], column) for column in whole}
+        own |= stored(fitted_mixture(table, count.people, parameters.per_change, between))
     return Distribution(
         whole=np.array(whole) if whole else None,
         too_few=own["count"] < people_needed(size, parameters) / 2,
         **own,
         **terms,
     )
+
+
+def _between(domain: Domain, column: int, places: Floats) -> Floats:
+    """The nearest places that are midway between two whole numbers. The bounds are 0 and 1."""
+    axis, (low, high) = domain.axes[column], domain.box[column]
+    below = np.floor(axis.inverse(low + places * (high - low)))
+    below = below.clip(np.ceil(axis.low), np.floor(axis.high) - 1)
+    return np.asarray((axis.forward((below + 0.5).clip(axis.low)) - low) / (high - low))
 
 
 def people_needed(size: int, parameters: Parameters) -> int:

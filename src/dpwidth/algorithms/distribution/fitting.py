@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpwidth.algorithms.distribution.trees import Cloud
+from dpwidth.algorithms.distribution.trees import Between, Cloud
 from dpwidth.geometry.cuts import cells_of
 from dpwidth.geometry.mixture import MOST_TILT, Mixture, Tilt, confined
 from dpwidth.terms.arrays import Floats, Ints
@@ -53,6 +53,8 @@ _PILE = 4.5
 # correlation is greater than the second number.
 _MISFIT, _UNCORRELATED = 2.5, 0.15
 _LAST_RAKINGS = 4
+# With this share in one cell, a column may have one value.
+_NEARLY_ALL = 0.85
 
 
 class Histogram(NamedTuple):
@@ -65,6 +67,18 @@ class Histogram(NamedTuple):
     @property
     def is_of_one_column(self) -> bool:
         return self.tilt is not None and len(set(self.tilt.columns.tolist())) == 1
+
+    def shows_one_cell(self, people: float) -> bool:
+        """Whether nearly all of these people are in one cell, and nobody is seen in another."""
+        second, first = np.sort(self.noisy)[-2:]
+        seen = _PILE * math.sqrt(self.variance)
+        return bool(second < seen < first and first > _NEARLY_ALL * people)
+
+    def joined(self, other: "Histogram") -> "Histogram":
+        """The best estimate from two counts of the same cells."""
+        own = other.variance / (self.variance + other.variance)
+        noisy = own * self.noisy + (1 - own) * other.noisy
+        return self._replace(noisy=noisy, variance=own * self.variance)
 
 
 class Fit:
@@ -101,7 +115,7 @@ class Fit:
             least = max(_PILE * math.sqrt(histogram.variance), 0.5)
             self._piled[of_bounds] = histogram.noisy[[0, -1]] > least
 
-    def cloud(self, vagueness: float = 0) -> Cloud:
+    def cloud(self, between: Between, vagueness: float = 0) -> Cloud:
         """The mixture, raked. A component counts for more by this power of its spread, so that
         more cells go where people are not yet placed closely."""
         _, places, inside, weights = self._placed()
@@ -109,7 +123,8 @@ class Fit:
         weights *= self._raking(places, weights, self._histograms)
         weights *= (self._spreads() ** vagueness).repeat(_PLACES)[inside]
         finest = np.maximum(np.linalg.norm(self._roots, axis=2), self._step).min()
-        return Cloud(places, weights / weights.sum(), 4 * self._step, int(_decimals(finest)))
+        decimals = int(_decimals(finest))
+        return Cloud(places, weights / weights.sum(), 4 * self._step, decimals, between)
 
     def settle(self, steps: int) -> None:
         """Follow a new histogram, and move components to where they are needed."""

@@ -20,6 +20,8 @@ _ENTRY, _BESIDES, _WHITENING = 70, 200, (0.04, 0.25)
 _FURTHER, _MOST_FURTHER = 0.35, 12
 # The worth of each column's own histogram, and the least and greatest share of them all.
 _COLUMN, _COLUMNS = 90, (0.08, 0.22)
+# A column that seems to have one value is counted again, with this worth or this part of the rest.
+_FOR_RARE, _MOST_FOR_RARE = 300, Fraction(1, 8)
 # The histograms of all pairs have this share, if each then has this worth.
 _PAIRS, _PAIR = Fraction(9, 20), 500
 # There are so many components for the root of the whole worth, within these limits.
@@ -37,7 +39,9 @@ _STEPS, _LAST_STEPS = 4, 10
 _EXACT = Fraction(10**3)
 
 
-def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixture:
+def fitted_mixture(
+    table: PrivateTable, people: int, epsilon: Fraction, between: trees.Between
+) -> Mixture:
     """The law of the rows, with the grid's box as the unit cube.
 
     It spends all of this add-remove ε, and at most twice that for replacing.
@@ -63,11 +67,15 @@ def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixtu
     pairs, rounds = max(math.comb(size, 2), 1), size + 2 if size > 1 else 1
     has_pairs = size == 1 or allowance.worth(epsilon * _PAIRS / pairs) >= _PAIR
     vagueness = _VAGUENESS[has_pairs]
-    cloud = fit.cloud(2 * vagueness)
+    cloud = fit.cloud(between, 2 * vagueness)
     each = allowance.take(allowance.priced(_COLUMN * size, *_COLUMNS)) / size
     for column in range(size):
         tree = trees.of_column(cloud, column, depth(each, _COLUMN_CELLS, least=4))
-        fit.add(counted(tree, each), of_bounds=column)
+        found = counted(tree, each)
+        if found.shows_one_cell(allowance.people) and allowance.worth(each) < _FOR_RARE / 2:
+            closer = allowance.take(allowance.priced(_FOR_RARE, 0, 1), most=_MOST_FOR_RARE)
+            found = found.joined(counted(tree, closer))
+        fit.add(found, of_bounds=column)
     fit.settle(_STEPS)
 
     for_pairs = allowance.take(epsilon * _PAIRS, most=Fraction(3, 5)) if has_pairs else None
@@ -76,13 +84,15 @@ def fitted_mixture(table: PrivateTable, people: int, epsilon: Fraction) -> Mixtu
     sets = trees.covering(size, min(size, (levels + 1) // 2), math.ceil(rounds / 2), source)
     for _ in range(rounds):
         if (columns := next(sets, None)) is not None:
-            fit.add(counted(trees.of_columns(fit.cloud(vagueness), columns, levels), each))
+            fit.add(counted(trees.of_columns(fit.cloud(between, vagueness), columns, levels), each))
         else:
-            fit.add(counted(trees.of_local_axes(fit.cloud(vagueness), levels, source), each))
+            fit.add(
+                counted(trees.of_local_axes(fit.cloud(between, vagueness), levels, source), each)
+            )
         fit.settle(_STEPS)
 
     if for_pairs is not None:
-        cloud, each = fit.cloud(), for_pairs / pairs
+        cloud, each = fit.cloud(between), for_pairs / pairs
         for columns in trees.covering(size, min(size, 2), pairs, source):
             fit.add(counted(trees.of_columns(cloud, columns, depth(each, _PAIR_CELLS)), each))
     return fit.finished(_LAST_STEPS)

@@ -1,7 +1,7 @@
 """Trees of cuts that share a cloud of weighted places about equally among their cells."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,11 @@ _TO_THE_TAILS = 0.6
 _LONG, _SHORT = 1.5, -0.7
 # That last axis is cut at its median, and each half at this share from its outer end.
 _OUTER = 0.35
+# A step of the grid shows in so many decimals.
+_GRID_DECIMALS = 9
+
+#: For each column of whole numbers, what moves thresholds to the nearest places between two.
+Between = Mapping[int, Callable[[Floats], Floats]]
 
 
 class Cloud(NamedTuple):
@@ -27,6 +32,7 @@ class Cloud(NamedTuple):
     blur: Floats
     #: The decimals to which a threshold is rounded, so that it is short when saved.
     decimals: int
+    between: Between
 
     def standardised(self) -> tuple[Floats, Floats]:
         """Each column's mean and standard deviation."""
@@ -91,9 +97,12 @@ def covering(size: int, each: int, count: int, source: "np.random.Generator") ->
 
 
 def _thresholds(cloud: Cloud, column: int, wanted: Floats) -> Floats:
-    """None is on a bound, where people may be piled."""
+    """None is on a bound, where people may be piled, and none parts those of one whole number."""
+    decimals = cloud.decimals
+    if column in cloud.between:
+        wanted, decimals = cloud.between[column](wanted), _GRID_DECIMALS
     blur = min(float(f"{cloud.blur[column]:.0e}"), 0.5)
-    return np.asarray(wanted.round(cloud.decimals).clip(blur, 1 - blur))
+    return np.asarray(wanted.round(decimals).clip(blur, 1 - blur))
 
 
 def _quantiles(heights: Floats, weights: Floats, nodes: Ints, shares: Floats) -> Floats:
