@@ -286,12 +286,8 @@ def _at_points(population: Population, areas: Any, domain: Domain) -> Floats:
     from dpwidth.points.store import Block
 
     grid = Grid(domain.box)
-
-    def in_steps(places: Floats) -> Floats:
-        return np.asarray((places - grid.centre) / grid.side * grid.steps)
-
-    first = FirstArea.of(shapely.to_wkb(shapely.transform(areas, in_steps)))
-    axes = np.ascontiguousarray(np.rint(in_steps(population.places)).T, np.int32)
+    first = FirstArea.of(shapely.to_wkb(shapely.transform(areas, grid.in_steps)))
+    axes = np.ascontiguousarray(np.rint(grid.in_steps(population.places)).T, np.int32)
     bins = first(Block(axes, None))
     return np.bincount(bins, population.people, len(areas) + 1)[:-1].astype(np.float64)
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dpwidth.native import in_parallel, kernel
 from dpwidth.points.passes.faces import AT_ONCE, gauges, line_of, raised
 from dpwidth.points.passes.lookup import ranks
+from dpwidth.points.passes.shares import added
 from dpwidth.points.store import Block, Points
 from dpwidth.terms.arrays import Floats, Ints
 
@@ -29,7 +30,7 @@ def rows_held(
     sample: Points, frame: Floats, centres: Floats, faces: Floats, factors: Floats
 ) -> Ints:
     """How many rows each candidate holds, shape by shape and then factor by factor."""
-    rungs = sample.fold(partial(_block_counts, frame, centres, faces, factors), _added)
+    rungs = sample.fold(partial(_block_counts, frame, centres, faces, factors), added)
     return np.asarray(rungs[:, :-1].cumsum(axis=1).ravel())
 
 
@@ -101,7 +102,3 @@ def _count(
                 gauges[row] = raised(raised(gauge, three, u, v), four, u, v)
         for row in range(len(x)):
             counts[shape, table[min(bits[row] >> _DROPPED_BITS, len(table) - 1)]] += 1
-
-
-def _added(counts: list[NDArray[np.int32]]) -> Ints:
-    return np.asarray(sum(counts, np.zeros(counts[0].shape, np.int64)))

@@ -73,7 +73,7 @@ def people_outside(points: Points, outside_of: OutsideOf) -> int:
 
 
 def added(counts: list[NDArray[Any]]) -> Ints:
-    return np.asarray(sum(counts, np.zeros(len(counts[0]), np.int64)))
+    return np.asarray(sum(counts, np.zeros(counts[0].shape, np.int64)))
 
 
 def _block_counts(bin_of: BinOf, bins: int, block: Block) -> Ints:
