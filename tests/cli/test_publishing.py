@@ -36,7 +36,7 @@ def test_one_charge_gives_a_report_with_the_total_and_a_geopackage(run, ledger, 
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--basemap absent.gpkg --out a.png", "does not exist"),
+        ("--basemap absent.gpkg --out a.png", "there is no file"),
         ("--basemap strip.csv --out a.png", "is an input"),
         ("--basemap districts.gpkg", "is for a picture"),
         ("--basemap districts.gpkg --out a.png --out districts.gpkg", "overwrite an input"),

@@ -1,5 +1,7 @@
 """Pictures on the globe, the atlas under them, and the user's own boundaries."""
 
+import shutil
+
 import geopandas
 import numpy as np
 import pytest
@@ -103,7 +105,7 @@ def test_a_shape_around_a_pole_is_seen_from_above(pole, side):
     assert "90°W" in notes(axes)
 
 
-@pytest.mark.parametrize("name", ["a.geojson", "a.gpkg", "a.shp"])
+@pytest.mark.parametrize("name", ["a.geojson", "a.gpkg", "a.shp", "a.fgb", "a.gdb"])
 def test_a_basemap_in_any_crs_takes_the_place_of_the_atlas(tmp_path, name):
     frame = geopandas.GeoDataFrame(geometry=[DISTRICT], crs=4326).to_crs(3035)
     frame.to_file(tmp_path / name)
@@ -112,6 +114,36 @@ def test_a_basemap_in_any_crs_takes_the_place_of_the_atlas(tmp_path, name):
     extents = axes.patches[1].get_path().get_extents().extents
     np.testing.assert_allclose(extents, DISTRICT.bounds, atol=1e-6)
     assert "Natural Earth" not in notes(axes)
+
+
+def test_a_basemap_has_every_layer_each_from_its_own_crs(tmp_path):
+    (folder := tmp_path / "shapes").mkdir()
+    road, town = shapely.LineString([(10, 40, 5), (11, 44, 7)]), shapely.Point(12, 42)
+    for name, shapes, crs in [
+        ("a", [DISTRICT], 3035),
+        ("b", [road, None], 4326),
+        ("c", [town], 4326),
+    ]:
+        layer = geopandas.GeoSeries(shapes, crs=4326).to_crs(crs)
+        layer.to_file(tmp_path / "all.gpkg", layer=name)
+        layer.to_file(folder / f"{name}.shp")
+    layer[:0].to_file(tmp_path / "all.gpkg", layer="empty")
+    for path in (tmp_path / "all.gpkg", folder, shutil.make_archive(folder, "zip", folder)):
+        found = sorted(shapely.bounds(boundaries(path, box_at(12, 42, ITALY).domain)).tolist())
+        np.testing.assert_allclose(found, [road.bounds, DISTRICT.bounds], atol=1e-6)
+
+
+def test_a_basemap_may_be_a_bare_line_in_geojson_but_not_in_an_unknown_crs(tmp_path):
+    line, domain = (
+        '{"type": "LineString", "coordinates": [[10, 40], [11, 44]]}',
+        box_at(12, 42, ITALY).domain,
+    )
+    (path := tmp_path / "a.json").write_text(line)
+    assert boundaries(path, domain)[0].bounds == (10, 40, 11, 44)
+    crs = '{"properties": {"name": "nowhere"}}'
+    path.write_text(f'{{"type": "Feature", "crs": {crs}, "geometry": {line}}}')
+    with pytest.raises(ValueError, match="unknown CRS"):
+        boundaries(path, domain)
 
 
 @pytest.mark.parametrize(("east", "crs"), [(181, 4326), (-179, 4326), (181, 3460)])
@@ -134,8 +166,8 @@ def test_off_the_globe_a_basemap_is_in_the_columns_units():
         (shapely.points([[12, 42], [13, 41]]), "no lines or polygons"),
         (shapely.box(100, 0, 101, 1), "none of the basemap lies within the bounds"),
         (shapely.box(4e6, 2e6, 5e6, 3e6), "not longitude and latitude"),
-        ("absent.geojson", "does not exist"),
-        (__file__, "cannot read the basemap"),
+        ("absent.geojson", "basemap: there is no file"),
+        (__file__, "basemap: cannot read"),
         (3, "basemap must be"),
         ([[1, 2], [3]], "basemap must be"),
     ],

@@ -9,6 +9,7 @@ import pytest
 import shapely
 
 from dpwidth.geometry.mask import Mask
+from dpwidth.present.basemap import boundaries
 from dpwidth.readers.districts import districts_from
 from dpwidth.readers.masks import mask_from
 from dpwidth.readers.population import population_by_district, population_from
@@ -217,7 +218,7 @@ def test_a_file_that_points_to_another_is_not_followed(name, tmp_path):
     )
     assert len(geopandas.read_file(shutil.copy(folder / name, tmp_path / "real.vrt"))) == 2
     for path in (folder / name, folder, shutil.make_archive(folder, "zip", folder)):
-        for read in (mask_from, population_from, lambda path, _: districts_from(path)):
+        for read in (mask_from, population_from, boundaries, lambda path, _: districts_from(path)):
             with pytest.raises(ValueError, match=r"cannot read|no column 'lon'"):
                 read(path, GLOBE)
 

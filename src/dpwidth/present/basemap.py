@@ -16,6 +16,8 @@ from dpwidth.terms.bounds import Domain
 if TYPE_CHECKING:
     from dpwidth.terms.globe.system import ReferenceSystem
 
+# In each layer of a file.
+_MOST_FEATURES = 10**7
 _ELSEWHERE = "none of the basemap lies within the bounds: check its place and its coordinate system"
 _UNPLACED = "; it is reprojected only for a release that is made with --lonlat or --crs"
 _FORMS = "a file of boundaries, a GeoPandas frame or series, Shapely geometries, or False for none"
@@ -32,8 +34,8 @@ def boundaries(basemap: Any, domain: Domain) -> NDArray[np.object_] | None:
         return np.empty(0, object)
     if domain.dimension != 2:
         raise ValueError(f"a basemap needs a release of two columns, not {domain.dimension}")
-    layers = _read(Path(basemap)) if isinstance(basemap, str | os.PathLike) else [basemap]
-    found = np.concatenate([np.empty(0, object), *(_placed(layer, domain) for layer in layers)])
+    layers = _read(Path(basemap)) if isinstance(basemap, str | os.PathLike) else [_given(basemap)]
+    found = np.concatenate([_placed(*layer, domain) for layer in layers])
     if not len(found):
         # Points are never drawn, so rows that are given by mistake cannot be published.
         raise ValueError("the basemap has no lines or polygons: give public boundaries")
@@ -49,31 +51,31 @@ def boundaries(basemap: Any, domain: Domain) -> NDArray[np.object_] | None:
     return found
 
 
-def _read(path: Path) -> list[Any]:
-    """Every layer with geometry in a file on this machine."""
-    if not path.exists():
-        raise FileNotFoundError(f"the basemap {path} does not exist: give a file on this machine")
-    try:
-        import geopandas
-        from pyogrio.errors import DataLayerError, DataSourceError
-    except ImportError as error:
-        raise ImportError("a basemap file needs GeoPandas: pip install 'dpwidth[geo]'") from error
-    try:
-        layers = geopandas.list_layers(path.resolve()).dropna()["name"]
-        return [geopandas.read_file(path.resolve(), layer=name, columns=[]) for name in layers]
-    except (DataLayerError, DataSourceError, shapely.errors.ShapelyError):
-        raise ValueError(
-            f"cannot read the basemap {path}: give GeoJSON, a GeoPackage or a whole shapefile"
-        ) from None
+def _read(path: Path) -> list[tuple[Any, Any]]:
+    """The geometries and the CRS of every layer in a file on this machine."""
+    from pyproj import CRS
+    from pyproj.exceptions import CRSError
+
+    from dpwidth.readers.vectors import layers_of, naming
+
+    with naming("basemap"):
+        layers = layers_of(path, _MOST_FEATURES)
+        try:
+            return [(np.array(own, object), crs and CRS(crs)) for own, crs, *_ in layers]
+        except CRSError:
+            raise ValueError(f"{path} names an unknown CRS: give it its true one") from None
 
 
-def _placed(layer: Any, domain: Domain) -> Any:
-    given = getattr(layer, "geometry", layer)
+def _given(basemap: Any) -> tuple[Any, Any]:
+    given = getattr(basemap, "geometry", basemap)
     geometries = np.array(list(given) if np.iterable(given) else [given], object).ravel()
     if not shapely.is_valid_input(geometries).all():
-        raise TypeError(f"basemap must be {_FORMS}, not {type(layer).__name__}")
+        raise TypeError(f"basemap must be {_FORMS}, not {type(basemap).__name__}")
+    return geometries, getattr(basemap, "crs", None)
+
+
+def _placed(geometries: Any, crs: Any, domain: Domain) -> Any:
     parts = _drawable(geometries)
-    crs = getattr(layer, "crs", None)
     if not domain.on_earth or not len(parts):
         return parts
     if domain.system is not None:

@@ -32,12 +32,12 @@ _TYPES = {"int16": "int16", "int32": "int32", "float": "float32"}
 _TYPES_IF_EMPTY = {"bool": "bool", "int64": "int64", "double": "float64", "date32[day]": "date"}
 
 
-def read(path: Path, wanted: Wanted, opening: Opening) -> Features:
-    """The features in a file on this machine."""
+def read(path: Path, wanted: Wanted, opening: Opening) -> list[Features]:
+    """The features of each chosen layer in a file on this machine."""
     try:
         # GDAL warns of open rings, which are closed here, and of options meant for other formats.
         with warnings.catch_warnings(action="ignore"):
-            return _read(path, wanted, *_chosen(path, opening), opening)
+            return [_read(path, wanted, *each, opening) for each in _chosen(path, opening)]
     except pyarrow.ArrowInvalid as error:
         raise UnicodeError(error) from None
     except (
@@ -50,8 +50,8 @@ def read(path: Path, wanted: Wanted, opening: Opening) -> Features:
         raise ValueError(f"cannot read {path}: give {FORMATS}") from None
 
 
-def _chosen(path: Path, opening: Opening) -> tuple[str, str]:
-    """What GDAL is to open, and the layer in it."""
+def _chosen(path: Path, opening: Opening) -> list[tuple[str, str]]:
+    """For each layer, what GDAL is to open, and its name in that."""
     layers = [
         (source, name)
         for source in sources(path)
@@ -60,8 +60,9 @@ def _chosen(path: Path, opening: Opening) -> tuple[str, str]:
     ]
     if not layers:
         raise ValueError(f"{path} has no geometry: give a file of polygons")
-    if len(chosen := [each for each in layers if opening.layer in (None, each[1])]) == 1:
-        return chosen[0]
+    chosen = [each for each in layers if opening.layer in (None, each[1])]
+    if opening.every_layer or len(chosen) == 1:
+        return chosen
     remedy = "save the one that you want as a file of its own"
     if opening.flags and (opening.layer is None or not chosen):
         remedy = f"name one with {opening.flag('layer')}"

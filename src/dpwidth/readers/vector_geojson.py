@@ -22,6 +22,7 @@ ENDINGS = (".geojson", ".json", ".geojsonl", ".geojsons", ".geojsonseq")
 _MOST_BYTES = 10**9
 _BETWEEN = re.compile(r"[\s\x1e]*")
 _AREAS = ("Polygon", "MultiPolygon")
+_SHAPES = (*_AREAS, "LineString", "MultiLineString", "GeometryCollection")
 _DAMAGED = (ValueError, TypeError, LookupError, OverflowError, shapely.errors.ShapelyError)
 
 
@@ -40,7 +41,7 @@ def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
         ) from None
     except RecursionError:
         raise ValueError(f"cannot read {path}: it is nested too deep") from None
-    if isinstance(whole, shapely.Geometry) or _type(whole) in (*_AREAS, "GeometryCollection"):
+    if isinstance(whole, shapely.Geometry) or _type(whole) in _SHAPES:
         return {"features": [{"geometry": whole}]}
     if _type(whole) == "Feature":
         return {"features": [whole], "crs": whole.get("crs")}

@@ -62,6 +62,7 @@ class Opening(NamedTuple):
     encoding: str | None = None
     #: What comes before "layer" and "encoding" in a command's flags, or None if it has none.
     flags: str | None = None
+    every_layer: bool = False
 
     def flag(self, name: str) -> str:
         """What to call "layer" or "encoding"."""
@@ -72,7 +73,8 @@ def features_of(value: Any, wanted: Wanted, opening: Opening | None = None) -> F
     """Only a file that is not GeoJSON needs the extra `geo`."""
     opening = opening or Opening()
     if isinstance(value, str | os.PathLike):
-        return _of_file(Path(value).expanduser(), wanted, opening)
+        [features] = _of_file(Path(value).expanduser(), wanted, opening)
+        return features
     if opening.layer is not None or opening.encoding is not None:
         raise ValueError("layer and encoding are for a file: leave them out")
     if is_from(value, "geopandas", "GeoDataFrame", "GeoSeries"):
@@ -88,6 +90,11 @@ def features_of(value: Any, wanted: Wanted, opening: Opening | None = None) -> F
     return Features(list(value))
 
 
+def layers_of(path: Path, most: int) -> list[Features]:
+    """The geometries of every layer in a file, with at most so many in each, and no fields."""
+    return _of_file(path.expanduser(), Wanted((), most), Opening(every_layer=True))
+
+
 @contextmanager
 def naming(argument: str) -> Iterator[None]:
     """Errors say which input they are about, since a call may have several."""
@@ -98,10 +105,10 @@ def naming(argument: str) -> Iterator[None]:
         raise kind(f"{argument}: {error}") from None
 
 
-def _of_file(path: Path, wanted: Wanted, opening: Opening) -> Features:
+def _of_file(path: Path, wanted: Wanted, opening: Opening) -> list[Features]:
     from dpwidth.readers import vector_geojson
 
-    layer, encoding, flags = opening
+    layer, encoding, flags, _ = opening
     if not path.exists():
         raise FileNotFoundError(f"there is no file at {path}")
     try:
@@ -117,7 +124,7 @@ def _of_file(path: Path, wanted: Wanted, opening: Opening) -> Features:
 
             found = read(path, wanted, opening)
         elif layer in (None, collection.get("name", path.stem)):
-            found = vector_geojson.features_in(collection, wanted)
+            found = [vector_geojson.features_in(collection, wanted)]
         else:
             raise ValueError(
                 f"{path} is GeoJSON, which has one layer: leave {opening.flag('layer')} out"
@@ -127,7 +134,7 @@ def _of_file(path: Path, wanted: Wanted, opening: Opening) -> Features:
         raise ValueError(
             f"the text in {path} is not {encoding or 'UTF-8'}: {named}save it as UTF-8"
         ) from None
-    if not len(found.shapes):
+    if not any(len(each.shapes) for each in found):
         raise ValueError(f"{path} has no features: get a whole copy")
     return found
 
