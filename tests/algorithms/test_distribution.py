@@ -99,6 +99,19 @@ def test_whole_columns_are_cut_only_between_whole_numbers(log):
     assert (found.sample(seed=0)[:, 0] == 1).mean() == pytest.approx(0.5, abs=0.03)
 
 
+def test_the_words_are_of_the_whole_rows():
+    rows = np.column_stack([A > 0, A <= 0, np.full(4000, 3)])
+    summary = released(rows, [(0, 1), (0, 1), (0, 9)], 2, whole=[0, 1, 2]).summary()
+    assert "column_2 follows from column_1" in summary
+    assert "column_3 is all but constant" in summary
+
+
+def test_a_long_cloud_has_its_correlation_said():
+    found = released(np.column_stack([A, B, C / 2 - B]))
+    assert found.looks_like == "cloud"
+    assert "But column_2 and column_3 have a correlation of about -0." in found.summary()
+
+
 def test_units_make_no_difference():
     rows, units = NORMAL[:1500, :3], np.array([2.0**-30, 1, 2.0**40])
     one, other = (released(rows * by, np.outer(by, [-9, 9])) for by in (np.ones(3), units))

@@ -60,3 +60,16 @@ def test_a_column_within_one_step_of_the_grid_keeps_its_centre_in_its_bounds():
     found = dpwidth.describe(rows, bounds, 1, log=[1, 2], seed=0)
     assert found.ellipsoid.center[1:] == pytest.approx([50, 50], abs=49.001)
     assert '"center"' in found.to_json()
+
+
+@pytest.mark.parametrize("unit", [1e6, 1e9])
+def test_a_column_that_the_grid_blurs_is_not_called_constant(unit):
+    rows, bounds = NORMAL[:3000, :3] * [unit, 1, 1], np.outer([unit, 1, 1], [-20, 20])
+    found = dpwidth.describe(rows, bounds, 2, seed=0)
+    assert "units are too far apart to show any spread" in found.in_brief()
+    if unit == 1e6:
+        assert "constant" not in found.distribution.summary()
+        assert found.distribution.quantile(1, 0.84) == pytest.approx(1, abs=0.25)
+    else:
+        assert found.distribution is None
+        assert "too far apart for a distribution" in found.summary()

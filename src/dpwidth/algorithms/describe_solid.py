@@ -27,6 +27,7 @@ from dpwidth.core import PrivateTable
 from dpwidth.geometry import framing
 from dpwidth.geometry.grid import Grid
 from dpwidth.releases import Distribution, Terms
+from dpwidth.releases.distribution import is_resolved
 from dpwidth.terms.arrays import Floats
 from dpwidth.terms.parameters import Parameters
 
@@ -105,10 +106,10 @@ def solid_forecast(grid: Grid, parameters: Parameters, people: int | None) -> Fo
 def _synthetic(
     table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
 ) -> tuple[Distribution | None, Floats, bool]:
-    """The distribution and rows from it, in steps. With too few people the rows are a whitening's,
-    and the last is whether that left them flat."""
+    """The distribution and rows from it, in steps. With too few people, or too coarse a grid, the
+    rows are a whitening's, and the last is whether that left them flat."""
     grid, source = table.grid, table.public
-    if count.people >= people_needed(grid.dimension, parameters):
+    if count.people >= people_needed(grid.dimension, parameters) and is_resolved(terms["domain"]):
         law = private_distribution(table, count, parameters, terms)
         return law, (2 * law.mixture.draw(_ROWS, source) - 1) * grid.halves, False
     sample = reference.sampled(table, count.people, parameters.per_change)

@@ -66,7 +66,8 @@ class Description(Release):
     #: From three columns up, for 95% unless a `coverage` was given. It is None with a `coverage`
     #: and very few people, and in a description from dpwidth 0.1.
     ellipsoid: Ellipsoid | None = None
-    #: From three columns up, if there are enough people for one.
+    #: From three columns up, if there are enough people for one, and no column's bounds are two
+    #: million times as long as another's.
     distribution: Distribution | None = None
 
     def __post_init__(self) -> None:
@@ -174,7 +175,7 @@ class Description(Release):
             first, *rest = sentences(self.distribution)
             # That a column is constant is said once.
             is_said = self._constant and not lengths.units_agree(self.domain)
-            relations, clusters, _ = self.distribution.reading
+            relations, clusters, *_ = self.distribution.reading
             is_news = relations or len(clusters) > 1 or not is_said
             looks = [f"It is {first}", *rest] if is_news else []
         if not lengths.units_agree(self.domain):
@@ -205,7 +206,8 @@ class Description(Release):
         narrow: list[int] = spread.unresolved(self.box, self._resolution).tolist()
         if self.distribution is None or self.distribution.too_few:
             return narrow
-        return sorted({*narrow, *self.distribution.reading.constant})
+        reading = self.distribution.reading
+        return sorted({*narrow, *reading.constant, *reading.blurred})
 
     @property
     def _constant(self) -> list[int]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dpwidth.geometry.grid import Grid
 from dpwidth.releases.base import Release
 from dpwidth.releases.heatmap import MOST_SAMPLED, Heatmap
 from dpwidth.terms.arrays import Floats, Ints, Ranges
@@ -25,8 +26,8 @@ _ROWS_EACH, _ROWS, _ROWS_FOR_WORDS = 4, (2**14, 2**17), 2**12
 # A saved mixture has at most so many components, trees and levels in a tree, and no larger number.
 _MOST_COMPONENTS, _MOST_TREES, _DEEPEST, _LARGEST = 1024, 256, 16, 1e30
 _MOST_CELLS = 10**7
-# A column is constant if its spread is under this part of the longest side: 64 steps of the grid.
-_FINEST = 2.0**-22
+# A column's bounds need so many steps of the grid, which the longest bounds set.
+_LEAST_STEPS = 128
 # Noise can make a cluster of up to so many people, over an add-remove ε.
 _FAINT = 130
 
@@ -111,11 +112,12 @@ class Distribution(Release):
     def looks_like(self) -> str | None:
         """With two columns or more, "needle", "sheet", "clusters" or "cloud"; or None if too few.
 
-        In a sheet some column follows from others, and in a needle all follow from one.
+        In a sheet some column follows from others, and in a needle all follow from one. In a
+        description it is None too where the columns' units are too far apart.
         """
-        if self.too_few or (size := self.domain.dimension) == 1:
+        if self.too_few or (size := self.domain.dimension) == 1 or self.reading.blurred:
             return None
-        relations, clusters, constant = self.reading
+        relations, clusters, constant, *_ = self.reading
         if tied := len(relations) + len(constant):
             return "needle" if tied >= size - 1 else "sheet"
         return "clusters" if len(clusters) > 1 else "cloud"
@@ -195,10 +197,14 @@ class Distribution(Release):
         """Its relations and clusters, with the bounds as the unit cube, for the package's use."""
         from dpwidth.geometry.relations import read
 
-        (low, high), sides = np.transpose(self.domain.box), np.ptp(self.domain.box, axis=1)
-        places = np.column_stack(self.domain.projected([*self.unrounded[:_ROWS_FOR_WORDS].T]))
+        low, high = np.transpose(self.domain.box)
+        places, unrounded = (
+            (np.column_stack(self.domain.projected([*rows[:_ROWS_FOR_WORDS].T])) - low)
+            / (high - low)
+            for rows in (self._rows, self.unrounded)
+        )
         noise = (2 if self.adjacency == "replace" else 1) / self.epsilon / max(self.count, 1)
-        return read((places - low) / (high - low), _FINEST * sides.max() / sides, _FAINT * noise)
+        return read(places, unrounded, _steps(self.domain), _FAINT * noise)
 
     @cached_property
     def mixture(self) -> "Mixture":
@@ -305,6 +311,11 @@ def stored(mixture: "Mixture") -> dict[str, Any]:
     }
 
 
+def is_resolved(domain: Domain) -> bool:
+    """Whether one grid for all columns, as a description has, is fine enough for a distribution."""
+    return bool(_steps(domain).max() <= 1 / _LEAST_STEPS)
+
+
 def whole_places(whole: Any, domain: Domain) -> tuple[int, ...]:
     """The positions of the user's `whole` columns, or a ValueError that says what to give."""
     if whole is None:
@@ -321,6 +332,12 @@ def round_whole(rows: Floats, places: Iterable[int], bounds: Ranges) -> None:
         low, high = bounds[place]
         # Adding 0 makes -0 plain.
         rows[:, place] = np.rint(rows[:, place]).clip(np.ceil(low), np.floor(high)) + 0.0
+
+
+def _steps(domain: Domain) -> Floats:
+    """A step of the grid, as a part of each column's bounds."""
+    sides = np.ptp(domain.box, axis=1)
+    return np.asarray(1 / (sides / sides.max() * Grid.steps).clip(1))
 
 
 def _place(column: Any, domain: Domain, keyword: str) -> int:

@@ -8,6 +8,7 @@ from dpwidth.present.kinds.box import BoxPresenter
 from dpwidth.present.presenter import Listing, Mesh, Presenter, Role, Shape, presenter
 from dpwidth.releases import Box, Description, Ellipsoid, Outline, Region, Release, lengths
 from dpwidth.releases.description import LOOKS
+from dpwidth.releases.distribution import is_resolved
 from dpwidth.releases.printing import length_text, listed
 
 if TYPE_CHECKING:
@@ -26,7 +27,12 @@ class DescriptionPresenter(Presenter[Description]):
             diameter = length_text(whole.diameter.diameter, whole.domain)
             lines.append(f"If the columns share a unit, the diameter is {diameter}.")
         if whole.ellipsoid is not None and whole.distribution is None:
-            lines.append(f"There are too few {words.who(whole)} for a distribution.")
+            lines.append(
+                f"There are too few {words.who(whole)} for a distribution."
+                if is_resolved(whole.domain)
+                else "The columns' units are too far apart for a distribution: give --scale bounds "
+                "(scale='bounds' in Python), or release a distribution alone."
+            )
         for part in (whole.outline, whole.region, whole.ellipsoid):
             if part is not None and part.too_few:
                 lines.append(f"There are too few {words.who(whole)} for the {part.kind}.")
