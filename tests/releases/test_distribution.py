@@ -43,6 +43,11 @@ def test_a_marginal_is_a_distribution_of_its_columns(law):
     assert edges.tolist() == [0, 50, 120]
 
 
+def test_a_whole_column_has_whole_ticks():
+    flag = dpwidth.distribution(np.arange(900)[:, None] % 2, [(0, 1)], 1, whole=[0], seed=0)
+    assert set(flag.plot().axes[0].get_xticks() % 1) == {0}
+
+
 def test_its_picture_is_a_pair_plot_with_the_thinnest_view(law, tmp_path):
     picture = law.plot()
     *panels, corner = picture.axes

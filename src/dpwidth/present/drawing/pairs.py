@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -40,7 +40,7 @@ class _Columns:
         """Those of at most so many bins. A bin of a whole column has whole numbers of values."""
         values, bounds = self.rows[:, column], self.view.bounds[column]
         low, high = _limits(values, float(np.ptp(bounds))).clip(*bounds)
-        if column not in self.whole or column in self.view.log or self.view.powers[column] != 1:
+        if not self._is_in_units(column):
             return np.linspace(float(low), float(high), most + 1)
         first, last = round(low), round(high)
         step = math.ceil((last - first + 1) / most)
@@ -52,15 +52,15 @@ class _Columns:
         people = counts * (self.law.count / len(self.rows))
         style.plain(axes)
         axes.stairs(people, self.view.in_data(edges, [column]), fill=True, color=style.BLUE)
-        self.view.set_axis(axes, "x", column, self.edges(column, _CELLS)[[0, -1]])
+        self._set_axis(axes, "x", column)
         axes.set_ylim(0, 1.08 * max(people.max(), 1))
 
     def pair(self, axes: Axes, x: int, y: int) -> None:
         edges = [self.edges(column, _cells(len(self.rows))) for column in (x, y)]
         counts = np.histogram2d(self.rows[:, x], self.rows[:, y], edges)[0]
         _shade(axes, self.view.in_data(edges[0], [x]), self.view.in_data(edges[1], [y]), counts)
-        for name, column in (("x", x), ("y", y)):
-            self.view.set_axis(axes, name, column, self.edges(column, _CELLS)[[0, -1]])
+        self._set_axis(axes, "x", x)
+        self._set_axis(axes, "y", y)
 
     def thinnest(self, axes: Axes, relation: Relation) -> None:
         """The response's residual against its prediction."""
@@ -77,6 +77,15 @@ class _Columns:
         axes.set(xlabel=f"predicted {name}", ylabel=how + f" / {unit:g}" * (unit != 1))
         axes.locator_params(nbins=4)
         style.heading(axes, "The thinnest view")
+
+    def _is_in_units(self, column: int) -> bool:
+        is_plain = column not in self.view.log and self.view.powers[column] == 1
+        return bool(column in self.whole and is_plain)
+
+    def _set_axis(self, axes: Axes, name: Literal["x", "y"], column: int) -> None:
+        self.view.set_axis(axes, name, column, self.edges(column, _CELLS)[[0, -1]])
+        if self._is_in_units(column):
+            axes.locator_params(name, integer=True, min_n_ticks=1)
 
 
 def first_panel(axes: Axes, law: Distribution) -> None:
