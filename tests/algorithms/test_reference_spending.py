@@ -35,4 +35,6 @@ def test_all_of_epsilon_is_spent(name, size, way, adjacency, monkeypatch):
         dpwidth.by_group(call, *given, by=np.arange(len(rows)) // 2900, groups=[0, 1], **keywords)
     else:
         call(*given, **keywords)
-    assert 0.9999 < tables[0].spent.under(adjacency) <= 1
+    # To replace someone costs a test for flatness less than the twice that is set aside for it.
+    least = 0.97 if (name, adjacency) == ("ellipsoid", "replace") else 0.9999
+    assert least < tables[0].spent.under(adjacency) <= 1

@@ -90,7 +90,9 @@ def test_the_tests_know_every_method():
 )
 def test_each_call(spend, name, keywords, people, by_id, grouped, adjacency):
     share = spend(name, people, 1.3, 2, by_id, grouped, adjacency=adjacency, **keywords)
-    in_groups = grouped and (name == "describe" or (name in ("slab", "box", "fatten") and keywords))
+    in_groups = grouped and (name == "describe" or (name in ("slab", "box") and keywords))
+    # A whitening's test for flatness costs less for joining than for leaving.
+    in_groups |= grouped and name == "fatten"
     sampled = min(spend.chances, default=1) < 1
     capped = by_id and name in ("heatmap", "choropleth") and (grouped or keywords)
     least = MOST if in_groups or sampled else CAPPED if capped else ALL

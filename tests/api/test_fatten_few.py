@@ -99,7 +99,7 @@ def test_a_box_in_one_group_and_an_ellipsoid_in_another_stay_within_epsilon(adja
     keywords = {"by": np.arange(8900) // 8000, "groups": [0, 1], "adjacency": adjacency}
     found = dpwidth.by_group(dpwidth.fatten, cloud(8900), BOUNDS, 1, seed=0, **keywords)
     assert [found[group].from_ellipsoid for group in (0, 1)] == [False, True]
-    assert 0.9999 < tables[0].spent.under(adjacency) <= 1
+    assert (0.97 if adjacency == "replace" else 0.9999) < tables[0].spent.under(adjacency) <= 1
 
 
 def test_a_plan_knows_of_it():

@@ -12,7 +12,7 @@ from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.certificate import certified
 from dpwidth.algorithms.count import Count
 from dpwidth.algorithms.moments import Frame
-from dpwidth.algorithms.whitening import whitening
+from dpwidth.algorithms.whitening import strays_at, whitening
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.grid import Grid
 from dpwidth.releases import Terms
@@ -29,6 +29,8 @@ _MOST_EXTRA = Fraction(1, 10)
 # With this many people, times ε, for each entry of its matrix, it is seldom twice as wide as it
 # need be. With the second number outside, it seldom leaves out twice as many.
 _FOR_ENTRY, _FOR_RADIUS = 45, 20
+# It is marked `too_few` if a flat axis seems to leave its mean radius this many times too long.
+_MOST_TOO_WIDE = 2
 # In steps. Floats move a row by less than this, in the core's test and in finding the axes.
 _FLOAT_ERROR = 2**-16
 # Beside a flat axis, the others' squares grow by about this part to allow for the grid.
@@ -44,8 +46,11 @@ def private_ellipsoid(
     """
     finding, certifying = reference.steps(parameters, table.by_person)
     proposing, sizing = (finding.share(each, Fraction(0)) for each in (1 - _RADIUS, _RADIUS))
-    frame = whitening(*reference.sampled(table, count.people, proposing.per_change))
+    assert parameters.coverage is not None
+    sample, allowance = reference.sampled(table, count.people, proposing.per_change)
+    frame, excess = whitening(sample, allowance, strays_at(parameters.coverage))
     too_few = reference.is_too_few(count, ellipsoid_forecast(table.grid, parameters, None))
+    too_few |= excess > _MOST_TOO_WIDE**table.grid.dimension
     return replace(ellipsoid_in(frame, table, count, sizing, certifying, terms), too_few=too_few)
 
 
@@ -107,7 +112,7 @@ ELLIPSOID = Algorithm(
     private_ellipsoid,
     ellipsoid_forecast,
     _check,
-    needs=("slabs", "quantiles"),
+    needs=("slabs", "quantiles", "thinnest", "sample_slab"),
     needs_coverage=True,
     measured=reference.unit_free,
 )

@@ -41,12 +41,12 @@ class Frame(NamedTuple):
         share: float,
     ) -> Self:
         """These columns, less their medians and over their spreads, as by `quantiles.bulk`."""
-        size = table.grid.dimension
-        centre, matrix = np.zeros(size), np.zeros((len(columns), size))
-        for factors, column in zip(matrix, columns, strict=True):
-            found = quantiles.bulk(
-                table, quantiles.axis(table.grid, column), allowance, each, share
-            )
+        return cls.of_bulks(table.grid, column_bulks(table, columns, allowance, each, share))
+
+    @classmethod
+    def of_bulks(cls, grid: Grid, bulks: dict[int, quantiles.Bulk]) -> Self:
+        centre, matrix = np.zeros(grid.dimension), np.zeros((len(bulks), grid.dimension))
+        for factors, (column, found) in zip(matrix, bulks.items(), strict=True):
             centre[column], factors[column] = found.centre, 1 / max(found.spread, THINNEST)
         return cls(centre, matrix)
 
@@ -61,6 +61,15 @@ class Frame(NamedTuple):
         left, sizes, right = np.linalg.svd((axes / np.sqrt(variances)).T @ matrix[:, used])
         matrix[:, used] = left * sizes.clip(1 / grid.steps, 1 / THINNEST) @ right
         return Frame(centre.clip(-halves, halves), matrix)
+
+
+def column_bulks(
+    table: PrivateTable, columns: Sequence[int], allowance: Allowance, each: Fraction, share: float
+) -> dict[int, quantiles.Bulk]:
+    return {
+        column: quantiles.bulk(table, quantiles.axis(table.grid, column), allowance, each, share)
+        for column in columns
+    }
 
 
 class Moments(NamedTuple):

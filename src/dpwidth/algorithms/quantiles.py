@@ -62,6 +62,8 @@ class Bulk(NamedTuple):
 
     centre: float
     spread: float
+    #: Whether most people seem to have the very same height.
+    is_tied: bool = False
 
     def ends(self, spreads: float, radius: int) -> tuple[int, int]:
         """The heights so many spreads below and above the centre, but no farther than ±radius."""
@@ -104,10 +106,10 @@ def bulk(
         ends = max(low - reach, -radius), min(high + reach, radius)
         low, high = median(table, take(for_median * 2 / 3), direction, *ends)
         found = _spread(table, take(for_spread), direction, low, high, held, reach, odds)
-    if found <= _UNRESOLVED * (high - low + unit):
+    if is_tied := found <= _UNRESOLVED * (high - low + unit):
         for_shells = max(for_spread, allowance.priced(*_SHELLS))
         found = _around_tie(table, take(for_shells), direction, low, high)
-    return Bulk((low + high) / 2, found)
+    return Bulk((low + high) / 2, found, is_tied)
 
 
 def median(

@@ -173,7 +173,7 @@ def _measured(
     direction, around = fit.residuals(sample.grid)
     if for_median is not None:
         around = quantiles.near(sample, for_median, direction, around)
-    centre, spread = quantiles.spread(sample, for_spread, direction, around)
+    centre, spread, _ = quantiles.spread(sample, for_spread, direction, around)
     unit = direction[fit.response]
     return fit._replace(intercept=centre / unit, spread=max(spread / unit, THINNEST))
 

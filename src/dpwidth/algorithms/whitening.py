@@ -1,16 +1,20 @@
 """A centre and a linear map that make the rows round, by rounds of clipped moments.
 
 Each round works in the frame of the last, as in CoinPress (Biswas, Dong, Kamath and Ullman, 2020).
+Axes that are too flat for them are found first, as slabs.
 It is a proposal, and promises nothing. See docs/theory/reference.md.
 """
 
 import math
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dpwidth.algorithms.allowance import Allowance
-from dpwidth.algorithms.moments import Frame, moments, usual_norm
+from dpwidth.algorithms.flats import Flats
+from dpwidth.algorithms.moments import Frame, column_bulks, moments, usual_norm
 from dpwidth.algorithms.quantiles import Bulk, axis
 from dpwidth.core import PrivateTable, menu
 from dpwidth.terms.arrays import Floats
@@ -38,33 +42,74 @@ _HIDDEN_POWER, _HIDDEN_FACTOR = 1.0, 1.5
 _USUAL_SHIFT = 0.25
 # Rows with a variance under this are still flat in a frame.
 _FLAT = 0.15
+# Of the people whom a shape may leave out, this part may be far off a flat axis.
+_STRAYS = 0.6
+# The fewest rounds can follow rows that are mostly within this width, in spreads. Each further one
+# surely follows them this many times thinner, and more with the root of its worth.
+_WIDEST, _THINNING = 0.2, 2
+# A tie is a thin slab around most people, which takes ε to find and to refuse. So slabs are sought
+# among tied columns only if so many rounds could be paid for; and in at most so many columns, since
+# in more a search among ties can take minutes.
+_ROUNDS_WITH_TIES, _COLUMNS_WITH_TIES = 3, 4
 # The worth and the shares of a count of the people more than so many steps from a tie. They are
 # taken for nobody under so many scales of its noise, and this share.
 _TIE, _TIE_STEPS, _TIE_NOISE, _MOST_OTHERS = (200, 0.03, 0.2), 8, 3, 0.03
 
 
-def whitening(sample: PrivateTable, allowance: Allowance) -> Frame:
-    """A frame in which the rows have about 0 for mean and the identity for covariance.
+def whitening(sample: PrivateTable, allowance: Allowance, strays: float) -> tuple[Frame, float]:
+    """A frame in which the rows have about 0 for mean and the identity for covariance; and how many
+    times too large its volume seems, where rows were found flat but ε was too short to follow.
 
-    `sample` has one row a person. All of the allowance is spent, and twice that for replacing.
+    `sample` has one row a person. Rows count as flat if no more than the share `strays` of them
+    are far off. All of the allowance is spent, and up to twice that for replacing.
     """
-    return whitening_so_far(sample, allowance)[0]
+    (frame, is_tied), size = _columns(sample, allowance), sample.grid.dimension
+    is_free = frame.matrix.diagonal() < 1 / _TIE_STEPS
+    if _rounds(allowance, size, 0) < _ROUNDS_WITH_TIES or size > _COLUMNS_WITH_TIES:
+        is_free &= ~is_tied
+    flats = Flats(sample, allowance, partial(_widest, allowance, size), strays)
+    thinner, excess = flats.flattened(frame, np.eye(size)[is_free])
+    return _rounded(sample, allowance, thinner, from_slabs=thinner is not frame)[0], excess
 
 
 def whitening_so_far(sample: PrivateTable, allowance: Allowance) -> tuple[Frame, bool]:
-    """The `whitening`, and whether its last round found the rows still flat along some axis."""
+    """A `whitening` by rounds alone, and whether the last found the rows still flat along some
+    axis."""
+    return _rounded(sample, allowance, _columns(sample, allowance)[0])
+
+
+def _columns(sample: PrivateTable, allowance: Allowance) -> tuple[Frame, NDArray[np.bool_]]:
+    """The frame of the medians and spreads, and in which columns most people are tied."""
     size = sample.grid.dimension
     whole = allowance.worth(allowance.left) / size
     worth = float(np.clip(max(_BULK * whole, min(_SAFE_BULK * whole, _SAFE_WORTH)), *_BULK_WORTH))
     each = allowance.priced(worth, _BULK / size / 4, _MOST_BULK / size)
-    frame = Frame.of_columns(sample, range(size), allowance, each, _SPREAD_SHARE)
-    frame = _pinned(sample, allowance, frame)
-    rounds = int(np.clip(round(allowance.worth(allowance.left) / round_worth(size)), *_ROUNDS))
+    bulks = column_bulks(sample, range(size), allowance, each, _SPREAD_SHARE)
+    frame = _pinned(sample, allowance, Frame.of_bulks(sample.grid, bulks))
+    return frame, np.array([found.is_tied for found in bulks.values()])
+
+
+def _rounds(allowance: Allowance, size: int, least: int) -> int:
+    return min(max(round(allowance.worth(allowance.left) / round_worth(size)), least), _ROUNDS[1])
+
+
+def _widest(allowance: Allowance, size: int) -> float:
+    """About the thinnest slab, in spreads, that rounds can follow with what is left."""
+    rounds = _rounds(allowance, size, _ROUNDS[0])
+    ample = max(1, allowance.worth(allowance.left) / rounds / round_worth(size))
+    return float(_WIDEST / (_THINNING * math.sqrt(ample)) ** (rounds - _ROUNDS[0]))
+
+
+def _rounded(
+    sample: PrivateTable, allowance: Allowance, frame: Frame, from_slabs: bool = False
+) -> tuple[Frame, bool]:
+    """Rounds for all that is left. Slabs have done the first one's work, but for the centre."""
+    rounds = _rounds(allowance, sample.grid.dimension, _ROUNDS[0] - from_slabs)
     parts = [_GROWTH**turn for turn in range(rounds)]
     unit = allowance.rest() / sum(parts)
     for turn, part in enumerate(parts):
         # The medians are centre enough for the first round.
-        constant, is_last = _CONSTANT if turn else 0, turn == rounds - 1
+        constant, is_last = _CONSTANT if turn or from_slabs else 0, turn == rounds - 1
         frame, is_flat = _round(sample, unit * part, allowance, frame, constant, is_last)
     return frame, is_flat
 
@@ -72,6 +117,11 @@ def whitening_so_far(sample: PrivateTable, allowance: Allowance) -> tuple[Frame,
 def thinned(sample: PrivateTable, allowance: Allowance, frame: Frame) -> tuple[Frame, bool]:
     """One more round, for all of the allowance; and whether the rows were still flat before it."""
     return _round(sample, allowance.rest(), allowance, frame, _CONSTANT, is_last=False)
+
+
+def strays_at(coverage: Fraction) -> float:
+    """The `strays` of a whitening for a shape that is to hold this share."""
+    return max(_STRAYS * float(1 - coverage), 2**-53)
 
 
 def round_worth(size: int) -> float:

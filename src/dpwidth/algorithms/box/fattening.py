@@ -17,7 +17,7 @@ from dpwidth.algorithms.certificate import certified, margin
 from dpwidth.algorithms.count import Count
 from dpwidth.algorithms.ellipsoid import ellipsoid_forecast
 from dpwidth.algorithms.slab.stages import resolution
-from dpwidth.algorithms.whitening import whitening
+from dpwidth.algorithms.whitening import strays_at, whitening
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.bands import Band
 from dpwidth.geometry.grid import Grid
@@ -98,7 +98,8 @@ def _whitened_box(table: PrivateTable, count: Count, parameters: Parameters, ter
     grid, people = table.grid, count.people
     shaping, certifying = reference.steps(parameters, table.by_person)
     proposing, sizing = (shaping.share(each, Fraction(0)) for each in (1 - _SIZE, _SIZE))
-    frame = whitening(*reference.sampled(table, people, proposing.per_change))
+    strays = strays_at(parameters.coverage or NEARLY_ALL) + parameters.outliers / max(1, people)
+    frame, _ = whitening(*reference.sampled(table, people, proposing.per_change), strays)
     _, thinness, axes = np.linalg.svd(frame.matrix)
     aim = aim_of(sizing, people)
     # Normal rows would need this many spreads.
