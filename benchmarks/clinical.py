@@ -18,6 +18,8 @@ from benchmarks.common import REAL, ROOT, header, hull_time, row
 NHANES = {"height_cm": (100, 250), "weight_kg": (0, 300), "bmi": (0, 100)}
 #: Loose bounds are so many times as long, about the same middle.
 LOOSE = 100
+#: The spread along a flat axis, where the others' is 1.
+FLATNESS = 0.1, 0.01, 1e-3, 1e-5, 0
 TERMS = {"epsilon": 1, "adjacency": "add-remove"}
 
 
@@ -192,6 +194,52 @@ def condition(rows):
     return float(np.linalg.cond(rows - rows.mean(axis=0)))
 
 
+def flats(tables):
+    header(
+        "Fattenings of flat tables: the condition number in the median run, and in the worst",
+        *("columns", "flat axes", "people", *(f"{each:g}" for each in FLATNESS), "in the cube"),
+    )
+    for size, flat, people in (
+        *((2, 1, 450), (2, 1, 800), (3, 1, 700), (3, 1, 1000), (3, 1, 1800), (3, 2, 1400)),
+        *((4, 1, 1500), (4, 1, 3000), (5, 1, 3000), (6, 1, 4000)),
+    ):
+        cells, held = [], []
+        for flatness in FLATNESS:
+            results = []
+            for seed in range(max(1, tables.runs // 8)):
+                rng, spreads = np.random.default_rng(seed), np.ones(size)
+                spreads[:flat] = flatness
+                turn = stats.ortho_group.rvs(size, random_state=rng)
+                rows = rng.normal(size=(people, size)) * spreads @ turn + rng.uniform(-2, 2, size)
+                box = dpwidth.fatten(rows, [(-10, 10)] * size, 1, seed=seed).box
+                held.append(box.contains(rows).mean())
+                # Rows that are exactly flat stay so under any map.
+                fat = rows @ box.axes.T / box.widths
+                results.append(condition(fat) if flatness else box.widths[flat - 1])
+            cells.append(f"{np.median(results):.2g}, {max(results):.2g}")
+        row(size, flat, f"{people:,}", *cells, float(np.median(held)))
+
+
+def flat_marks(tables):
+    header(
+        "Ellipsoids of 240 to 500 people: the share marked `too_few`",
+        *("mean radius ÷ the non-private one's", "ellipsoids", "marked"),
+    )
+    results = []
+    for _, rows, bounds in tables.each(
+        "height_cm weight_kg bmi",
+        "distance air_time arr_delay",
+        "air_time dep_delay arr_delay",
+        "normal whole flat",
+    ):
+        for seed, some in tables.subsets(rows, 500):
+            some = some[: 240 + 260 * seed // tables.runs]
+            found = dpwidth.ellipsoid(some, bounds, seed=seed, **TERMS)
+            plain = peers.mean_radius(some, found.contains(some).mean())
+            results.append((stats.gmean(found.radii) / plain, found.too_few))
+    marked_by_size(results)
+
+
 def marks(tables):
     header(
         "With 68% to 93% of the people planned for: the share of bands marked `too_few`",
@@ -212,6 +260,10 @@ def marks(tables):
             some = some[: int(needed * (0.68 + 0.25 * seed / tables.runs))]
             found = dpwidth.band(some, loosened(bounds) if seed % 2 else bounds, seed=seed, **TERMS)
             results.append((found.width / band_width(some, slopes), found.too_few))
+    marked_by_size(results)
+
+
+def marked_by_size(results):
     widths, marked = np.transpose(results)
     for place, name in enumerate(("up to 1.5", "1.5 to 3", "over 3")):
         own = marked[np.digitize(widths, [1.5, 3]) == place]
@@ -261,7 +313,7 @@ def main():
     parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--processor-time", action="store_true", help="for a busy machine")
     flags = parser.parse_args()
-    accuracy = intervals, lines, planes, marks, ellipsoids, fattenings, promises
+    accuracy = intervals, lines, planes, marks, ellipsoids, flat_marks, fattenings, flats, promises
     parts = {part.__name__: part for part in accuracy}
     clock = time.process_time if flags.processor_time else time.perf_counter
     parts["speeds"] = partial(speeds, clock=clock)
