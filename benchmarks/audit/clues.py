@@ -4,6 +4,7 @@ Each reader gives a list of clues. A poor clue weakens the audit, but cannot mak
 """
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import shapely
@@ -133,6 +134,25 @@ def choropleth(release, pair):
         for table in pair.tables
     )
     return [Clue(*own) for own in np.transpose([release.noisy, *truths]) / release.noise]
+
+
+def hotspots(release, pair):
+    """The noisy count of the cluster around each outbreak, and that of everyone."""
+    found = [_NOTHING] * len(pairs.OUTBREAKS)
+    for cluster in release.clusters:
+        inside = partial(shapely.intersects_xy, cluster.geometry)
+        for place in np.flatnonzero(inside(pairs.OUTBREAKS)):
+            found[place] = Clue(cluster.observed, *(inside(t.points).sum() for t in pair.tables))
+    return [*found, count(release.count, pair)]
+
+
+def distribution(release, pair):
+    """The share of its synthetic rows that are above 0, over the tables' difference; and its count."""
+    if release.too_few:
+        return [_NOTHING] * 2
+    tables = release.sample(8192, seed=0), *(table.points for table in pair.tables)
+    shares = np.array([np.mean(rows > 0) for rows in tables])
+    return [Clue(*shares / np.ptp(shares[1:]), padded=True), count(release.count, pair)]
 
 
 def region(release, pair):

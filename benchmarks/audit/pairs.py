@@ -19,6 +19,9 @@ LEDGE, SPACING = 0.1, 1 / 16
 CROWD, SENTINEL = 0.9e-3, 1.45e-3
 #: Districts with one of the villages each.
 HALVES = (shapely.box(-1, -1, 0, 1), shapely.box(0, -1, 1, 1))
+#: A population of twelve equal towns in a row, and the two that have outbreaks.
+TOWNS = np.column_stack([np.linspace(WEST, EAST, 12), np.zeros(12), np.full(12, 1000)])
+OUTBREAKS = TOWNS[[0, -1], :2]
 
 
 class Table(NamedTuple):
@@ -165,3 +168,15 @@ def hermit(adjacency):
     are in one cell of a map."""
     spot = np.array([0.3, 0.6])
     return Pair.of([spot] * 6, None, spot + 0.01 * np.eye(3, 2), np.arange(6))
+
+
+def outbreaks(adjacency):
+    """The person is a case in one of two outbreaks, which are so plain that a scan reports both."""
+    rest = TOWNS[:, :2].repeat([60, *[5] * 10, 60], axis=0)
+    return Pair.of(rest, _moving(adjacency, OUTBREAKS[0]), OUTBREAKS[1])
+
+
+def extremes(adjacency):
+    """Everyone is on one bound of a column or the other, so all histograms count the same piles.
+    The person, who is added under either adjacency, joins the smaller."""
+    return Pair.of(np.repeat([-1, 1], [150, 40]), None, 1)

@@ -206,6 +206,13 @@ LINES = [
     *_lines("choropleth", dpwidth.choropleth, pairs.villages, clues.choropleth,
             (REPLACE, 2, 600), (ADD, 2, 600), (MOVED, 2, 600), (SHARED, 2, 600),
             districts=pairs.HALVES),
+    *_lines("hotspots", dpwidth.hotspots, pairs.outbreaks, clues.hotspots,
+            (REPLACE, 2, 400), (ADD, 2, 400), (MOVED, 2, 400), population=pairs.TOWNS),
+    *_lines("distribution", dpwidth.distribution, pairs.extremes, clues.distribution,
+            (REPLACE, 2, 240)),
+    # Here the count has too little ε to give the control away, so the histograms must.
+    *_lines("distribution", dpwidth.distribution, pairs.extremes, clues.distribution,
+            (ADD, 3, 400), control=_LOUD_CONTROL),
     *_lines("region", dpwidth.region, pairs.villages, clues.region,
             (REPLACE, 2, 700), (ADD, 2, 700), (MOVED, 2, 700), coverage=0.5),
     *_lines("describe", dpwidth.describe, pairs.hermit, clues.description,
