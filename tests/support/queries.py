@@ -46,6 +46,7 @@ QUERIES = [
     Query("count", lambda t, e: t.count(e), (1, 1, 0)),
     Query("count outside", lambda t, e: t.count(e, MARKS), (1, 1, 1)),
     Query("surplus", lambda t, e: t.surplus(e, MARKS, F(1, 2)), (1, 1, 1)),
+    Query("occupied", lambda t, e: t.occupied(e, 8), (1, 1, 1)),
     Query("histogram", lambda t, e: t.histogram(e, MARKS), (1, 1, 2)),
     Query("partition_cells", _cells, (1, 1, 2)),
     Query("sum", lambda t, e: t.sum(e, np.ones((2, 2, 3)), F(1)), (1, 1, 2), True),

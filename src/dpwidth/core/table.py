@@ -22,6 +22,7 @@ from dpwidth.core.holding import Holding
 from dpwidth.core.queries.cells import Leaves
 from dpwidth.core.queries.count import count
 from dpwidth.core.queries.histogram import histogram
+from dpwidth.core.queries.occupied import occupied
 from dpwidth.core.queries.select import select
 from dpwidth.core.queries.sum import vector_sum
 from dpwidth.core.queries.surplus import surplus
@@ -133,6 +134,11 @@ class PrivateTable(_Uncopied):
         """The people in each bin, the last too, plus Laplace noise of scale 1/ε. Each person is
         spread over their rows; without ids, the noise is in whole numbers. Replacing costs 2ε."""
         return self._ask(histogram, epsilon, family)
+
+    def occupied(self, epsilon: Fraction, slots: int) -> float:
+        """How many slots of a hash table of the rows' places hold someone, plus Laplace noise of
+        scale 1/ε. A slot with part of a person counts for that part. Replacing costs ε."""
+        return self._ask(occupied, epsilon, slots)
 
     def sum(
         self, epsilon: Fraction, forms: Floats, norm: Fraction, within: menu.Family | None = None
