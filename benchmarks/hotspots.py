@@ -1,6 +1,7 @@
 """The hot spots of docs/benchmarks/counts.md: power and false alarms at ε = 1, and time."""
 
 import time
+from functools import partial
 
 import numpy as np
 import shapely
@@ -69,7 +70,7 @@ def power(homes, bounds, runs):
 def alarms(homes, bounds, runs):
     """The scan alone, on counts with the histogram's noise, so that the zones are cut only once."""
     header("With no cluster", "cases", "zones", "runs", "% that report one")
-    rng, noise = np.random.default_rng(1), Noise(2, whole=True)
+    rng, noise = np.random.default_rng(1), Noise(2 / 0.95, whole=True)
     zoning = Zoning(Population(homes.copy(), np.ones(len(homes))), Domain.checked(bounds))
     for cases in (200, 2000):
         zones = zoning.zones(scan_of(homes, bounds, np.arange(cases), 0).zones)
@@ -77,6 +78,45 @@ def alarms(homes, bounds, runs):
         counts = counts + noise.drawn(counts.shape, rng)
         found = [bool(scanned(each, noise, *zones[1:4], rng)) for each in counts]
         row(f"{cases:,}", len(zones.people), f"{len(found):,}", 100 * np.mean(found))
+
+
+def on_lattice(step, how, homes, rng):
+    shift = rng.uniform(0, step, 2)
+    return how((homes + shift) / step) * step - shift
+
+
+def at_sites(count, homes, rng):
+    sites = rng.choice(homes, count, replace=False)
+    return sites[cKDTree(sites).query(homes)[1]]
+
+
+#: Where each home's cases are recorded. A lattice has a random origin.
+RECORDED = {
+    "rounded to 0.03°": partial(on_lattice, 0.03, np.rint),
+    "rounded to 0.1°": partial(on_lattice, 0.1, np.rint),
+    "cut short at 0.25°": partial(on_lattice, 0.25, np.floor),
+    "rounded to 1°": partial(on_lattice, 1, np.rint),
+    "at the nearest of 1,700 sites": partial(at_sites, 1700),
+    "at the nearest of 50 sites": partial(at_sites, 50),
+}
+
+
+def coarse(homes, bounds, runs):
+    """Cases that are recorded more coarsely than the homes, with no `precision`."""
+    sizes, outbreaks = (500, 2000, 10_000), [(2000, 0.02, 2.5), (10_000, 0.02, 2.5)]
+    columns = [f"no cluster, {cases:,} cases" for cases in sizes]
+    columns += [f"a cluster, {cases:,} cases" for cases, *_ in outbreaks]
+    header("Coarse cases: % of runs that report a cluster", "the cases are", *columns)
+    rng, population = np.random.default_rng(2), np.column_stack([homes, np.ones(len(homes))])
+    for name, recorded in RECORDED.items():
+        found = []
+        for seed in range(max(1, runs // 25)):
+            places = recorded(homes, rng)
+            drawn = [rng.integers(len(homes), size=cases) for cases in sizes]
+            drawn += [outbreak(homes, *each, rng)[1] for each in outbreaks]
+            keywords = {"population": population, "seed": seed}
+            found.append([dpwidth.hotspots(places[x], bounds, 1, **keywords).found for x in drawn])
+        row(name, *100 * np.mean([list(map(bool, each)) for each in found], axis=0))
 
 
 def speed(*_):
@@ -95,7 +135,7 @@ def speed(*_):
         row(call.__name__, (taken[2] - taken[1]) / hull)
 
 
-TABLES = {table.__name__: table for table in (power, alarms, speed)}
+TABLES = {table.__name__: table for table in (power, alarms, coarse, speed)}
 
 
 def main():

@@ -173,6 +173,60 @@ def test_a_cluster_of_rounded_cases_covers_its_rounding_cell():
     assert cluster.geometry.symmetric_difference(shapely.box(4.5, 4.5, 5.5, 5.5)).area < 0.01
 
 
+def snapped(rows, sites):
+    return sites[shapely.STRtree(shapely.points(sites)).nearest(shapely.points(rows))]
+
+
+COARSELY = {
+    "rounded": lambda rows: rows.round(),
+    "cut short": lambda rows: np.floor(rows),
+    "snapped": lambda rows: snapped(rows, HOMES[::400]),
+}
+
+
+@pytest.mark.parametrize("how", COARSELY)
+def test_coarse_cases_make_no_cluster_though_nothing_says_that_they_are(how):
+    """Each run has one with a chance of 5% at most, so three of five with about 0.001."""
+    rows = (COARSELY[how](cases(4000, 1, seed)) for seed in range(5))
+    runs = [dpwidth.hotspots(own, BOUNDS, 1, population=POPULATION, seed=1) for own in rows]
+    assert sum(bool(run.clusters) for run in runs) < 3
+    assert all(run.coarse for run in runs)
+    assert "rounded or snapped" in runs[0].summary()
+    assert dpwidth.from_dict(runs[0].to_dict()).coarse
+
+
+def test_a_strong_outbreak_is_found_among_coarse_cases():
+    rows = (cases(3000, 8) * 4).round() / 4
+    found = dpwidth.hotspots(rows, BOUNDS, 1, population=POPULATION, seed=1)
+    assert found.coarse
+    assert found.clusters[0].geometry.contains(SOURCE)
+
+
+def test_cases_are_not_coarse_if_the_population_or_the_precision_explains_their_places():
+    geopandas = pytest.importorskip("geopandas")
+    rows, towns = cases(3000, 1), HOMES[::400]
+    areas = geopandas.GeoDataFrame({"population": np.full(100, 50)}, geometry=SQUARES)
+    for own, keywords in [
+        (rows, {"population": POPULATION}),
+        (rows.round(), {"population": POPULATION, "precision": 1}),
+        (np.floor(rows.clip(0, 9.9)) + 0.5, {"population": areas}),
+        (snapped(rows, towns), {"population": np.column_stack([towns, np.ones(30)])}),
+    ]:
+        assert not dpwidth.hotspots(own, BOUNDS, 1, seed=1, **keywords).coarse
+
+
+def test_rounding_that_empties_one_small_polygon_into_another_makes_no_cluster():
+    """Most people are in wide polygons, so the population is not rounded."""
+    geopandas = pytest.importorskip("geopandas")
+    towns = [shapely.box(x, 4.47, x + 0.03, 4.53) for x in (4.46, 4.49)]
+    land = shapely.difference(SQUARES, shapely.union_all(towns))
+    areas = geopandas.GeoDataFrame({"population": [100] * 2 + [46] * 100}, geometry=[*towns, *land])
+    rng = np.random.default_rng(6)
+    rows = [rng.uniform([4.46, 4.47], [4.52, 4.53], (200, 2)), rng.uniform(0, 10, (4600, 2))]
+    rows = (np.vstack(rows) / 0.09).round() * 0.09
+    assert not dpwidth.hotspots(rows, BOUNDS, 1, population=areas, precision=0.09, seed=1).clusters
+
+
 def test_a_population_that_misses_the_districts_in_the_bounds_costs_nothing():
     budget, districts = dpwidth.Budget(1), [SQUARES[0], shapely.box(20, 20, 30, 30)]
     with pytest.raises(ValueError, match="no rates"):

@@ -1,4 +1,4 @@
-"""Hot spots: one histogram over zones of equal population, and then a scan that costs nothing."""
+"""Hot spots: a histogram over zones of equal population, a count of places, and a free scan."""
 
 import math
 from dataclasses import replace
@@ -13,7 +13,7 @@ from dpwidth.algorithms.base import Algorithm, Forecast, not_given
 from dpwidth.algorithms.count import Count, Counting, better_count, histogram_noise
 from dpwidth.algorithms.rounding import check_precision
 from dpwidth.core import PrivateTable, menu
-from dpwidth.geometry import ground
+from dpwidth.geometry import ground, piles
 from dpwidth.geometry.mask import Mask
 from dpwidth.geometry.population import Population
 from dpwidth.geometry.scan import Found, Noise, scanned
@@ -23,7 +23,11 @@ from dpwidth.terms.bounds import Domain
 from dpwidth.terms.parameters import Parameters
 from dpwidth.terms.periods import Period
 
-_COUNTING = Counting(free=Fraction(1, 2), paid=Fraction(1, 50), beta=Fraction(1, 2))
+# The share of ε that asks at how many places the cases are, to see if they were rounded.
+_PLACES = Fraction(1, 20)
+# Their hash table has so many slots for each case, up to the second number.
+_SLOTS_A_CASE, _MOST_SLOTS = 16, 2**18
+_COUNTING = Counting(free=(1 - _PLACES) / 2, paid=Fraction(1, 50), beta=Fraction(1, 2))
 # A zone expects so many scales of noise in cases. Smaller zones would fit a cluster better, but it
 # would then sum more noise.
 _CASES_A_ZONE = 12
@@ -45,36 +49,47 @@ def private_hotspots(
     given: _Given, table: PrivateTable, count: Count, parameters: Parameters, terms: Terms
 ) -> Hotspots:
     """Accuracy: see `Hotspots`. With periods, each person counts in one of theirs."""
-    noise, periods = histogram_noise(parameters), max(1, len(given.periods))
+    rest = _for_histogram(parameters)
+    noise, periods = histogram_noise(rest), max(1, len(given.periods))
     wanted = min(count.people / (_CASES_A_ZONE * noise * periods**0.5), _MOST_CELLS / periods)
     zones = given.zones(int(np.clip(wanted, _FEWEST_ZONES, _MOST_ZONES)))
     areas = menu.Areas(tuple(shapely.to_wkb(shapely.transform(zones.areas, table.grid.in_steps))))
     parts = table.partition() if given.periods else [table]
-    noisy = np.array([part.histogram(parameters.per_change, areas) for part in parts])
-
-    law = Noise(noise, whole=not table.by_person)
-    found = scanned(noisy[:, :-1], law, zones.centres, zones.people, zones.doubts, table.public)
-    clusters = (_cluster(each, given, zones, terms["domain"]) for each in found)
+    noisy = np.array([part.histogram(rest.per_change, areas) for part in parts])
     people, error = better_count(count, noisy, noise, parameters.beta)
+
+    epsilon, slots = _PLACES * parameters.epsilon, min(_SLOTS_A_CASE * (people + 1), _MOST_SLOTS)
+    seen = piles.Occupancy(people, error, table.occupied(epsilon, slots), slots, float(1 / epsilon))
+    piled = piles.doubts(given.zoning.population, zones, seen)
+
+    law, doubts = Noise(noise, whole=not table.by_person), zones.doubts + piled.even
+    found = scanned(
+        noisy[:, :-1], law, zones.centres, zones.people, doubts, table.public, piled.lattice
+    )
     return Hotspots(
         count=people,
         count_error=error,
-        found=tuple(each for each in clusters if not each.shape.is_empty),
+        found=tuple(_cluster(each, given, zones, terms["domain"]) for each in found),
         zones=len(zones.people),
         population=float(zones.people.sum()),
         periods=given.periods,
         masked=given.within is not None,
+        coarse=bool(np.any(piled)),
         too_few=people < _people_needed(parameters) / 2,
         **terms,
     )
 
 
+def _for_histogram(parameters: Parameters) -> Parameters:
+    return parameters.share(1 - _PLACES, Fraction(1))
+
+
 def _cluster(found: Found, given: _Given, zones: Zones, domain: Domain) -> Cluster:
-    shape = ground.clipped(given.zoning.outline(zones, found.zones), ground.footprint(domain))
-    if given.within is not None:
-        # A cluster that the mask would hide altogether is still a finding.
-        masked = ground.joined(shape & given.within.area)
-        shape = shape if masked.is_empty else masked
+    shape = given.zoning.outline(zones, found.zones)
+    masks = [] if given.within is None else [given.within.area]
+    for frame in [ground.footprint(domain), *masks]:
+        # A cluster that the bounds or the mask would hide altogether is still a finding.
+        shape = shape if (cut := ground.clipped(shape, frame)).is_empty else cut
     return Cluster(
         domain=domain,
         shape=shape,
@@ -89,7 +104,7 @@ def _cluster(found: Found, given: _Given, zones: Zones, domain: Domain) -> Clust
 
 def _people_needed(parameters: Parameters) -> int:
     """Three scales of noise in each of the fewest zones."""
-    return math.ceil(3 * _FEWEST_ZONES * max(histogram_noise(parameters), 0.5))
+    return math.ceil(3 * _FEWEST_ZONES * max(histogram_noise(_for_histogram(parameters)), 0.5))
 
 
 def _check(domain: Domain, parameters: Parameters) -> None:

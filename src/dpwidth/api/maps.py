@@ -183,7 +183,8 @@ def hotspots(
         within: Where people can be: Shapely or GeoPandas polygons, a vector file, or "land". The
             shapes are cut to it, and no row is dropped. Like `population`, it must be public.
         precision: The step to which the cases' coordinates were rounded, if that is coarser than
-            the population. The people are then rounded alike, or piles would pass for clusters.
+            the population. The people are then rounded alike. Without it, it takes a stronger
+            cluster to stand out from the piles that rounding makes.
 
     >>> import numpy as np, shapely
     >>> rng = np.random.default_rng(0)

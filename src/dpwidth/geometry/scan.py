@@ -1,7 +1,7 @@
 """Kulldorff's Poisson scan, on counts that have Laplace noise. See docs/theory/hotspots.md."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -56,7 +56,13 @@ class Noise(NamedTuple):
 
 
 def scanned(
-    counts: Floats, noise: Noise, centres: Floats, people: Floats, doubts: Floats, source: Any
+    counts: Floats,
+    noise: Noise,
+    centres: Floats,
+    people: Floats,
+    doubts: Floats,
+    source: Any,
+    feared: Floats | None = None,
 ) -> list[Found]:
     """The significant clusters that share no zone, the most likely first.
 
@@ -64,13 +70,17 @@ def scanned(
         counts: Noisy cases, of shape (periods, zones).
         doubts: The variance of each zone's true people, over their square.
         source: A NumPy generator, for the draws of the null.
+        feared: Further doubts, of which only so much is kept as the counts could bear out.
     """
     shares, gaps = (
         np.maximum(people / people.sum(), _TINY),
         np.hypot(*(centres[:, None] - centres).T),
     )
     ranks = gaps.argsort(axis=1, kind="stable").argsort(axis=1)
-    doubts = np.maximum(doubts, _roughness(counts, noise, shares, ranks))
+    steps = _Steps.of(counts, noise, shares, ranks)
+    if feared is not None and feared.any():
+        doubts = doubts + feared * steps.borne_out(feared)
+    doubts = np.maximum(doubts, steps.roughness)
     scan = _Scan(counts, noise.variance, shares, doubts, ranks)
     if not len(scan.windows):
         return []
@@ -93,20 +103,39 @@ def _p_value(score: float, highest: Floats) -> float:
     return (1 + int(np.count_nonzero(highest >= score))) / (1 + DRAWS)
 
 
-def _roughness(counts: Floats, noise: Noise, shares: Floats, ranks: Ints) -> float:
-    """The doubt about every zone that the counts show, if neighbours differ by more than chance.
+class _Steps(NamedTuple):
+    """How each zone's risk differs from its nearest neighbour's, and that step's chance variance.
 
-    They do where cases and people were placed unalike. A cluster moves few of the differences.
+    They differ by more where cases and people were placed unalike. A cluster moves few of them.
     """
-    cases = counts.sum(axis=0)
-    expected, nearest = max(cases.sum(), 1) * shares, (ranks == 1).argmax(axis=1)
-    risks = cases / expected
-    variances = (np.maximum(cases, expected) + len(counts) * noise.variance) / expected**2
-    chance = variances + variances[nearest]
-    spread = np.median(abs(risks - risks[nearest]) / np.sqrt(chance)) / _MEDIAN_SIZE
-    if spread < 1 + _CLEAR / np.sqrt(len(shares)):
-        return 0
-    return float(_TAILS * (spread**2 - 1) * np.median(chance) / 2)
+
+    nearest: Ints
+    sizes: Floats
+    chance: Floats
+
+    @classmethod
+    def of(cls, counts: Floats, noise: Noise, shares: Floats, ranks: Ints) -> Self:
+        cases = counts.sum(axis=0)
+        expected, nearest = max(cases.sum(), 1) * shares, (ranks == 1).argmax(axis=1)
+        risks = cases / expected
+        variances = (np.maximum(cases, expected) + len(counts) * noise.variance) / expected**2
+        return cls(nearest, abs(risks - risks[nearest]), variances + variances[nearest])
+
+    @property
+    def roughness(self) -> float:
+        """The doubt about every zone that they show."""
+        spread = np.median(self.sizes / np.sqrt(self.chance)) / _MEDIAN_SIZE
+        if spread < 1 + _CLEAR / np.sqrt(len(self.sizes)):
+            return 0
+        return float(_TAILS * (spread**2 - 1) * np.median(self.chance) / 2)
+
+    def borne_out(self, doubts: Floats) -> float:
+        """The largest share of these doubts, up to all, that they leave plausible."""
+        due = doubts + doubts[self.nearest]
+        weights = due / (due @ due)
+        shown = max(float(weights @ (self.sizes**2 - self.chance)), 0)
+        error = _CLEAR * np.linalg.norm(weights * (self.chance + shown * due))
+        return float(min(_TAILS * shown + error, 1))
 
 
 def _null(

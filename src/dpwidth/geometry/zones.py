@@ -57,12 +57,15 @@ class Zoning:
         self._is_exact = self._areas is not None or is_raster(given)
         # The people of a usual point or polygon, if those are split; and half a rounding cell.
         self._split, self._room = 0.0, 0.0
+        #: The people as they are cut. If they were rounded, their places are in steps.
+        self.population = population
         if precision is not None and matters(precision, population, domain):
             self._split = float(self._people @ self._people / self._people.sum())
             given, self._people, inner = as_rounded(population, domain, precision)
             self._areas, self._is_exact, self._box = None, False, self._in_steps(inner).T
             self._room = float(np.hypot(*precision / np.ptp(ends, axis=1) * sides) / 2)
             self._room *= _STEPS / sides.max()
+            self.population = Population(self._in_steps(given).T, self._people)
         self._axes = self._in_steps(given)
         if not len(self._people) or not np.ptp(self._axes, axis=1).any():
             raise ValueError("the population is all in one place: give one in many small areas")

@@ -77,6 +77,9 @@ class Hotspots(Release):
     periods: tuple[str, ...]
     #: Whether the clusters were cut to a mask.
     masked: bool
+    #: Whether the cases seemed to be rounded or snapped more coarsely than the population. The
+    #: p-values then allow for that, so it takes a stronger cluster to be found.
+    coarse: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -69,7 +69,11 @@ class HotspotsPresenter(Presenter[Hotspots]):
             else "A small or weak cluster may still be there.",
         ]
         once = "Each person counts in one period, a random one of those they have rows in."
-        return lines + [once] * (scan.by_person and bool(scan.periods))
+        coarse = (
+            "The cases seem to be rounded or snapped more coarsely than the population, so only a "
+            "stronger cluster is found. If they were rounded, a scan with their precision finds more."
+        )
+        return lines + [coarse] * scan.coarse + [once] * (scan.by_person and bool(scan.periods))
 
     def shapes(self) -> list[Shape]:
         from dpwidth.geometry.ground import footprint
