@@ -147,7 +147,7 @@ def hotspots(release, pair):
 
 
 def distribution(release, pair):
-    """The share of its synthetic rows that are above 0, over the tables' difference; and its count."""
+    """The share of its synthetic rows above 0, over the tables' difference; and its count."""
     if release.too_few:
         return [_NOTHING] * 2
     tables = release.sample(8192, seed=0), *(table.points for table in pair.tables)

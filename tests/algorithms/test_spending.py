@@ -90,7 +90,7 @@ def test_the_tests_know_every_method():
 )
 def test_each_call(spend, name, keywords, people, by_id, grouped, adjacency):
     share = spend(name, people, 1.3, 2, by_id, grouped, adjacency=adjacency, **keywords)
-    in_groups = grouped and (name == "describe" or (name in ("slab", "box") and keywords))
+    in_groups = grouped and (name == "describe" or (name in ("slab", "box") and bool(keywords)))
     # A whitening's test for flatness costs less for joining than for leaving.
     in_groups |= grouped and name == "fatten"
     sampled = min(spend.chances, default=1) < 1
@@ -119,7 +119,7 @@ def test_a_description_outside_the_plane(spend, columns, people, coverage, by_id
 
 @both
 @pytest.mark.parametrize("grouped", [False, True])
-@pytest.mark.parametrize(("epsilon", "outliers"), [(0.05, 0), (1, 2000), (1, 10**9)])
+@pytest.mark.parametrize(("epsilon", "outliers"), [(0.03, 0), (1, 2000), (1, 10**9)])
 @pytest.mark.parametrize("name", ["slab", "box"])
 def test_a_search_on_a_sample(spend, name, epsilon, outliers, grouped, adjacency):
     share = spend(name, 3000, epsilon, 3, True, grouped, outliers=outliers, adjacency=adjacency)

@@ -71,7 +71,8 @@ class HotspotsPresenter(Presenter[Hotspots]):
         once = "Each person counts in one period, a random one of those they have rows in."
         coarse = (
             "The cases seem to be rounded or snapped more coarsely than the population, so only a "
-            "stronger cluster is found. If they were rounded, a scan with their precision finds more."
+            "stronger cluster is found. If they were rounded, a scan with their precision finds "
+            "more."
         )
         return lines + [coarse] * scan.coarse + [once] * (scan.by_person and bool(scan.periods))
 
