@@ -1,11 +1,13 @@
 """The slowest corners: awkward tables, and a few hundred made-up ones, in processor time over H.
 
-`python -m benchmarks.corners [--runs N] [--tables N] [--patience H] [corners | tables | widths]...`
+`python -m benchmarks.corners [--runs N] [--tables N] [--patience H] [PART]...`
 
+The parts are `corners`, `tables`, `hard` and `widths`.
 `--seed S` and `--call NAME`, each as often as wanted, repeat only some runs of the made-up tables.
 """
 
 import argparse
+import math
 import signal
 import sys
 import time
@@ -114,6 +116,61 @@ def many_tables(watch, options):
             row(call, len(taken), *shown, sum(spent > 200 for spent in taken), max(each)[1])
 
 
+def _round(rng, columns, rows):
+    return gaussian(rng, rows, *[1] * columns)
+
+
+def _needle(rng, columns, rows):
+    return gaussian(rng, rows, 1, *[1e-3] * (columns - 1))
+
+
+SLOW_KINDS = [
+    tables.rounded,
+    tables.mixed_units,
+    tables.some_clusters,
+    tables.clusters,
+    _round,
+    _needle,
+]
+ALL_KINDS = [*tables.KINDS, tables.clusters, _round, _needle]
+SHARES = [0.05, 0.2, 0.35, 0.5, 0.7, 0.9, 1]
+# Name, runs, and what each is drawn from: kinds, columns, the range of rows, ε, shares left out.
+HARD = [
+    ("slow kinds in six columns", 100, SLOW_KINDS, [6], (100, 10**6), [1], [0]),
+    (
+        "tiny, ε ≥ 10, `outliers`",
+        400,
+        ALL_KINDS,
+        range(2, 7),
+        (2, 200),
+        [10, 30, 100, 1000],
+        SHARES,
+    ),
+    ("many `outliers`", 100, ALL_KINDS, range(2, 7), (200, 10**5), [0.1, 1, 1, 10], SHARES),
+]
+
+
+def hard(watch, _):
+    columns = "tables", "runs", "median", "95th percentile", "slowest", "over 200"
+    header("Hard tables and settings, in H", *columns)
+    for number, (name, runs, kinds, columns, sizes, epsilons, shares) in enumerate(HARD):
+        taken = []
+        for seed in range(runs):
+            rng = np.random.default_rng([seed, 4, number])
+            kind, size, epsilon, share, call = (
+                each[rng.integers(len(each))]
+                for each in (kinds, columns, epsilons, shares, ["slab", "box", "width"])
+            )
+            rows = round(math.exp(rng.uniform(*np.log(sizes))))
+            data, outliers = made(kind, size, rows), int(share * rows)
+            taken.append(watch.release(call, data, seed, epsilon, outliers=outliers))
+            if taken[-1] > 200:
+                table = f"{kind.__name__}, {rows:,} × {size}, seed {seed}"
+                print(f"{call} of {table}, ε={epsilon}, {outliers=}", file=sys.stderr)
+        shown = (watch.shown(taken, share) for share in (0.5, 0.95, 1))
+        row(name, runs, *shown, sum(spent > 200 for spent in taken))
+
+
 def widths(watch, _):
     header("Without noise, in H", "work", "points", "H")
     robust = partial(nonprivate.width, outliers=100)
@@ -126,7 +183,7 @@ def widths(watch, _):
     row("`paper.score` at a release", "2,000 in 2-D", taken)
 
 
-PARTS = {"corners": corners, "tables": many_tables, "widths": widths}
+PARTS = {"corners": corners, "tables": many_tables, "hard": hard, "widths": widths}
 
 
 def main():

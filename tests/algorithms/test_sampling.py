@@ -75,14 +75,14 @@ def test_a_box_keeps_its_claims_on_both_sides_of_the_counts_threshold(
 @pytest.mark.parametrize(("outliers", "share"), [(0, Fraction(3, 4)), (1, Fraction(1, 2))])
 def test_the_stages_on_a_sample_get_the_beta_that_its_tails_leave(outliers, share):
     parameters = Parameters.checked(0.05, outliers=outliers)
-    plan = Thinning.of(Grid(((-1.0, 1.0),) * 5), parameters)
+    plan = Thinning.of(Grid(((-1.0, 1.0),) * 5), parameters, math.inf)
     assert plan.sampling.chance < 1
     assert (plan.inner.beta, plan.inner.outliers) == (share * parameters.beta, outliers)
 
 
 def test_the_tails_of_a_sample_are_within_their_shares_of_beta():
     grid, parameters = Grid(((-1.0, 1.0),) * 4), Parameters.checked(1, outliers=5000)
-    plan = Thinning.of(grid, parameters)
+    plan = Thinning.of(grid, parameters, math.inf)
     chance, limit = float(plan.sampling.chance), plan.inner.outliers
     assert 1e-6 < binom.sf(limit, 5000, chance) <= 0.001 / 4
     sampled = stages.worst_outside(grid, plan.inner)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import dpwidth
-from dpwidth.algorithms import width
-from dpwidth.algorithms.slab import stages
+from dpwidth.algorithms import floors, width
+from dpwidth.core import PrivateTable
 from dpwidth.geometry.grid import Grid
 from dpwidth.terms.parameters import Parameters
 
@@ -22,7 +22,8 @@ def test_a_release_says_how_many_outliers_it_was_compared_with(call):
     if call is not dpwidth.width:
         assert (~found.contains(points)).sum() <= found.max_outside
     if call is not dpwidth.box:
-        assert found.width <= 1.05 * dpwidth.nonprivate.width(points, outliers=24).width + 1e-5
+        best = dpwidth.nonprivate.width(points, outliers=24).width
+        assert found.width <= 1.05 * best + 1e-5
         assert "all but 24" in found.summary()
         assert found.max_outside <= 26
 
@@ -66,8 +67,98 @@ def test_a_tiny_table_at_a_large_epsilon_has_a_coarser_resolution(call, columns,
     assert found.contains(points).all()
 
 
-def test_other_tables_keep_their_resolution():
+@pytest.mark.parametrize(
+    ("people", "epsilon", "outliers", "bits"),
+    [
+        (17, 100, 0, 10),
+        (18, 100, 0, None),
+        (0, 1, 0, None),
+        (18, 100, 1, 7),
+        (100, 100, 13, 7),
+        (100, 100, 10, None),
+        (100, 10, 10, 7),
+        (151, 100, 22, None),
+    ],
+)
+def test_only_tiny_tables_have_a_floor_from_the_bounds(people, epsilon, outliers, bits):
     grid = Grid(((-1.0, 1.0),) * 6)
-    assert stages.tiny_floor(grid, 17, Parameters.checked(100)) > 0
-    assert stages.tiny_floor(grid, 18, Parameters.checked(100)) == 0
-    assert stages.tiny_floor(grid, 0, Parameters.checked(4)) == 0
+    floor = floors.tiny_floor(grid, people, Parameters.checked(epsilon, outliers=outliers))
+    assert floor == (0 if bits is None else int(grid.diagonal) // 2**bits)
+
+
+def clusters(people, columns, count):
+    """Their spread is 0.001."""
+    rng = np.random.default_rng(0)
+    centres = rng.uniform(-5, 5, (count, columns))
+    points = centres[rng.integers(count, size=people)] + rng.normal(0, 1e-3, (people, columns))
+    return points, [(-10, 10)] * columns
+
+
+@pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
+@pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.width, dpwidth.box])
+@pytest.mark.parametrize(
+    ("people", "columns", "count", "outliers"),
+    [(6000, 2, 3, 4200), (3000, 3, 2, 1500), (3000, 4, 3, 1100)],
+)
+def test_tight_clusters_that_may_be_left_out_get_a_slab_about_as_wide_as_one(
+    call, adjacency, people, columns, count, outliers
+):
+    points, bounds = clusters(people, columns, count)
+    options = {"outliers": outliers, "adjacency": adjacency}
+    found = call(points, bounds, 2, seed=0, **options)
+    thinnest = found.widths[0] / found.growth if call is dpwidth.box else found.width
+    assert 0.002 < thinnest <= found.resolution < 0.03
+    assert found.max_outside <= dpwidth.plan(bounds, 2, kind=found.kind, **options).max_outside
+    if call is not dpwidth.width:
+        assert (~found.contains(points)).sum() <= found.max_outside
+
+
+def test_tight_clusters_get_a_slab_at_a_coverage():
+    points, bounds = clusters(8000, 4, 3)
+    found = dpwidth.slab(points, bounds, 1, coverage=0.5, seed=0)
+    assert found.width < 0.03
+    assert found.contains(points).mean() >= found.min_coverage > 0.45
+
+
+def _with_far_junk(points):
+    return np.vstack([points[:1400] / 100, np.full((600, 3), 9.9)])
+
+
+def _with_a_pile(points):
+    return np.vstack([points[:1400], np.zeros((600, 3))])
+
+
+@pytest.mark.parametrize("changed", [np.copy, np.sinh, _with_far_junk, _with_a_pile])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_flat_table_with_as_many_outliers_keeps_its_resolution(changed, seed):
+    points, bounds = cloud(2000, 3)
+    found = dpwidth.width(changed(points * [1, 1, 0]), bounds, 1, outliers=700, seed=seed)
+    assert found.width <= found.resolution < 1e-5
+
+
+@pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.width, dpwidth.box])
+def test_groups_stay_within_their_budget_if_only_one_is_searched_for_clusters(call):
+    points, bounds = clusters(2300, 3, 2)
+    by = (np.arange(2300) < 300).astype(int)
+    found = dpwidth.by_group(call, points, bounds, 20, by=by, groups=[0, 1], outliers=130, seed=0)
+    assert found[0].resolution < 1e-4 < 1e-3 < found[1].resolution
+
+
+@pytest.mark.parametrize(("people", "kept"), [(3000, 3000), (40_000, 11_870)])
+def test_a_slab_of_six_columns_samples_only_many_people(monkeypatch, people, kept):
+    chances, subsample = [1], PrivateTable.subsample
+    monkeypatch.setattr(
+        PrivateTable, "subsample", lambda self, q: chances.append(q) or subsample(self, q)
+    )
+    points, bounds = cloud(people, 6)
+    found = dpwidth.slab(points * [1, 1, 1, 1, 1, 0.001], bounds, 1, seed=0)
+    assert chances[-1] * people == pytest.approx(kept, rel=0.01)
+    assert found.width <= 1.05 * 0.001 * np.ptp(points[:, 5]) + found.resolution
+    assert found.max_outside <= min(300, dpwidth.plan(bounds, 1).max_outside)
+
+
+def test_a_box_whose_outliers_are_cut_is_judged_by_the_number_that_it_used():
+    points, bounds = cloud(1000, 6)
+    found = dpwidth.box(points * [1, 0.1, 0, 0, 0, 0], bounds, 100, outliers=400, seed=0)
+    assert found.outliers <= 150
+    assert not found.too_few

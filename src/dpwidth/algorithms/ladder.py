@@ -1,5 +1,6 @@
 """The public ladder of widths that a mechanism chooses from."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -27,10 +28,16 @@ class Ladder:
             rungs.append(rungs[-1] * ratio.numerator // ratio.denominator)
         return Ladder(tuple(Fraction(rung, _PARTS) for rung in rungs), ratio)
 
+    def above(self, floor: int) -> tuple[Fraction, ...]:
+        """The rungs of at least so many steps, or else the last."""
+        return self.widths[min(bisect_left(self.widths, floor), len(self.widths) - 1) :]
 
-def additive_error(grid: Grid, factor: Fraction, floor_factor: Fraction = Fraction(1)) -> float:
+
+def additive_error(
+    grid: Grid, factor: Fraction, floor_factor: Fraction = Fraction(1), floor: int = 0
+) -> float:
     """The `resolution` of a width on the grid that is at most `factor` times the grid's best, or
-    else at most `floor_factor` times the thinnest rung.
+    else at most `floor_factor` times the thinnest rung, or `factor` times a `floor` in steps.
 
     The grid's best exceeds the true best by the rounding of the points and of the direction.
     """
@@ -38,7 +45,8 @@ def additive_error(grid: Grid, factor: Fraction, floor_factor: Fraction = Fracti
     turn += grid.diagonal * root_above(grid.dimension - 1) / (2 * grid.reach)
     rounding = turn * grid.step + 2 * grid.blur
     padding = 2 * grid.blur + 2 * grid.spacing(factor * grid.diagonal * grid.step + 2 * grid.blur)
-    return float_above(max(floor_factor * _thinnest(grid) * grid.step, factor * rounding) + padding)
+    thinnest = max(floor_factor * _thinnest(grid), factor * floor) * grid.step
+    return float_above(max(thinnest, factor * rounding) + padding)
 
 
 def _thinnest(grid: Grid) -> Fraction:

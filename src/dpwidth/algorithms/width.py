@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.count import Count, Counting, too_few
+from dpwidth.algorithms.floors import cluster_floor, least_left, tiny_floor
 from dpwidth.algorithms.ladder import Ladder, additive_error
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.grid import Grid
@@ -115,14 +116,17 @@ def private_width(table: PrivateTable, count: Count, parameters: Parameters, ter
     grid, asked = table.grid, parameters.outliers
     parameters = replace(parameters, outliers=searchable(grid.dimension, count.people, parameters))
     terms = terms | {"outliers": parameters.outliers}
+    floor, parameters = cluster_floor(table, count.people, parameters)
+    if asked:
+        floor = max(floor, tiny_floor(grid, count.people, parameters))
     ladder, few = Ladder.of(grid, 1 + parameters.gamma), handful(grid.dimension, parameters)
-    width = choose_rung(table, menu.Thinnest(few), ladder.widths, parameters)
+    width = choose_rung(table, menu.Thinnest(few), ladder.above(floor), parameters)
     most = most_outside(len(ladder.widths), parameters) + few
     return Width(
         width=float(grid.padded(width)),
         max_outside=most,
         too_few=too_few(count.people, most, asked),
-        resolution=additive_error(grid, ladder.ratio),
+        resolution=additive_error(grid, ladder.ratio, floor=floor),
         method="default",
         **terms,
     )
@@ -142,8 +146,11 @@ def _excess(first: Fraction, second: Fraction, chance: Fraction) -> int:
 
 def _forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
     ladder = Ladder.of(grid, 1 + parameters.gamma)
-    most = most_outside(len(ladder.widths), parameters) + handful(grid.dimension, parameters)
-    return Forecast.of(most, most, additive_error(grid, ladder.ratio))
+    most, worst = (
+        most_outside(len(ladder.widths), each) + handful(grid.dimension, each)
+        for each in (parameters, least_left(grid.dimension, parameters))
+    )
+    return Forecast.of(most, worst, additive_error(grid, ladder.ratio))
 
 
 WIDTH = Algorithm(

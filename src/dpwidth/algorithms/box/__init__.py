@@ -9,11 +9,16 @@ from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.box import growth
 from dpwidth.algorithms.box.covering import covering_box
 from dpwidth.algorithms.box.fattening import fattening_by
-from dpwidth.algorithms.box.sides import arranged, find_sides, outside_of_sides, searchable_sides
+from dpwidth.algorithms.box.sides import (
+    arranged,
+    find_sides,
+    may_tilt,
+    outside_of_sides,
+    searchable_sides,
+)
 from dpwidth.algorithms.certificate import certified, margin
 from dpwidth.algorithms.count import Count, Counting, too_few
 from dpwidth.algorithms.slab.stages import resolution
-from dpwidth.algorithms.slab.thinning import Thinning
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.bands import Band
 from dpwidth.geometry.grid import Grid
@@ -50,7 +55,7 @@ def private_box(table: PrivateTable, count: Count, parameters: Parameters, terms
     shape = menu.Slabs([Band.within(grid, *side[:3]) for side in sides])
     most = certified(table, shape, count, certifying)["max_outside"]
 
-    outliers, noise = len(sides) * parameters.outliers, margin(certifying)
+    outliers, noise = len(sides) * finding.outliers, margin(certifying)
     perhaps = most - noise + _DOUBT / certifying.epsilon
     holds_few = perhaps - outliers > _MOST_LEFT_OUT * (people - outliers)
     usual, _ = outside_of_sides(grid, finding, people)
@@ -93,8 +98,7 @@ def _steps(
     growing, beta = growth.growth_share(people, parameters), 1 - _CERTIFICATE[1]
     share, least = (1 - _CERTIFICATE[0] - each for each in (growing, growth.MOST_SHARE))
     # A tilt must be the same in every group, so it is that of the least share, if never sampled.
-    first = parameters.share(least / grid.dimension, beta)
-    tilt = parameters.tilt * least / share * (Thinning.of(grid, first).sampling.chance == 1)
+    tilt = parameters.tilt * least / share * may_tilt(grid, parameters.share(least, beta))
     return (
         replace(parameters.share(share, beta), tilt=tilt),
         parameters.share(growing, Fraction(0)),

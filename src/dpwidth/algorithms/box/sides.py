@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dpwidth.algorithms.floors import cluster_floor, least_left, tiny_floor
 from dpwidth.algorithms.slab.stages import (
     GridSlab,
     find_slab,
     placeable,
     resolution,
     stages,
-    tiny_floor,
 )
-from dpwidth.algorithms.slab.thinning import Thinning
+from dpwidth.algorithms.slab.thinning import Thinning, may_sample, most_outside
 from dpwidth.algorithms.width import searchable
 from dpwidth.core import PrivateTable
 from dpwidth.geometry.grid import Grid, float_above
@@ -24,8 +24,9 @@ from dpwidth.terms.parameters import Parameters
 
 # In steps. Projecting a grid point, and multiplying out an axis, are each off by under 2^-16.
 _PROJECTION_ERROR = Fraction(1, 2**10)
-# So many people, over a side's ε, are enough for a sample to place the thinnest slab.
-_AMPLE = 800
+# Six sides' shares of ε and β, in fortieths. The first is by far the slowest to search unless it
+# is on a small sample, and has the most to find there. Fewer sides have equal shares.
+_SIX_SHARES = 10, 7, 6, 6, 6, 5
 
 
 class Side(NamedTuple):
@@ -42,29 +43,34 @@ def find_sides(
 ) -> tuple[list[Side], int]:
     """d slabs, each at right angles to those before it, and how many people they may leave out.
 
-    Accuracy: `Box`'s claim, by a union bound over the slabs at β/d. `people` is a released count.
+    Accuracy: `Box`'s claim, by a union bound over the slabs. `people` is a released count.
     To `propose` is to give up that claim: no slab is then thinner than so many can place.
     """
-    grid, size = table.grid, table.grid.dimension
-    each = parameters.share(Fraction(1, size), Fraction(1, size))
+    grid = table.grid
+    least, parameters = cluster_floor(table, people, parameters)
+    steps = _steps(grid.dimension, parameters)
+    least = max(least, tiny_floor(grid, people, steps[0]))
 
-    def slab_of(rows: PrivateTable) -> tuple[GridSlab, float]:
-        """The slab and its resolution."""
-        floor = 0 if propose else tiny_floor(rows.grid, people, each)
+    def slab_of(rows: PrivateTable, unit: Fraction) -> tuple[GridSlab, float]:
+        """The slab and its resolution, on a grid whose step is `unit` steps of the table's."""
+        each = steps[-rows.grid.dimension]
+        floor = int(least / unit) * (rows.grid.dimension > 1)
+        if propose:
+            floor = max(floor, placeable(rows.grid, people, each))
         error = resolution(rows.grid, each.gamma, floor)
         if propose:
-            return find_slab(rows, each, placeable(rows.grid, people, each)), error
-        return _thinning(rows.grid, each, people).find_slab(rows, floor), error
+            return find_slab(rows, each, floor), error
+        return Thinning.of(rows.grid, each, people).find_slab(rows, floor), error
 
-    found, error = slab_of(table)
+    found, error = slab_of(table, Fraction(1))
     axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
     sides, outside = [Side(axis, low, high, error)], found.max_outside
     frame = _complement(axis)
     while len(frame):
         shadow = _shadow(grid, frame)
         view = table.mapped(frame * (shadow.steps / shadow.side), np.array(shadow.box))
-        found, error = slab_of(view)
-        unit, side = _lifted(grid, shadow, frame, found, error, each.gamma)
+        found, error = slab_of(view, shadow.step)
+        unit, side = _lifted(grid, shadow, frame, found, error, parameters.gamma)
         sides.append(side)
         outside += found.max_outside
         frame = _product(_complement(unit), frame)
@@ -73,29 +79,33 @@ def find_sides(
 
 def searchable_sides(grid: Grid, parameters: Parameters, people: int) -> int:
     """The `outliers` for every side: as many as the first can be searched with."""
-    each = parameters.share(*[Fraction(1, grid.dimension)] * 2)
-    return searchable(grid.dimension, people, stages(each)[0])
+    return searchable(grid.dimension, people, stages(_steps(grid.dimension, parameters)[0])[0])
+
+
+def may_tilt(grid: Grid, parameters: Parameters) -> bool:
+    """Whether no side is found on a sample, for any number of people."""
+    return not any(may_sample(*each) for each in _levels(grid, parameters))
 
 
 def outside_of_sides(grid: Grid, parameters: Parameters, people: float) -> tuple[int, int]:
     """About how many of so many people `find_sides` leaves out, and the most that it can promise
-    for any count.
-
-    No later grid has more slabs than a cube.
-    """
-    cubes = (
-        Grid(((-1.0, 1.0),) * size, grid.steps, grid.reach) for size in range(1, grid.dimension)
-    )
-    each, usual, worst = parameters.share(*[Fraction(1, grid.dimension)] * 2), 0, 0
-    for level in (grid, *cubes):
-        usual += _thinning(level, each, people).usual_outside()
-        either = {Thinning.of(level, each, scarce) for scarce in (False, True)}
-        worst += max(thinning.worst_outside(level) for thinning in either)
-    return usual, worst
+    for any count."""
+    usual = sum(Thinning.of(*each, people).usual_outside() for each in _levels(grid, parameters))
+    either = {parameters, least_left(grid.dimension, parameters)}
+    return usual, max(sum(most_outside(*each) for each in _levels(grid, one)) for one in either)
 
 
-def _thinning(grid: Grid, each: Parameters, people: float) -> Thinning:
-    return Thinning.of(grid, each, scarce=people * each.epsilon < _AMPLE)
+def _steps(size: int, parameters: Parameters) -> list[Parameters]:
+    """Each side's parameters, in the order in which they are found."""
+    shares = _SIX_SHARES if size == 6 else (1,) * size
+    return [parameters.share(*[Fraction(share, sum(shares))] * 2) for share in shares]
+
+
+def _levels(grid: Grid, parameters: Parameters) -> list[tuple[Grid, Parameters]]:
+    """For each side, a grid with at least as many slabs as its own, and its parameters."""
+    sizes = range(grid.dimension - 1, 0, -1)
+    cubes = (Grid(((-1.0, 1.0),) * size, grid.steps, grid.reach) for size in sizes)
+    return list(zip((grid, *cubes), _steps(grid.dimension, parameters), strict=True))
 
 
 def _complement(unit: Floats) -> Floats:

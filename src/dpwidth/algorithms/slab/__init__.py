@@ -6,9 +6,10 @@ from dpwidth.algorithms import coverage
 from dpwidth.algorithms.base import Algorithm, Forecast
 from dpwidth.algorithms.certificate import certified, margin
 from dpwidth.algorithms.count import Count, Counting, too_few
+from dpwidth.algorithms.floors import cluster_floor, least_left, tiny_floor
 from dpwidth.algorithms.slab.covering import covering_slab
-from dpwidth.algorithms.slab.stages import resolution, tiny_floor
-from dpwidth.algorithms.slab.thinning import Thinning, searchable_slab
+from dpwidth.algorithms.slab.stages import resolution
+from dpwidth.algorithms.slab.thinning import Thinning, most_outside, searchable_slab
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.grid import Grid
 from dpwidth.releases import Slab, Terms
@@ -31,11 +32,14 @@ def private_slab(table: PrivateTable, count: Count, parameters: Parameters, term
         return covering_slab(table, count, parameters, terms)
     grid, step = table.grid, parameters.shares(SHARES)
     finding = searchable_slab(grid, count.people, step["slab"])
-    floor, terms = tiny_floor(grid, count.people, finding), terms | {"outliers": finding.outliers}
-    found = Thinning.of(grid, finding).find_slab(table, floor)
+    floor, finding = cluster_floor(table, count.people, finding)
+    floor = max(floor, tiny_floor(grid, count.people, finding))
+    terms = terms | {"outliers": finding.outliers}
+    found = Thinning.of(grid, finding, count.people).find_slab(table, floor)
     direction, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
     promise = certified(table, menu.Slabs([found.band(grid)]), count, step["certificate"])
-    most, likely = min(found.max_outside, promise["max_outside"]), _outside(grid, parameters)[0]
+    most = min(found.max_outside, promise["max_outside"])
+    likely, _ = _outside(grid, parameters, count.people)
     return Slab(
         direction=direction,
         low=low,
@@ -48,19 +52,20 @@ def private_slab(table: PrivateTable, count: Count, parameters: Parameters, term
     )
 
 
-def _forecast(grid: Grid, parameters: Parameters, _: int | None) -> Forecast:
+def _forecast(grid: Grid, parameters: Parameters, people: int | None) -> Forecast:
     error = resolution(grid, parameters.gamma)
     if parameters.coverage is not None:
         return coverage.forecast(parameters, error)
-    return Forecast.of(*_outside(grid, parameters), error)
+    return Forecast.of(*_outside(grid, parameters, people or 0), error)
 
 
-def _outside(grid: Grid, parameters: Parameters) -> tuple[int, int]:
-    """The likely and the worst `max_outside`."""
+def _outside(grid: Grid, parameters: Parameters, people: int) -> tuple[int, int]:
+    """The likely `max_outside` of so many people, and the worst of any number."""
     step = parameters.shares(SHARES)
-    thinning = Thinning.of(grid, step["slab"])
-    worst = thinning.worst_outside(grid)
-    return min(thinning.usual_outside() + margin(step["certificate"]), worst), worst
+    usual = Thinning.of(grid, step["slab"], people).usual_outside()
+    either = {step["slab"], least_left(grid.dimension, step["slab"])}
+    worst = max(most_outside(grid, each) for each in either)
+    return min(usual + margin(step["certificate"]), worst), worst
 
 
 def _counting(parameters: Parameters) -> Counting:

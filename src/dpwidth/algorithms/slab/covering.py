@@ -10,6 +10,7 @@ import numpy as np
 from dpwidth.algorithms import coverage
 from dpwidth.algorithms.certificate import certified
 from dpwidth.algorithms.count import Count
+from dpwidth.algorithms.floors import cluster_floor
 from dpwidth.algorithms.sampling import Sampling, surprise
 from dpwidth.algorithms.slab.stages import GridSlab, find_slab, placeable, resolution, stages
 from dpwidth.algorithms.width import usual_level
@@ -93,11 +94,16 @@ def _on_a_sample(
     wanted -= usual_level(stages(inner)[0]) // 2
     inner = replace(inner, outliers=max(0, wanted))
     grid = table.grid
-    floor = placeable(grid, math.ceil(sampling.chance * count.people), inner)
-    found = find_slab(table.subsample(sampling.chance, one_row=True), inner, floor)
+    sample, people = (
+        table.subsample(sampling.chance, one_row=True),
+        math.ceil(sampling.chance * count.people),
+    )
+    floor, inner = cluster_floor(sample, people, inner)
+    floor = max(floor, placeable(grid, people, inner))
+    found = find_slab(sample, inner, floor)
     most = sampling.chance * max(1, count.people + count.error)
     slack = max(Fraction(0), 1 - safe_mean(inner.outliers, beta) / most - parameters.coverage)
-    error = Fraction(resolution(grid, inner.gamma)) + (1 + inner.gamma) * floor * grid.step
+    error = Fraction(resolution(grid, inner.gamma, floor))
     return _Proposal(found, slack, error)
 
 

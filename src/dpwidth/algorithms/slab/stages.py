@@ -1,7 +1,6 @@
 """A thin slab on the grid: stage 1 chooses a width, and stage 2 places a slab one rung wider."""
 
 import math
-from bisect import bisect_left
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from dpwidth.algorithms.slab.position import (
 from dpwidth.algorithms.width import choose_rung, handful, level_tail
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.bands import Band
-from dpwidth.geometry.grid import Direction, Grid, float_above, span
+from dpwidth.geometry.grid import Direction, Grid, span
 from dpwidth.terms.parameters import Parameters
 from dpwidth.terms.ratios import log_of, steps_of_sum
 
@@ -23,9 +22,6 @@ from dpwidth.terms.ratios import log_of, steps_of_sum
 EPSILON_SHARE = {"replace": Fraction(3, 5), "add-remove": Fraction(3, 4)}
 # `placeable` counts on this share of the people: the count is noisy, and a slab leaves some out.
 _TRUSTED = 0.6
-# A table is tiny if a slab must hold fewer than so many people a column. Its slabs are then at
-# least 2 to the minus this power of the diagonal wide, by the number of columns.
-_TINY, _TINY_BITS = 3, {3: 20, 4: 16, 5: 12, 6: 10}
 
 
 class GridSlab(NamedTuple):
@@ -49,7 +45,7 @@ def find_slab(table: PrivateTable, parameters: Parameters, floor: int = 0) -> Gr
     """
     grid, (first, second) = table.grid, stages(parameters)
     ladder = _ladder(grid, parameters.gamma)
-    widths = ladder.widths[min(bisect_left(ladder.widths, floor), len(ladder.widths) - 1) :]
+    widths = ladder.above(floor)
     width = choose_rung(table, menu.Thinnest(handful(grid.dimension, first)), widths, first)
     wider, cap = width * ladder.ratio, _cap(grid, ladder, width, parameters)
     found = table.sample_slab(second.per_change, wider, cap, plain_copies(grid, wider))
@@ -64,8 +60,7 @@ def stages(parameters: Parameters) -> tuple[Parameters, Parameters]:
 
 def resolution(grid: Grid, gamma: Fraction, floor: int = 0) -> float:
     """The additive term in a slab's guarantee, in the user's units. `floor` is `find_slab`'s."""
-    error = additive_error(grid, 1 + gamma, _ladder(grid, gamma).ratio)
-    return float_above(Fraction(error) + (1 + gamma) * floor * grid.step)
+    return additive_error(grid, 1 + gamma, _ladder(grid, gamma).ratio, floor)
 
 
 def placeable(grid: Grid, people: int, parameters: Parameters) -> int:
@@ -76,18 +71,6 @@ def placeable(grid: Grid, people: int, parameters: Parameters) -> int:
     held = max(0, people - parameters.outliers)
     evidence = -log_of(position_ratio(stages(parameters)[1])) * held * _TRUSTED
     return int(grid.diagonal * math.exp(-evidence / grid.dimension) / 2)
-
-
-def tiny_floor(grid: Grid, people: int, parameters: Parameters) -> int:
-    """The thinnest slab, in steps, that stage 2 is asked for around a released number of people.
-
-    At a large ε, a thin slab through any two or three people of a tiny table weighs as much as one
-    through them all, and the search would have to trace each such family of slabs.
-    """
-    tiny = people - parameters.outliers < _TINY * grid.dimension
-    if tiny and grid.dimension in _TINY_BITS and stages(parameters)[1].per_change >= 1:
-        return int(grid.diagonal) >> _TINY_BITS[grid.dimension]
-    return 0
 
 
 def worst_outside(grid: Grid, parameters: Parameters) -> int:

@@ -18,8 +18,14 @@ from dpwidth.terms.ratios import log_of
 # A sample leaves out more people than a search of everyone, so it is taken only where that would
 # be slow. By the number of columns: below which ε, and the ε that the sample then gets; and the
 # outliers that it keeps, if there are over twice as many.
-_EPSILONS = {3: (1 / 15, 0.2), 4: (0.1, 0.4), 5: (0.2, 0.4), 6: (0.2, 0.6)}
+_EPSILONS = {3: (1 / 15, 0.2), 4: (0.1, 0.4), 5: (0.2, 0.4), 6: (0.75, 1.1)}
 _OUTLIERS = {3: 800, 4: 200, 5: 100, 6: 50}
+# A round table takes longer the more people it has, and can then spare a few more. So from this
+# many up, six columns have these ε instead.
+_MANY, _EPSILONS_OF_MANY = 30_000, (1.3, 1.7)
+# With fewer people than this, over ε, a sample may be too small to place a thin slab. In under six
+# columns the search of so few is bearable, so ε must then be half as large to bring a sample.
+_FEW = 800
 #: Shares of β: for the stages, for a sample with too many of the outliers, and for one with too
 #: few of those whom some slab leaves out.
 _STAGES, _TOO_MANY, _TOO_FEW = Fraction(1, 2), Fraction(1, 4), Fraction(1, 4)
@@ -33,11 +39,15 @@ class Thinning(NamedTuple):
     outer: Parameters
 
     @classmethod
-    def of(cls, grid: Grid, parameters: Parameters, scarce: bool = False) -> "Thinning":
-        """If a released count says that people are `scarce`, it takes half the ε to be sampled."""
+    def of(cls, grid: Grid, parameters: Parameters, people: float) -> "Thinning":
+        """For a released or guessed number of people."""
         epsilon, outliers, share = parameters.epsilon, parameters.outliers, 1.0
         slow, quick = _EPSILONS.get(grid.dimension, (0, 0))
-        if epsilon < slow / (1 + scarce):
+        if grid.dimension == 6 and people >= _MANY:
+            slow, quick = _EPSILONS_OF_MANY
+        if grid.dimension < 6 and people < _FEW / epsilon:
+            slow /= 2
+        if epsilon < slow:
             share = math.expm1(epsilon) / math.expm1(quick)
         if outliers > 2 * (most := _OUTLIERS.get(grid.dimension, math.inf)):
             share = min(share, most / outliers)
@@ -82,9 +92,20 @@ class Thinning(NamedTuple):
         return bisect_left(range(2**62), True, key=too_rare)
 
 
+def may_sample(grid: Grid, parameters: Parameters) -> bool:
+    """Whether a slab is found on a sample, for some number of people."""
+    return Thinning.of(grid, parameters, math.inf).sampling.chance < 1
+
+
+def most_outside(grid: Grid, parameters: Parameters) -> int:
+    """The largest `max_outside` of `Thinning.find_slab`, for any number of people."""
+    either = {Thinning.of(grid, parameters, people) for people in (0, math.inf)}
+    return max(thinning.worst_outside(grid) for thinning in either)
+
+
 def searchable_slab(grid: Grid, people: int, parameters: Parameters) -> Parameters:
     """The same parameters, with as many `outliers` as so many people can be searched with."""
     outliers = searchable(grid.dimension, people, stages(parameters)[0])
     # A tilt must be the same in every group, and a group that is sampled has none.
-    tilt = parameters.tilt * (Thinning.of(grid, parameters).sampling.chance == 1)
+    tilt = parameters.tilt * (not may_sample(grid, parameters))
     return replace(parameters, outliers=outliers, tilt=tilt)
