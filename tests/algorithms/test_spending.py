@@ -31,6 +31,8 @@ ALL = 0.9999
 MOST = 0.77
 # Under a cap, counts are planned to cost twice their ε for replacing, and cost less.
 CAPPED = 0.96
+# So is a whitening's test for flatness.
+TESTED = 0.97
 both = pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
 
 
@@ -90,12 +92,11 @@ def test_the_tests_know_every_method():
 )
 def test_each_call(spend, name, keywords, people, by_id, grouped, adjacency):
     share = spend(name, people, 1.3, 2, by_id, grouped, adjacency=adjacency, **keywords)
-    in_groups = grouped and (name == "describe" or (name in ("slab", "box") and bool(keywords)))
-    # A whitening's test for flatness costs less for joining than for leaving.
-    in_groups |= grouped and name == "fatten"
+    in_groups = grouped and (name == "describe" or (name in ("slab", "box", "fatten") and keywords))
     sampled = min(spend.chances, default=1) < 1
     capped = by_id and name in ("heatmap", "choropleth") and (grouped or keywords)
-    least = MOST if in_groups or sampled else CAPPED if capped else ALL
+    whole = TESTED if grouped and name == "fatten" else ALL
+    least = MOST if in_groups or sampled else CAPPED if capped else whole
     assert share > (least if adjacency == "replace" else ALL)
 
 

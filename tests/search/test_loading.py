@@ -25,6 +25,8 @@ def watched(name, columns, keywords):
             late.append(given[0])
     sys.addaudithook(imported)
     rows = np.random.default_rng(0).normal(size=(4000, columns))
+    if name == "ellipsoid":
+        rows[:, -1] = rows[:, 0]
     call = getattr(dpwidth, name)
     call(rows, [(-9, 9)] * columns, 5, budget=budget, seed=0, **keywords).to_json()
     print(name, len(spent) > 1, late + [kernel for kernel in spent if spent[kernel]], flush=True)
@@ -33,7 +35,8 @@ cpu_target.target_context.refresh()
 people = {"person": np.arange(4000) // 2}
 for call in [("width", 4, {}), ("slab", 1, people), ("slab", 4, {}),
              ("box", 3, people), ("diameter", 3, people), ("outline", 2, {}),
-             ("describe", 2, people), ("describe", 3, {}), ("distribution", 3, {"whole": 0})]:
+             ("describe", 2, people), ("describe", 3, {}), ("distribution", 3, {"whole": 0}),
+             ("ellipsoid", 4, people)]:
     if not os.fork():
         watched(*call)
         os._exit(0)
@@ -53,5 +56,6 @@ def test_every_kernel_and_module_is_loaded_before_the_charge():
         "outline",
         *["describe"] * 2,
         "distribution",
+        "ellipsoid",
     )
     assert ran.stdout.splitlines() == [f"{name} True []" for name in calls], ran.stderr
