@@ -1,6 +1,8 @@
 """Pictures on the globe, the atlas under them, and the user's own boundaries."""
 
+import json
 import shutil
+import zipfile
 
 import geopandas
 import numpy as np
@@ -144,6 +146,86 @@ def test_a_basemap_may_be_a_bare_line_in_geojson_but_not_in_an_unknown_crs(tmp_p
     path.write_text(f'{{"type": "Feature", "crs": {crs}, "geometry": {line}}}')
     with pytest.raises(ValueError, match="unknown CRS"):
         boundaries(path, domain)
+
+
+LAKESIDE = shapely.Polygon(
+    [(10, 40), (13, 40), (13, 44), (10, 44)], [[(11, 41), (12, 41), (12, 42)]]
+)
+ROAD = shapely.LineString([(10, 40), (13, 40), (13, 44)])
+TOPOLOGY = {
+    "type": "Topology",
+    "transform": {"scale": [0.5, 1], "translate": [10, 40]},
+    "arcs": [
+        [[0, 0], [6, 0], [0, 4]],
+        [[0, 0], [0, 4], [6, 0]],
+        [[2, 1], [2, 0], [0, 1], [-2, -1]],
+        [[1, 1], [0, 0]],
+    ],
+    "objects": {
+        "land": {
+            "type": "GeometryCollection",
+            "geometries": [
+                {"type": "MultiPolygon", "arcs": [[[0, -2], [2]], [[3]]]},
+                {"type": None},
+            ],
+        },
+        "road": {"type": "LineString", "arcs": [0]},
+    },
+}
+KML = """<kml xmlns="http://www.opengis.net/kml/2.2"><Folder><Placemark><MultiGeometry><Polygon>
+<innerBoundaryIs><LinearRing><coordinates>11,41 12,41 12,42 11,41</coordinates></LinearRing>
+</innerBoundaryIs><outerBoundaryIs><LinearRing><coordinates>
+10,40,0 13,40,0 13,44,0 10,44,0 10,40,0</coordinates></LinearRing></outerBoundaryIs></Polygon>
+<Point><coordinates>12,42</coordinates></Point></MultiGeometry></Placemark></Folder>
+<NetworkLink><Link><href>other.kml</href></Link></NetworkLink><Placemark>
+<LineString><coordinates>10, 40 13, 40 13, 44</coordinates></LineString></Placemark></kml>"""
+TEXTS = {
+    "a.kml": KML,
+    "a.json": json.dumps(TOPOLOGY),
+    "a.topojson": json.dumps(TOPOLOGY),
+    "a.geojson": shapely.to_geojson(shapely.GeometryCollection([LAKESIDE, ROAD])),
+}
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_basemap_may_be_kml_or_topojson_and_zipped_and_no_link_is_followed(name, tmp_path):
+    (tmp_path / name).write_text(TEXTS[name])
+    (tmp_path / "other.kml").write_text(KML)
+    zipped = tmp_path / ("a.kmz" if name == "a.kml" else "a.zip")
+    with zipfile.ZipFile(zipped, "w") as archive:
+        archive.writestr(f"maps/{name}", TEXTS[name])
+        archive.writestr(f"__MACOSX/._{name}", b"\x00\xff")
+        archive.writestr("about.json", "{}")
+    domain = box_at(12, 42, ITALY).domain
+    for path in (tmp_path / name, zipped):
+        line, area = sorted(boundaries(path, domain), key=shapely.area)
+        assert line.equals(ROAD)
+        assert area.equals(LAKESIDE)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.kml", KML.replace("13,44,0", "13,5,44,5"), "damaged: export"),
+        ("a.kml", KML.replace("13,44,0", "nan,44"), "damaged: export"),
+        ("a.kml", KML[:-9], "well-formed"),
+        ("a.kmz", KML, "get a whole copy"),
+        ("a.json", json.dumps(TOPOLOGY | {"arcs": []}), "damaged: export"),
+        ("a.json", json.dumps(TOPOLOGY | {"objects": 3}), "damaged: export"),
+        (
+            "a.json",
+            json.dumps(TOPOLOGY | {"arcs": [[[0, 0]] * 10**4]}).replace("[0]}", f"{[0] * 10**4}}}"),
+            "corners: simplify",
+        ),
+        ("a.json", "[]", "give GeoJSON"),
+        ("a.gml", "<FeatureCollection/>", "give GeoJSON"),
+    ],
+    ids=lambda value: value[:15],
+)
+def test_a_basemap_that_cannot_be_read_says_what_to_do(name, text, cause, tmp_path):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(ValueError, match=f"basemap: .*{cause}"):
+        boundaries(tmp_path / name, box_at(12, 42, ITALY).domain)
 
 
 @pytest.mark.parametrize(("east", "crs"), [(181, 4326), (-179, 4326), (181, 3460)])

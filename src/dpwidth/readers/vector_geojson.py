@@ -7,7 +7,7 @@ and parts of them without a word.
 import json
 import re
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -23,17 +23,25 @@ _MOST_BYTES = 10**9
 _BETWEEN = re.compile(r"[\s\x1e]*")
 _AREAS = ("Polygon", "MultiPolygon")
 _SHAPES = (*_AREAS, "LineString", "MultiLineString", "GeometryCollection")
-_DAMAGED = (ValueError, TypeError, LookupError, OverflowError, shapely.errors.ShapelyError)
+DAMAGED = (ValueError, TypeError, LookupError, OverflowError, shapely.errors.ShapelyError)
 
 
 def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
     """The file as a FeatureCollection, or None if it is another kind of JSON, such as TopoJSON."""
-    if path.stat().st_size > _MOST_BYTES:
+    check_size(path, path.stat().st_size)
+    return as_collection(loaded(path, path.read_bytes(), encoding))
+
+
+def check_size(path: Path, size: int) -> None:
+    if size > _MOST_BYTES:
         raise ValueError(f"{path} is over 1 GB: simplify its shapes, or give a GeoPackage")
-    content = path.read_bytes()
+
+
+def loaded(path: PurePath, content: bytes, encoding: str | None) -> Any:
+    """A file's JSON, of any kind."""
     try:
         text = content.decode(encoding or json.detect_encoding(content)).removeprefix("\ufeff")
-        whole = _decoded(text)
+        return _decoded(text)
     except json.JSONDecodeError as error:
         raise ValueError(
             f"cannot read {path}, whose JSON is damaged or cut short at line "
@@ -41,6 +49,9 @@ def parsed(path: Path, encoding: str | None) -> dict[str, Any] | None:
         ) from None
     except RecursionError:
         raise ValueError(f"cannot read {path}: it is nested too deep") from None
+
+
+def as_collection(whole: Any) -> dict[str, Any] | None:
     if isinstance(whole, shapely.Geometry) or _type(whole) in _SHAPES:
         return {"features": [{"geometry": whole}]}
     if _type(whole) == "Feature":
@@ -71,7 +82,7 @@ def features_in(collection: dict[str, Any], wanted: Wanted) -> Features:
         try:
             shapes.append(_shape(feature["geometry"]) if "geometry" in feature else None)
             rows.append({**(feature.get("properties") or {})})
-        except (*_DAMAGED, AttributeError):
+        except (*DAMAGED, AttributeError):
             raise ValueError(
                 f"feature {number} is damaged: its coordinates must all be numbers, and a ring "
                 "needs three corners"
@@ -79,14 +90,14 @@ def features_in(collection: dict[str, Any], wanted: Wanted) -> Features:
     names = dict.fromkeys(name for row in rows for name in row)
     if wanted.fields is not None:
         own = {name: [row.get(name) for row in rows] for name in wanted.among(names)}
-        return Features(shapes, _crs(collection.get("crs"), shapes), own)
+        return Features(shapes, crs_of(collection.get("crs"), shapes), own)
     fields = {name: Field.of(row.get(name) for row in rows) for name in names}
     ids, key = Field.of(feature.get("id") for feature in features), None
     if any(value is not None for value in ids.values):
         key = next((name for name in ("id", *list(names)[:1]) if fields.get(name) == ids), None)
         key = key or free_name("id", fields)
         fields = {key: ids} | fields
-    return Features(shapes, _crs(collection.get("crs"), shapes), fields, key)
+    return Features(shapes, crs_of(collection.get("crs"), shapes), fields, key)
 
 
 def _type(value: Any) -> Any:
@@ -96,7 +107,7 @@ def _type(value: Any) -> Any:
 def _early(value: dict[str, Any]) -> Any:
     """An area as soon as it is parsed, since lists of its corners take ten times the memory."""
     if value.keys() == {"type", "coordinates"} and value["type"] in _AREAS:
-        with suppress(*_DAMAGED):
+        with suppress(*DAMAGED):
             return _shape(value)
     return value
 
@@ -130,7 +141,7 @@ def _polygon(rings: list[Any]) -> Any:
     return shapely.polygons(closed[0], closed[1:] or None)
 
 
-def _crs(named: Any, shapes: list[Any]) -> str | None:
+def crs_of(named: Any, shapes: list[Any]) -> str | None:
     """The standard has degrees only, but tools write any units, and some name their system."""
     own = named.get("properties") if isinstance(named, dict) else None
     if isinstance(own, dict) and "code" in own:

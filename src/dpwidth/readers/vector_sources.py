@@ -21,6 +21,7 @@ _STARTS = {
     ".fgb": rb"fgb\x03fgb.{4}\x00",
     ".gdbtable": rb"[\x03\x04]\x00\x00\x00",
 }
+GDAL_ENDINGS = tuple(_STARTS)
 _CATALOGUE = "a00000001.gdbtable"
 # These parts of a shapefile stand for it too.
 _BESIDE_SHP = (".dbf", ".shx")

@@ -92,7 +92,10 @@ def features_of(value: Any, wanted: Wanted, opening: Opening | None = None) -> F
 
 def layers_of(path: Path, most: int) -> list[Features]:
     """The geometries of every layer in a file, with at most so many in each, and no fields."""
-    return _of_file(path.expanduser(), Wanted((), most), Opening(every_layer=True))
+    from dpwidth.readers.vector_texts import text_layers
+
+    path, wanted = path.expanduser(), Wanted((), most)
+    return text_layers(path, wanted) or _of_file(path, wanted, Opening(every_layer=True))
 
 
 @contextmanager

@@ -25,7 +25,7 @@ def read_gpx(data: bytes, wanted: Wanted) -> Features:
     request = wanted.among(["name"])
     fields = [field_named(name, ["name", "time"]) for name in request.keyed]
     points, names = [], []
-    for part in _root(data, "gpx"):
+    for part in xml_root(data, "gpx"):
         if _tag(part) in _GPX_POINTS:
             found = part.findall(_GPX_POINTS[_tag(part)])
             points += found
@@ -39,7 +39,7 @@ def read_gpx(data: bytes, wanted: Wanted) -> Features:
 
 def read_kml(data: bytes, wanted: Wanted) -> Features:
     """Every placemark, in any folder. A field is in its extended data, or else is its own."""
-    root = _root(data, "kml")
+    root = xml_root(data, "kml")
     marks = root.findall(".//{*}Placemark")
     # A folder for each person says as much as a field does.
     if len(root.findall(".//{*}Placemark/..")) > 1:
@@ -55,7 +55,7 @@ def _placed(degrees: list[Column], wanted: Wanted) -> list[Column]:
     return reprojected(DEGREES, wanted.crs, *degrees)
 
 
-def _root(data: bytes, kind: str) -> Element:
+def xml_root(data: bytes, kind: str) -> Element:
     try:
         # ElementTree loads no external entity, and Expat limits the growth of internal ones.
         root = ElementTree.fromstring(data)
