@@ -74,9 +74,10 @@ def test_a_tiny_table_at_a_large_epsilon_has_a_coarser_resolution(call, columns,
         (18, 100, 0, None),
         (0, 1, 0, None),
         (18, 100, 1, 7),
-        (100, 100, 13, 7),
+        (50, 100, 7, 7),
+        (100, 100, 13, 10),
         (100, 100, 10, None),
-        (100, 10, 10, 7),
+        (100, 10, 10, 10),
         (151, 100, 22, None),
     ],
 )
@@ -84,6 +85,20 @@ def test_only_tiny_tables_have_a_floor_from_the_bounds(people, epsilon, outliers
     grid = Grid(((-1.0, 1.0),) * 6)
     floor = floors.tiny_floor(grid, people, Parameters.checked(epsilon, outliers=outliers))
     assert floor == (0 if bits is None else int(grid.diagonal) // 2**bits)
+
+
+def test_a_tiny_tables_floor_is_not_set_by_a_column_in_small_units():
+    points, _ = cloud(100, 5)
+    scales = np.array([2e4, 1, 1, 1, 0.1])
+    found = dpwidth.slab(points * scales, [(-2e5, 2e5)] + [(-10, 10)] * 4, 5, outliers=10, seed=0)
+    assert found.width < 0.5
+    assert found.resolution < 0.05
+
+
+def test_a_few_hundred_people_in_six_columns_are_not_sampled():
+    points, bounds = cloud(800, 6)
+    points *= [1, 1, 1, 1, 1, 0.01]
+    assert dpwidth.slab(points, bounds, 0.5, seed=0).contains(points).mean() > 0.75
 
 
 def clusters(people, columns, count):
@@ -128,12 +143,29 @@ def _with_a_pile(points):
     return np.vstack([points[:1400], np.zeros((600, 3))])
 
 
-@pytest.mark.parametrize("changed", [np.copy, np.sinh, _with_far_junk, _with_a_pile])
+def _with_a_tight_crowd(points):
+    return np.vstack([points[:1400], points[1400:] / 1000])
+
+
+def _skewed(points):
+    return np.expm1(3 * points) / 50
+
+
+@pytest.mark.parametrize(
+    "changed", [np.copy, _skewed, _with_far_junk, _with_a_pile, _with_a_tight_crowd]
+)
 @pytest.mark.parametrize("seed", range(3))
 def test_a_flat_table_with_as_many_outliers_keeps_its_resolution(changed, seed):
     points, bounds = cloud(2000, 3)
     found = dpwidth.width(changed(points * [1, 1, 0]), bounds, 1, outliers=700, seed=seed)
     assert found.width <= found.resolution < 1e-5
+
+
+def test_a_few_values_of_a_column_in_small_units_are_no_clusters():
+    points, _ = cloud(3000, 3)
+    points = np.column_stack([np.arange(3000) % 4 * 5000, points[:, 1], points[:, 1]])
+    found = dpwidth.width(points, [(0, 2e4), (-5, 5), (-5, 5)], 1, outliers=900, seed=0)
+    assert found.width <= found.resolution < 0.01
 
 
 @pytest.mark.parametrize("call", [dpwidth.slab, dpwidth.width, dpwidth.box])

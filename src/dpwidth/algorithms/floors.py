@@ -20,7 +20,7 @@ from dpwidth.terms.parameters import Parameters
 # too few clusters to fix its direction.
 _LEFT_OUT = {2: 0.6, 3: 0.27, 4: 0.2, 5: 0.16, 6: 0.13}
 # The look takes at most this share of ε, and about so much over the number of people.
-_MOST_SHARE, _WORTH = Fraction(1, 3), 700
+_MOST_SHARE, _WORTH = Fraction(1, 3), 1200
 _SAMPLE = 2000
 # A cluster has this share of the people, and at least so many, whom chance would not bring so near.
 # If noise makes it take more than the third number, the look is not made.
@@ -29,6 +29,9 @@ _CLUSTER, _FEWEST, _LARGEST = 1 / 8, 6, 0.4
 _DOUBT = 7
 # A cluster is tight if this share of the people need 2 to this power times its length.
 _BULK, _TIGHT = 0.6, 6
+# One tight crowd is no trouble. So this share of the people must be in so few bins of that length,
+# among at most the last number.
+_CLUSTERED, _FULL_BINS, _MOST_BINS = 0.7, 12, 2**16
 # The floor, in lengths of a cluster. That length may hold only the middle quarter of one.
 _FLOOR = 5
 # In steps. Rows this near are equal or nearly so, and the search merges equal rows.
@@ -41,9 +44,9 @@ _FEW_OUTLIERS = 25
 _TINY, _SMALL = 3, 150
 # About so many more, over ε, may be left out for the noise.
 _MARGIN = 30
-# From this ε a change, its slabs are at least 2 to the minus these powers of the diagonal wide:
-# without outliers, and with some.
-_LARGE, _TINY_BITS = 0.75, {3: (20, 16), 4: (16, 12), 5: (12, 9), 6: (10, 7)}
+# From this ε a change, its slabs are at least 2 to the minus the first of these powers of a cube's
+# diagonal wide; or the second, with outliers among at most so many people.
+_LARGE, _TINY_BITS, _SMALLER = 0.75, {3: (20, 16), 4: (16, 12), 5: (12, 9), 6: (10, 7)}, 50
 
 
 def cluster_floor(
@@ -51,8 +54,8 @@ def cluster_floor(
 ) -> tuple[int, Parameters]:
     """The thinnest slab to search for, in steps, or 0; and what is left of the parameters.
 
-    Privacy: two AboveThresholds, on a sample. `people` is a released count. Nothing rests on their
-    accuracy, since a release's `resolution` has the floor in it.
+    Privacy: two AboveThresholds and a histogram, on a sample. `people` is a released count.
+    Nothing rests on their accuracy, since a release's `resolution` has the floor in it.
     """
     size = table.grid.dimension
     if not may_look(size, parameters):
@@ -65,8 +68,9 @@ def cluster_floor(
     share = min(wanted, _MOST_SHARE)
     sampling = Sampling.of(_SAMPLE, people, share * parameters.epsilon)
     sampled = float(sampling.chance * people)
-    # Each look has equal ε for its threshold and its queries. The second has twice the first's.
-    unit = sampling.epsilon / (3 * (1 + parameters.changes))
+    # The three have one, two and two fifths. A threshold has as much ε as its queries.
+    fifth = sampling.epsilon / 5
+    unit = fifth / (1 + parameters.changes)
     cluster = max(_CLUSTER * sampled, _FEWEST + _DOUBT / float(2 * unit))
     if cluster > _LARGEST * sampled:
         return 0, parameters
@@ -80,8 +84,22 @@ def cluster_floor(
     bulk = shortest(lengths[:-1], _BULK * sampled, unit)
     tight = lengths[: max(0, bulk - _TIGHT + 1)]
     rung = shortest(tight, cluster, 2 * unit)
-    floor = int(_FLOOR * tight[rung] * line.grid.step) if 0 < rung < len(tight) else 0
+    found = 0 < rung < len(tight)
+    found = found and _is_clustered(line, int(tight[-1]), sampled, 2 * fifth / parameters.changes)
+    floor = int(_FLOOR * tight[rung] * line.grid.step) if found else 0
     return floor, parameters.share(1 - share, Fraction(1))
+
+
+def _is_clustered(line: PrivateTable, length: int, people: float, epsilon: Fraction) -> bool:
+    """Whether most of so many people are in a few bins of this many steps."""
+    [half], reach = line.grid.halves, line.grid.reach
+    if 2 * half > _MOST_BINS * length:
+        return False
+    marks = np.arange(-half, half, length) * reach
+    fullest = np.sort(line.histogram(epsilon, menu.HalfSpaces((reach,), marks)))[-_FULL_BINS:]
+    # Hardly any empty bin has this much noise.
+    seen = fullest > (math.log(len(marks)) + 2) / float(epsilon)
+    return bool(fullest[seen].sum() >= _CLUSTERED * people)
 
 
 def tiny_floor(grid: Grid, people: int, parameters: Parameters) -> int:
@@ -96,7 +114,9 @@ def tiny_floor(grid: Grid, people: int, parameters: Parameters) -> int:
     allowed = outliers + _MARGIN / parameters.epsilon
     is_small = outliers and people <= _SMALL and allowed >= _LEFT_OUT[size] * people
     if is_small or people - outliers < _TINY * size:
-        return int(grid.diagonal) >> _TINY_BITS[size][outliers > 0]
+        # By the shortest side, since another column may be in far smaller units.
+        diagonal = math.isqrt(size * (2 * min(grid.halves)) ** 2)
+        return diagonal >> _TINY_BITS[size][outliers > 0 and people <= _SMALLER]
     return 0
 
 
@@ -113,8 +133,9 @@ def least_left(dimension: int, parameters: Parameters) -> Parameters:
 
 
 def _along_a_line(table: PrivateTable) -> PrivateTable:
-    """The rows' heights along a random direction. Its unit of length is a step of their grid."""
-    unit = table.public.standard_normal(table.grid.dimension)
+    """The rows' heights along a direction that is random once the bounds are a cube. Its unit of
+    length is a step of their grid."""
+    unit = table.public.standard_normal(table.grid.dimension) / np.maximum(table.grid.halves, 1)
     unit /= math.sqrt(math.fsum(unit**2))
     half = math.fsum(abs(unit) * table.grid.halves) + 1
     return table.mapped(unit[None] * (table.grid.steps / (2 * half)), np.array([[-half, half]]))

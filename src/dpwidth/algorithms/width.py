@@ -159,6 +159,6 @@ WIDTH = Algorithm(
     counting,
     private_width,
     _forecast,
-    needs=("thinnest",),
+    needs=("thinnest", "slabs"),
     tilts=True,
 )

@@ -60,7 +60,7 @@ def find_sides(
         error = resolution(rows.grid, each.gamma, floor)
         if propose:
             return find_slab(rows, each, floor), error
-        return Thinning.of(rows.grid, each, people).find_slab(rows, floor), error
+        return Thinning.of(rows.grid, each, people, rows is table).find_slab(rows, floor), error
 
     found, error = slab_of(table, Fraction(1))
     axis, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
@@ -90,7 +90,10 @@ def may_tilt(grid: Grid, parameters: Parameters) -> bool:
 def outside_of_sides(grid: Grid, parameters: Parameters, people: float) -> tuple[int, int]:
     """About how many of so many people `find_sides` leaves out, and the most that it can promise
     for any count."""
-    usual = sum(Thinning.of(*each, people).usual_outside() for each in _levels(grid, parameters))
+    usual = sum(
+        Thinning.of(level, each, people, level is grid).usual_outside()
+        for level, each in _levels(grid, parameters)
+    )
     either = {parameters, least_left(grid.dimension, parameters)}
     return usual, max(sum(most_outside(*each) for each in _levels(grid, one)) for one in either)
 

@@ -20,12 +20,12 @@ from dpwidth.terms.ratios import log_of
 # outliers that it keeps, if there are over twice as many.
 _EPSILONS = {3: (1 / 15, 0.2), 4: (0.1, 0.4), 5: (0.2, 0.4), 6: (0.75, 1.1)}
 _OUTLIERS = {3: 800, 4: 200, 5: 100, 6: 50}
-# A round table takes longer the more people it has, and can then spare a few more. So from this
-# many up, six columns have these ε instead.
-_MANY, _EPSILONS_OF_MANY = 30_000, (1.3, 1.7)
-# With fewer people than this, over ε, a sample may be too small to place a thin slab. In under six
-# columns the search of so few is bearable, so ε must then be half as large to bring a sample.
+# With fewer people than this, over ε, a sample may be too small to place a thin slab. So ε must
+# then be half as large to bring a sample.
 _FEW = 800
+# Six columns have these ε instead for so few people; and these from so many up, since a round table
+# takes longer the more people it has, and can then spare a few more.
+_SIX_FOR_FEW, _SIX_FOR_MANY, _MANY = (0.2, 0.6), (1.3, 1.7), 30_000
 #: Shares of β: for the stages, for a sample with too many of the outliers, and for one with too
 #: few of those whom some slab leaves out.
 _STAGES, _TOO_MANY, _TOO_FEW = Fraction(1, 2), Fraction(1, 4), Fraction(1, 4)
@@ -39,14 +39,20 @@ class Thinning(NamedTuple):
     outer: Parameters
 
     @classmethod
-    def of(cls, grid: Grid, parameters: Parameters, people: float) -> "Thinning":
-        """For a released or guessed number of people."""
+    def of(
+        cls, grid: Grid, parameters: Parameters, people: float, first_side: bool = False
+    ) -> "Thinning":
+        """For a released or guessed number of people. The `first_side` of a box of six columns has
+        more ε to pay for its sample, so it takes one however few they are."""
         epsilon, outliers, share = parameters.epsilon, parameters.outliers, 1.0
         slow, quick = _EPSILONS.get(grid.dimension, (0, 0))
-        if grid.dimension == 6 and people >= _MANY:
-            slow, quick = _EPSILONS_OF_MANY
-        if grid.dimension < 6 and people < _FEW / epsilon:
-            slow /= 2
+        is_few = people < _FEW / epsilon
+        if grid.dimension < 6:
+            slow /= 1 + is_few
+        elif is_few and not first_side:
+            slow, quick = _SIX_FOR_FEW
+        elif people >= _MANY:
+            slow, quick = _SIX_FOR_MANY
         if epsilon < slow:
             share = math.expm1(epsilon) / math.expm1(quick)
         if outliers > 2 * (most := _OUTLIERS.get(grid.dimension, math.inf)):
@@ -99,7 +105,9 @@ def may_sample(grid: Grid, parameters: Parameters) -> bool:
 
 def most_outside(grid: Grid, parameters: Parameters) -> int:
     """The largest `max_outside` of `Thinning.find_slab`, for any number of people."""
-    either = {Thinning.of(grid, parameters, people) for people in (0, math.inf)}
+    either = {
+        Thinning.of(grid, parameters, *each) for each in ((0, False), (0, True), (math.inf, False))
+    }
     return max(thinning.worst_outside(grid) for thinning in either)
 
 
