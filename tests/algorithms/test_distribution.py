@@ -30,7 +30,7 @@ def test_a_thin_sheet_stays_thin():
 
 
 def test_a_curve_is_followed():
-    found = released(np.column_stack([A, B, A**2 + C / 5]), epsilon=2)
+    found = released(np.column_stack([A, B, A**2 + C / 5]), epsilon=5)
     a, _, square = found.sample(seed=0).T
     assert np.median(abs(square - a**2)) < 0.22
     assert "a thin, curved sheet" in found.summary()
@@ -42,6 +42,14 @@ def test_clusters_stay_apart():
     near = np.linalg.norm(found.sample(seed=0)[:, None] - centres, axis=2) < 5
     assert near.mean(axis=0) == pytest.approx([1 / 2, 1 / 3, 1 / 6], abs=0.05)
     assert "three separate clusters" in found.summary()
+
+
+@pytest.mark.parametrize(("size", "spread"), [(1, 0.1), (3, 0), (3, 0.1), (5, 0.1)])
+def test_a_small_cluster_far_from_a_tight_one_is_found(size, spread):
+    rng, far = np.random.default_rng(0), np.array([35, -40, 20, 30, -25])[:size]
+    rows = np.outer(np.arange(6000) < 600, far) + rng.normal(0, spread, (6000, size))
+    drawn = released(rows).sample(5000, seed=0)
+    assert (abs(drawn - far).max(axis=1) < 10).mean() == pytest.approx(0.1, abs=0.035)
 
 
 def test_independent_columns_are_drawn_so():

@@ -8,14 +8,14 @@ See docs/theory/distribution.md.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dpwidth.algorithms.distribution.histogram import Histogram
 from dpwidth.algorithms.distribution.trees import Between, Cloud
 from dpwidth.geometry.cuts import cells_of
-from dpwidth.geometry.mixture import MOST_TILT, Mixture, Tilt, confined
+from dpwidth.geometry.mixture import MOST_TILT, Mixture, confined
 from dpwidth.terms.arrays import Floats, Ints
 
 # The places drawn from each component in a step; and in all, for the last factors.
@@ -43,42 +43,16 @@ _VAGUEST = 8
 # So many places of each kind are tried. If the people missing at one are so many standard errors,
 # a component is put around it and all that are within the last number of it.
 _SCOUTS, _MISSED, _ALIKE = 2048, 4.5, 0.7
+# In each column that has people beyond the mixture's reach, this share of one kind go there.
+_MOVED = 0.8
 # That component has at least this part of the whole spread, and at most this weight.
 _SCOUT_SPREAD, _MOST_FOUND = 0.2, 0.2
 # The mixture's own people in a cell are in doubt by this share.
 _DOUBT = 0.1
-# So many standard errors of people on a bound are a pile.
-_PILE = 4.5
 # The columns are taken for independent if that misfits by fewer standard errors than this, and no
 # correlation is greater than the second number.
 _MISFIT, _UNCORRELATED = 2.5, 0.15
 _LAST_RAKINGS = 4
-# With this share in one cell, a column may have one value.
-_NEARLY_ALL = 0.85
-
-
-class Histogram(NamedTuple):
-    cuts: Floats
-    noisy: Floats
-    variance: float
-    #: The same tree, if all its cuts are across columns.
-    tilt: Tilt | None
-
-    @property
-    def is_of_one_column(self) -> bool:
-        return self.tilt is not None and len(set(self.tilt.columns.tolist())) == 1
-
-    def shows_one_cell(self, people: float) -> bool:
-        """Whether nearly all of these people are in one cell, and nobody is seen in another."""
-        second, first = np.sort(self.noisy)[-2:]
-        seen = _PILE * math.sqrt(self.variance)
-        return bool(second < seen < first and first > _NEARLY_ALL * people)
-
-    def joined(self, other: "Histogram") -> "Histogram":
-        """The best estimate from two counts of the same cells."""
-        own = other.variance / (self.variance + other.variance)
-        noisy = own * self.noisy + (1 - own) * other.noisy
-        return self._replace(noisy=noisy, variance=own * self.variance)
 
 
 class Fit:
@@ -112,8 +86,7 @@ class Fit:
         """Its first and last cells may be the bounds of a column."""
         self._histograms.append(histogram)
         if of_bounds is not None:
-            least = max(_PILE * math.sqrt(histogram.variance), 0.5)
-            self._piled[of_bounds] = histogram.noisy[[0, -1]] > least
+            self._piled[of_bounds] = histogram.piles()
 
     def cloud(self, between: Between, vagueness: float = 0) -> Cloud:
         """The mixture, raked. A component counts for more by this power of its spread, so that
@@ -213,14 +186,19 @@ class Fit:
         mean = weights @ places
         offsets = (places - mean) * np.sqrt(weights)[:, None]
         root = _triangular(np.vstack([offsets, np.diag(self._step)]).T)
-        # Some are in the mixture's own shape, some mix its columns, some are far out in a few, and
-        # some are anywhere in one, or on its bounds.
+        # Some are in the mixture's own shape, some mix its columns, some are far out in a few, some
+        # are anywhere in one or on its bounds, and some are where each column lacks people.
         around = mean + source.standard_normal((_SCOUTS, self._size)) @ root.T * _WIDE[0]
         far = source.standard_cauchy((2 * _SCOUTS, self._size)) * np.linalg.norm(root, axis=1)
-        mixed, odd = np.split(self._shuffled(places, weights, 2 * _SCOUTS), 2)
+        mixed, odd, told = np.split(self._shuffled(places, weights, 3 * _SCOUTS), 3)
         columns = source.integers(self._size, size=_SCOUTS)
         odd[np.arange(_SCOUTS), columns] = source.uniform(-0.1, 1.1, _SCOUTS)
-        scouts = np.vstack([around, mixed, mean + far, odd])
+        for each in self._histograms:
+            if each.tilt and each.is_of_one_column and len(bins := each.unreached(places)):
+                moved = np.flatnonzero(source.random(_SCOUTS) < _MOVED)
+                low, high = source.choice(bins, len(moved)).T
+                told[moved, each.tilt.columns[0]] = source.uniform(low, high)
+        scouts = np.vstack([around, mixed, mean + far, odd, told])
         scouts, inside = confined(scouts, self._piled)
         missing, precision = np.zeros((2, len(scouts)))
         for cuts, noisy, variance, _ in self._histograms:

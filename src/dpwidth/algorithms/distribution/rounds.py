@@ -8,7 +8,8 @@ import numpy as np
 from dpwidth.algorithms import reference
 from dpwidth.algorithms.allowance import Allowance
 from dpwidth.algorithms.distribution import trees
-from dpwidth.algorithms.distribution.fitting import Fit, Histogram
+from dpwidth.algorithms.distribution.fitting import Fit
+from dpwidth.algorithms.distribution.histogram import Histogram
 from dpwidth.algorithms.whitening import round_worth, thinned, whitening_so_far
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.mixture import Mixture, Tilt
@@ -22,6 +23,8 @@ _FURTHER, _MOST_FURTHER = 0.35, 12
 _COLUMN, _COLUMNS = 90, (0.08, 0.22)
 # A column that seems to have one value is counted again, with this worth or this part of the rest.
 _FOR_RARE, _MOST_FOR_RARE = 300, Fraction(1, 8)
+# Likewise for a crowded tail, which is counted in bins of its own.
+_FOR_TAIL, _MOST_FOR_TAIL = 200, Fraction(1, 16)
 # The histograms of all pairs have this share, if each then has this worth.
 _PAIRS, _PAIR = Fraction(9, 20), 500
 # There are so many components for the root of the whole worth, within these limits.
@@ -72,10 +75,14 @@ def fitted_mixture(
     for column in range(size):
         tree = trees.of_column(cloud, column, depth(each, _COLUMN_CELLS, least=4))
         found = counted(tree, each)
-        if found.shows_one_cell(allowance.people) and allowance.worth(each) < _FOR_RARE / 2:
+        if found.shows_one_cell(allowance.people) and allowance.worth(each) < _FOR_RARE:
             closer = allowance.take(allowance.priced(_FOR_RARE, 0, 1), most=_MOST_FOR_RARE)
             found = found.joined(counted(tree, closer))
         fit.add(found, of_bounds=column)
+        for side in found.crowded_tails(allowance.people):
+            if (tail := trees.of_tail(cloud, tree, side)) is not None:
+                further = allowance.take(allowance.priced(_FOR_TAIL, 0, 1), most=_MOST_FOR_TAIL)
+                fit.add(counted(tail, further))
     fit.settle(_STEPS)
 
     for_pairs = allowance.take(epsilon * _PAIRS, most=Fraction(3, 5)) if has_pairs else None

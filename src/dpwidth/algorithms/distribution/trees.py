@@ -16,6 +16,9 @@ _TO_THE_TAILS = 0.6
 _LONG, _SHORT = 1.5, -0.7
 # That last axis is cut at its median, and each half at this share from its outer end.
 _OUTER = 0.35
+# A column's last bin is long if it is so many times its distance from the middle. It is then cut
+# into so many.
+_LONG_TAIL, _TAIL_BINS = 3, 16
 # A step of the grid shows in so many decimals.
 _GRID_DECIMALS = 9
 
@@ -47,7 +50,29 @@ def of_column(cloud: Cloud, column: int, depth: int) -> Tilt:
     shares = even + _TO_THE_TAILS * ((1 - np.cos(np.pi * even)) / 2 - even)
     order = np.argsort(cloud.places[:, column])
     inner = np.interp(shares, np.cumsum(cloud.weights[order]), cloud.places[order, column])
-    edges = _thresholds(cloud, column, np.concatenate([[0], inner, [1]]))
+    return _with_edges(cloud, column, np.concatenate([[0], inner, [1]]))
+
+
+def of_tail(cloud: Cloud, tree: Tilt, side: int) -> Tilt | None:
+    """A histogram of the bin next to a column's low bound, or for `side` 1 its high one, if that
+    bin is long. Half its bins grow with the distance, since the bound may be far too loose."""
+    column, edges = int(tree.columns[0]), np.sort(tree.thresholds)
+    edge, sign = edges[-2 if side else 1], 2 * side - 1
+    spread, length = abs(edge - np.median(edges)) + cloud.blur[column], abs(side - edge)
+    if length < _LONG_TAIL * spread:
+        return None
+    growing = np.geomspace(spread / 2, length, _TAIL_BINS // 2, endpoint=False)
+    even = np.linspace(0, length, _TAIL_BINS // 2 - 1)
+    return _with_edges(cloud, column, np.sort(edge + sign * np.append(growing, even)))
+
+
+def _with_edges(cloud: Cloud, column: int, wanted: Floats) -> Tilt:
+    """They rise, and are one fewer than a power of 2."""
+    edges, bins, depth = (
+        _thresholds(cloud, column, wanted),
+        len(wanted) + 1,
+        len(wanted).bit_length(),
+    )
     levels = [edges[(bins >> level + 1) - 1 :: bins >> level] for level in range(depth)]
     return Tilt(np.full(depth, column), np.concatenate(levels), np.ones(bins))
 
