@@ -172,7 +172,8 @@ TOPOLOGY = {
         "road": {"type": "LineString", "arcs": [0]},
     },
 }
-KML = """<kml xmlns="http://www.opengis.net/kml/2.2"><Folder><Placemark><MultiGeometry><Polygon>
+KML = """<kml xmlns="http://www.opengis.net/kml/2.2"><Folder xsi:schemaLocation="a b">
+<Placemark><MultiGeometry><Polygon>
 <innerBoundaryIs><LinearRing><coordinates>11,41 12,41 12,42 11,41</coordinates></LinearRing>
 </innerBoundaryIs><outerBoundaryIs><LinearRing><coordinates>
 10,40,0 13,40,0 13,44,0 10,44,0 10,40,0</coordinates></LinearRing></outerBoundaryIs></Polygon>
@@ -217,7 +218,7 @@ def test_a_basemap_may_be_kml_or_topojson_and_zipped_and_no_link_is_followed(nam
             json.dumps(TOPOLOGY | {"arcs": [[[0, 0]] * 10**4]}).replace("[0]}", f"{[0] * 10**4}}}"),
             "corners: simplify",
         ),
-        ("a.json", "[]", "give GeoJSON"),
+        ("a.json", "[]", "give KML, TopoJSON, GeoJSON"),
         ("a.gml", "<FeatureCollection/>", "give GeoJSON"),
     ],
     ids=lambda value: value[:15],

@@ -3,6 +3,7 @@
 Not through GDAL, which follows links in these formats to other files and URLs.
 """
 
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -22,6 +23,8 @@ from dpwidth.terms.arrays import Floats
 _ENDINGS, _ARCHIVES = (*vector_geojson.ENDINGS, ".topojson", ".kml"), (".zip", ".kmz")
 # An arc may be used any number of times, so a small file could fill the memory.
 _MOST_CORNERS = 5 * 10**7
+# Parsed, a long line takes 25 times its text.
+_MOST_KML_BYTES = 10**8
 
 
 class _TooLongError(Exception):
@@ -34,12 +37,12 @@ def text_layers(path: Path, wanted: Wanted) -> list[Features] | None:
         return None
     try:
         found = [_layer(name, content, wanted) for name, content in _contents(path)]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError):
         raise ValueError(f"cannot read {path}: unpack it, or get a whole copy") from None
     except UnicodeError:
         raise ValueError(f"the text in {path} is not UTF-8: save it as UTF-8") from None
     if found and all(layer is None for layer in found):
-        raise ValueError(f"cannot read {path}: give {FORMATS}")
+        raise ValueError(f"cannot read {path}: give KML, TopoJSON, {FORMATS}")
     return [layer for layer in found if layer is not None] or None
 
 
@@ -62,6 +65,11 @@ def _layer(name: PurePath, content: bytes, wanted: Wanted) -> Features | None:
     if name.suffix.lower() == ".kml":
         from dpwidth.readers.geo.markup import xml_root
 
+        if len(content) > _MOST_KML_BYTES:
+            raise ValueError(f"{name} is over {_MOST_KML_BYTES // 10**6} MB: simplify it")
+        # Some GIS programs use this prefix without declaring it.
+        if b"xmlns:xsi" not in content:
+            content = content.replace(b"<kml ", b'<kml xmlns:xsi="xsi" ', 1)
         return Features(_whole(name, _of_kml, xml_root(content, "kml")), DEGREES)
     whole = vector_geojson.loaded(name, content, None)
     if isinstance(whole, dict) and whole.get("type") == "Topology":
