@@ -52,6 +52,12 @@ def test_a_small_cluster_far_from_a_tight_one_is_found(size, spread):
     assert (abs(drawn - far).max(axis=1) < 10).mean() == pytest.approx(0.1, abs=0.035)
 
 
+def test_a_heavy_tail_in_very_loose_bounds_stays_near():
+    rows = np.exp(NORMAL[:, :3])
+    means = [dpwidth.distribution(rows, [(0, 1e5)] * 3, 1, seed=seed).mean for seed in range(4)]
+    assert abs(np.array(means) - rows.mean(axis=0)).max() < 0.5
+
+
 def test_independent_columns_are_drawn_so():
     found = released(np.exp(NORMAL[:, :3] / 2), (0, 100))
     assert (found.independent, found.looks_like) == (True, "cloud")

@@ -43,6 +43,8 @@ _VAGUEST = 8
 # So many places of each kind are tried. If the people missing at one are so many standard errors,
 # a component is put around it and all that are within the last number of it.
 _SCOUTS, _MISSED, _ALIKE = 2048, 4.5, 0.7
+# Of those, it leaves out any that is over so many times as far from the mean as the nearest.
+_NEAR = 4
 # In each column that has people beyond the mixture's reach, this share of one kind go there.
 _MOVED = 0.8
 # That component has at least this part of the whole spread, and at most this weight.
@@ -187,12 +189,12 @@ class Fit:
         offsets = (places - mean) * np.sqrt(weights)[:, None]
         root = _triangular(np.vstack([offsets, np.diag(self._step)]).T)
         # Some are in the mixture's own shape, some mix its columns, some are far out in a few, some
-        # are anywhere in one or on its bounds, and some are where each column lacks people.
+        # are on a bound of one, and some are where each column lacks people.
         around = mean + source.standard_normal((_SCOUTS, self._size)) @ root.T * _WIDE[0]
         far = source.standard_cauchy((2 * _SCOUTS, self._size)) * np.linalg.norm(root, axis=1)
         mixed, odd, told = np.split(self._shuffled(places, weights, 3 * _SCOUTS), 3)
         columns = source.integers(self._size, size=_SCOUTS)
-        odd[np.arange(_SCOUTS), columns] = source.uniform(-0.1, 1.1, _SCOUTS)
+        odd[np.arange(_SCOUTS), columns] = source.choice([-0.1, 1.1], _SCOUTS)
         for each in self._histograms:
             if each.tilt and each.is_of_one_column and len(bins := each.unreached(places)):
                 moved = np.flatnonzero(source.random(_SCOUTS) < _MOVED)
@@ -209,6 +211,9 @@ class Fit:
         errors = inside * missing / np.sqrt(precision)
         if errors[best := errors.argmax()] > _MISSED:
             light, alike = self._weights.argmin(), scouts[errors > errors[best] - _ALIKE]
+            # A last cell reaches to the bounds, however loose, and its people are likelier near.
+            away = np.linalg.norm((alike - mean) / np.linalg.norm(root, axis=1), axis=1)
+            alike = alike[away <= _NEAR * away.min()]
             self._means[light] = np.median(alike, axis=0)
             spreads = np.median(abs(alike - self._means[light]), axis=0) / 0.6745
             self._roots[light] = _triangular(np.hstack([np.diag(spreads), _SCOUT_SPREAD * root]))
