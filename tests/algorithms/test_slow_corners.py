@@ -36,7 +36,7 @@ def test_a_release_says_how_many_outliers_it_was_compared_with(call):
         (6, 20_000, 1, 5000, 5000),
         (6, 0, 1, 5, 5),
         (6, 100, 1000, 31, 15),
-        (5, 0, 1000, 10**9, 0),
+        (5, 0, 1000, 10**9, 1),
     ],
 )
 def test_only_too_large_a_share_of_outliers_is_cut(columns, people, epsilon, asked, searched):
@@ -126,6 +126,13 @@ def test_tight_clusters_that_may_be_left_out_get_a_slab_about_as_wide_as_one(
     assert found.max_outside <= dpwidth.plan(bounds, 2, kind=found.kind, **options).max_outside
     if call is not dpwidth.width:
         assert (~found.contains(points)).sum() <= found.max_outside
+
+
+def test_a_slab_of_too_few_people_in_six_columns_is_no_thinner_than_they_can_place():
+    points, bounds = clusters(140, 6, 3)
+    found = dpwidth.slab(points, bounds, 1, seed=0)
+    assert found.too_few
+    assert 0.1 < found.width <= found.resolution
 
 
 def test_tight_clusters_get_a_slab_at_a_coverage():

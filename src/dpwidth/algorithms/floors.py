@@ -45,7 +45,8 @@ _TINY, _SMALL = 3, 150
 # About so many more, over ε, may be left out for the noise.
 _MARGIN = 30
 # From this ε a change, its slabs are at least 2 to the minus the first of these powers of a cube's
-# diagonal wide; or the second, with outliers among at most so many people.
+# diagonal wide; or with outliers the second, which from five columns up takes at most so
+# many people.
 _LARGE, _TINY_BITS, _SMALLER = 0.75, {3: (20, 16), 4: (16, 12), 5: (12, 9), 6: (10, 7)}, 50
 
 
@@ -116,7 +117,7 @@ def tiny_floor(grid: Grid, people: int, parameters: Parameters) -> int:
     if is_small or people - outliers < _TINY * size:
         # By the shortest side, since another column may be in far smaller units.
         diagonal = math.isqrt(size * (2 * min(grid.halves)) ** 2)
-        return diagonal >> _TINY_BITS[size][outliers > 0 and people <= _SMALLER]
+        return diagonal >> _TINY_BITS[size][outliers > 0 and (size < 5 or people <= _SMALLER)]
     return 0
 
 

@@ -107,7 +107,8 @@ def searchable(dimension: int, people: int, first: Parameters) -> int:
     margin = Noise.of(first).margin
     most, kept = _MOST_OUT.get(dimension, (math.inf, 0))
     if first.outliers > margin and first.outliers + margin > most * max(1, people):
-        return max(0, math.floor(kept * people) - margin)
+        # Never 0, since a tiny table's floor goes by whether it has any.
+        return max(1, math.floor(kept * people) - margin)
     return first.outliers
 
 

@@ -8,7 +8,7 @@ from dpwidth.algorithms.certificate import certified, margin
 from dpwidth.algorithms.count import Count, Counting, too_few
 from dpwidth.algorithms.floors import cluster_floor, least_left, tiny_floor
 from dpwidth.algorithms.slab.covering import covering_slab
-from dpwidth.algorithms.slab.stages import resolution
+from dpwidth.algorithms.slab.stages import placeable, resolution
 from dpwidth.algorithms.slab.thinning import Thinning, most_outside, searchable_slab
 from dpwidth.core import PrivateTable, menu
 from dpwidth.geometry.grid import Grid
@@ -16,6 +16,8 @@ from dpwidth.releases import Slab, Terms
 from dpwidth.terms.parameters import Parameters
 
 _COUNTING = Counting(free=Fraction(1, 5), paid=Fraction(3, 100))
+# From so many columns up, a slab that will be marked `too_few` is not worth a long search.
+_SLOW_COLUMNS = 5
 #: Shares of ε and of β. Each column sums to 1.
 SHARES = {
     "slab": (Fraction(845, 1000), Fraction(7, 10)),
@@ -34,12 +36,14 @@ def private_slab(table: PrivateTable, count: Count, parameters: Parameters, term
     finding = searchable_slab(grid, count.people, step["slab"])
     floor, finding = cluster_floor(table, count.people, finding)
     floor = max(floor, tiny_floor(grid, count.people, finding))
+    likely, _ = _outside(grid, parameters, count.people)
+    if grid.dimension >= _SLOW_COLUMNS and too_few(count.people, likely, parameters.outliers):
+        floor = max(floor, placeable(grid, count.people, finding))
     terms = terms | {"outliers": finding.outliers}
     found = Thinning.of(grid, finding, count.people).find_slab(table, floor)
     direction, low, high = grid.hyperplanes(found.direction, found.offset, found.width)
     promise = certified(table, menu.Slabs([found.band(grid)]), count, step["certificate"])
     most = min(found.max_outside, promise["max_outside"])
-    likely, _ = _outside(grid, parameters, count.people)
     return Slab(
         direction=direction,
         low=low,
