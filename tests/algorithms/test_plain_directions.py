@@ -31,7 +31,7 @@ def test_the_head_start_allows_for_every_slab_and_copy(size, copies, monkeypatch
 
 
 @pytest.mark.parametrize("dimension", [3, 4, 6])
-def test_only_the_thinnest_slabs_in_many_columns_have_copies(dimension):
+def test_only_thin_slabs_in_many_columns_have_copies(dimension):
     grid, parameters = Grid(((0.0, 1.0),) * dimension), Parameters.checked(1, gamma=1)
     asked = []
     for rung in range(4):
@@ -43,5 +43,7 @@ def test_only_the_thinnest_slabs_in_many_columns_have_copies(dimension):
         stages.find_slab(table, parameters)
     widths, caps, copies = zip(*asked, strict=True)
     assert [math.ceil(width) for width in widths] == [12, 16, 23, 32]
-    assert [count > 0 for count in copies] == [dimension > 3] * 2 + [False] * 2
+    assert [count > 0 for count in copies] == [dimension > 3] * 4
+    assert copies[0] == copies[1] >= 2**30 * copies[3]
+    assert position.plain_copies(grid, grid.diagonal / 1000) == 0
     assert max(caps) - 1 == stages.worst_outside(grid, parameters)

@@ -10,6 +10,9 @@ from dpwidth.terms.ratios import ratio_for, steps_until
 
 # Plain directions are favoured from so many columns up, in slabs up to so many steps wide.
 _PLAIN_COLUMNS, _FLAT = 4, 2 * THINNEST
+# Noise may choose a wider rung for a flat crowd. So up to this part of the diagonal they are
+# favoured less: by the second number, over the directions that hold the same people.
+_THIN, _FAVOUR = Fraction(1, 2**10), 2**28
 
 
 def position_ratio(parameters: Parameters) -> Fraction:
@@ -24,8 +27,11 @@ def plain_copies(grid: Grid, width: Fraction) -> int:
     Without it their slabs would be slow to find, and would leave out whole rare categories. All
     the copies together are fewer than the lattice's directions.
     """
-    favoured = grid.dimension >= _PLAIN_COLUMNS and width <= _FLAT
-    return int((grid.reach // 2) ** (grid.dimension - 1)) if favoured else 0
+    if grid.dimension < _PLAIN_COLUMNS or width > max(_FLAT, _THIN * grid.diagonal):
+        return 0
+    free = grid.dimension - 1
+    most, alike = (grid.reach // 2) ** free, (grid.reach * width / grid.diagonal) ** free
+    return int(most if width <= _FLAT else min(most, _FAVOUR * alike))
 
 
 def head_start(grid: Grid, width: Fraction, wider: Fraction, parameters: Parameters) -> int:
