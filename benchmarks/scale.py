@@ -65,7 +65,11 @@ def slab_of(path, flags, *timing):
     os.sync()
     command = [*COMMAND, "slab", path, "--bound", "x=-10:10", "--bound", "y=-10:10"]
     return np.median(
-        [measured([*command, "--epsilon", "1", *flags], *timing) for _ in range(3)], axis=0
+        [
+            measured([*command, "--epsilon", "1", "--person", "row", *flags], *timing)
+            for _ in range(3)
+        ],
+        axis=0,
     )
 
 
