@@ -200,7 +200,7 @@ LINES = [
     *_lines("band", dpwidth.band, partial(pairs.patient, columns=2), clues.tails,
             (ADD, 3, 500), control=_LOUD_CONTROL, coverage=0.5, beta=1e-3),
     *_lines("ellipsoid", dpwidth.ellipsoid, partial(pairs.patient, columns=2), clues.radius,
-            (ADD, 3, 800), control=_LOUD_CONTROL, coverage=0.9, beta=1e-3),
+            (ADD, 3, 2400), control=_LOUD_CONTROL, coverage=0.9, beta=1e-3),
     *_lines("heatmap", dpwidth.heatmap, pairs.villages, clues.heatmap,
             (REPLACE, 2, 600), (ADD, 2, 600), (MOVED, 2, 600), (SHARED, 2, 600)),
     *_lines("choropleth", dpwidth.choropleth, pairs.villages, clues.choropleth,
