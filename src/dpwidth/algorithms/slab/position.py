@@ -27,7 +27,7 @@ def plain_copies(grid: Grid, width: Fraction) -> int:
     Without it their slabs would be slow to find, and would leave out whole rare categories. All
     the copies together are fewer than the lattice's directions.
     """
-    if grid.dimension < _PLAIN_COLUMNS or width > max(_FLAT, _THIN * grid.diagonal):
+    if grid.dimension < _PLAIN_COLUMNS or width > max(Fraction(_FLAT), _THIN * grid.diagonal):
         return 0
     free = grid.dimension - 1
     most, alike = (grid.reach // 2) ** free, (grid.reach * width / grid.diagonal) ** free
