@@ -33,6 +33,8 @@ MOST = 0.77
 CAPPED = 0.96
 # So is a whitening's test for flatness.
 TESTED = 0.97
+# A look for clusters has at most a third, and leaves two fifths of that unspent if it finds none.
+NO_CLUSTERS = 0.86
 both = pytest.mark.parametrize("adjacency", ["replace", "add-remove"])
 
 
@@ -126,7 +128,8 @@ def test_a_search_on_a_sample(spend, name, epsilon, outliers, grouped, adjacency
     share = spend(name, 3000, epsilon, 3, True, grouped, outliers=outliers, adjacency=adjacency)
     assert min(spend.chances) < 1
     # The smaller the sample, the less joining and leaving cost beside what was planned.
-    assert share > (ALL if adjacency == "add-remove" else MOST if outliers < 10**9 else 1 / 3)
+    whole = NO_CLUSTERS if outliers else ALL
+    assert share > (whole if adjacency == "add-remove" else MOST if outliers < 10**9 else 1 / 3)
 
 
 @pytest.mark.parametrize("people", [1000, 4000, 16_000])

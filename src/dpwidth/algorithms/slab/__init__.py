@@ -18,6 +18,8 @@ from dpwidth.terms.parameters import Parameters
 _COUNTING = Counting(free=Fraction(1, 5), paid=Fraction(3, 100))
 # From so many columns up, a slab that will be marked `too_few` is not worth a long search.
 _SLOW_COLUMNS = 5
+# With fewer people than this share of those likely to be left out, there is next to no search.
+_UNSEARCHED = Fraction(3, 4)
 #: Shares of ε and of β. Each column sums to 1.
 SHARES = {
     "slab": (Fraction(845, 1000), Fraction(7, 10)),
@@ -37,7 +39,8 @@ def private_slab(table: PrivateTable, count: Count, parameters: Parameters, term
     floor, finding = cluster_floor(table, count.people, finding)
     floor = max(floor, tiny_floor(grid, count.people, finding))
     likely, _ = _outside(grid, parameters, count.people)
-    if grid.dimension >= _SLOW_COLUMNS and too_few(count.people, likely, parameters.outliers):
+    is_searched = grid.dimension >= _SLOW_COLUMNS and count.people > _UNSEARCHED * likely
+    if is_searched and too_few(count.people, likely, parameters.outliers):
         floor = max(floor, placeable(grid, count.people, finding))
     terms = terms | {"outliers": finding.outliers}
     found = Thinning.of(grid, finding, count.people).find_slab(table, floor)
